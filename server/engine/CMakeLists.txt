@@ -1,0 +1,54 @@
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+tickwell_library(engine
+  attributes/attribute_catalog.cpp
+  config/check_profiles.cpp
+  config/compile.cpp
+  config/compile_lod.cpp
+  config/compile_rules.cpp
+  config/compile_schemas.cpp
+  config/compile_templates.cpp
+  config/compile_traits.cpp
+  config/compiled_config.cpp
+  create_world.cpp
+  despawn.cpp
+  entity_template.cpp
+  event.cpp
+  get_entities.cpp
+  lod/lod_classifier.cpp
+  lod/lod_processor.cpp
+  lod/octree.cpp
+  lod/viewers.cpp
+  modify.cpp
+  move.cpp
+  names.cpp
+  pin_lod.cpp
+  problems.cpp
+  query.cpp
+  query/selection.cpp
+  query/tile_reader.cpp
+  regeneration/regeneration_processor.cpp
+  regeneration/run.cpp
+  regeneration/tile_update.cpp
+  regeneration/update.cpp
+  request_checks.cpp
+  simd/kernels.cpp
+  spawn.cpp
+  spawn_plan.cpp
+  state_hash.cpp
+  step.cpp
+  storage/cell_buffer.cpp
+  storage/columns.cpp
+  storage/directory.cpp
+  storage/entity_store.cpp
+  storage/wake_index.cpp
+  summarize.cpp
+  update_viewers.cpp
+)
+target_link_libraries(tickwell_engine PUBLIC fmt::fmt PRIVATE hwy::hwy PkgConfig::xxhash)
+# A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so
+# whatever includes them needs the flag as well.
+target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace tickwell {
+
+// Empties a buffer for its next use. It keeps the memory, unless that is far more than the last use
+// needed: one frame with a million events must not hold their space for ever.
+template <typename T>
+void Recycle(std::vector<T>& buffer) {
+  constexpr std::size_t kAlwaysKeptBytes = std::size_t{64} << 10;
+  const bool is_oversized =
+      buffer.capacity() * sizeof(T) > kAlwaysKeptBytes && buffer.size() < buffer.capacity() / 16;
+  buffer.clear();
+  if (is_oversized) buffer.shrink_to_fit();
+}
+
+template <typename T>
+void SortAndDropRepeats(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace tickwell

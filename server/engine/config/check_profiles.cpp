@@ -1,0 +1,60 @@
+#include "engine/config/check_profiles.h"
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "engine/limits.h"
+#include "engine/names.h"
+
+namespace tickwell {
+namespace {
+
+void CheckRule(const RuleConfig& rule, const FieldPath& path, Problems& problems) {
+  if (IsBlank(rule.target)) {
+    problems.Error(path / "target",
+                   "is missing or blank; name the attribute that the rule changes");
+  }
+  if (rule.UsesRateAttribute() && IsBlank(rule.rate_attribute)) {
+    problems.Error(path / "rate_attribute",
+                   "is missing or blank; name an attribute, or set `use_rate_attribute: false`");
+  }
+  problems.CheckNumber(path / "constant_rate", rule.constant_rate);
+  problems.CheckNumber(path / "rate_attribute_scale", rule.rate_attribute_scale);
+  problems.CheckDuration(path / "tick_interval", rule.tick_interval);
+}
+
+void CheckRules(const RegenerationProfile& profile, const FieldPath& path, Problems& problems) {
+  const std::vector<RuleConfig>& rules = profile.rules;
+  if (rules.empty()) {
+    problems.Error(path, "profile {} has no rules; add a rule, or remove the profile",
+                   Quoted(profile.id));
+  } else if (rules.size() > kMaxRules) {
+    problems.Error(path, "profile {} has {} rules; a profile holds at most eight ({})",
+                   Quoted(profile.id), rules.size(), kMaxRules);
+  }
+  std::set<std::string> targets;
+  for (std::size_t i = 0; i < rules.size() && !problems.IsFull(); ++i) {
+    CheckRule(rules[i], path[i], problems);
+    if (IsBlank(rules[i].target) || targets.insert(FoldCase(rules[i].target)).second) continue;
+    problems.Error(path[i] / "target", "an earlier rule targets {} too; merge the two into one",
+                   Quoted(rules[i].target));
+  }
+}
+
+}  // namespace
+
+void CheckProfiles(const std::vector<RegenerationProfile>& profiles, Problems& problems) {
+  std::set<std::string_view> ids;
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    const FieldPath path = FieldPath("regeneration_profiles")[i];
+    const std::string& id = profiles[i].id;
+    if (problems.CheckName(path / "id", id) && !ids.insert(id).second) {
+      problems.Error(path / "id", "an earlier profile has the id {} too; rename one", Quoted(id));
+    }
+    CheckRules(profiles[i], path / "rules", problems);
+  }
+}
+
+}  // namespace tickwell

@@ -1,0 +1,71 @@
+#include "engine/config/compile.h"
+
+#include <cstddef>
+#include <set>
+#include <string_view>
+
+#include "engine/config/check_profiles.h"
+#include "engine/config/compile_schemas.h"
+#include "engine/config/compile_templates.h"
+#include "engine/limits.h"
+#include "engine/names.h"
+#include "engine/spawn_plan.h"
+#include "engine/update_viewers.h"
+
+namespace tickwell {
+namespace {
+
+void CheckTickRate(std::uint32_t tick_rate, Problems& problems) {
+  if (tick_rate >= 1 && tick_rate <= kMaxTickRate) return;
+  problems.Error(FieldPath("tick_rate"), "{} is out of range; use 1 to {} frames a second",
+                 tick_rate, kMaxTickRate);
+}
+
+void CheckStartingEntities(const WorldConfig& config, const CompiledConfig& compiled,
+                           Problems& problems) {
+  const FieldPath path("entities");
+  Population population;
+  for (std::size_t i = 0; i < config.entities.size() && !problems.IsFull(); ++i) {
+    PlanSpawn(compiled, config.entities[i], population, path[i], problems);
+  }
+}
+
+void CheckStartingViewers(const std::vector<Viewer>& viewers, Problems& problems) {
+  const FieldPath path("viewers");
+  if (!CheckViewers(viewers, path, problems)) return;
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < viewers.size(); ++i) {
+    if (names.insert(viewers[i].name).second) continue;
+    problems.Error(path[i] / "name", "viewer {} is listed twice; rename or remove one",
+                   Quoted(viewers[i].name));
+  }
+}
+
+// Past these limits nothing else is checked, so that the refusal is quick.
+bool CheckSizes(const WorldConfig& config, Problems& problems) {
+  const auto size = [](const std::optional<Schema>& schema) { return schema ? schema->size() : 0; };
+  const auto& [vital, combat, support] = config.schemas;
+  return problems.CheckCount(FieldPath("schemas"), size(vital) + size(combat) + size(support),
+                             kMaxAttributes) &&
+         problems.CheckCount(FieldPath("regeneration_profiles"),
+                             config.regeneration_profiles.size(), kMaxProfiles) &&
+         problems.CheckCount(FieldPath("entity_configs"), config.entity_configs.size(),
+                             kMaxEntityConfigs);
+}
+
+}  // namespace
+
+std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& problems) {
+  if (!CheckSizes(config, problems)) return std::nullopt;
+  CheckTickRate(config.tick_rate, problems);
+  CompiledConfig compiled{.tick_rate = config.tick_rate,
+                          .attributes = CompileSchemas(config.schemas, problems)};
+  CheckProfiles(config.regeneration_profiles, problems);
+  compiled.templates = CompileTemplates(config, compiled, problems);
+  CheckStartingEntities(config, compiled, problems);
+  CheckStartingViewers(config.viewers, problems);
+  if (problems.HasErrors()) return std::nullopt;
+  return compiled;
+}
+
+}  // namespace tickwell

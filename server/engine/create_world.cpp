@@ -1,0 +1,23 @@
+#include "engine/create_world.h"
+
+#include <optional>
+#include <utility>
+
+#include "engine/config/compile.h"
+#include "engine/spawn.h"
+#include "engine/update_viewers.h"
+
+namespace tickwell {
+
+Result<World> CreateWorld(const WorldConfig& config, Problems& problems, WorldOptions options) {
+  std::optional<CompiledConfig> compiled = Compile(config, problems);
+  if (!compiled) return problems.ToStatus();
+  World world(*std::move(compiled), std::move(options));
+  for (const SpawnCommand& batch : config.entities) {
+    TICKWELL_RETURN_IF_ERROR(Spawn(world, batch).status());
+  }
+  TICKWELL_RETURN_IF_ERROR(UpdateViewers(world, {.set = config.viewers}));
+  return world;
+}
+
+}  // namespace tickwell

@@ -1,0 +1,67 @@
+#include "engine/lod/viewers.h"
+
+#include <algorithm>
+
+namespace tickwell {
+
+void Viewers::Set(const std::string& name, const Position& position) {
+  Position& current = positions_.try_emplace(name, kNowhere).first->second;
+  origins_.try_emplace(name, current);
+  std::ranges::transform(position, current.begin(), WithoutNegativeZero);
+}
+
+void Viewers::Remove(const std::string& name) {
+  const auto viewer = positions_.find(name);
+  if (viewer == positions_.end()) return;
+  const auto origin = origins_.try_emplace(name, viewer->second).first;
+  // No frame saw it, so there is nothing to remember.
+  if (origin->second == kNowhere) origins_.erase(origin);
+  positions_.erase(viewer);
+}
+
+void Viewers::TakeMovements(std::vector<simd::Movement>& movements) {
+  movements.clear();
+  for (const auto& [name, origin] : origins_) {
+    const auto viewer = positions_.find(name);
+    const Position& destination = viewer != positions_.end() ? viewer->second : kNowhere;
+    if (destination != origin) movements.push_back({origin, destination});
+  }
+  origins_.clear();
+  if (!movements.empty()) Sort();
+}
+
+// Sweeps outward along the sorted axis, until the distance on that axis alone is too great.
+double Viewers::NearestSquaredDistance(const Position& point, double limit2) const {
+  double nearest = limit2;
+  const auto sweep = [&](auto viewer, auto end) {
+    for (; viewer != end; ++viewer) {
+      const double gap = point[sort_axis_] - (*viewer)[sort_axis_];
+      if (gap * gap >= nearest) return;
+      nearest = std::min(nearest, SquaredDistance(point, *viewer));
+    }
+  };
+  const auto middle = std::ranges::partition_point(
+      sorted_, [&](const Position& viewer) { return viewer[sort_axis_] < point[sort_axis_]; });
+  sweep(middle, sorted_.end());
+  sweep(std::make_reverse_iterator(middle), sorted_.rend());
+  return nearest;
+}
+
+// Along the axis on which the viewers are most spread out, since games differ on which way is up.
+void Viewers::Sort() {
+  sorted_.clear();
+  for (const auto& [name, position] : positions_) sorted_.push_back(position);
+  if (sorted_.empty()) return;
+  double widest = -1;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const auto [low, high] =
+        std::ranges::minmax(sorted_, {}, [&](const Position& viewer) { return viewer[axis]; });
+    if (high[axis] - low[axis] > widest) {
+      widest = high[axis] - low[axis];
+      sort_axis_ = axis;
+    }
+  }
+  std::ranges::sort(sorted_, {}, [&](const Position& viewer) { return viewer[sort_axis_]; });
+}
+
+}  // namespace tickwell

@@ -1,0 +1,106 @@
+#include "engine/query/selection.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+
+#include "engine/buffers.h"
+#include "engine/problems.h"
+#include "engine/simd/kernels.h"
+
+namespace tickwell {
+namespace {
+
+void SelectTemplates(const CompiledConfig& config, const std::vector<std::string>& names,
+                     Selection& selection, Problems& problems) {
+  const FieldPath path("entity_configs");
+  if (!problems.CheckCount(path, names.size(), kMaxEntityConfigs)) return;
+  if (names.empty()) selection.templates.set();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const auto* kind = config.FindTemplate(names[i], path[i], problems)) {
+      selection.templates.set(kind->index);
+    }
+  }
+}
+
+std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
+                                    const std::vector<std::string>& names, Problems& problems) {
+  const FieldPath path("attributes");
+  std::vector<Slot> slots;
+  if (!problems.CheckCount(path, names.size(), kMaxColumnsInRequest)) return slots;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const auto slot = config.FindAttribute(names[i], path[i], problems)) slots.push_back(*slot);
+  }
+  return slots;
+}
+
+// None if the query is only about entities that have none, so that it still lists them.
+std::vector<Slot> AllAttributes(const CompiledConfig& config, const Selection& selection) {
+  const bool any_has_them = std::ranges::any_of(config.templates, [&](const EntityTemplate& kind) {
+    return selection.templates[kind.index] && kind.has_attributes;
+  });
+  std::vector<Slot> slots(any_has_them ? config.attributes.size() : 0);
+  std::iota(slots.begin(), slots.end(), 0);
+  return slots;
+}
+
+void ResolveTests(const CompiledConfig& config, const std::vector<AttributeTest>& where,
+                  Selection& selection, Problems& problems) {
+  const FieldPath path("where");
+  if (!problems.CheckCount(path, where.size(), kMaxColumnsInRequest)) return;
+  for (std::size_t i = 0; i < where.size(); ++i) {
+    const auto& [attribute, test] = where[i];
+    const auto slot = config.FindAttribute(attribute, path[i] / "attribute", problems);
+    if (problems.CheckComparison(path[i], test) && slot) selection.tests.emplace_back(*slot, *test);
+  }
+}
+
+void CheckSphere(const Sphere& sphere, Problems& problems) {
+  problems.CheckPosition(FieldPath("near.center"), sphere.center);
+  problems.CheckNotNegative(FieldPath("near.radius"), sphere.radius);
+}
+
+}  // namespace
+
+bool Selection::Matches(const EntityState& entity) const {
+  if (near && SquaredDistance(entity.row.position(), near->center) > near->radius * near->radius) {
+    return false;
+  }
+  return std::ranges::all_of(
+      tests, [&](const auto& test) { return test.second.HoldsFor(entity.Value(test.first)); });
+}
+
+simd::RowSet Selection::Matches(TileReader& tile) const {
+  simd::RowSet rows =
+      near ? simd::FindWithin(near->center, near->radius * near->radius, tile.rows(), tile.size())
+           : simd::RowSet::FirstRows(tile.size());
+  for (const auto& [slot, test] : tests) {
+    if (rows.empty()) break;
+    rows &= simd::Compare(test, tile.Values(slot), tile.size());
+  }
+  return rows;
+}
+
+Result<Selection> Select(const World& world, const QuerySpec& spec) {
+  const CompiledConfig& config = world.config;
+  Problems problems;
+  Selection selection{.projected = spec.projected, .ids = spec.ids, .near = spec.near};
+  SelectTemplates(config, spec.entity_configs, selection, problems);
+  selection.slots = spec.attributes ? ResolveAttributes(config, *spec.attributes, problems)
+                                    : AllAttributes(config, selection);
+  ResolveTests(config, spec.where, selection, problems);
+  if (spec.near) CheckSphere(*spec.near, problems);
+  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+
+  SortAndDropRepeats(selection.ids);
+  if (spec.tiers.empty()) selection.tiers.set();
+  for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));
+  if (!selection.slots.empty() || !selection.tests.empty()) {
+    for (const EntityTemplate& kind : config.templates) {
+      if (!kind.has_attributes) selection.templates.reset(kind.index);
+    }
+  }
+  return selection;
+}
+
+}  // namespace tickwell

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "engine/attributes/comparison.h"
+#include "engine/limits.h"
+#include "engine/query/query_spec.h"
+#include "engine/query/tile_reader.h"
+#include "engine/regeneration/entity_state.h"
+#include "engine/simd/tile.h"
+#include "engine/status.h"
+#include "engine/storage/cohort.h"
+#include "engine/units.h"
+#include "engine/world.h"
+
+namespace tickwell {
+
+// A query with its names resolved.
+struct Selection {
+  std::vector<Slot> slots;
+  bool projected = false;
+
+  std::vector<EntityId> ids;  // Ascending, without repeats.
+  std::bitset<kMaxEntityConfigs> templates;
+  std::bitset<kTiers.size()> tiers;
+  std::vector<std::pair<Slot, Comparison>> tests;
+  std::optional<Sphere> near;
+
+  // Between them, these apply every filter but `ids`.
+  bool Includes(const Cohort& cohort) const {
+    return templates[cohort.kind->index] && tiers[IndexOf(cohort.tier)];
+  }
+  bool Matches(const EntityState& entity) const;
+  simd::RowSet Matches(TileReader& tile) const;
+};
+
+Result<Selection> Select(const World& world, const QuerySpec& spec);
+
+}  // namespace tickwell

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/simd/kernels.h"
+#include "engine/simd/tile.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/row.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// EntityReader for a whole chunk, a tile of rows at a time:
+//
+//   for (TileReader tile(cohort, chunk, now, projected); tile.Next();) ...
+class TileReader {
+ public:
+  TileReader(const Cohort& cohort, const Chunk& chunk, Micros now, bool projected);
+
+  // Moves to the first tile, or the next. False past the last.
+  bool Next();
+
+  std::size_t size() const { return size_; }
+  ConstRow rows() const { return rows_; }
+
+  // One value for each row. They last until the next call.
+  const double* Values(Slot slot);
+
+ private:
+  void ProjectIntoCopy();
+
+  const Cohort& cohort_;
+  const Chunk& chunk_;
+  Micros now_;
+  bool projects_;
+
+  std::size_t end_ = 0;
+  std::size_t size_ = 0;
+  ConstRow rows_;
+  simd::RowTimes times_;
+  std::vector<double> copy_;
+  simd::TileValues buffer_{};
+};
+
+}  // namespace tickwell

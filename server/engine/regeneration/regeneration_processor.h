@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "engine/event.h"
+#include "engine/frame_stats.h"
+#include "engine/lod/schedule.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/entity_store.h"
+#include "engine/workers.h"
+
+namespace tickwell {
+
+// Updates the entities that are due in a frame. For most that means advancing their cohort's clock.
+// It touches only the entities whose wake time has come, and the columns of chained rules.
+class RegenerationProcessor {
+ public:
+  // Appends the frame's events in no particular order.
+  void Run(EntityStore& entities, FrameSpan frame, const Workers& workers,
+           std::vector<Event>& events, FrameStats& stats);
+
+ private:
+  // The work on one chunk. Tasks are kept from frame to frame for the sake of their buffers.
+  struct Task {
+    Cohort* cohort = nullptr;
+    Chunk* chunk = nullptr;
+    std::vector<std::uint16_t> woken_rows;
+    std::vector<Event> events;
+
+    void Run(Micros now);
+  };
+
+  void AddTasks(Cohort& cohort, Micros now);
+
+  std::vector<Task> tasks_;
+  std::size_t task_count_ = 0;
+  std::size_t estimated_nanos_ = 0;
+  std::vector<Cohort*> due_cohorts_;
+};
+
+}  // namespace tickwell

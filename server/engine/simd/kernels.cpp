@@ -1,0 +1,185 @@
+// Highway compiles this file once for each target, by including it again. Each operation below is
+// one IEEE operation on every target. MulAdd is not, and must never appear here.
+#include "engine/simd/kernels.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "engine/storage/columns.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/simd/kernels.cpp"
+#include <hwy/foreach_target.h>  // Must come before highway.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tickwell::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Never wider than the columns' padding.
+using Tag = hn::CappedTag<double, kRowsPerCacheLine>;
+using Vec = hn::Vec<Tag>;
+using Mask = hn::Mask<Tag>;
+
+HWY_INLINE Vec Splat(double value) { return hn::Set(Tag(), value); }
+HWY_INLINE Vec SplatTime(Micros time) { return Splat(static_cast<double>(time)); }
+HWY_INLINE Vec Load(const double* cells) { return hn::LoadU(Tag(), cells); }
+HWY_INLINE void Store(Vec values, double* cells) { hn::StoreU(values, Tag(), cells); }
+
+HWY_INLINE Vec TimesAt(const RowTimes& times, std::size_t row) {
+  const Vec at_least = SplatTime(times.at_least);
+  return times.stamps != nullptr ? hn::Max(at_least, Load(times.stamps + row)) : at_least;
+}
+
+// As RateOf in run.h.
+HWY_INLINE Vec Rates(const Rule& rule, Vec samples) {
+  const Vec rates =
+      hn::Add(Splat(rule.constant_rate), hn::Mul(samples, Splat(rule.rate_attribute_scale)));
+  return hn::IfThenElseZero(hn::Lt(hn::Abs(rates), Splat(kInfinity)), rates);
+}
+
+// `total` less its remainder. Exact: below 2^53, a quotient never rounds up to a whole number.
+HWY_INLINE Vec WholeIntervals(const Rule& rule, Vec total) {
+  if (rule.interval == 0) return total;
+  const Vec interval = SplatTime(rule.interval);
+  return hn::Mul(hn::Floor(hn::Div(total, interval)), interval);
+}
+
+// As Run::ValueAfter. Neither the sum nor a bound is ever -0, where Min and Max differ by target.
+HWY_INLINE Vec ValuesAfter(const Rule& rule, Vec start, Vec rates, Vec applied) {
+  const Vec values = hn::Add(start, hn::Mul(rates, hn::Div(applied, Splat(1e6))));
+  return hn::Min(hn::Max(values, Splat(rule.bounds.min)), Splat(rule.bounds.max));
+}
+
+HWY_INLINE Vec SquaredDistances(ConstRow rows, const Position& point) {
+  const Vec dx = hn::Sub(Load(&rows[AxisColumn(0)]), Splat(point[0]));
+  const Vec dy = hn::Sub(Load(&rows[AxisColumn(1)]), Splat(point[1]));
+  const Vec dz = hn::Sub(Load(&rows[AxisColumn(2)]), Splat(point[2]));
+  return hn::Add(hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)), hn::Mul(dz, dz));
+}
+
+// Gathers the masks that `test` gives for each vector of rows.
+template <typename Test>
+HWY_INLINE RowSet Select(std::size_t count, const Test& test) {
+  RowSet selected;
+  for (std::size_t first = 0; first < count; first += RowSet::kWordRows) {
+    const std::size_t rows = std::min(count - first, RowSet::kWordRows);
+    std::uint64_t word = 0;
+    for (std::size_t i = 0; i < rows; i += hn::Lanes(Tag())) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(Tag(), test(first + i), bits.data());
+      word |= std::uint64_t{bits[0]} << i;
+    }
+    const std::uint64_t real_rows = ~std::uint64_t{0} >> (RowSet::kWordRows - rows);
+    selected.SetWord(first / RowSet::kWordRows, word & real_rows);
+  }
+  return selected;
+}
+
+// The rule is copied so that the compiler knows that no store changes it.
+void EvaluateRunsKernel(const Rule& shared_rule, ConstRow rows, std::size_t count, RowTimes times,
+                        double* values) {
+  const Rule rule = shared_rule;
+  const double* starts = &rows.attribute(rule.target);
+  const double* anchors = &rows[*rule.anchor_column];
+  const double* samples = rule.rate_attribute ? &rows.attribute(*rule.rate_attribute) : nullptr;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
+    const Vec rates = Rates(rule, samples != nullptr ? Load(samples + i) : Splat(0));
+    const Vec applied = WholeIntervals(rule, hn::Sub(TimesAt(times, i), Load(anchors + i)));
+    Store(ValuesAfter(rule, Load(starts + i), rates, applied), values + i);
+  }
+}
+
+void ApplyChainedRuleKernel(const Rule& shared_rule, Row rows, std::size_t count,
+                            const double* samples, RowTimes from, Micros to) {
+  const Rule rule = shared_rule;
+  double* values = &rows.attribute(rule.target);
+  double* anchors = rule.anchor_column ? &rows[*rule.anchor_column] : nullptr;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
+    const Vec anchor = anchors != nullptr ? Load(anchors + i) : TimesAt(from, i);
+    const Vec work = WholeIntervals(rule, hn::Sub(SplatTime(to), anchor));
+    Store(ValuesAfter(rule, Load(values + i), Rates(rule, Load(samples + i)), work), values + i);
+    if (anchors != nullptr) Store(hn::Add(anchor, work), anchors + i);
+  }
+}
+
+RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count) {
+  const double limit = test.limit;
+  switch (test.relation) {
+    case Relation::kBelow:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Lt(Load(values + i), Splat(limit)); });
+    case Relation::kAtMost:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Le(Load(values + i), Splat(limit)); });
+    case Relation::kAtLeast:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Ge(Load(values + i), Splat(limit)); });
+    case Relation::kAbove:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Gt(Load(values + i), Splat(limit)); });
+  }
+  return {};
+}
+
+RowSet FindWithinKernel(const Position& center, double radius2, ConstRow rows, std::size_t count) {
+  return Select(count, [&](std::size_t i) HWY_ATTR {
+    return hn::Le(SquaredDistances(rows + i, center), Splat(radius2));
+  });
+}
+
+RowSet FindCrossingsKernel(std::span<const Movement> movements, std::span<const double> reaches2,
+                           ConstRow rows, std::size_t count) {
+  return Select(count, [&](std::size_t i) HWY_ATTR {
+    Mask crossed = hn::FirstN(Tag(), 0);
+    for (const Movement& movement : movements) {
+      const Vec before = SquaredDistances(rows + i, movement.from);
+      const Vec after = SquaredDistances(rows + i, movement.to);
+      for (const double reach2 : reaches2) {
+        crossed =
+            hn::Or(crossed, hn::Xor(hn::Lt(before, Splat(reach2)), hn::Lt(after, Splat(reach2))));
+      }
+      if (hn::AllTrue(Tag(), crossed)) break;
+    }
+    return crossed;
+  });
+}
+
+}  // namespace tickwell::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tickwell::simd {
+
+HWY_EXPORT(EvaluateRunsKernel);
+HWY_EXPORT(ApplyChainedRuleKernel);
+HWY_EXPORT(CompareKernel);
+HWY_EXPORT(FindWithinKernel);
+HWY_EXPORT(FindCrossingsKernel);
+
+void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
+                  double* values) {
+  HWY_DYNAMIC_DISPATCH(EvaluateRunsKernel)(rule, rows, count, times, values);
+}
+
+void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
+                      RowTimes from, Micros to) {
+  HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
+}
+
+RowSet Compare(const Comparison& test, const double* values, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count);
+}
+
+RowSet FindWithin(const Position& center, double radius2, ConstRow rows, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(FindWithinKernel)(center, radius2, rows, count);
+}
+
+RowSet FindCrossings(std::span<const Movement> movements, std::span<const double> reaches2,
+                     ConstRow rows, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(FindCrossingsKernel)(movements, reaches2, rows, count);
+}
+
+}  // namespace tickwell::simd
+#endif

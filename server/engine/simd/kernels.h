@@ -1,0 +1,50 @@
+// Column kernels, compiled for several instruction sets and chosen at run time. Every target gives
+// the same bits as the scalar code.
+//
+// A kernel takes a first row and a count, and may read and write the padding up to the next
+// multiple of kRowsPerCacheLine rows.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "engine/attributes/comparison.h"
+#include "engine/regeneration/rule.h"
+#include "engine/simd/tile.h"
+#include "engine/storage/row.h"
+#include "engine/units.h"
+
+namespace tickwell::simd {
+
+// A time for each row: the later of `at_least` and, if there are any, its stamp.
+struct RowTimes {
+  Micros at_least = 0;
+  const double* stamps = nullptr;
+};
+
+// The values that the runs of a rule that is not chained have at `times`.
+void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
+                  double* values);
+
+// Applies a chained rule from each row's last update until `to`. `samples` holds the values of its
+// rate attribute.
+void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
+                      RowTimes from, Micros to);
+
+// The rows of a tile whose value passes the test.
+RowSet Compare(const Comparison& test, const double* values, std::size_t count);
+
+// The rows of a tile that are no farther from `center` than the squared distance.
+RowSet FindWithin(const Position& center, double radius2, ConstRow rows, std::size_t count);
+
+// A point that went from one place to another. Either place may be infinitely far away.
+struct Movement {
+  Position from{};
+  Position to{};
+};
+
+// The rows of a tile for which some movement changes the truth of `d2 < reach2` for some reach.
+RowSet FindCrossings(std::span<const Movement> movements, std::span<const double> reaches2,
+                     ConstRow rows, std::size_t count);
+
+}  // namespace tickwell::simd

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/commands.h"
+#include "engine/status.h"
+#include "engine/units.h"
+#include "engine/world.h"
+
+namespace tickwell {
+
+// Returns the first new id; the rest follow it. Spawning raises no events.
+Result<EntityId> Spawn(World& world, const SpawnCommand& command);
+
+}  // namespace tickwell

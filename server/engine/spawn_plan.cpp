@@ -1,0 +1,94 @@
+#include "engine/spawn_plan.h"
+
+#include <fmt/core.h>
+
+#include <bitset>
+
+#include "engine/limits.h"
+#include "engine/names.h"
+
+namespace tickwell {
+namespace {
+
+void CheckRange(const Range& range, const FieldPath& path, Problems& problems) {
+  const bool min_is_usable = problems.CheckNumber(path / "min", range.min);
+  const bool max_is_usable = problems.CheckNumber(path / "max", range.max);
+  if (min_is_usable && max_is_usable && range.min > range.max) {
+    problems.Error(path / "min", "{} is above the max of {}; swap them", range.min, range.max);
+  }
+}
+
+void CheckScatteredPositions(const SpawnCommand& command, const FieldPath& path,
+                             Problems& problems) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const std::optional<Range>& range = command.scatter.position[axis];
+    if (!range) continue;
+    CheckRange(*range, path / kAxisNames[axis], problems);
+    if (!command.positions[axis].empty()) {
+      problems.Error(path / kAxisNames[axis], "is in `positions` too; remove one of the two");
+    }
+  }
+}
+
+void ResolveRanges(const CompiledConfig& config, const std::vector<AttributeRange>& ranges,
+                   const FieldPath& path, SpawnPlan& plan, Problems& problems) {
+  if (!problems.CheckCount(path, ranges.size(), kMaxColumnsInRequest)) return;
+  std::bitset<kMaxAttributes> given;
+  for (const SlotColumn& column : plan.columns) given.set(column.slot);
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const auto& [name, range] = ranges[i];
+    CheckRange(range, path[i], problems);
+    const auto slot = config.FindAttribute(name, path[i] / "attribute", problems);
+    if (!slot) continue;
+    if (given[*slot]) {
+      problems.Error(path[i] / "attribute", "{} has values already; give it once", Quoted(name));
+    }
+    given.set(*slot);
+    plan.ranges.emplace_back(*slot, range);
+  }
+}
+
+void CheckRoom(const Population& population, std::uint32_t count, const FieldPath& path,
+               Problems& problems) {
+  if (population.entities > kMaxEntities) {
+    problems.PastLimit(path, fmt::format("{} more would pass the limit of {} entities in a world; "
+                                         "spawn fewer, or use another world",
+                                         count, kMaxEntities));
+  } else if (population.bytes > kMaxEntityBytes) {
+    problems.PastLimit(path, fmt::format("{} more would pass the limit of {} GiB of entities in a "
+                                         "world; spawn fewer, or use fewer attributes",
+                                         count, kMaxEntityBytes >> 30));
+  }
+}
+
+}  // namespace
+
+void Population::Add(const EntityTemplate& kind, std::size_t count) {
+  // Beside its row, an entity has a place in the directory and, with LOD, in the octree.
+  const std::size_t index_bytes = kind.lod ? 64 : 8;
+  entities += count;
+  bytes += count * (kind.column_count * sizeof(double) + index_bytes);
+}
+
+SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command,
+                    Population& population, const FieldPath& path, Problems& problems) {
+  SpawnPlan plan;
+  plan.kind = config.FindTemplate(command.entity_config, path / "entity_config", problems);
+  CheckPositions(command.positions, command.count, path / "positions", problems);
+  plan.columns =
+      ResolveColumns(config, command.attributes, command.count, path / "attributes", problems);
+  CheckScatteredPositions(command, path / "scatter", problems);
+  ResolveRanges(config, command.scatter.attributes, path / "scatter.attributes", plan, problems);
+  if (plan.kind == nullptr) return plan;
+
+  if (!plan.kind->has_attributes && (!plan.columns.empty() || !plan.ranges.empty())) {
+    problems.Error(path / "attributes",
+                   "entity config {} has no attributes trait; give no values, or add the trait",
+                   Quoted(plan.kind->name));
+  }
+  population.Add(*plan.kind, command.count);
+  CheckRoom(population, command.count, path / "count", problems);
+  return plan;
+}
+
+}  // namespace tickwell

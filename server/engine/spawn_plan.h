@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "engine/commands.h"
+#include "engine/config/compiled_config.h"
+#include "engine/entity_template.h"
+#include "engine/problems.h"
+#include "engine/request_checks.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// What counts toward a world's limits.
+struct Population {
+  std::size_t entities = 0;
+  std::size_t bytes = 0;
+
+  void Add(const EntityTemplate& kind, std::size_t count);
+};
+
+// A spawn command with its names resolved. It points into the command and the config.
+struct SpawnPlan {
+  const EntityTemplate* kind = nullptr;
+  std::vector<SlotColumn> columns;
+  std::vector<std::pair<Slot, Range>> ranges;
+};
+
+// Checks a command against a world that holds `population`, and adds its entities to that. The plan
+// is usable only if no error was reported.
+SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command,
+                    Population& population, const FieldPath& path, Problems& problems);
+
+}  // namespace tickwell

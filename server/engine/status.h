@@ -1,0 +1,92 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace tickwell {
+
+// Why a request was refused. Each code means what gRPC's code of the same name means.
+enum class StatusCode : std::uint8_t {
+  kOk,
+  kInvalidArgument,
+  kNotFound,
+  kAlreadyExists,
+  kFailedPrecondition,
+  kResourceExhausted,
+  kUnavailable,
+  kDeadlineExceeded,
+  kInternal,
+};
+
+// Success, or a refusal whose message names the field, the value and the way out.
+class [[nodiscard]] Status {
+ public:
+  Status() = default;
+  Status(StatusCode code, std::string message) : code_(code), message_(std::move(message)) {}
+
+  bool ok() const { return code_ == StatusCode::kOk; }
+  StatusCode code() const { return code_; }
+  const std::string& message() const { return message_; }
+
+ private:
+  StatusCode code_ = StatusCode::kOk;
+  std::string message_;
+};
+
+template <typename... Args>
+Status Refusal(StatusCode code, fmt::format_string<Args...> format, Args&&... args) {
+  return {code, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+template <typename... Args>
+Status InvalidArgument(fmt::format_string<Args...> format, Args&&... args) {
+  return Refusal(StatusCode::kInvalidArgument, format, std::forward<Args>(args)...);
+}
+
+template <typename... Args>
+Status ResourceExhausted(fmt::format_string<Args...> format, Args&&... args) {
+  return Refusal(StatusCode::kResourceExhausted, format, std::forward<Args>(args)...);
+}
+
+// A value, or the refusal that stands in its place. Dereferencing a refusal throws.
+template <typename T>
+class [[nodiscard]] Result {
+ public:
+  // Implicit, so that a function can `return value;` and `return InvalidArgument(...);`.
+  Result(T value) : state_(std::move(value)) {}           // NOLINT(google-explicit-constructor)
+  Result(Status refusal) : state_(std::move(refusal)) {}  // NOLINT(google-explicit-constructor)
+
+  bool ok() const { return std::holds_alternative<T>(state_); }
+  Status status() const { return ok() ? Status() : std::get<Status>(state_); }
+
+  T& operator*() & { return std::get<T>(state_); }
+  const T& operator*() const& { return std::get<T>(state_); }
+  T operator*() && { return std::get<T>(std::move(state_)); }
+  T* operator->() { return &std::get<T>(state_); }
+  const T* operator->() const { return &std::get<T>(state_); }
+
+ private:
+  std::variant<T, Status> state_;
+};
+
+}  // namespace tickwell
+
+// Returns from the enclosing function if `status` is a refusal.
+#define TICKWELL_RETURN_IF_ERROR(status)                                      \
+  do {                                                                        \
+    if (::tickwell::Status outcome = (status); !outcome.ok()) return outcome; \
+  } while (false)
+
+// Assigns a Result's value to `target`, which may be a declaration, or returns its refusal.
+#define TICKWELL_ASSIGN_OR_RETURN(target, result) \
+  TICKWELL_UNWRAP(TICKWELL_CONCAT(result_on_line_, __LINE__), target, result)
+#define TICKWELL_UNWRAP(name, target, result) \
+  auto name = (result);                       \
+  if (!name.ok()) return name.status();       \
+  target = *std::move(name)
+#define TICKWELL_CONCAT(a, b) TICKWELL_CONCAT_EXPANDED(a, b)
+#define TICKWELL_CONCAT_EXPANDED(a, b) a##b

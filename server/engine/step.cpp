@@ -1,0 +1,77 @@
+#include "engine/step.h"
+
+#include <cstddef>
+#include <span>
+
+#include "engine/limits.h"
+#include "engine/lod/schedule.h"
+
+namespace tickwell {
+namespace {
+
+bool OutlastsTheWorld(const World& world, const StepCommand& command) {
+  const Micros time_left = kMaxTime - world.time;
+  if (command.delta) return command.frames > 0 && *command.delta > time_left / command.frames;
+  return DurationOfFrames(world.config.tick_rate, world.tick, command.frames) > time_left;
+}
+
+}  // namespace
+
+Result<std::vector<Event>> Step(World& world, const StepCommand& command) {
+  TICKWELL_RETURN_IF_ERROR(CheckStep(world, command));
+  std::vector<Event> events;
+  for (std::uint32_t frame = 0; frame < command.frames; ++frame) {
+    RunFrame(world, command.delta, events);
+  }
+  return events;
+}
+
+Status CheckStep(const World& world, const StepCommand& command) {
+  if (command.delta && *command.delta < 0) {
+    return InvalidArgument("delta: {}s is negative; use 0s or more",
+                           static_cast<double>(*command.delta) / kSecond);
+  }
+  if (command.frames > kMaxFramesPerStep) {
+    return ResourceExhausted(
+        "frames: {} is past the limit of {} in one step; use fewer frames with a longer delta",
+        command.frames, kMaxFramesPerStep);
+  }
+  if (world.paused) {
+    return {StatusCode::kFailedPrecondition, "the world is paused; resume it before stepping"};
+  }
+  if (OutlastsTheWorld(world, command)) {
+    return ResourceExhausted(
+        "delta: this step would pass the limit of 100 years, of which {}s are left; step less far",
+        (kMaxTime - world.time) / kSecond);
+  }
+  return {};
+}
+
+Micros DurationOfFrames(std::uint32_t tick_rate, std::uint64_t tick, std::uint64_t frames) {
+  // The pattern repeats every second, which keeps the products small.
+  const std::uint64_t first = tick % tick_rate;
+  const auto start_of = [&](std::uint64_t frame) { return frame * kSecond / tick_rate; };
+  return static_cast<Micros>(start_of(first + frames) - start_of(first));
+}
+
+FrameStats RunFrame(World& world, std::optional<Micros> delta, std::vector<Event>& events,
+                    const ProcessorListener& on_finished) {
+  const Micros length = delta ? *delta : DurationOfFrames(world.config.tick_rate, world.tick, 1);
+  const FrameSpan frame{world.time, world.time + length};
+  ++world.tick;
+  world.time = frame.end;
+
+  FrameStats stats;
+  const std::size_t first_event = events.size();
+  world.lod.Run(world.entities, world.viewers, frame, world.workers, events, stats);
+  if (on_finished) on_finished(Processor::kLod);
+
+  world.regeneration.Run(world.entities, frame, world.workers, events, stats);
+  const auto raised = std::span(events).subspan(first_event);
+  for (Event& event : raised) event.tick = world.tick;
+  SortEvents(raised);
+  if (on_finished) on_finished(Processor::kRegeneration);
+  return stats;
+}
+
+}  // namespace tickwell

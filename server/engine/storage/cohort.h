@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/storage/columns.h"
+#include "engine/storage/wake_index.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+struct Chunk {
+  Columns rows;
+  WakeIndex wakes;
+};
+
+// The entities of one template, tier and spread group, which always fall due together. All its
+// chunks but the last are full.
+struct Cohort {
+  const EntityTemplate* kind = nullptr;
+  Tier tier = Tier::kHigh;
+  std::size_t spread_group = 0;
+  std::size_t chunk_capacity = 0;
+
+  // When the cohort was last due. Setting this is all it takes to update an entity whose rules are
+  // not chained and whose thresholds stay as they are.
+  Micros updated_at = 0;
+
+  std::vector<Chunk> chunks;
+  std::size_t size = 0;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+#include "engine/entity_template.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/row.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// A view of one stored entity. It lasts until an entity is added, removed or moved between tiers.
+template <bool IsConst>
+struct BasicEntity {
+  template <typename T>
+  using Ref = std::conditional_t<IsConst, const T&, T&>;
+
+  Ref<Cohort> cohort;
+  Ref<Chunk> chunk;
+  std::size_t index;
+
+  const EntityTemplate& kind() const { return *cohort.kind; }
+  auto row() const { return chunk.rows[index]; }
+
+  // The later of its cohort's last update and the last that it had alone.
+  Micros updated_at() const {
+    const auto stamp = kind().stamp_column;
+    return stamp ? std::max(cohort.updated_at, row().time(*stamp)) : cohort.updated_at;
+  }
+};
+
+using Entity = BasicEntity<false>;
+using ConstEntity = BasicEntity<true>;
+
+}  // namespace tickwell

@@ -1,0 +1,103 @@
+#include "engine/storage/entity_store.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "engine/limits.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kMostIn16Bits = std::numeric_limits<std::uint16_t>::max();
+static_assert(kMaxEntityConfigs * kTiers.size() * kSpreadGroups <= kMostIn16Bits);
+
+std::size_t SpreadGroups(const EntityTemplate& kind) {
+  return kind.lod && kind.lod->spread ? kSpreadGroups : 1;
+}
+
+void Copy(const Entity& from, const Entity& to) {
+  const EntityTemplate& kind = from.kind();
+  CopyRow(from.row(), to.row(), kind.column_count);
+  if (kind.wake_column) to.chunk.wakes.Note(to.index, to.row()[*kind.wake_column]);
+}
+
+}  // namespace
+
+EntityStore::EntityStore(std::span<const EntityTemplate> templates, std::size_t chunk_capacity) {
+  for (const EntityTemplate& kind : templates) {
+    first_cohort_.push_back(cohorts_.size());
+    std::size_t capacity = Columns::RowsIn(kHugePageBytes, kind.column_count);
+    if (chunk_capacity > 0) capacity = std::min(capacity, chunk_capacity);
+    for (const Tier tier : std::span(kTiers).first(kind.lod ? kTiers.size() : 1)) {
+      for (std::size_t group = 0; group < SpreadGroups(kind); ++group) {
+        cohorts_.push_back(
+            {.kind = &kind, .tier = tier, .spread_group = group, .chunk_capacity = capacity});
+      }
+    }
+  }
+  first_cohort_.push_back(cohorts_.size());
+}
+
+std::span<const Cohort> EntityStore::CohortsOf(const EntityTemplate& kind) const {
+  const std::size_t first = first_cohort_[kind.index];
+  return cohorts().subspan(first, first_cohort_[kind.index + 1] - first);
+}
+
+Entity EntityStore::Add(const EntityTemplate& kind, Tier tier, std::size_t more_to_come) {
+  const EntityId id = next_id_;
+  const Entity entity = At(AppendRow(kind, tier, id, more_to_come / SpreadGroups(kind)));
+  entity.row().set_id(id);
+  next_id_ = id + 1;
+  ++size_;
+  return entity;
+}
+
+void EntityStore::Remove(EntityId id) {
+  RemoveRow(directory_.Find(id));
+  directory_.Erase(id);
+  --size_;
+}
+
+void EntityStore::MoveToTier(EntityId id, Tier tier) {
+  const Location from = directory_.Find(id);
+  const Location to = AppendRow(At(from).kind(), tier, id, 0);
+  Copy(At(from), At(to));
+  RemoveRow(from);
+}
+
+Location EntityStore::AppendRow(const EntityTemplate& kind, Tier tier, EntityId id,
+                                std::size_t more_to_come) {
+  const std::size_t groups = SpreadGroups(kind);
+  const std::size_t index =
+      first_cohort_[kind.index] + IndexOf(tier) * groups + (ToNumber(id) & (groups - 1));
+  Cohort& cohort = cohorts_[index];
+  if (cohort.chunks.empty() || cohort.chunks.back().rows.size() == cohort.chunk_capacity) {
+    cohort.chunks.push_back({.rows = Columns(kind.column_count)});
+  }
+  Columns& rows = cohort.chunks.back().rows;
+  const Location location{.cohort = static_cast<std::uint16_t>(index),
+                          .row = static_cast<std::uint16_t>(rows.size()),
+                          .chunk = static_cast<std::uint32_t>(cohort.chunks.size() - 1)};
+  rows.Append(more_to_come, cohort.chunk_capacity);
+  ++cohort.size;
+  directory_.Set(id, location);
+  return location;
+}
+
+// The cohort's last row fills the gap, which keeps every chunk dense.
+void EntityStore::RemoveRow(Location location) {
+  const Entity gap = At(location);
+  Cohort& cohort = gap.cohort;
+  Chunk& last_chunk = cohort.chunks.back();
+  const Entity last{cohort, last_chunk, last_chunk.rows.size() - 1};
+  if (&last.chunk != &gap.chunk || last.index != gap.index) {
+    Copy(last, gap);
+    directory_.Set(gap.row().id(), location);
+  }
+  last_chunk.rows.RemoveLast();
+  if (last_chunk.rows.size() == 0) cohort.chunks.pop_back();
+  --cohort.size;
+}
+
+}  // namespace tickwell

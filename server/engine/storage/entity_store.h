@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/directory.h"
+#include "engine/storage/entity.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// All the entities of a world, packed into chunks. It knows where rows are, not what they mean.
+class EntityStore {
+ public:
+  // The templates must outlive the store. A `chunk_capacity` of 0 fills a huge page.
+  EntityStore(std::span<const EntityTemplate> templates, std::size_t chunk_capacity);
+
+  std::size_t size() const { return size_; }
+  EntityId next_id() const { return next_id_; }
+
+  std::span<Cohort> cohorts() { return cohorts_; }
+  std::span<const Cohort> cohorts() const { return cohorts_; }
+  std::span<const Cohort> CohortsOf(const EntityTemplate& kind) const;
+
+  bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
+  std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }
+
+  // The entity must exist.
+  Entity operator[](EntityId id) { return At(directory_.Find(id)); }
+  ConstEntity operator[](EntityId id) const {
+    const Location location = directory_.Find(id);
+    const Cohort& cohort = cohorts_[location.cohort];
+    return {cohort, cohort.chunks[location.chunk], location.row};
+  }
+
+  // Adds an entity with the next id, and leaves its other cells to the caller. `more_to_come` says
+  // how many of its kind follow at once, so that a large batch goes straight into full-size chunks.
+  Entity Add(const EntityTemplate& kind, Tier tier, std::size_t more_to_come);
+  void Remove(EntityId id);
+  void MoveToTier(EntityId id, Tier tier);
+
+ private:
+  Entity At(Location location) {
+    Cohort& cohort = cohorts_[location.cohort];
+    return {cohort, cohort.chunks[location.chunk], location.row};
+  }
+
+  Location AppendRow(const EntityTemplate& kind, Tier tier, EntityId id, std::size_t more_to_come);
+  void RemoveRow(Location location);
+
+  std::vector<Cohort> cohorts_;            // By template, then tier, then spread group.
+  std::vector<std::size_t> first_cohort_;  // By template, with the end after the last.
+  Directory directory_;
+  EntityId next_id_{1};
+  std::size_t size_ = 0;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "engine/config/compiled_config.h"
+#include "engine/lod/lod_processor.h"
+#include "engine/lod/viewers.h"
+#include "engine/regeneration/regeneration_processor.h"
+#include "engine/storage/entity_store.h"
+#include "engine/units.h"
+#include "engine/workers.h"
+
+namespace tickwell {
+
+// How a world is stored and run. None of it ever shows in a result.
+struct WorldOptions {
+  Workers workers;
+  std::size_t chunk_capacity = 0;  // In entities. 0 fills a huge page.
+};
+
+// One simulation. This is data: the operations on it have a header each, and engine.h lists them.
+// An operation that is refused changes nothing. One thread at a time may use a world.
+struct World {
+  World(CompiledConfig compiled, WorldOptions options)
+      : config(std::move(compiled)),
+        workers(std::move(options.workers)),
+        entities(config.templates, options.chunk_capacity),
+        lod(config.templates) {}
+
+  CompiledConfig config;
+  Workers workers;
+
+  std::uint64_t tick = 0;
+  Micros time = 0;
+  bool paused = false;
+  EntityStore entities;
+  Viewers viewers;
+
+  // The processors, in the order in which a frame runs them.
+  LodProcessor lod;
+  RegenerationProcessor regeneration;
+};
+
+}  // namespace tickwell
