@@ -1,0 +1,52 @@
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+
+# Sets `sources` to the C++ files that protoc makes of the given .proto files under `root`.
+function(generate_cpp sources language root)
+  set(generated "")
+  set(avoid_macros "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/avoid_macros.cmake")
+  foreach(proto IN LISTS ARGN)
+    if(language STREQUAL "grpc")
+      string(REPLACE ".proto" ".grpc.pb" stem "${CMAKE_CURRENT_BINARY_DIR}/${proto}")
+    else()
+      string(REPLACE ".proto" ".pb" stem "${CMAKE_CURRENT_BINARY_DIR}/${proto}")
+    endif()
+    add_custom_command(
+      OUTPUT "${stem}.cc" "${stem}.h"
+      COMMAND protobuf::protoc "-I${root}" "--${language}_out=${CMAKE_CURRENT_BINARY_DIR}"
+              "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>" "${root}/${proto}"
+      COMMAND "${CMAKE_COMMAND}" "-DHEADER=${stem}.h" -P "${avoid_macros}"
+      DEPENDS "${root}/${proto}" "${avoid_macros}"
+      VERBATIM)
+    list(APPEND generated "${stem}.cc")
+  endforeach()
+  set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
+  set(${sources} ${generated} PARENT_SCOPE)
+endfunction()
+
+generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
+  tickwell/v1/changes.proto
+  tickwell/v1/config.proto
+  tickwell/v1/reads.proto
+  tickwell/v1/reply.proto
+  tickwell/v1/service.proto
+  tickwell/v1/types.proto
+  tickwell/v1/worlds.proto
+)
+add_library(tickwell_messages STATIC ${messages})
+add_library(tickwell::messages ALIAS tickwell_messages)
+target_include_directories(tickwell_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(tickwell_messages PUBLIC protobuf::libprotobuf)
+
+generate_cpp(stubs grpc "${CMAKE_CURRENT_SOURCE_DIR}" tickwell/v1/service.proto)
+add_library(tickwell_stubs STATIC ${stubs})
+add_library(tickwell::stubs ALIAS tickwell_stubs)
+target_link_libraries(tickwell_stubs PUBLIC tickwell::messages gRPC::grpc++)
+
+# gRPC's built-in health service brings no descriptor, so reflection could list it but not describe
+# it, and tools such as grpcurl could not call it. Linking this object registers one.
+find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
+generate_cpp(health cpp "${GRPC_PROTO_ROOT}" grpc/health/v1/health.proto)
+add_library(tickwell_health_descriptor OBJECT ${health})
+target_include_directories(tickwell_health_descriptor SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(tickwell_health_descriptor PUBLIC protobuf::libprotobuf)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/units.h"
+#include "host/wall_clock.h"
+
+namespace tickwell::host {
+
+// The arithmetic of the real-time clock. Real time is cut into slots of one frame, counted from a
+// fixed origin, so lateness never adds up to drift. After an overrun, one long frame covers all the
+// slots that have ended: no time is lost, and catching up costs one frame however far behind it is.
+class Pacer {
+ public:
+  struct Frame {
+    Micros delta = 0;
+    bool is_overrun = false;
+  };
+
+  // Until an overrun or a time scale, the frames are those that Step would run after `tick`.
+  Pacer(WallTime origin, std::uint32_t tick_rate, std::uint64_t tick);
+
+  WallTime NextDeadline() const;
+
+  // The frame to run now, if a slot has ended.
+  std::optional<Frame> TakeFrame(WallTime now, double time_scale);
+
+ private:
+  WallTime slot_zero_;
+  std::uint32_t tick_rate_;
+  std::uint64_t slot_;  // The first that no frame has covered.
+  double carry_ = 0;    // The fraction of a microsecond that scaling left over.
+};
+
+}  // namespace tickwell::host

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace tickwell::host {
+
+using WallTime = std::chrono::steady_clock::time_point;
+
+// One pending wake-up. It is not thread-safe, and destroying it cancels the wake-up.
+class Timer {
+ public:
+  virtual ~Timer() = default;
+
+  // Replaces any earlier wake-up, though that may already be on its way. `ring` runs on any thread.
+  virtual void RingAt(WallTime deadline, std::function<void()> ring) = 0;
+};
+
+// Real time. It is handed in so that tests can run on a fake.
+class WallClock {
+ public:
+  virtual ~WallClock() = default;
+
+  virtual WallTime Now() = 0;
+  virtual std::unique_ptr<Timer> MakeTimer() = 0;
+};
+
+}  // namespace tickwell::host

@@ -1,0 +1,61 @@
+#include "host/worker_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <boost/asio/post.hpp>
+#include <latch>
+#include <memory>
+
+namespace tickwell::host {
+namespace {
+
+class SharedTasks {
+ public:
+  SharedTasks(std::size_t count, const std::function<void(std::size_t)>& task)
+      : count_(count), task_(task), unfinished_(static_cast<std::ptrdiff_t>(count)) {}
+
+  // A helper that comes too late finds nothing to take, and so never touches the task, which may be
+  // gone by then.
+  void RunWhatIsLeft() {
+    for (std::size_t i = next_++; i < count_; i = next_++) {
+      task_(i);
+      unfinished_.count_down();
+    }
+  }
+
+  void Wait() const { unfinished_.wait(); }
+
+ private:
+  std::size_t count_;
+  const std::function<void(std::size_t)>& task_;
+  std::atomic<std::size_t> next_ = 0;
+  std::latch unfinished_;
+};
+
+}  // namespace
+
+WorkerPool::WorkerPool(std::size_t threads) : keep_running_(io_.get_executor()) {
+  for (std::size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { io_.run(); });
+}
+
+void WorkerPool::Join() {
+  keep_running_.reset();
+  for (std::thread& thread : threads_) {
+    if (thread.joinable()) thread.join();
+  }
+}
+
+ParallelFor WorkerPool::parallel_for() { return std::bind_front(&WorkerPool::RunShared, this); }
+
+// The caller works too, and waits only for tasks that are under way. So it finishes even if every
+// other thread is busy with another world.
+void WorkerPool::RunShared(std::size_t count, const std::function<void(std::size_t)>& task) {
+  const auto tasks = std::make_shared<SharedTasks>(count, task);
+  for (std::size_t helper = 1; helper < std::min(count, threads_.size()); ++helper) {
+    boost::asio::post(io_, [tasks] { tasks->RunWhatIsLeft(); });
+  }
+  tasks->RunWhatIsLeft();
+  tasks->Wait();
+}
+
+}  // namespace tickwell::host

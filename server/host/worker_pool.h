@@ -1,0 +1,36 @@
+#pragma once
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <cstddef>
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include "engine/workers.h"
+
+namespace tickwell::host {
+
+// The threads that run every world's strand. An idle one also helps a large world with its frame.
+class WorkerPool {
+ public:
+  explicit WorkerPool(std::size_t threads);
+  ~WorkerPool() { Join(); }
+
+  // Waits for the work that is left, pending timers included, and ends the threads.
+  void Join();
+
+  boost::asio::io_context& io() { return io_; }
+
+  // For the engine. It must not outlive the pool.
+  ParallelFor parallel_for();
+
+ private:
+  void RunShared(std::size_t count, const std::function<void(std::size_t)>& task);
+
+  boost::asio::io_context io_;
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keep_running_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace tickwell::host

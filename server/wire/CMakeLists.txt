@@ -1,0 +1,9 @@
+tickwell_library(wire
+  changes.cpp
+  config.cpp
+  events.cpp
+  read_entities.cpp
+  read_query.cpp
+  values.cpp
+)
+target_link_libraries(tickwell_wire PUBLIC tickwell::engine tickwell::messages)

@@ -1,0 +1,124 @@
+#include "wire/config.h"
+
+#include <cstddef>
+#include <optional>
+
+#include "wire/values.h"
+
+namespace tickwell::wire {
+namespace {
+
+AttributeConfig ToAttribute(const v1::Attribute& attribute) {
+  return {.name = attribute.name(),
+          .initial = If(attribute.has_initial(), attribute.initial()),
+          .min = If(attribute.has_min(), attribute.min()),
+          .max = If(attribute.has_max(), attribute.max()),
+          .clamp = !attribute.has_clamp() || attribute.clamp()};
+}
+
+Schemas ToSchemas(const v1::Schemas& schemas) {
+  const auto to_schema = [](bool is_present, const v1::Schema& schema) {
+    return If(is_present, ConvertEach(schema.attributes(), ToAttribute));
+  };
+  return {.vital = to_schema(schemas.has_vital(), schemas.vital()),
+          .combat = to_schema(schemas.has_combat(), schemas.combat()),
+          .support = to_schema(schemas.has_support(), schemas.support())};
+}
+
+RuleConfig ToRule(const v1::RegenerationRule& message) {
+  RuleConfig rule{
+      .target = message.target(),
+      .constant_rate = message.constant_rate(),
+      .use_rate_attribute = If(message.has_use_rate_attribute(), message.use_rate_attribute()),
+      .rate_attribute = message.rate_attribute(),
+      .tick_interval = ToMicros(message.tick_interval())};
+  if (message.has_rate_attribute_scale())
+    rule.rate_attribute_scale = message.rate_attribute_scale();
+  return rule;
+}
+
+RegenerationProfile ToProfile(const v1::RegenerationProfile& profile) {
+  return {.id = profile.id(), .rules = ConvertEach(profile.rules(), ToRule)};
+}
+
+TierConfig ToTierConfig(const v1::LodTier& tier) {
+  return {.distance = If(tier.has_distance(), tier.distance()),
+          .tick_interval = If(tier.has_tick_interval(), ToMicros(tier.tick_interval())),
+          .max_count = If(tier.has_max_count(), tier.max_count())};
+}
+
+std::optional<OffPolicy> ToOffPolicy(v1::OffPolicy policy) {
+  switch (policy) {
+    case v1::OFF_POLICY_TICK:
+      return OffPolicy::kTick;
+    case v1::OFF_POLICY_DEFER:
+      return OffPolicy::kDefer;
+    case v1::OFF_POLICY_FREEZE:
+      return OffPolicy::kFreeze;
+    default:
+      return std::nullopt;
+  }
+}
+
+SimulationLodTrait ToLodTrait(const v1::SimulationLodTrait& message) {
+  const v1::OffTier& off = message.off();
+  SimulationLodTrait trait{
+      .variable_ticking = message.variable_ticking(),
+      .spread = message.spread(),
+      .high = ToTierConfig(message.high()),
+      .medium = ToTierConfig(message.medium()),
+      .low = ToTierConfig(message.low()),
+      .off = {.tick_interval = If(off.has_tick_interval(), ToMicros(off.tick_interval())),
+              .policy = ToOffPolicy(off.policy())}};
+  if (message.has_hysteresis()) trait.hysteresis = message.hysteresis();
+  if (message.has_catch_up_on_write()) trait.catch_up_on_write = message.catch_up_on_write();
+  return trait;
+}
+
+ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
+  return {.name = threshold.name(),
+          .attribute = threshold.attribute(),
+          .test = ToComparison(threshold)};
+}
+
+EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
+  const auto& initial = entity.attributes().initial();
+  return {
+      .name = entity.name(),
+      .parent = entity.parent(),
+      .attributes = If(entity.has_attributes(), AttributesTrait{{initial.begin(), initial.end()}}),
+      .regeneration =
+          If(entity.has_regeneration(), RegenerationTrait{entity.regeneration().profile()}),
+      .simulation_lod = If(entity.has_simulation_lod(), ToLodTrait(entity.simulation_lod())),
+      .thresholds = ConvertEach(entity.thresholds(), ToThreshold)};
+}
+
+void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
+  if (!v1::Clock_IsValid(config.clock())) {
+    problems.Error(FieldPath("clock"), "{} is no clock; use CLOCK_MANUAL or CLOCK_REALTIME",
+                   static_cast<int>(config.clock()));
+  }
+  for (int i = 0; i < config.entity_configs_size(); ++i) {
+    const int policy = config.entity_configs(i).simulation_lod().off().policy();
+    if (v1::OffPolicy_IsValid(policy)) continue;
+    problems.Error(
+        FieldPath("entity_configs")[static_cast<std::size_t>(i)] / "simulation_lod.off.policy",
+        "{} is no policy; use OFF_POLICY_TICK, OFF_POLICY_DEFER or OFF_POLICY_FREEZE", policy);
+  }
+}
+
+}  // namespace
+
+WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems) {
+  CheckEnums(config, problems);
+  WorldConfig converted{
+      .schemas = ToSchemas(config.schemas()),
+      .regeneration_profiles = ConvertEach(config.regeneration_profiles(), ToProfile),
+      .entity_configs = ConvertEach(config.entity_configs(), ToEntityConfig),
+      .entities = ConvertEach(config.entities(), ToSpawnCommand<v1::EntityBatch>),
+      .viewers = ToViewers(config.viewers())};
+  if (config.has_tick_rate()) converted.tick_rate = config.tick_rate();
+  return converted;
+}
+
+}  // namespace tickwell::wire

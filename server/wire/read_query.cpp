@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "engine/names.h"
+#include "engine/query.h"
+#include "engine/summarize.h"
+#include "wire/limits.h"
+#include "wire/reads.h"
+#include "wire/values.h"
+
+namespace tickwell::wire {
+namespace {
+
+Result<QuerySpec> ToQuerySpec(const v1::QueryRequest& request) {
+  QuerySpec spec{
+      .projected = request.projected(),
+      .where = ConvertEach(request.where(),
+                           [](const v1::AttributeTest& test) {
+                             return AttributeTest{test.attribute(), ToComparison(test)};
+                           }),
+      .ids = ToIds(request.ids()),
+      .entity_configs = {request.entity_configs().begin(), request.entity_configs().end()},
+      .near = If(request.has_near(),
+                 Sphere{ToPosition(request.near().center()), request.near().radius()})};
+  if (request.without_attributes() && !request.attributes().empty()) {
+    return InvalidArgument("without_attributes: `attributes` names some; leave one of the two out");
+  }
+  if (request.without_attributes() || !request.attributes().empty()) {
+    spec.attributes.emplace(request.attributes().begin(), request.attributes().end());
+  }
+  for (const int lod : request.lods()) {
+    TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, ToTier(lod, "lods"));
+    if (!tier) return InvalidArgument("lods: LOD_UNSPECIFIED is no tier; leave it out");
+    spec.tiers.push_back(*tier);
+  }
+  return spec;
+}
+
+// A token is the last id of the previous page.
+Result<EntityId> ParsePageToken(const std::string& token) {
+  std::uint64_t id = 0;
+  const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), id);
+  if (token.empty() || (error == std::errc() && end == token.data() + token.size()))
+    return EntityId{id};
+  return InvalidArgument("page_token: {} is no token; pass a reply's `next_page_token` as it is",
+                         Quoted(token));
+}
+
+std::size_t PageSize(const World& world, const QuerySpec& spec, const v1::QueryRequest& request) {
+  constexpr std::size_t kIdAndLodBytes = 9;  // An id is below 2^53, so it takes at most 8 bytes.
+  const std::size_t numbers =
+      (spec.attributes ? spec.attributes->size() : world.config.attributes.size()) +
+      (request.with_positions() ? kAxes : 0);
+  const std::size_t asked = request.page_size() > 0 ? request.page_size() : kDefaultPageSize;
+  return std::min(asked, kMaxReplyBytes / (kIdAndLodBytes + numbers * sizeof(double)));
+}
+
+void Assign(const std::vector<double>& values, google::protobuf::RepeatedField<double>* field) {
+  field->Add(values.begin(), values.end());
+}
+
+Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryRequest& request,
+                v1::QueryResponse& response) {
+  TICKWELL_ASSIGN_OR_RETURN(const EntityId after, ParsePageToken(request.page_token()));
+  const PageSpec page_spec{.after = after,
+                           .size = PageSize(world, spec, request),
+                           .with_positions = request.with_positions(),
+                           .with_tiers = request.with_lods()};
+  TICKWELL_ASSIGN_OR_RETURN(const Page page, Query(world, spec, page_spec));
+
+  for (const EntityId id : page.ids) response.add_ids(ToNumber(id));
+  for (const auto& [slot, values] : page.columns) {
+    v1::AttributeColumn& column = *response.add_columns();
+    column.set_attribute(world.config.attributes.names()[slot]);
+    Assign(values, column.mutable_values());
+  }
+  if (request.with_positions()) {
+    Assign(page.positions[0], response.mutable_positions()->mutable_x());
+    Assign(page.positions[1], response.mutable_positions()->mutable_y());
+    Assign(page.positions[2], response.mutable_positions()->mutable_z());
+  }
+  for (const Tier tier : page.tiers) response.add_lods(ToLod(tier));
+  if (page.has_more) response.set_next_page_token(std::to_string(ToNumber(page.ids.back())));
+  return {};
+}
+
+Status ReadSummary(const World& world, const QuerySpec& spec, v1::Summary& message) {
+  TICKWELL_ASSIGN_OR_RETURN(const Summary summary, Summarize(world, spec));
+  message.set_count(static_cast<std::uint32_t>(summary.count));
+  for (const auto& [slot, min, max, mean] : summary.attributes) {
+    v1::AttributeSummary& attribute = *message.add_attributes();
+    attribute.set_attribute(world.config.attributes.names()[slot]);
+    attribute.set_min(min);
+    attribute.set_max(max);
+    attribute.set_mean(mean);
+  }
+  return {};
+}
+
+}  // namespace
+
+Status Read(const World& world, const v1::QueryRequest& request, v1::QueryResponse& response) {
+  TICKWELL_ASSIGN_OR_RETURN(const QuerySpec spec, ToQuerySpec(request));
+  if (!request.summarize()) return ReadPage(world, spec, request, response);
+  if (!request.page_token().empty()) {
+    return InvalidArgument("page_token: a summary has no pages; leave it or `summarize` out");
+  }
+  return ReadSummary(world, spec, *response.mutable_summary());
+}
+
+}  // namespace tickwell::wire

@@ -1,0 +1,76 @@
+// Conversions of the small values that many messages share. They check nothing that the engine
+// checks: what is out of range stays out of range, for the engine to report.
+#pragma once
+
+#include <google/protobuf/duration.pb.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "engine/attributes/comparison.h"
+#include "engine/commands.h"
+#include "engine/status.h"
+#include "engine/units.h"
+#include "tickwell/v1/types.pb.h"
+
+namespace tickwell::wire {
+
+template <typename T>
+using Repeated = google::protobuf::RepeatedPtrField<T>;
+
+// Rounds to the nearest microsecond, halves up. A negative duration stays negative.
+Micros ToMicros(const google::protobuf::Duration& duration);
+google::protobuf::Duration ToDuration(Micros time);
+
+// Nothing for LOD_UNSPECIFIED. `field` names the field if the number is no Lod at all.
+Result<std::optional<Tier>> ToTier(int lod, std::string_view field);
+v1::Lod ToLod(Tier tier);
+
+Position ToPosition(const v1::Position& position);
+v1::Position ToMessage(const Position& position);
+
+std::vector<EntityId> ToIds(const google::protobuf::RepeatedField<std::uint64_t>& ids);
+PositionColumns ToColumns(const v1::Positions& positions);
+std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& columns);
+std::vector<Viewer> ToViewers(const Repeated<v1::Viewer>& viewers);
+Scatter ToScatter(const v1::Scatter& scatter);
+
+// The value of a field that has presence.
+template <typename T>
+std::optional<T> If(bool is_present, T value) {
+  return is_present ? std::optional(value) : std::nullopt;
+}
+
+template <typename Message, typename Convert>
+auto ConvertEach(const Repeated<Message>& messages, const Convert& convert) {
+  std::vector<std::invoke_result_t<Convert, const Message&>> converted;
+  converted.reserve(static_cast<std::size_t>(messages.size()));
+  for (const Message& message : messages) converted.push_back(convert(message));
+  return converted;
+}
+
+// Of a Threshold or an AttributeTest.
+template <typename Message>
+std::optional<Comparison> ToComparison(const Message& message) {
+  if (message.has_below()) return Comparison{Relation::kBelow, message.below()};
+  if (message.has_at_most()) return Comparison{Relation::kAtMost, message.at_most()};
+  if (message.has_at_least()) return Comparison{Relation::kAtLeast, message.at_least()};
+  if (message.has_above()) return Comparison{Relation::kAbove, message.above()};
+  return std::nullopt;
+}
+
+// Of a SpawnRequest or an EntityBatch.
+template <typename Message>
+SpawnCommand ToSpawnCommand(const Message& message) {
+  return {.entity_config = message.entity_config(),
+          .count = message.count() > 0 ? message.count() : 1,
+          .positions = ToColumns(message.positions()),
+          .attributes = ToColumns(message.attributes()),
+          .scatter = ToScatter(message.scatter())};
+}
+
+}  // namespace tickwell::wire

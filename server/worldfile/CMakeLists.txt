@@ -1,0 +1,13 @@
+find_package(yaml-cpp CONFIG REQUIRED)
+
+tickwell_library(worldfile
+  document.cpp
+  durations.cpp
+  encoding.cpp
+  message_reader.cpp
+  scalars.cpp
+  set_scalar.cpp
+  syntax_errors.cpp
+  world_file.cpp
+)
+target_link_libraries(tickwell_worldfile PUBLIC tickwell::wire PRIVATE yaml-cpp)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <compare>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/problems.h"
+
+namespace tickwell::worldfile {
+
+// A place in a file. Both count from 1; 0 stands for the file as a whole.
+struct Mark {
+  int line = 0;
+  int column = 0;
+
+  auto operator<=>(const Mark&) const = default;
+};
+
+struct Diagnostic {
+  Mark mark;
+  Severity severity = Severity::kError;
+  std::string message;
+
+  auto operator<=>(const Diagnostic&) const = default;
+
+  // In the form that editors and terminals link: `file:line:column: error: message`.
+  std::string ToString(std::string_view file) const {
+    const std::string place = mark.line > 0 ? fmt::format(":{}:{}", mark.line, mark.column) : "";
+    return fmt::format("{}{}: {}: {}", file, place,
+                       severity == Severity::kError ? "error" : "warning", message);
+  }
+};
+
+class Diagnostics {
+ public:
+  template <typename... Args>
+  void Error(Mark mark, fmt::format_string<Args...> format, Args&&... args) {
+    Add({mark, Severity::kError, fmt::format(format, std::forward<Args>(args)...)});
+  }
+
+  void Add(Diagnostic diagnostic) {
+    const bool is_first_error = diagnostic.severity == Severity::kError && !has_errors_;
+    has_errors_ = has_errors_ || is_first_error;
+    if (!IsFull() || is_first_error) all_.push_back(std::move(diagnostic));
+  }
+
+  bool HasErrors() const { return has_errors_; }
+  // Whether so much is wrong that looking for more would only waste time.
+  bool IsFull() const { return all_.size() >= kMostKept; }
+
+  std::vector<Diagnostic> Take() && { return std::move(all_); }
+
+ private:
+  static constexpr std::size_t kMostKept = 1'000;
+
+  std::vector<Diagnostic> all_;
+  bool has_errors_ = false;
+};
+
+}  // namespace tickwell::worldfile

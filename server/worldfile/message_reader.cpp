@@ -1,0 +1,179 @@
+#include "worldfile/message_reader.h"
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/names.h"
+#include "worldfile/scalars.h"
+#include "worldfile/set_scalar.h"
+
+namespace tickwell::worldfile {
+namespace {
+
+std::string Describe(const Node& node) {
+  switch (node.kind) {
+    case Node::Kind::kEmpty:
+      return "nothing";
+    case Node::Kind::kScalar:
+      return Quoted(node.text);
+    case Node::Kind::kList:
+      return "a list";
+    case Node::Kind::kMap:
+      return "keys and values";
+  }
+  return {};
+}
+
+std::vector<std::string> FieldNames(const google::protobuf::Descriptor& type) {
+  std::vector<std::string> names;
+  for (int i = 0; i < type.field_count(); ++i) names.push_back(type.field(i)->name());
+  return names;
+}
+
+// A place for anchors and an editor's notes, as in Docker Compose and JSON Schema.
+bool IsExtensionKey(const std::string& key) { return key.starts_with("x-") || key == "$schema"; }
+
+}  // namespace
+
+void MessageReader::ReadMessage(const Node& node, const FieldPath& path, Message& message) {
+  if (node.kind == Node::Kind::kEmpty) return;
+  if (node.kind != Node::Kind::kMap) {
+    ReportUnreadable(
+        node.mark, path,
+        fmt::format(
+            "found {} where keys and values belong; write `{}: ...`, with a space after the colon",
+            Describe(node), message.GetDescriptor()->field(0)->name()));
+    return;
+  }
+  SeenKeys seen;
+  for (const Node::Entry& entry : node.entries) {
+    if (diagnostics_.IsFull() && diagnostics_.HasErrors()) return;
+    if (IsExtensionKey(entry.key->text)) continue;
+    const Field* field = FindField(*entry.key, path, message);
+    if (field != nullptr && IsFirst(entry, field->name(), seen) &&
+        !ClashesInOneof(entry, *field, message)) {
+      ReadField(entry, path / field->name(), *field, message);
+    }
+  }
+}
+
+const MessageReader::Field* MessageReader::FindField(const Node& key, const FieldPath& path,
+                                                     const Message& message) {
+  const google::protobuf::Descriptor& type = *message.GetDescriptor();
+  // A YAML 1.1 library reads the key `off` as a boolean, and writes it back as `false`.
+  const std::string wanted = key.text == "false" ? "off" : Squash(key.text);
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (Squash(type.field(i)->name()) == wanted) return type.field(i);
+  }
+  const std::vector<std::string> names = FieldNames(type);
+  const bool lacks_space = key.text.find(':') != std::string::npos;
+  diagnostics_.Error(key.mark, "unknown key {}; {}", Describe(key),
+                     lacks_space ? "put a space after the colon" : SuggestName(key.text, names));
+  // The key was probably meant for this field, which is then not really missing.
+  if (const auto meant = NearName(key.text, names)) source_map_.RecordUnreadable(path / *meant);
+  return nullptr;
+}
+
+bool MessageReader::IsFirst(const Node::Entry& entry, const std::string& identity, SeenKeys& seen) {
+  const auto [first, is_first] = seen.emplace(identity, entry.key->mark);
+  if (!is_first && !entry.is_merged) {
+    diagnostics_.Error(entry.key->mark,
+                       "key {} is repeated from line {}; remove one, or merge the two",
+                       Quoted(entry.key->text), first->second.line);
+  }
+  return is_first;
+}
+
+bool MessageReader::ClashesInOneof(const Node::Entry& entry, const Field& field,
+                                   const Message& message) {
+  const auto* oneof = field.real_containing_oneof();
+  const Field* other =
+      oneof != nullptr ? message.GetReflection()->GetOneofFieldDescriptor(message, oneof) : nullptr;
+  if (other != nullptr && !entry.is_merged) {
+    diagnostics_.Error(entry.key->mark, "`{}` and `{}` exclude each other; keep one", other->name(),
+                       field.name());
+  }
+  return other != nullptr;
+}
+
+void MessageReader::ReadField(const Node::Entry& entry, const FieldPath& path, const Field& field,
+                              Message& message) {
+  const Node& node = *entry.value;
+  source_map_.Record(path, node.kind == Node::Kind::kScalar ? node.mark : entry.key->mark);
+  if (field.is_map()) {
+    ReadMap(node, path, field, message);
+  } else if (field.is_repeated()) {
+    ReadList(node, path, field, message);
+  } else if (!IsScalar(field)) {
+    ReadMessage(node, path, *message.GetReflection()->MutableMessage(&message, &field));
+  } else if (node.kind == Node::Kind::kEmpty) {
+    diagnostics_.Add(
+        {entry.key->mark, Severity::kWarning,
+         fmt::format("{}: has no value, so it counts as left out; give it one, or remove it",
+                     path.text())});
+  } else {
+    ReadScalar(node, path, field, message);
+  }
+}
+
+void MessageReader::ReadList(const Node& node, const FieldPath& path, const Field& field,
+                             Message& message) {
+  if (node.kind == Node::Kind::kScalar && IsScalar(field)) {
+    ReadScalar(node, path, field, message);
+  } else if (node.kind != Node::Kind::kList && node.kind != Node::Kind::kEmpty) {
+    ReportUnreadable(
+        node.mark, path,
+        fmt::format("found {} where a list belongs; start each item with `- `", Describe(node)));
+  }
+  for (std::size_t i = 0; i < node.items.size(); ++i) {
+    const Node& item = *node.items[i];
+    if (IsScalar(field)) {
+      // A column may have a million numbers, so they share its place in the source map.
+      if (!ReadScalar(item, path, field, message)) return;
+    } else {
+      source_map_.Record(path[i], item.mark);
+      ReadMessage(item, path[i], *message.GetReflection()->AddMessage(&message, &field));
+    }
+  }
+}
+
+// The keys of a map are attribute names, which match in any letter case.
+void MessageReader::ReadMap(const Node& node, const FieldPath& path, const Field& field,
+                            Message& message) {
+  if (node.kind != Node::Kind::kMap && node.kind != Node::Kind::kEmpty) {
+    ReportUnreadable(node.mark, path,
+                     fmt::format("found {} where names and values belong; write `{{Health: 50}}`",
+                                 Describe(node)));
+  }
+  SeenKeys seen;
+  for (const Node::Entry& entry : node.entries) {
+    if (!IsFirst(entry, FoldCase(entry.key->text), seen)) continue;
+    const FieldPath item = path / Printable(entry.key->text);
+    source_map_.Record(item, entry.key->mark);
+    Message& pair = *message.GetReflection()->AddMessage(&message, &field);
+    ReadScalar(*entry.key, item, *field.message_type()->map_key(), pair);
+    // The parser places a missing value at whatever comes next.
+    const bool is_missing = entry.value->kind == Node::Kind::kEmpty;
+    ReadScalar(is_missing ? Node{.mark = entry.key->mark} : *entry.value, item,
+               *field.message_type()->map_value(), pair);
+  }
+}
+
+bool MessageReader::ReadScalar(const Node& node, const FieldPath& path, const Field& field,
+                               Message& message) {
+  const Status status =
+      node.kind == Node::Kind::kScalar
+          ? SetScalar(node.text, field, message)
+          : InvalidArgument("found {} where a single value belongs; write one", Describe(node));
+  if (!status.ok()) ReportUnreadable(node.mark, path, status.message());
+  return status.ok();
+}
+
+void MessageReader::ReportUnreadable(Mark mark, const FieldPath& path, const std::string& message) {
+  diagnostics_.Error(mark, "{}{}{}", path.text(), path.text().empty() ? "" : ": ", message);
+  source_map_.RecordUnreadable(path);
+}
+
+}  // namespace tickwell::worldfile
