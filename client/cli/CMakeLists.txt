@@ -1,0 +1,20 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+tickwell_library(cli
+  change_commands.cpp
+  get_command.cpp
+  output.cpp
+  parse.cpp
+  query_command.cpp
+  table.cpp
+  time_commands.cpp
+  world_commands.cpp
+)
+target_link_libraries(tickwell_cli PUBLIC tickwell::client tickwell::worldfile)
+
+add_executable(tickwell arguments.cpp main.cpp)
+target_link_libraries(tickwell PRIVATE tickwell::cli CLI11::CLI11)
+# Optimising CLI11 takes long and gains nothing.
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS TICKWELL_VERSION="${PROJECT_VERSION}")

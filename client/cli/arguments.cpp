@@ -1,0 +1,199 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <initializer_list>
+#include <iostream>
+
+#include "cli/exit_code.h"
+#include "engine/names.h"
+
+namespace tickwell::cli {
+namespace {
+
+CLI::App& AddCommand(CLI::App& app, const char* name, const char* description,
+                     std::initializer_list<const char*> examples) {
+  std::string footer = "Examples:";
+  for (const char* example : examples) footer += std::string("\n  tickwell ") + example;
+  footer += "\n\n`tickwell --help` lists the options of every command, such as --world and --json.";
+  return *app.add_subcommand(name, description)->footer(footer);
+}
+
+template <typename Value>
+CLI::Option& AddOption(CLI::App& command, const char* name, const char* type, Value& value,
+                       const char* description) {
+  return *command.add_option(name, value, description)->type_name(type);
+}
+
+void AddIds(CLI::App& command, Arguments& arguments) {
+  AddOption(command, "ids", "ID", arguments.ids, "Entity ids, or ranges such as 1..10").required();
+}
+
+void AddCommonOptions(CLI::App& app, Arguments& arguments) {
+  AddOption(app, "-s,--server", "HOST:PORT", arguments.server, "The server to call")
+      .envname("TICKWELL_SERVER")
+      ->capture_default_str();
+  AddOption(app, "-w,--world", "NAME", arguments.world, "The world, if not `default`")
+      .envname("TICKWELL_WORLD");
+  AddOption(app, "--timeout", "DURATION", arguments.timeout, "How long to wait for each reply")
+      .capture_default_str();
+  CLI::Option* json = app.add_flag_callback(
+      "--json", [&] { arguments.format = Format::kJson; },
+      "Print the reply in protobuf's JSON form");
+  app.add_flag_callback(
+         "--csv", [&] { arguments.format = Format::kCsv; },
+         "Print the table as CSV, with exact numbers")
+      ->excludes(json);
+}
+
+void AddWorldCommands(CLI::App& app, Arguments& arguments) {
+  CLI::App& validate = AddCommand(app, "validate", "Check a world file, without a server",
+                                  {"validate config/survival.yaml", "validate world.yaml --json"});
+  AddOption(validate, "file", "FILE", arguments.file, "A world in YAML or JSON").required();
+
+  AddCommand(app, "worlds", "List the worlds", {"worlds"});
+
+  CLI::App& create = AddCommand(app, "create", "Make a world from a file",
+                                {"create config/minimal.yaml --world arena"});
+  AddOption(create, "file", "FILE", arguments.file, "A world in YAML or JSON").required();
+
+  CLI::App& remove = AddCommand(app, "delete", "Remove a world and all in it", {"delete arena"});
+  AddOption(remove, "name", "NAME", arguments.name, "The world, if --world does not name it");
+
+  CLI::App& status = AddCommand(app, "status", "Show a world's clock, populations and frame times",
+                                {"status", "status --world arena --hash"});
+  status.add_flag("--hash", arguments.hash, "Show the state hash too");
+}
+
+void AddEntityCommands(CLI::App& app, Arguments& arguments) {
+  CLI::App& spawn =
+      AddCommand(app, "spawn", "Make entities",
+                 {"spawn villager --at 10,20 --set Health=50",
+                  "spawn wolf --count 1000 --at -500..500,-500..500 --set Health=20..80"});
+  AddOption(spawn, "entity_config", "NAME", arguments.name, "The kind of entity").required();
+  AddOption(spawn, "-n,--count", "N", arguments.count, "How many (default 1)");
+  AddOption(spawn, "--at", "X,Y,Z", arguments.position, "Where; MIN..MAX scatters an axis");
+  AddOption(spawn, "--set", "NAME=VALUE", arguments.set, "A starting value; MIN..MAX scatters it")
+      .allow_extra_args(false);
+  AddOption(spawn, "--seed", "N", arguments.seed, "The seed to scatter from");
+
+  AddIds(AddCommand(app, "despawn", "Remove entities", {"despawn 7", "despawn 100..199"}),
+         arguments);
+
+  CLI::App& modify = AddCommand(app, "modify", "Set or add to attributes",
+                                {"modify 7 --add Health=-30", "modify 1..10 --set Hunger=100"});
+  AddIds(modify, arguments);
+  AddOption(modify, "--set", "NAME=VALUE", arguments.set, "A value to set").allow_extra_args(false);
+  AddOption(modify, "--add", "NAME=VALUE", arguments.add, "An amount to add, after every --set")
+      .allow_extra_args(false);
+
+  CLI::App& move =
+      AddCommand(app, "move", "Move entities", {"move 7 --to 120,-40", "move 7 --to ,,5"});
+  AddIds(move, arguments);
+  AddOption(move, "--to", "X,Y,Z", arguments.position, "Where; an axis that is left out stays")
+      .required();
+
+  CLI::App& pin =
+      AddCommand(app, "pin", "Hold entities in a tier", {"pin 7 --lod high", "pin 7 --lod none"});
+  AddIds(pin, arguments);
+  AddOption(pin, "--lod", "TIER", arguments.name, "high, medium, low or off; none unpins")
+      .required();
+
+  CLI::App& viewer =
+      AddCommand(app, "viewer", "Place, remove or list viewers",
+                 {"viewer player1 --at 250,-80", "viewer player1 --remove", "viewer"});
+  CLI::Option& name =
+      AddOption(viewer, "name", "NAME", arguments.name, "The viewer; without it, list all");
+  CLI::Option* at =
+      AddOption(viewer, "--at", "X,Y,Z", arguments.position, "Where it stands").needs(&name);
+  viewer.add_flag("--remove", arguments.remove, "Remove it")->needs(&name)->excludes(at);
+}
+
+void AddReadCommands(CLI::App& app, Arguments& arguments) {
+  constexpr const char* kProjected = "Show the present, and not the last update";
+  CLI::App& get = AddCommand(app, "get", "Show entities", {"get 7", "get 1..5 --projected --json"});
+  AddIds(get, arguments);
+  get.add_flag("-p,--projected", arguments.projected, kProjected);
+
+  CLI::App& query = AddCommand(app, "query", "Find entities, or summarize them",
+                               {"query Health Hunger --where 'Hunger<20'",
+                                "query --near 0,0 --radius 50 --positions --tiers",
+                                "query --entity-config wolf --summary", "query --csv > all.csv"});
+  const auto add_list = [&](const char* name, const char* type, std::vector<std::string>& values,
+                            const char* description) {
+    AddOption(query, name, type, values, description).allow_extra_args(false)->delimiter(',');
+  };
+  CLI::Option* attributes = AddOption(query, "attributes", "NAME", arguments.attributes,
+                                      "The attributes to show (default all)")
+                                .delimiter(',');
+  add_list("--where", "TEST", arguments.where, "Such as 'Health<20', with <, <=, =, >= or >");
+  add_list("--ids", "ID", arguments.ids, "Only these ids or ranges");
+  add_list("-e,--entity-config", "NAME", arguments.entity_configs, "Only these kinds of entity");
+  add_list("--lod", "TIER", arguments.tiers, "Only these tiers: high, medium, low, off");
+  CLI::Option& near =
+      AddOption(query, "--near", "X,Y,Z", arguments.position, "Only around this point");
+  near.needs(AddOption(query, "--radius", "R", arguments.radius, "How far around it").needs(&near));
+  query.add_flag("-p,--projected", arguments.projected, kProjected);
+  query.add_flag("--positions", arguments.with_positions, "Show positions too");
+  query.add_flag("--tiers", arguments.with_tiers, "Show tiers too");
+  query.add_flag("--no-attributes", arguments.ids_only, "Show no attributes")->excludes(attributes);
+  query.add_flag("--summary", arguments.summary, "Show just the count, min, max and mean");
+  AddOption(query, "--limit", "N", arguments.count,
+            "The most rows: 20 in a table, else all; 0 is all");
+}
+
+void AddTimeCommands(CLI::App& app, Arguments& arguments) {
+  CLI::App& step = AddCommand(app, "step", "Run frames of a world whose clock is manual",
+                              {"step --frames 30", "step --delta 1h30m --hash"});
+  AddOption(step, "-n,--frames", "N", arguments.count, "How many (default 1)");
+  AddOption(step, "--delta", "DURATION", arguments.delta,
+            "The length of each (default by the tick rate)");
+  step.add_flag("--hash", arguments.hash, "Show the state hash afterwards");
+
+  AddCommand(app, "pause", "Stop a world's time", {"pause"});
+  AddCommand(app, "resume", "End a pause", {"resume"});
+
+  CLI::App& clock = AddCommand(app, "clock", "Switch the clock, or scale real time",
+                               {"clock manual", "clock realtime --scale 60"});
+  AddOption(clock, "clock", "CLOCK", arguments.name, "manual or realtime");
+  AddOption(clock, "--scale", "FACTOR", arguments.scale, "World seconds to each real second");
+}
+
+// CLI11 would only say that some arguments were not expected.
+bool ReportUnknownCommand(CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining();
+  if (!app.get_subcommands().empty() || extras.empty() || extras[0].starts_with('-')) return false;
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  std::cerr << "tickwell: there is no command " << Quoted(extras[0]) << "; "
+            << SuggestName(extras[0], commands) << '\n';
+  return true;
+}
+
+}  // namespace
+
+std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& arguments) {
+  CLI::App app("Calls a Tickwell server.", "tickwell");
+  app.set_version_flag("--version", "tickwell " TICKWELL_VERSION);
+  app.fallthrough()->require_subcommand(0, 1);
+  AddCommonOptions(app, arguments);
+  AddWorldCommands(app, arguments);
+  AddEntityCommands(app, arguments);
+  AddReadCommands(app, arguments);
+  AddTimeCommands(app, arguments);
+  app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (ReportUnknownCommand(app)) return kExitUsage;
+    return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kExitUsage;
+  }
+  arguments.command = app.get_subcommands().front()->get_name();
+  return std::nullopt;
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwell::cli {
+
+enum class Format : std::uint8_t { kTable, kJson, kCsv };
+
+// The command line as typed. An empty text was not given. Each command reads its own fields.
+struct Arguments {
+  std::string command;
+  std::string server = "127.0.0.1:7420";
+  std::string world;
+  std::string timeout = "1m";
+  Format format = Format::kTable;
+
+  std::string file;
+  std::string name;  // Of an entity config, a viewer, a tier or a clock.
+  std::vector<std::string> ids;
+  std::vector<std::string> set;
+  std::vector<std::string> add;
+  std::string position;
+  std::string count;
+  std::string seed;
+  std::string delta;
+  std::string scale;
+  bool hash = false;
+  bool remove = false;
+  bool projected = false;
+
+  std::vector<std::string> attributes;
+  std::vector<std::string> where;
+  std::vector<std::string> entity_configs;
+  std::vector<std::string> tiers;
+  std::string radius;
+  bool with_positions = false;
+  bool with_tiers = false;
+  bool ids_only = false;
+  bool summary = false;
+};
+
+// Returns the code to exit with if there is no command to run, having printed the help or an error.
+std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& arguments);
+
+}  // namespace tickwell::cli

@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/parse.h"
+#include "engine/names.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+namespace {
+
+using Columns = google::protobuf::RepeatedPtrField<v1::AttributeColumn>;
+
+void AddColumn(const Assignment& assignment, Columns& columns) {
+  v1::AttributeColumn& column = *columns.Add();
+  column.set_attribute(assignment.name);
+  column.add_values(assignment.value.min);
+}
+
+Status ParseColumns(const char* option, const std::vector<std::string>& words, Columns& columns) {
+  for (const std::string& word : words) {
+    TICKWELL_ASSIGN_OR_RETURN(const Assignment assignment,
+                              ParseAssignment(option, word, Ranges::kRefused));
+    AddColumn(assignment, columns);
+  }
+  return {};
+}
+
+// The axes that are single numbers.
+v1::Positions FixedAxes(const Coordinates& coordinates) {
+  v1::Positions positions;
+  const std::array columns = {positions.mutable_x(), positions.mutable_y(), positions.mutable_z()};
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (const auto& span = coordinates[axis]; span && !span->max) columns[axis]->Add(span->min);
+  }
+  return positions;
+}
+
+Status ParseSpawnPositions(const std::string& text, v1::SpawnRequest& request) {
+  TICKWELL_ASSIGN_OR_RETURN(const Coordinates coordinates,
+                            ParseCoordinates("--at", text, Ranges::kAllowed));
+  *request.mutable_positions() = FixedAxes(coordinates);
+  constexpr std::array kRanges = {&v1::Scatter::mutable_x, &v1::Scatter::mutable_y,
+                                  &v1::Scatter::mutable_z};
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const auto& span = coordinates[axis];
+    if (!span || !span->max) continue;
+    v1::Range& range = *(request.mutable_scatter()->*kRanges[axis])();
+    range.set_min(span->min);
+    range.set_max(*span->max);
+  }
+  return {};
+}
+
+Status ParseSpawnValues(const std::vector<std::string>& words, v1::SpawnRequest& request) {
+  for (const std::string& word : words) {
+    TICKWELL_ASSIGN_OR_RETURN(const Assignment assignment,
+                              ParseAssignment("--set", word, Ranges::kAllowed));
+    if (!assignment.value.max) {
+      AddColumn(assignment, *request.mutable_attributes());
+      continue;
+    }
+    v1::AttributeRange& range = *request.mutable_scatter()->add_attributes();
+    range.set_attribute(assignment.name);
+    range.set_min(assignment.value.min);
+    range.set_max(*assignment.value.max);
+  }
+  return {};
+}
+
+Status ListViewers(const Context& context) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto world,
+                            context.client.GetWorld(context.NewRequest<v1::GetWorldRequest>()));
+  Table table{{"viewer", "x", "y", "z"}};
+  for (const v1::Viewer& viewer : world.viewers()) {
+    table.rows.push_back(
+        {viewer.name(), viewer.position().x(), viewer.position().y(), viewer.position().z()});
+  }
+  Print(context.arguments.format, world, CountOf(world.viewer_count(), "viewer", "viewers"), table);
+  return {};
+}
+
+}  // namespace
+
+Status Spawn(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::SpawnRequest>();
+  request.set_entity_config(arguments.name);
+  TICKWELL_ASSIGN_OR_RETURN(const std::uint32_t count, ParseCount("--count", arguments.count));
+  request.set_count(count);
+  TICKWELL_RETURN_IF_ERROR(ParseSpawnPositions(arguments.position, request));
+  TICKWELL_RETURN_IF_ERROR(ParseSpawnValues(arguments.set, request));
+  if (!arguments.seed.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(
+        const std::uint64_t seed,
+        ForOption("--seed", worldfile::ParseWholeNumber(
+                                arguments.seed, std::numeric_limits<std::uint64_t>::max())));
+    request.mutable_scatter()->set_seed(seed);
+  }
+
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Spawn(request));
+  const std::uint64_t last_id = reply.first_id() + count - 1;
+  const std::string ids = count == 1 ? fmt::format("id {}", last_id)
+                                     : fmt::format("ids {}..{}", reply.first_id(), last_id);
+  const Table table{{"first_id", "last_id"}, {{reply.first_id(), last_id}}};
+  Print(arguments.format, reply, fmt::format("spawned {}: {}", EntityCount(count), ids),
+        arguments.format == Format::kCsv ? table : Table());
+  return {};
+}
+
+Status Despawn(const Context& context) {
+  auto request = context.NewRequest<v1::DespawnRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseIds(context.arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Despawn(request));
+  PrintDone(context.arguments.format, reply, reply.header(),
+            "despawned " + EntityCount(request.ids_size()));
+  return {};
+}
+
+Status Modify(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  if (arguments.set.empty() && arguments.add.empty()) {
+    return InvalidArgument(
+        "there is nothing to write; give --set or --add, such as --add Health=-30");
+  }
+  auto request = context.NewRequest<v1::ModifyRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_RETURN_IF_ERROR(ParseColumns("--set", arguments.set, *request.mutable_set()));
+  TICKWELL_RETURN_IF_ERROR(ParseColumns("--add", arguments.add, *request.mutable_add()));
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Modify(request));
+  PrintEvents(arguments.format, reply, "modified " + EntityCount(request.ids_size()),
+              reply.events(), reply.event_count());
+  return {};
+}
+
+Status Move(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::MoveRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(const Coordinates to,
+                            ParseCoordinates("--to", arguments.position, Ranges::kRefused));
+  *request.mutable_positions() = FixedAxes(to);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Move(request));
+  PrintDone(arguments.format, reply, reply.header(), "moved " + EntityCount(request.ids_size()));
+  return {};
+}
+
+Status Pin(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::PinLodRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  const bool unpins = FoldCase(arguments.name) == "none";
+  if (!unpins) {
+    TICKWELL_ASSIGN_OR_RETURN(const v1::Lod lod, ParseLod(arguments.name));
+    request.set_lod(lod);
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.PinLod(request));
+  PrintDone(arguments.format, reply, reply.header(),
+            fmt::format("{} {}, from the next frame on", unpins ? "unpinned" : "pinned",
+                        EntityCount(request.ids_size())));
+  return {};
+}
+
+Status Viewer(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  if (arguments.name.empty()) return ListViewers(context);
+  auto request = context.NewRequest<v1::UpdateViewersRequest>();
+  if (arguments.remove) {
+    request.add_remove(arguments.name);
+  } else if (arguments.position.empty()) {
+    return InvalidArgument("say what to do with the viewer: --at X,Y,Z or --remove");
+  } else {
+    v1::Viewer& viewer = *request.add_set();
+    viewer.set_name(arguments.name);
+    TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_position(),
+                              ParsePosition("--at", arguments.position));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.UpdateViewers(request));
+  PrintDone(arguments.format, reply, reply.header(),
+            fmt::format("{} viewer {}", arguments.remove ? "removed" : "placed",
+                        Printable(arguments.name)));
+  return {};
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/parse.h"
+#include "engine/names.h"
+
+namespace tickwell::cli {
+namespace {
+
+std::set<std::string> AttributeNames(const v1::Entity& entity) {
+  std::set<std::string> names;
+  for (const auto& [name, value] : entity.attributes()) names.insert(name);
+  return names;
+}
+
+// One row for each entity.
+Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
+  std::set<std::string> names;
+  for (const v1::Entity& entity : reply.entities()) {
+    if (names.empty()) names = AttributeNames(entity);
+  }
+  Table table{{"id", "entity_config", "lod", "x", "y", "z", "pending"}};
+  table.columns.insert(table.columns.end(), names.begin(), names.end());
+  for (const v1::Entity& entity : reply.entities()) {
+    const v1::Position& at = entity.position();
+    std::vector<Cell> row = {
+        entity.id(), entity.entity_config(), NameOf(entity.lod()), at.x(), at.y(),
+        at.z(),      entity.pending()};
+    for (const std::string& name : names) {
+      row.push_back(entity.attributes().contains(name) ? Cell(entity.attributes().at(name))
+                                                       : Cell());
+    }
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+// One row for each attribute, with its rule.
+Table TabulateAttributes(const v1::Entity& entity) {
+  Table table{{"attribute", "value", "rate", "remainder"}};
+  const auto& rules = entity.regeneration().rules();
+  for (const std::string& name : AttributeNames(entity)) {
+    table.rows.push_back({name, entity.attributes().at(name)});
+    const auto rule = std::find_if(rules.begin(), rules.end(), [&](const v1::RuleState& state) {
+      return state.target() == name;
+    });
+    if (rule != rules.end())
+      table.rows.back().insert(table.rows.back().end(), {rule->rate(), rule->remainder()});
+  }
+  return table;
+}
+
+std::string Describe(const v1::Entity& entity) {
+  const v1::Position& at = entity.position();
+  const bool is_inactive = entity.has_regeneration() && !entity.regeneration().active();
+  return fmt::format(
+      "{} {} at {:.7g},{:.7g},{:.7g}; lod {}{}; pending {}{}", Printable(entity.entity_config()),
+      entity.id(), at.x(), at.y(), at.z(), NameOf(entity.lod()),
+      entity.pinned_lod() != v1::LOD_UNSPECIFIED ? ", pinned to " + NameOf(entity.pinned_lod())
+                                                 : "",
+      FormatDuration(entity.pending()), is_inactive ? "; regeneration is inactive" : "");
+}
+
+}  // namespace
+
+Status Get(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::GetEntitiesRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  request.set_projected(arguments.projected);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.GetEntities(request));
+  if (arguments.format == Format::kTable && reply.entities_size() == 1) {
+    Print(arguments.format, reply, Describe(reply.entities(0)),
+          TabulateAttributes(reply.entities(0)));
+  } else {
+    Print(arguments.format, reply, "", TabulateEntities(reply));
+  }
+  return {};
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,110 @@
+#include "cli/output.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
+
+#include <cstddef>
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+namespace {
+
+namespace protobuf = google::protobuf;
+
+// MessageToJsonString would give the keys of a map in another order on every run.
+std::string ToJson(const protobuf::Message& message) {
+  std::string bytes;
+  {
+    protobuf::io::StringOutputStream stream(&bytes);
+    protobuf::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  const std::unique_ptr<protobuf::util::TypeResolver> resolver(
+      protobuf::util::NewTypeResolverForDescriptorPool("",
+                                                       protobuf::DescriptorPool::generated_pool()));
+  protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.preserve_proto_field_names = true;
+  // A script should find a 0 in a reply. A config reads better without all that it leaves out.
+  options.always_print_primitive_fields = message.GetDescriptor()->name() != "WorldConfig";
+  std::string json;
+  const auto status = protobuf::util::BinaryToJsonString(
+      resolver.get(), "/" + message.GetTypeName(), bytes, &json, options);
+  if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
+  return json;
+}
+
+}  // namespace
+
+void Print(Format format, const protobuf::Message& reply, std::string_view headline,
+           const Table& table) {
+  switch (format) {
+    case Format::kJson:
+      std::cout << ToJson(reply);
+      break;
+    case Format::kCsv:
+      PrintCsvHeader(table, std::cout);
+      PrintCsvRows(table, std::cout);
+      break;
+    case Format::kTable:
+      if (!headline.empty()) std::cout << headline << '\n';
+      if (!table.rows.empty()) PrintAligned(table, std::cout);
+      break;
+  }
+}
+
+void PrintDone(Format format, const protobuf::Message& reply, const v1::ResponseHeader& header,
+               std::string_view headline) {
+  const Table table{{"tick", "time", "sequence"},
+                    {{header.tick(), header.time(), header.sequence()}}};
+  Print(format, reply, headline, format == Format::kCsv ? table : Table());
+}
+
+void PrintEvents(Format format, const protobuf::Message& reply, std::string_view headline,
+                 const protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count) {
+  constexpr std::size_t kRowsForPeople = 20;
+  Table table{{"tick", "time", "id", "threshold", "change", "value"}};
+  for (const v1::Event& event : events) {
+    if (format == Format::kTable && table.rows.size() == kRowsForPeople) break;
+    table.rows.push_back({event.tick(), event.time(), event.id(), event.threshold(),
+                          event.entered() ? "entered" : "left", event.value()});
+  }
+  const std::string raised = count > 0 ? "; " + CountOf(count, "event", "events") : "";
+  Print(format, reply, fmt::format("{}{}", headline, raised), table);
+  if (format != Format::kJson && table.rows.size() < count) {
+    std::cerr << fmt::format("(the first {} of {} events)\n", table.rows.size(), count);
+  }
+}
+
+std::string CountOf(std::uint64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::string EntityCount(std::int64_t count) {
+  return CountOf(static_cast<std::uint64_t>(count), "entity", "entities");
+}
+
+std::string Moment(const v1::ResponseHeader& header) {
+  return fmt::format("tick {}, time {}", header.tick(), FormatDuration(header.time()));
+}
+
+// A newer server may send a number that this program has no name for.
+std::string NameOf(v1::Lod lod) {
+  const auto* value = v1::Lod_descriptor()->FindValueByNumber(lod);
+  return value != nullptr ? worldfile::ShortName(*value) : std::to_string(lod);
+}
+
+std::string NameOf(v1::Clock clock) {
+  const auto* value = v1::Clock_descriptor()->FindValueByNumber(clock);
+  return value != nullptr ? worldfile::ShortName(*value) : std::to_string(clock);
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "cli/arguments.h"
+#include "cli/table.h"
+#include "tickwell/v1/reply.pb.h"
+#include "tickwell/v1/types.pb.h"
+
+namespace tickwell::cli {
+
+// Prints a command's result on standard output: `reply` as JSON, `table` as CSV, or for people
+// `headline` and then `table`, each unless it is empty.
+void Print(Format format, const google::protobuf::Message& reply, std::string_view headline,
+           const Table& table);
+
+// For a reply that has nothing to tabulate but its header.
+void PrintDone(Format format, const google::protobuf::Message& reply,
+               const v1::ResponseHeader& header, std::string_view headline);
+
+// For a reply with events.
+void PrintEvents(Format format, const google::protobuf::Message& reply, std::string_view headline,
+                 const google::protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count);
+
+// Such as "1 entity" or "2 entities".
+std::string CountOf(std::uint64_t count, std::string_view one, std::string_view many);
+std::string EntityCount(std::int64_t count);
+
+// Such as "tick 30, time 1s".
+std::string Moment(const v1::ResponseHeader& header);
+
+std::string NameOf(v1::Lod lod);
+std::string NameOf(v1::Clock clock);
+
+}  // namespace tickwell::cli

@@ -1,0 +1,143 @@
+#include "cli/parse.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+
+#include "engine/names.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+namespace {
+
+using worldfile::ParseNumber;
+using worldfile::ParseWholeNumber;
+using worldfile::Trim;
+
+constexpr std::size_t kMaxIds = 10'000'000;
+
+std::vector<std::string_view> Split(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = text.find(separator); at != std::string_view::npos;
+       at = text.find(separator)) {
+    parts.push_back(Trim(text.substr(0, at)));
+    text.remove_prefix(at + separator.size());
+  }
+  parts.push_back(Trim(text));
+  return parts;
+}
+
+Result<Span> ParseSpan(std::string_view text, Ranges ranges) {
+  const std::vector<std::string_view> ends = Split(text, "..");
+  if (ranges == Ranges::kRefused || ends.size() != 2) {
+    TICKWELL_ASSIGN_OR_RETURN(const double number, ParseNumber(text));
+    return Span{number};
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const double min, ParseNumber(ends[0]));
+  TICKWELL_ASSIGN_OR_RETURN(const double max, ParseNumber(ends[1]));
+  return Span{min, max};
+}
+
+Status ParseIdRange(std::string_view text, google::protobuf::RepeatedField<std::uint64_t>& ids) {
+  const auto ends = Split(text, text.find("..") != std::string_view::npos ? ".." : "-");
+  const auto first = ParseWholeNumber(ends.front(), std::numeric_limits<std::uint64_t>::max());
+  const auto last = ParseWholeNumber(ends.back(), std::numeric_limits<std::uint64_t>::max());
+  if (ends.size() > 2 || !first.ok() || !last.ok() || *first > *last) {
+    return InvalidArgument("{} is no id or range of ids; write one such as 7 or 1..10",
+                           Quoted(text));
+  }
+  if (*last - *first >= kMaxIds - static_cast<std::size_t>(ids.size())) {
+    return ResourceExhausted("{} is past the limit of {} ids in a command; name fewer",
+                             Quoted(text), kMaxIds);
+  }
+  for (std::uint64_t i = 0; i <= *last - *first; ++i) ids.Add(*first + i);
+  return {};
+}
+
+}  // namespace
+
+Result<Assignment> ParseAssignment(std::string_view option, std::string_view text, Ranges ranges) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) {
+    return InvalidArgument("{}: {} has no `=`; write NAME=VALUE, such as Health=50", option,
+                           Quoted(text));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const Span value,
+                            ForOption(option, ParseSpan(text.substr(equals + 1), ranges)));
+  return Assignment{std::string(Trim(text.substr(0, equals))), value};
+}
+
+Result<Coordinates> ParseCoordinates(std::string_view option, std::string_view text,
+                                     Ranges ranges) {
+  const std::vector<std::string_view> axes = Split(text, ",");
+  if (axes.size() > kAxes) {
+    return InvalidArgument("{}: {} has more than three axes; write X,Y,Z", option, Quoted(text));
+  }
+  Coordinates coordinates;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (axes[axis].empty()) continue;
+    TICKWELL_ASSIGN_OR_RETURN(coordinates[axis], ForOption(option, ParseSpan(axes[axis], ranges)));
+  }
+  return coordinates;
+}
+
+Result<v1::Position> ParsePosition(std::string_view option, std::string_view text) {
+  TICKWELL_ASSIGN_OR_RETURN(const Coordinates axes,
+                            ParseCoordinates(option, text, Ranges::kRefused));
+  v1::Position position;
+  position.set_x(axes[0].value_or(Span()).min);
+  position.set_y(axes[1].value_or(Span()).min);
+  position.set_z(axes[2].value_or(Span()).min);
+  return position;
+}
+
+Result<std::uint32_t> ParseCount(std::string_view option, std::string_view text) {
+  if (text.empty()) return 1;
+  TICKWELL_ASSIGN_OR_RETURN(
+      const std::uint64_t count,
+      ForOption(option, ParseWholeNumber(text, std::numeric_limits<std::uint32_t>::max())));
+  // The server would take 0 for "not given", and do one.
+  if (count == 0) return InvalidArgument("{}: 0 would do nothing; give 1 or more", option);
+  return static_cast<std::uint32_t>(count);
+}
+
+Status ParseIds(const std::vector<std::string>& words,
+                google::protobuf::RepeatedField<std::uint64_t>& ids) {
+  for (const std::string& word : words) {
+    for (const std::string_view range : Split(word, ","))
+      TICKWELL_RETURN_IF_ERROR(ParseIdRange(range, ids));
+  }
+  return {};
+}
+
+Status ParseTest(std::string_view text, v1::QueryRequest& request) {
+  const std::size_t start = std::min(text.find_first_of("<=>"), text.size());
+  const std::size_t end = std::min(text.find_first_not_of("<=>", start), text.size());
+  const std::string_view sign = text.substr(start, end - start);
+  const bool is_equality = sign == "=" || sign == "==";
+  if (!is_equality && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {
+    return InvalidArgument(
+        "--where: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >",
+        Quoted(text));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const double limit,
+                            ForOption("--where", ParseNumber(text.substr(end))));
+  const auto add_test = [&]() -> v1::AttributeTest& {
+    v1::AttributeTest& test = *request.add_where();
+    test.set_attribute(std::string(Trim(text.substr(0, start))));
+    return test;
+  };
+  if (sign == "<") add_test().set_below(limit);
+  if (sign == "<=" || is_equality) add_test().set_at_most(limit);
+  if (sign == ">=" || is_equality) add_test().set_at_least(limit);
+  if (sign == ">") add_test().set_above(limit);
+  return {};
+}
+
+Result<v1::Lod> ParseLod(std::string_view text) {
+  TICKWELL_ASSIGN_OR_RETURN(const int lod,
+                            ForOption("--lod", worldfile::ParseEnum(text, *v1::Lod_descriptor())));
+  return static_cast<v1::Lod>(lod);
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,61 @@
+// The small notations of the command line. `option` names the option in a refusal.
+#pragma once
+
+#include <google/protobuf/repeated_field.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/status.h"
+#include "engine/units.h"
+#include "tickwell/v1/reads.pb.h"
+#include "tickwell/v1/types.pb.h"
+
+namespace tickwell::cli {
+
+template <typename T>
+Result<T> ForOption(std::string_view option, Result<T> result) {
+  if (result.ok()) return result;
+  return InvalidArgument("{}: {}", option, result.status().message());
+}
+
+// A number, or with `max` the range `min..max`.
+struct Span {
+  double min = 0;
+  std::optional<double> max;
+};
+
+// `NAME=VALUE`.
+struct Assignment {
+  std::string name;
+  Span value;
+};
+
+// `X,Y,Z`, where any axis may be empty or left out.
+using Coordinates = std::array<std::optional<Span>, kAxes>;
+
+enum class Ranges : std::uint8_t { kRefused, kAllowed };
+
+Result<Assignment> ParseAssignment(std::string_view option, std::string_view text, Ranges ranges);
+Result<Coordinates> ParseCoordinates(std::string_view option, std::string_view text, Ranges ranges);
+
+// As coordinates, with 0 for an axis that is left out.
+Result<v1::Position> ParsePosition(std::string_view option, std::string_view text);
+
+// From 1 up; an empty text is 1.
+Result<std::uint32_t> ParseCount(std::string_view option, std::string_view text);
+
+// Words such as `7`, `1..10`, `1-10` and `3,5,8`.
+Status ParseIds(const std::vector<std::string>& words,
+                google::protobuf::RepeatedField<std::uint64_t>& ids);
+
+// Such as `Health<20`. Equality takes two tests.
+Status ParseTest(std::string_view text, v1::QueryRequest& request);
+
+Result<v1::Lod> ParseLod(std::string_view text);
+
+}  // namespace tickwell::cli

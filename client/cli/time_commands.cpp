@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/parse.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+
+Status Step(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::StepRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(const std::uint32_t frames, ParseCount("--frames", arguments.count));
+  request.set_frames(frames);
+  request.set_with_hash(arguments.hash);
+  if (!arguments.delta.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(*request.mutable_delta(),
+                              ForOption("--delta", worldfile::ParseDuration(arguments.delta)));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Step(request));
+  const std::string hash = arguments.hash ? fmt::format(", hash {}", reply.hash()) : "";
+  PrintEvents(arguments.format, reply, "stepped to " + Moment(reply.header()) + hash,
+              reply.events(), reply.event_count());
+  return {};
+}
+
+Status Pause(const Context& context) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply,
+                            context.client.Pause(context.NewRequest<v1::PauseRequest>()));
+  PrintDone(context.arguments.format, reply, reply.header(), "paused at " + Moment(reply.header()));
+  return {};
+}
+
+Status Resume(const Context& context) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply,
+                            context.client.Resume(context.NewRequest<v1::ResumeRequest>()));
+  PrintDone(context.arguments.format, reply, reply.header(),
+            "resumed at " + Moment(reply.header()));
+  return {};
+}
+
+Status SetClock(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  if (arguments.name.empty() && arguments.scale.empty()) {
+    return InvalidArgument("say what to change: `manual`, `realtime` or --scale");
+  }
+  auto request = context.NewRequest<v1::SetClockRequest>();
+  if (!arguments.name.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const int clock,
+                              worldfile::ParseEnum(arguments.name, *v1::Clock_descriptor()));
+    request.set_clock(static_cast<v1::Clock>(clock));
+  }
+  if (!arguments.scale.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const double scale,
+                              ForOption("--scale", worldfile::ParseNumber(arguments.scale)));
+    request.set_time_scale(scale);
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.SetClock(request));
+  PrintDone(arguments.format, reply, reply.header(), "set the clock at " + Moment(reply.header()));
+  return {};
+}
+
+}  // namespace tickwell::cli

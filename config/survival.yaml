@@ -1,0 +1,112 @@
+# A survival game: a million entities on a 20 km square, in metres, running in real time.
+tick_rate: 30
+clock: realtime
+
+schemas:
+  vital:
+    attributes:
+      - {name: Health, initial: 100, min: 0, max: 100}
+      - {name: Hunger, initial: 100, min: 0, max: 100}  # 100 is well fed
+      - {name: Stamina, initial: 100, min: 0, max: 100}
+  combat:
+    attributes:
+      - {name: Armor, initial: 0, min: 0}
+  support:
+    attributes:
+      - {name: RegenerationPower, initial: 8}
+      - {name: Growth, initial: 0, min: 0, max: 100}
+      - {name: Fuel, initial: 0, min: 0, max: 100}
+
+regeneration_profiles:
+  - id: survivor
+    rules:
+      - {target: Health, constant_rate: 0.5, rate_attribute: RegenerationPower, rate_attribute_scale: 0.0625}
+      - {target: Hunger, constant_rate: -0.05}
+      - {target: Stamina, constant_rate: 5, tick_interval: 500ms}
+  - id: predator
+    rules:
+      - {target: Health, constant_rate: 2}
+      - {target: Hunger, constant_rate: -0.1}
+  - id: plant
+    rules:
+      - {target: Growth, constant_rate: 0.1, tick_interval: 10s}
+  - id: fire
+    rules:
+      - {target: Fuel, constant_rate: -0.25}
+
+entity_configs:
+  - name: villager
+    attributes: {}
+    regeneration: {profile: survivor}
+    simulation_lod:
+      variable_ticking: true
+      spread: true
+      high: {distance: 50, tick_interval: 0s, max_count: 500}
+      medium: {distance: 200, tick_interval: 250ms}
+      low: {distance: 800, tick_interval: 1s}
+      off: {tick_interval: 5s}
+    thresholds:
+      - {name: hungry, attribute: Hunger, below: 20}
+      - {name: wounded, attribute: Health, below: 30}
+
+  # Takes the LOD and the thresholds from its parent.
+  - name: wolf
+    parent: villager
+    attributes: {initial: {Armor: 5}}
+    regeneration: {profile: predator}
+
+  # Nobody sees a distant field, so it is brought up to date only when someone comes near.
+  - name: crop
+    attributes: {}
+    regeneration: {profile: plant}
+    simulation_lod:
+      variable_ticking: true
+      high: {distance: 50, tick_interval: 1s}
+      medium: {distance: 200, tick_interval: 5s}
+      low: {distance: 800, tick_interval: 10s}
+      off: {policy: defer}
+    thresholds:
+      - {name: ripe, attribute: Growth, at_least: 100}
+
+  # Without the LOD trait, it is updated on every frame.
+  - name: campfire
+    attributes: {initial: {Fuel: 100}}
+    regeneration: {profile: fire}
+    thresholds:
+      - {name: burnt_out, attribute: Fuel, at_most: 0}
+
+entities:
+  - entity_config: villager
+    count: 400_000
+    scatter:
+      x: &map {min: -10_000, max: 10_000}
+      y: *map
+      attributes:
+        - {attribute: Health, min: 10, max: 100}
+        - {attribute: Hunger, min: 20, max: 100}
+  - entity_config: wolf
+    count: 90_000
+    scatter:
+      x: *map
+      y: *map
+      attributes:
+        - {attribute: Hunger, min: 20, max: 100}
+  - entity_config: crop
+    count: 500_000
+    scatter:
+      x: *map
+      y: *map
+      attributes:
+        - {attribute: Growth, min: 0, max: 90}
+  - entity_config: campfire
+    count: 10_000
+    scatter:
+      x: *map
+      y: *map
+      attributes:
+        - {attribute: Fuel, min: 10, max: 100}
+
+viewers:
+  - {name: player1, position: {x: 0, y: 0}}
+  - {name: player2, position: {x: 2_500, y: -1_200}}
+  - {name: player3, position: {x: -6_000, y: 4_000}}
