@@ -20,6 +20,7 @@ function(tickwell_library name)
   target_include_directories(tickwell_${name} PUBLIC "${parent}")
 endfunction()
 
+enable_testing()
 add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(client)

@@ -29,7 +29,6 @@ generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
   tickwell/v1/config.proto
   tickwell/v1/reads.proto
   tickwell/v1/reply.proto
-  tickwell/v1/service.proto
   tickwell/v1/types.proto
   tickwell/v1/worlds.proto
 )
@@ -38,15 +37,16 @@ add_library(tickwell::messages ALIAS tickwell_messages)
 target_include_directories(tickwell_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tickwell_messages PUBLIC protobuf::libprotobuf)
 
+# Reflection describes a service from its descriptor. Nothing refers to these by name, so from a
+# static library the linker would drop them. gRPC's built-in health service brings none of its own.
+find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
+generate_cpp(health cpp "${GRPC_PROTO_ROOT}" grpc/health/v1/health.proto)
+generate_cpp(service cpp "${CMAKE_CURRENT_SOURCE_DIR}" tickwell/v1/service.proto)
+add_library(tickwell_service_descriptors OBJECT ${health} ${service})
+target_link_libraries(tickwell_service_descriptors PUBLIC tickwell::messages)
+
 generate_cpp(stubs grpc "${CMAKE_CURRENT_SOURCE_DIR}" tickwell/v1/service.proto)
 add_library(tickwell_stubs STATIC ${stubs})
 add_library(tickwell::stubs ALIAS tickwell_stubs)
 target_link_libraries(tickwell_stubs PUBLIC tickwell::messages gRPC::grpc++)
-
-# gRPC's built-in health service brings no descriptor, so reflection could list it but not describe
-# it, and tools such as grpcurl could not call it. Linking this object registers one.
-find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
-generate_cpp(health cpp "${GRPC_PROTO_ROOT}" grpc/health/v1/health.proto)
-add_library(tickwell_health_descriptor OBJECT ${health})
-target_include_directories(tickwell_health_descriptor SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(tickwell_health_descriptor PUBLIC protobuf::libprotobuf)
+add_dependencies(tickwell_stubs tickwell_service_descriptors)

@@ -9,7 +9,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(tickwell-server flags.cpp main.cpp)
 target_link_libraries(tickwell-server
-  PRIVATE tickwell::rpc tickwell::worldfile tickwell_health_descriptor CLI11::CLI11)
+  PRIVATE tickwell::rpc tickwell::worldfile tickwell_service_descriptors CLI11::CLI11)
 # Optimising CLI11 takes long and gains nothing.
 set_source_files_properties(flags.cpp PROPERTIES
   COMPILE_OPTIONS -O0

@@ -1,0 +1,81 @@
+if(TICKWELL_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(NOT TICKWELL_TESTS)
+  return()
+endif()
+
+find_package(GTest CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(test_support STATIC
+  reference/naive_lod.cpp
+  reference/naive_world.cpp
+  reference/random_world.cpp
+  reference/twins.cpp
+  support/main.cpp
+  support/test_world.cpp
+)
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC tickwell::engine GTest::gmock hwy::hwy rapidcheck)
+
+add_custom_target(tests)
+
+function(tickwell_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${test_LIBRARIES})
+  # The time goes into compiling a test, not into running it.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  gtest_discover_tests(${name}
+    DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  add_dependencies(tests ${name})
+endfunction()
+
+tickwell_test(engine_tests SOURCES
+  engine/changes_test.cpp
+  engine/config/compile_test.cpp
+  engine/lod/classification_test.cpp
+  engine/lod/octree_test.cpp
+  engine/lod/variable_ticking_test.cpp
+  engine/query/query_test.cpp
+  engine/regeneration/frame_cost_test.cpp
+  engine/regeneration/rules_test.cpp
+  engine/regeneration/thresholds_test.cpp
+  engine/state_hash_test.cpp
+  engine/step_test.cpp
+  engine/storage/entity_store_test.cpp
+  reference/cadence_test.cpp
+  reference/engine_against_model_test.cpp
+  support/allocation_counter.cpp
+)
+
+tickwell_test(server_tests LIBRARIES tickwell::host tickwell::worldfile SOURCES
+  host/host_test.cpp
+  host/real_time_test.cpp
+  wire/replies_test.cpp
+  wire/values_test.cpp
+  worldfile/scalars_test.cpp
+  worldfile/world_file_test.cpp
+)
+
+tickwell_test(client_tests LIBRARIES tickwell::cli SOURCES client/cli_test.cpp)
+
+# These call the server's health and reflection services as any client would.
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+set(standard_protos grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
+generate_cpp(standard_messages cpp "${GRPC_PROTO_ROOT}" ${standard_protos})
+generate_cpp(standard_stubs grpc "${GRPC_PROTO_ROOT}" ${standard_protos})
+tickwell_test(end_to_end_tests LIBRARIES tickwell::client gRPC::grpc++ SOURCES
+  end_to_end/command_line_test.cpp
+  end_to_end/process.cpp
+  end_to_end/server_test.cpp
+  ${standard_messages}
+  ${standard_stubs}
+)
+target_include_directories(end_to_end_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(end_to_end_tests tickwell tickwell-server)

@@ -167,7 +167,7 @@ Node::Pointer ParseDocument(const std::string& text, Diagnostics& diagnostics) {
   if (!CheckBeforeParsing(text, diagnostics)) return nullptr;
   TreeBuilder builder;
   try {
-    std::istringstream input(text);
+    std::istringstream input(JoinSurrogateEscapes(text));
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }

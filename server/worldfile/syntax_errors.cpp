@@ -1,6 +1,7 @@
 #include "worldfile/syntax_errors.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <optional>
 
@@ -8,6 +9,8 @@
 
 namespace tickwell::worldfile {
 namespace {
+
+constexpr std::size_t kEscapeLength = 6;
 
 Mark MarkAt(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
@@ -50,19 +53,55 @@ std::optional<std::size_t> FindTabIndent(std::string_view text) {
   return std::nullopt;
 }
 
+// The unit of a `\uXXXX` at the start of the text, if it is in the 1,024 units from `first`.
+std::optional<unsigned> SurrogateOffset(std::string_view text, unsigned first) {
+  if (!text.starts_with("\\u") || text.size() < kEscapeLength) return std::nullopt;
+  unsigned unit = 0;
+  std::from_chars(text.data() + 2, text.data() + kEscapeLength, unit, 16);
+  return unit >= first && unit < first + 0x400 ? std::optional(unit - first) : std::nullopt;
+}
+
+std::optional<std::size_t> FindLineStartingWith(std::string_view text, std::string_view start) {
+  for (std::size_t at = text.find(start); at != std::string_view::npos;
+       at = text.find(start, at + 1)) {
+    const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+    if (before == std::string_view::npos || text[before] == '\n') return at;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
+std::string JoinSurrogateEscapes(std::string_view text) {
+  std::string joined;
+  while (!text.empty()) {
+    const auto high = SurrogateOffset(text, 0xd800);
+    const auto low = high ? SurrogateOffset(text.substr(kEscapeLength), 0xdc00) : std::nullopt;
+    if (high && low) {
+      joined += fmt::format("\\U{:08x}", 0x10000 + (*high << 10) + *low);
+      text.remove_prefix(2 * kEscapeLength);
+      continue;
+    }
+    // An escaped backslash starts no escape.
+    const std::size_t length = text.starts_with("\\\\") ? 2 : 1;
+    joined += text.substr(0, length);
+    text.remove_prefix(length);
+  }
+  return joined;
+}
+
 bool CheckBeforeParsing(std::string_view text, Diagnostics& diagnostics) {
-  if (const auto offset = FindAbsurdNesting(text)) {
-    diagnostics.Error(MarkAt(text, *offset), "{}", kTooDeep);
-    return false;
-  }
-  if (const auto offset = FindTabIndent(text)) {
-    diagnostics.Error(MarkAt(text, *offset),
-                      "this line is indented with a tab, which YAML forbids; use spaces");
-    return false;
-  }
-  return true;
+  const auto reject = [&](std::optional<std::size_t> offset, std::string_view message) {
+    if (offset) diagnostics.Error(MarkAt(text, *offset), "{}", message);
+    return offset.has_value();
+  };
+  return !reject(FindAbsurdNesting(text), kTooDeep) &&
+         !reject(FindLineStartingWith(text, "```"),
+                 "this is a Markdown code fence; remove it, and its twin") &&
+         !reject(FindLineStartingWith(text, "//"),
+                 "a comment starts with `#`, in JSON too; replace the `//`") &&
+         !reject(FindTabIndent(text),
+                 "this line is indented with a tab, which YAML forbids; use spaces");
 }
 
 void ReportSyntaxError(std::string_view text, Mark mark, std::string_view complaint,

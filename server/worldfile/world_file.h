@@ -11,7 +11,7 @@
 
 namespace tickwell::worldfile {
 
-inline constexpr std::size_t kMaxFileBytes = std::size_t{8} << 20;
+inline constexpr std::size_t kMaxFileBytes = std::size_t{4} << 20;
 
 struct WorldFile {
   // Set if the file is usable: a world can be made from it.

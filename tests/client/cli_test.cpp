@@ -1,0 +1,48 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "cli/parse.h"
+#include "cli/table.h"
+#include "support/messages.h"
+#include "support/status_matchers.h"
+
+namespace tickwell::cli {
+namespace {
+
+TEST(ParseIds, TakesListsAndRanges) {
+  google::protobuf::RepeatedField<std::uint64_t> ids;
+  Must(ParseIds({"7", "1..3,9", "4-5"}, ids));
+  EXPECT_THAT(ids, testing::ElementsAre(7, 1, 2, 3, 9, 4, 5));
+  for (const char* bad : {"x", "3..1", "-1", "1..2..3", ""})
+    EXPECT_THAT(ParseIds({bad}, ids), IsInvalid()) << bad;
+  EXPECT_THAT(ParseIds({"1..18446744073709551615"}, ids),
+              IsRefused(StatusCode::kResourceExhausted));
+}
+
+TEST(ParseTest, TakesEachSign) {
+  v1::QueryRequest request;
+  for (const char* test : {"A<1", "B >= -2", "C=3"}) Must(ParseTest(test, request));
+  EXPECT_THAT(request,
+              IsMessage(R"({where: [{attribute: 'A', below: 1}, {attribute: 'B', at_least: -2},
+                                             {attribute: 'C', at_most: 3}, {attribute: 'C', at_least: 3}]})"));
+  EXPECT_THAT(ParseTest("Health", request), IsInvalid("--where", "quotes"));
+}
+
+TEST(Csv, KeepsTextAsTextAndNumbersExact) {
+  std::ostringstream out;
+  PrintCsvRows({.rows = {{"=1+1", "a,\"b\"", -0.1 - 0.2, std::uint64_t{7}}}}, out);
+  EXPECT_EQ(out.str(), "'=1+1,\"a,\"\"b\"\"\",-0.30000000000000004,7\n");
+}
+
+TEST(AlignedTable, PutsNumbersRightAndTextLeft) {
+  std::ostringstream out;
+  PrintAligned({{"name", "value"}, {{"é", 1.0 / 3}, {"wolves", 20.0}}}, out);
+  EXPECT_EQ(out.str(),
+            "name        value\n"
+            "é       0.3333333\n"
+            "wolves         20\n");
+}
+
+}  // namespace
+}  // namespace tickwell::cli

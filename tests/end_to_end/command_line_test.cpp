@@ -1,0 +1,117 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "end_to_end/process.h"
+#include "support/messages.h"
+#include "tickwell/v1/config.pb.h"
+#include "tickwell/v1/reads.pb.h"
+
+namespace tickwell {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class CommandLine : public testing::Test {
+ protected:
+  // Splits the line at spaces. Returns what was printed: the output on success, else the errors.
+  std::string Run(const std::string& line, int expected_exit_code = 0) {
+    std::istringstream stream(line + " --server " + server_.address());
+    Process command("tickwell", {std::istream_iterator<std::string>(stream), {}});
+    EXPECT_EQ(command.Wait(), expected_exit_code) << line << '\n' << command.err();
+    return expected_exit_code == 0 ? command.out() : command.err();
+  }
+
+  ServerProcess server_{{"--config", "config/minimal.yaml"}};
+};
+
+TEST_F(CommandLine, SpawnsStepsAndQueries) {
+  EXPECT_EQ(Run("spawn villager --count 2 --at -1,2 --set Health=10"),
+            "spawned 2 entities: ids 1..2\n");
+  Run("spawn troll");
+  Run("modify 2 --set Hunger=50 --add health=-4");
+  EXPECT_EQ(Run("step --frames 3 --delta 500ms"), "stepped to tick 3, time 1.5s\n");
+  EXPECT_EQ(Run("query Health Hunger"),
+            "id  Health  Hunger\n"
+            " 1      16    98.5\n"
+            " 2      12    48.5\n"
+            " 3    57.5     100\n");
+  Run("move 2 --to ,,7");
+  Run("despawn 1");
+  EXPECT_EQ(Run("query Health --where Health<20 --positions --tiers --csv"),
+            "id,lod,x,y,z,Health\n2,high,-1,2,7,12\n");
+  EXPECT_EQ(Run("query Health --summary --csv"),
+            "attribute,count,min,max,mean\nHealth,2,12,57.5,34.75\n");
+  EXPECT_THAT(Run("get 2"),
+              AllOf(HasSubstr("villager 2 at -1,2,7"), testing::ContainsRegex("Health +12 +4 ")));
+  EXPECT_EQ(FromJson<v1::GetEntitiesResponse>(Run("get 2..3 --json")).entities(1).entity_config(),
+            "troll");
+}
+
+TEST_F(CommandLine, ScriptsGetEveryPageAndPeopleTheFirstRows) {
+  Run("spawn troll --count 130000 --at 0..10 --seed 1");
+  EXPECT_EQ(std::ranges::count(Run("query --csv"), '\n'), 130'001);
+  EXPECT_EQ(FromJson<v1::QueryResponse>(Run("query --json")).columns(2).values_size(), 130'000);
+  EXPECT_THAT(Run("query"), HasSubstr("more match"));
+}
+
+TEST_F(CommandLine, RunsAWorldFromCreateToDelete) {
+  Run("create config/survival.yaml --world big");
+  Run("pause -w big");
+  EXPECT_THAT(Run("worlds --csv"), HasSubstr("big,1000000,realtime,yes,"));
+  Run("clock manual -w big");
+  EXPECT_THAT(Run("step -w big", 1), HasSubstr("paused"));
+  Run("resume -w big");
+  Run("move 1 --to 50000,0 -w big");
+  Run("viewer scout --at 50000,100 -w big");
+  Run("viewer player1 --remove -w big");
+  Run("pin 2 --lod HIGH -w big");
+  Run("step -w big");
+  EXPECT_EQ(Run("query --ids 1,2 --no-attributes --tiers --csv -w big"),
+            "id,lod\n1,medium\n2,high\n");
+  EXPECT_THAT(Run("viewer --csv -w big"),
+              AllOf(HasSubstr("scout,50000,100,0"), Not(HasSubstr("player1"))));
+  Run("modify 1 --set Health=100 -w big");
+  EXPECT_THAT(Run("modify 1 --set Health=1 --csv -w big"), HasSubstr(",1,wounded,entered,1\n"));
+  EXPECT_THAT(Run("status --hash -w big"),
+              AllOf(HasSubstr("manual at 30 Hz"), HasSubstr("hash"), HasSubstr("campfire")));
+  Run("delete big");
+  EXPECT_THAT(Run("status -w big", 4), HasSubstr("no world `big`"));
+}
+
+TEST_F(CommandLine, ValidatePrintsTheConfigAsUnderstood) {
+  EXPECT_THAT(Run("validate config/minimal.yaml"), HasSubstr("is usable"));
+  EXPECT_EQ(
+      FromJson<v1::WorldConfig>(Run("validate config/survival.yaml --json")).entities(0).count(),
+      400'000);
+  EXPECT_THAT(Run("validate CMakePresets.json", 1), HasSubstr("CMakePresets.json:2:3: error:"));
+}
+
+TEST_F(CommandLine, ExitCodesTellFailuresApart) {
+  EXPECT_THAT(Run("spawn trol", 1), HasSubstr("did you mean `troll`?"));
+  EXPECT_THAT(Run("step --delta soon", 1), HasSubstr("--delta: `soon`"));
+  EXPECT_THAT(Run("stauts", 2), HasSubstr("did you mean `status`?"));
+  EXPECT_THAT(Run("get", 2), HasSubstr("required"));
+  EXPECT_THAT(Run("get 5", 4), HasSubstr("entity 5"));
+  server_.Signal(SIGTERM);
+  server_.Wait();
+  EXPECT_EQ(Run("status", 3), "tickwell: no server answers at " + server_.address() +
+                                  "; start one, or check the address\n");
+}
+
+TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
+  for (const std::string command :
+       {"validate", "worlds", "create", "delete", "status", "spawn", "despawn", "get", "query",
+        "modify", "move", "pin", "viewer", "step", "pause", "resume", "clock"}) {
+    EXPECT_THAT(Run(command + " --help"), HasSubstr("Examples:\n  tickwell " + command));
+  }
+}
+
+}  // namespace
+}  // namespace tickwell

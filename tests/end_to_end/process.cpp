@@ -1,0 +1,101 @@
+#include "end_to_end/process.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+namespace tickwell {
+namespace {
+
+std::string Contents(std::FILE* file) {
+  std::string text;
+  std::array<char, 65'536> buffer{};
+  while (true) {
+    const ssize_t length = pread(fileno(file), buffer.data(), buffer.size(), std::ssize(text));
+    if (length <= 0) return text;
+    text.append(buffer.data(), static_cast<std::size_t>(length));
+  }
+}
+
+std::vector<std::string> OnAFreePort(std::vector<std::string> flags) {
+  flags.insert(flags.end(), {"--listen", "127.0.0.1:0", "--in-memory", "--http", "off"});
+  return flags;
+}
+
+}  // namespace
+
+Process::Process(const std::string& program, const std::vector<std::string>& arguments) {
+  // The tests are built into tests/, beside bin/.
+  std::vector<std::string> words = {std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+                                    "../bin" / program};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  // None, so that the user's TICKWELL_SERVER can't send a test to a real server.
+  const std::array<char*, 1> environment = {nullptr};
+
+  pid_ = fork();
+  if (pid_ < 0) throw std::runtime_error("cannot start " + program);
+  if (pid_ > 0) return;
+  // A test that crashes must not leave a server behind.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(fileno(out_.get()), STDOUT_FILENO);
+  dup2(fileno(err_.get()), STDERR_FILENO);
+  execve(argv[0], argv.data(), environment.data());
+  _exit(127);
+}
+
+Process::~Process() {
+  Signal(SIGKILL);
+  Reap(0);
+}
+
+void Process::Signal(int signal) const {
+  if (!exit_code_) kill(pid_, signal);
+}
+
+bool Process::HasExited() {
+  Reap(WNOHANG);
+  return exit_code_.has_value();
+}
+
+int Process::Wait() {
+  Reap(0);
+  return exit_code_.value();
+}
+
+std::string Process::out() const { return Contents(out_.get()); }
+std::string Process::err() const { return Contents(err_.get()); }
+
+void Process::Reap(int options) {
+  int status = 0;
+  if (exit_code_ || waitpid(pid_, &status, options) != pid_) return;
+  exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+ServerProcess::ServerProcess(std::vector<std::string> flags)
+    : Process("tickwell-server", OnAFreePort(std::move(flags))) {
+  const std::string announcement = "listening on ";
+  while (!HasExited()) {
+    const std::string log = err();
+    const std::size_t start = log.find(announcement);
+    if (const std::size_t end = log.find('\n', start); end != std::string::npos) {
+      address_ = log.substr(0, end).substr(start + announcement.size());
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  throw std::runtime_error("the server did not start: " + err());
+}
+
+}  // namespace tickwell

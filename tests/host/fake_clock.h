@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "host/wall_clock.h"
+
+namespace tickwell::host {
+
+// Time that passes only when a test says so. For one thread.
+class FakeClock final : public WallClock {
+ public:
+  WallTime Now() override { return now_ += cost_of_a_look_; }
+  std::unique_ptr<Timer> MakeTimer() override { return std::make_unique<FakeTimer>(timers_); }
+
+  // Makes work seem slow: each call of Now then takes this long.
+  void SetCostOfALook(std::chrono::microseconds cost) { cost_of_a_look_ = cost; }
+
+  // Jumps ahead, and rings each timer that is then due.
+  void Advance(std::chrono::microseconds time) {
+    now_ += time;
+    for (FakeTimer* timer : std::set(timers_)) timer->RingIfDue(now_);
+  }
+
+ private:
+  class FakeTimer final : public Timer {
+   public:
+    explicit FakeTimer(std::set<FakeTimer*>& timers) : timers_(timers) { timers_.insert(this); }
+    ~FakeTimer() override { timers_.erase(this); }
+
+    void RingAt(WallTime deadline, std::function<void()> ring) override {
+      deadline_ = deadline;
+      ring_ = std::move(ring);
+    }
+
+    void RingIfDue(WallTime now) {
+      if (ring_ && deadline_ <= now) std::exchange(ring_, nullptr)();
+    }
+
+   private:
+    std::set<FakeTimer*>& timers_;
+    WallTime deadline_;
+    std::function<void()> ring_;
+  };
+
+  WallTime now_{std::chrono::hours(1)};
+  std::chrono::microseconds cost_of_a_look_{};
+  std::set<FakeTimer*> timers_;
+};
+
+}  // namespace tickwell::host

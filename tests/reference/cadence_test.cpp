@@ -1,0 +1,99 @@
+// What holds for every world without chained rules.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "reference/random_world.h"
+#include "support/property.h"
+#include "support/test_world.h"
+
+namespace tickwell::reference {
+namespace {
+
+using Crossing = std::tuple<std::uint64_t, Micros, std::string, bool>;
+
+struct Outcome {
+  std::vector<std::vector<double>> values;
+  std::vector<Crossing> crossings;
+};
+
+// Runs until `end` in random frames, while a viewer wanders about, and then catches everyone up.
+Outcome RunInRandomFrames(const WorldConfig& config, const SpawnCommand& spawn, Micros end) {
+  TestWorld world(config);
+  Must(Spawn(world, spawn));
+  std::vector<Event> events;
+  const int longest = PickOne<int>({200'000, 3'000'000, 100'000'000});
+  while (world.time < end) {
+    world.PlaceViewer(Pick(-150, 150));
+    RunFrame(world, std::min<Micros>(Pick(0, longest), end - world.time), events);
+  }
+  const std::vector<EntityId> ids = Must(Query(world, {})).ids;
+  std::ranges::copy(Must(Modify(world, {.ids = ids})), std::back_inserter(events));
+
+  Outcome outcome;
+  for (const EntityId id : ids) outcome.values.push_back(world.Get(id).attributes);
+  for (const Event& event : events) {
+    outcome.crossings.emplace_back(ToNumber(event.id), event.time, event.threshold->name,
+                                   event.entered);
+  }
+  std::ranges::sort(outcome.crossings);
+  return outcome;
+}
+
+TEST(UnchainedRules, GiveTheSameBitsAndEventTimesAtAnyFrameRateAndLod) {
+  CheckProperty([] {
+    WorldConfig with_lod = RandomConfig(Chaining::kNone);
+    WorldConfig without_lod = with_lod;
+    for (EntityConfig& entity : without_lod.entity_configs) entity.simulation_lod.reset();
+    for (EntityConfig& entity : with_lod.entity_configs) {
+      if (!entity.simulation_lod) continue;
+      entity.simulation_lod->catch_up_on_write = true;
+      // Freezing discards time on purpose.
+      entity.simulation_lod->off.policy = PickOne<OffPolicy>({OffPolicy::kTick, OffPolicy::kDefer});
+    }
+    const SpawnCommand spawn = RandomSpawn(with_lod, 30);
+    const Micros end = Pick(1, 20'000'000);
+
+    const Outcome first = RunInRandomFrames(with_lod, spawn, end);
+    const Outcome second = RunInRandomFrames(without_lod, spawn, end);
+    RC_ASSERT(first.values == second.values);
+    RC_ASSERT(first.crossings == second.crossings);
+  });
+}
+
+TEST(Regeneration, StaysWithinABillionthOfAPlainSumOverFrames) {
+  CheckProperty([] {
+    const double rate = Pick(-8'000, 8'000) / 997.0;
+    const double scale = Pick(-100, 100) / 997.0;
+    TestWorld world(ConfigWith(
+        {{.target = "Health", .constant_rate = rate},
+         {.target = "Pool",
+          .constant_rate = rate,
+          .rate_attribute = "Power",
+          .rate_attribute_scale = scale},
+         {.target = "Hunger", .rate_attribute = "Health", .rate_attribute_scale = scale}}));
+    world.SpawnAt(0);
+    double health = 50;
+    double pool = 0;
+    double hunger = 100;
+    for (int frame = 0; frame < 300; ++frame) {
+      const std::chrono::microseconds delta(Pick(0, 100'000));
+      const double dt = std::chrono::duration<double>(delta).count();
+      world.Advance(delta);
+      health = std::clamp(health + rate * dt, 0.0, 100.0);
+      pool += (rate + 8 * scale) * dt;
+      hunger = std::clamp(hunger + health * scale * dt, 0.0, 100.0);
+      RC_ASSERT(std::abs(world.Value("Health") - health) <= 1e-9);
+      RC_ASSERT(std::abs(world.Value("Pool") - pool) <= 1e-9);
+      RC_ASSERT(std::abs(world.Value("Hunger") - hunger) <= 1e-9);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tickwell::reference

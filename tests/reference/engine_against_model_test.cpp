@@ -1,0 +1,59 @@
+#include <gtest/gtest.h>
+
+#include <cstddef>
+
+#include "reference/random_world.h"
+#include "reference/twins.h"
+#include "support/property.h"
+#include "support/simd_targets.h"
+
+namespace tickwell::reference {
+namespace {
+
+void PlayRandomHistory(WorldOptions options, int batch, int commands) {
+  const WorldConfig config = RandomConfig(Chaining::kAllowed);
+  Twins twins(config, std::move(options));
+  for (int i = 0; i < 3; ++i) twins.Apply(RandomSpawn(config, Pick(batch / 2, batch)));
+  twins.Apply(UpdateViewersCommand{.set = {{"a", {-45, 0, 0}}, {"c", {15, 0, 0}}}});
+  for (int i = 1; i <= commands; ++i) {
+    twins.Apply(RandomCommand(config, twins.naive()));
+    if (i % 5 != 0) continue;
+    twins.CompareEntities(/*projected=*/Pick(0, 2) == 0);
+    twins.CompareQuery(RandomQuery(config),
+                       PickOne<std::size_t>({static_cast<std::size_t>(batch / 20), 100'000}));
+  }
+}
+
+using EngineAgainstModel = OnEverySimdTarget;
+INSTANTIATE_TEST_SUITE_P(, EngineAgainstModel, EngineAgainstModel::Targets(),
+                         EngineAgainstModel::Name);
+
+TEST_P(EngineAgainstModel, SameBitsOverManySmallChunks) {
+  CheckProperty(
+      [] { PlayRandomHistory({.chunk_capacity = PickOne<std::size_t>({1, 5, 16, 70})}, 120, 50); },
+      0.4);
+}
+
+TEST_P(EngineAgainstModel, SameBitsOverChunksOfSeveralTiles) {
+  CheckProperty(
+      [] { PlayRandomHistory({.chunk_capacity = PickOne<std::size_t>({0, 300})}, 900, 30); }, 0.06);
+}
+
+TEST_P(EngineAgainstModel, SameBitsOnSeveralThreads) {
+  std::size_t parallel_runs = 0;
+  CheckProperty(
+      [&] {
+        const ParallelFor threads = OnThreads(PickOne<int>({1, 2, 3, 8}));
+        const auto counted = [&](std::size_t count, const auto& task) {
+          ++parallel_runs;
+          threads(count, task);
+        };
+        PlayRandomHistory({.workers = {counted, /*least_shared_nanos=*/0}, .chunk_capacity = 16},
+                          200, 30);
+      },
+      0.12);
+  EXPECT_GT(parallel_runs, 0);
+}
+
+}  // namespace
+}  // namespace tickwell::reference

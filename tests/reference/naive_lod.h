@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "reference/naive_world.h"
+
+namespace tickwell::reference {
+
+// Gives every entity with the LOD trait its tier for this frame.
+void Classify(std::map<EntityId, NaiveEntity>& entities,
+              const std::map<std::string, Position>& viewers);
+
+bool IsFrozen(const NaiveEntity& entity);
+
+// Whether the entity's tier falls due in the frame.
+bool IsDue(const NaiveEntity& entity, Micros frame_start, Micros frame_end);
+
+}  // namespace tickwell::reference

@@ -1,0 +1,189 @@
+#include "reference/random_world.h"
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <optional>
+
+#include "engine/random_column.h"
+
+namespace tickwell::reference {
+namespace {
+
+const std::vector<std::string> kRuleTargets = {"Health", "Hunger", "Mana", "Heat", "Gold", "Power"};
+const std::vector<std::string> kAttributes = {"Health", "Hunger", "Mana", "Heat",
+                                              "Gold",   "Power",  "Armor"};
+const std::vector<std::string> kViewers = {"a", "b", "c", "d"};
+
+bool OneIn(int n) { return Pick(0, n) == 0; }
+
+// Whole numbers make ties and exact hits; the others make rounding.
+double Number(int low, int high) {
+  return OneIn(2) ? Pick(low, high + 1) : Pick(low * 997, high * 997) / 997.0;
+}
+
+template <typename T>
+std::optional<T> Maybe(T value) {
+  return OneIn(2) ? std::nullopt : std::optional(value);
+}
+
+std::vector<double> Numbers(std::size_t rows, Range range) {
+  const RandomColumn column(static_cast<std::uint64_t>(Pick(0, 1 << 30)), 0, range);
+  const double grid = PickOne<double>({0, 0, 1, 5});
+  std::vector<double> values(OneIn(8) ? 1 : rows);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = grid > 0 ? std::round(column[i] / grid) * grid : column[i];
+  return values;
+}
+
+PositionColumns Positions(std::size_t rows) {
+  const double extent = PickOne<double>({100, 100, 30, 400});
+  return {Numbers(rows, {-extent, extent}),
+          OneIn(6) ? std::vector<double>() : Numbers(rows, {-extent, extent}),
+          OneIn(2) ? std::vector<double>() : Numbers(rows, {-10, 10})};
+}
+
+std::vector<AttributeColumn> Columns(std::size_t rows, Range range) {
+  std::vector<AttributeColumn> columns(static_cast<std::size_t>(Pick(0, 3)));
+  for (AttributeColumn& column : columns) column = {PickOne(kAttributes), Numbers(rows, range)};
+  return columns;
+}
+
+Comparison RandomComparison() {
+  return {static_cast<Relation>(Pick(0, 4)), OneIn(4) ? PickOne<double>({0, 100}) : Number(0, 100)};
+}
+
+std::vector<RuleConfig> RandomRules(Chaining chaining) {
+  std::vector<std::string> targets = kRuleTargets;
+  std::vector<RuleConfig> rules(static_cast<std::size_t>(Pick(1, 7)));
+  const bool may_chain = chaining == Chaining::kAllowed && OneIn(2);
+  for (RuleConfig& rule : rules) {
+    rule = {.target = PickOne(targets),
+            .constant_rate = Number(-8, 8),
+            .tick_interval = PickOne<Micros>({0, 0, 0, 1, 33'333, 500'000, 2'000'000})};
+    std::erase(targets, rule.target);
+    if (OneIn(2)) continue;
+    rule.rate_attribute = may_chain ? PickOne(kAttributes) : "Armor";
+    rule.rate_attribute_scale = PickOne<double>({0.25, -0.05, 0.01, 0.1});
+  }
+  return rules;
+}
+
+SimulationLodTrait RandomLod() {
+  double distance = 0;
+  const auto tier = [&](std::vector<Micros> intervals) {
+    distance += PickOne<double>({0, 10, 25, 40});
+    const auto limit = static_cast<std::uint32_t>(PickOne<int>({0, 2, 10, 50}));
+    return TierConfig{distance, Maybe(PickOne(intervals)),
+                      OneIn(4) ? std::optional(limit) : std::nullopt};
+  };
+  return {
+      .variable_ticking = !OneIn(5),
+      .hysteresis = PickOne<double>({0, 0.1, 0.5}),
+      .spread = OneIn(2),
+      .catch_up_on_write = !OneIn(3),
+      .high = tier({0, 0, 100'000}),
+      .medium = tier({0, 250'000, 333'333}),
+      .low = tier({700'001, 1'000'000}),
+      .off = {Maybe(PickOne<Micros>({0, 5'000'000})), Maybe(static_cast<OffPolicy>(Pick(0, 3)))}};
+}
+
+std::vector<EntityId> RandomIds(const NaiveWorld& world, bool needs_lod) {
+  std::vector<EntityId> candidates;
+  for (const auto& [id, entity] : world.entities()) {
+    if (!needs_lod || entity.config->simulation_lod) candidates.push_back(id);
+  }
+  std::vector<EntityId> ids;
+  if (candidates.empty()) return ids;
+  const auto count = PickOne<std::size_t>({1, 3, 20, candidates.size()});
+  for (const double pick : Numbers(count, {0, static_cast<double>(candidates.size() - 1)})) {
+    ids.push_back(candidates[std::min(static_cast<std::size_t>(pick), candidates.size() - 1)]);
+  }
+  return ids;
+}
+
+UpdateViewersCommand RandomViewers() {
+  UpdateViewersCommand command;
+  if (OneIn(3)) command.remove.push_back(PickOne(kViewers));
+  // Each viewer has a home, so that it often moves just a little.
+  for (int count = Pick(0, 3); count > 0; --count) {
+    const int viewer = Pick(0, 4);
+    const int stride = OneIn(3) ? 60 : 3;
+    command.set.push_back({kViewers[static_cast<std::size_t>(viewer)],
+                           {viewer * 30 - 45 + Number(-stride, stride), Number(-stride, stride),
+                            OneIn(4) ? 5.0 : 0.0}});
+  }
+  return command;
+}
+
+}  // namespace
+
+int Pick(int low, int high) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high));
+}
+
+WorldConfig RandomConfig(Chaining chaining) {
+  const auto bounded = [](const char* name) {
+    return AttributeConfig{name, Number(0, 100), 0, 100};
+  };
+  WorldConfig config{
+      .tick_rate = PickOne<std::uint32_t>({30, 60, 7}),
+      .schemas = {
+          .vital = Schema{bounded("Health"), bounded("Hunger"), bounded("Mana")},
+          .combat = Schema{{"Power", 8, 0, 100, false}, bounded("Armor")},
+          .support = Schema{{.name = "Heat", .initial = 20, .min = -40}, {.name = "Gold"}}}};
+  for (const std::string name : {"one", "two", "three"}) {
+    config.regeneration_profiles.push_back({name, RandomRules(chaining)});
+    EntityConfig entity{.name = name, .attributes = AttributesTrait()};
+    if (!OneIn(10)) entity.regeneration = RegenerationTrait{name};
+    if (!OneIn(4)) entity.simulation_lod = RandomLod();
+    for (int i = Pick(0, 4); i > 0; --i) {
+      entity.thresholds.push_back(
+          {"t" + std::to_string(i), PickOne(kAttributes), RandomComparison()});
+    }
+    config.entity_configs.push_back(entity);
+  }
+  return config;
+}
+
+SpawnCommand RandomSpawn(const WorldConfig& config, int count) {
+  const auto rows = static_cast<std::size_t>(count);
+  return {.entity_config = PickOne(config.entity_configs).name,
+          .count = static_cast<std::uint32_t>(count),
+          .positions = Positions(rows),
+          .attributes = Columns(rows, {-5, 110})};
+}
+
+QuerySpec RandomQuery(const WorldConfig& config) {
+  QuerySpec spec{.attributes = {{PickOne(kAttributes), PickOne(kAttributes)}},
+                 .projected = OneIn(2)};
+  for (int i = Pick(0, 3); i > 0; --i)
+    spec.where.push_back({PickOne(kAttributes), RandomComparison()});
+  if (OneIn(4)) spec.entity_configs = {PickOne(config.entity_configs).name};
+  if (OneIn(4)) spec.tiers = {static_cast<Tier>(Pick(0, 4)), static_cast<Tier>(Pick(0, 4))};
+  if (OneIn(4)) spec.near = Sphere{{Number(-50, 50), Number(-50, 50), 0}, Number(0, 80)};
+  if (OneIn(6)) {
+    for (const double id : Numbers(40, {0, 600}))
+      spec.ids.push_back(EntityId{static_cast<std::uint64_t>(id)});
+  }
+  return spec;
+}
+
+Command RandomCommand(const WorldConfig& config, const NaiveWorld& world) {
+  const int kind = Pick(0, 16);
+  if (kind < 6) {
+    const auto delta = PickOne<Micros>({0, 1, 250'000, 1'250'000, 9'000'000, Pick(0, 400'000)});
+    return StepCommand{Maybe(delta), PickOne<std::uint32_t>({1, 1, 1, 5})};
+  }
+  if (kind < 9) return RandomViewers();
+  if (kind < 10) return RandomSpawn(config, PickOne<int>({1, 9, 60}));
+  if (kind < 11) return PinLodCommand{RandomIds(world, true), Maybe(static_cast<Tier>(Pick(0, 4)))};
+  const std::vector<EntityId> ids = RandomIds(world, false);
+  if (kind < 12 || ids.empty()) return DespawnCommand{ids};
+  if (kind < 14) return MoveCommand{ids, Positions(ids.size())};
+  return ModifyCommand{ids, Columns(ids.size(), {-20, 120}), Columns(ids.size(), {-60, 60})};
+}
+
+}  // namespace tickwell::reference

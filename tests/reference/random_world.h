@@ -1,0 +1,36 @@
+// Draws configs and commands through RapidCheck, so they must be called inside a property.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/commands.h"
+#include "engine/config/world_config.h"
+#include "engine/query/query_spec.h"
+#include "reference/naive_world.h"
+
+namespace tickwell::reference {
+
+using Command = std::variant<StepCommand, ModifyCommand, UpdateViewersCommand, MoveCommand,
+                             SpawnCommand, PinLodCommand, DespawnCommand>;
+
+// From `low` up to, but not including, `high`.
+int Pick(int low, int high);
+
+template <typename T>
+T PickOne(const std::vector<T>& choices) {
+  return choices[static_cast<std::size_t>(Pick(0, static_cast<int>(choices.size())))];
+}
+
+enum class Chaining : std::uint8_t { kAllowed, kNone };
+
+WorldConfig RandomConfig(Chaining chaining);
+SpawnCommand RandomSpawn(const WorldConfig& config, int count);
+QuerySpec RandomQuery(const WorldConfig& config);
+
+// A command that is valid in this world.
+Command RandomCommand(const WorldConfig& config, const NaiveWorld& world);
+
+}  // namespace tickwell::reference

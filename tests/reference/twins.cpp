@@ -1,0 +1,142 @@
+#include "reference/twins.h"
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <tuple>
+
+namespace tickwell::reference {
+namespace {
+
+std::uint64_t Bits(double value) { return std::bit_cast<std::uint64_t>(value); }
+
+void CompareEvents(const std::vector<Event>& events, const std::vector<NaiveEvent>& expected) {
+  RC_ASSERT(events.size() == expected.size());
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const Event& a = events[i];
+    const NaiveEvent& b = expected[i];
+    RC_ASSERT(
+        std::tuple(ToNumber(a.id), a.threshold->name, a.entered, Bits(a.value), a.time, a.tick) ==
+        std::tuple(ToNumber(b.id), b.threshold, b.entered, Bits(b.value), b.time, b.tick));
+  }
+}
+
+struct ApplyToBoth {
+  TestWorld& engine;
+  NaiveWorld& naive;
+
+  void operator()(const StepCommand& step) {
+    CompareEvents(Must(Step(engine, step)), naive.Step(step));
+  }
+  void operator()(const ModifyCommand& modify) {
+    CompareEvents(Must(Modify(engine, modify)), naive.Modify(modify));
+  }
+  void operator()(const SpawnCommand& spawn) {
+    Must(Spawn(engine, spawn));
+    naive.Spawn(spawn);
+  }
+  void operator()(const DespawnCommand& despawn) {
+    Must(Despawn(engine, despawn));
+    naive.Despawn(despawn);
+  }
+  void operator()(const MoveCommand& move) {
+    Must(Move(engine, move));
+    naive.Move(move);
+  }
+  void operator()(const PinLodCommand& pin) {
+    Must(PinLod(engine, pin));
+    naive.PinLod(pin);
+  }
+  void operator()(const UpdateViewersCommand& update) {
+    Must(UpdateViewers(engine, update));
+    naive.UpdateViewers(update);
+  }
+};
+
+template <typename T>
+bool Allows(const std::vector<T>& filter, const T& value) {
+  return filter.empty() || std::ranges::count(filter, value) > 0;
+}
+
+bool Matches(const QuerySpec& spec, const NaiveEntity& entity) {
+  return Allows(spec.ids, entity.id) && Allows(spec.entity_configs, entity.config->name) &&
+         Allows(spec.tiers, entity.tier) &&
+         (!spec.near || SquaredDistance(entity.position, spec.near->center) <=
+                            spec.near->radius * spec.near->radius) &&
+         std::ranges::all_of(spec.where, [&](const AttributeTest& test) {
+           return test.test->HoldsFor(entity.values.at(test.attribute));
+         });
+}
+
+void CompareSummary(const Summary& summary, const std::vector<double>& values) {
+  RC_ASSERT(summary.count == values.size());
+  if (values.empty()) return;
+  long double sum = 0;
+  for (const double value : values) sum += value;
+  const auto [slot, min, max, mean] = summary.attributes.front();
+  RC_ASSERT(min == std::ranges::min(values));
+  RC_ASSERT(max == std::ranges::max(values));
+  RC_ASSERT(std::abs(mean - static_cast<double>(sum / values.size())) <=
+            1e-13 * std::max(-min, max));
+}
+
+}  // namespace
+
+Twins::Twins(const WorldConfig& config, WorldOptions options)
+    : engine_(config, std::move(options)), naive_(config) {}
+
+void Twins::Apply(const Command& command) { std::visit(ApplyToBoth{engine_, naive_}, command); }
+
+void Twins::CompareEntities(bool projected) const {
+  RC_ASSERT(engine_.entities.size() == naive_.entities().size());
+  for (const auto& [id, stored] : naive_.entities()) {
+    const NaiveEntity expected = projected ? naive_.Projected(stored) : stored;
+    const EntityInfo entity = engine_.Get(id, projected);
+    RC_ASSERT(IndexOf(entity.tier) == IndexOf(expected.tier));
+    RC_ASSERT(entity.pending == naive_.time() - expected.updated_at);
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      RC_ASSERT(Bits(entity.position[axis]) == Bits(expected.position[axis]));
+    for (Slot slot = 0; slot < entity.attributes.size(); ++slot) {
+      RC_ASSERT(Bits(entity.attributes[slot]) ==
+                Bits(expected.values.at(engine_.config.attributes.names()[slot])));
+    }
+    RC_ASSERT(entity.rules.size() == expected.runs.size());
+    for (std::size_t i = 0; i < entity.rules.size(); ++i) {
+      RC_ASSERT(entity.rules[i].remainder == expected.runs[i].remainder);
+      RC_ASSERT(entity.rules[i].rate == NaiveWorld::Rate(expected, (*expected.rules)[i]));
+    }
+  }
+}
+
+void Twins::CompareQuery(const QuerySpec& spec, std::size_t page_size) const {
+  std::vector<EntityId> expected_ids;
+  std::vector<double> expected_values;
+  for (const auto& [id, stored] : naive_.entities()) {
+    const NaiveEntity entity = spec.projected ? naive_.Projected(stored) : stored;
+    if (!Matches(spec, entity)) continue;
+    expected_ids.push_back(id);
+    expected_values.push_back(entity.values.at(spec.attributes->front()));
+  }
+
+  std::vector<EntityId> ids;
+  std::vector<double> values;
+  for (bool has_more = true; has_more;) {
+    const Page page = Must(
+        Query(engine_, spec, {.after = ids.empty() ? EntityId() : ids.back(), .size = page_size}));
+    RC_ASSERT(page.ids.size() == std::min(page_size, expected_ids.size() - ids.size()));
+    std::ranges::copy(page.ids, std::back_inserter(ids));
+    std::ranges::copy(page.columns.front().values, std::back_inserter(values));
+    has_more = page.has_more;
+    RC_ASSERT(has_more == (ids.size() < expected_ids.size()));
+  }
+  RC_ASSERT(ids == expected_ids);
+  RC_ASSERT(values == expected_values);
+  CompareSummary(Must(Summarize(engine_, spec)), expected_values);
+}
+
+}  // namespace tickwell::reference

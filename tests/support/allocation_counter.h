@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstddef>
+
+namespace tickwell {
+
+// How often this thread has called operator new. Linking this replaces that operator.
+std::size_t AllocationCount();
+
+}  // namespace tickwell

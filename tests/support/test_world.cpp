@@ -1,0 +1,95 @@
+#include "support/test_world.h"
+
+#include <atomic>
+#include <thread>
+
+namespace tickwell {
+namespace {
+
+World MakeWorld(const WorldConfig& config, WorldOptions options) {
+  Problems problems;
+  return Must(CreateWorld(config, problems, std::move(options)));
+}
+
+}  // namespace
+
+WorldConfig ConfigWith(std::vector<RuleConfig> rules) {
+  return {.schemas = {.vital = Schema{{.name = "Health", .initial = 50, .min = 0, .max = 100},
+                                      {.name = "Hunger", .initial = 100, .min = 0, .max = 100}},
+                      .combat = Schema{{.name = "Pool"}},
+                      .support = Schema{{.name = "Power", .initial = 8}}},
+          .regeneration_profiles = {{.id = "profile", .rules = std::move(rules)}},
+          .entity_configs = {{.name = "unit",
+                              .attributes = AttributesTrait(),
+                              .regeneration = RegenerationTrait{"profile"}}}};
+}
+
+WorldConfig LodConfigWith(std::vector<RuleConfig> rules) {
+  WorldConfig config = ConfigWith(std::move(rules));
+  UnitOf(config).simulation_lod = {.variable_ticking = true,
+                                   .high = {.distance = 10},
+                                   .medium = {.distance = 20, .tick_interval = Us(500ms)},
+                                   .low = {.distance = 30, .tick_interval = Us(1s)},
+                                   .off = {.tick_interval = Us(2s)}};
+  config.viewers = {{.name = "viewer"}};
+  return config;
+}
+
+TestWorld::TestWorld(const WorldConfig& world_config, WorldOptions options)
+    : World(MakeWorld(world_config, std::move(options))) {}
+
+EntityId TestWorld::SpawnAt(double x, std::uint32_t count) {
+  return Must(Spawn(*this, {.entity_config = "unit", .count = count, .positions = {{{x}}}}));
+}
+
+void TestWorld::MoveTo(EntityId id, double x) {
+  Must(Move(*this, {.ids = {id}, .positions = {{{x}}}}));
+}
+
+void TestWorld::PlaceViewer(double x, const std::string& name) {
+  Must(UpdateViewers(*this, {.set = {{name, {x, 0, 0}}}}));
+}
+
+std::vector<Event> TestWorld::Advance(std::chrono::microseconds delta, std::uint32_t frames) {
+  return Must(Step(*this, {.delta = Us(delta), .frames = frames}));
+}
+
+FrameStats TestWorld::Frame(std::chrono::microseconds delta) {
+  std::vector<Event> events;
+  return RunFrame(*this, Us(delta), events);
+}
+
+std::vector<Event> TestWorld::Set(EntityId id, const std::string& attribute, double value) {
+  return Must(Modify(*this, {.ids = {id}, .set = {{attribute, {value}}}}));
+}
+
+std::vector<Event> TestWorld::Add(EntityId id, const std::string& attribute, double amount) {
+  return Must(Modify(*this, {.ids = {id}, .add = {{attribute, {amount}}}}));
+}
+
+EntityInfo TestWorld::Get(EntityId id, bool projected) const {
+  return Must(GetEntities(*this, {&id, 1}, projected)).front();
+}
+
+double TestWorld::Value(const std::string& attribute, EntityId id, bool projected) const {
+  return Get(id, projected).attributes.at(config.attributes.Find(attribute).value());
+}
+
+std::vector<Tier> TestWorld::Tiers() const {
+  return Must(Query(*this, {}, {.with_tiers = true})).tiers;
+}
+
+ParallelFor OnThreads(int threads) {
+  return [threads](std::size_t count, const std::function<void(std::size_t)>& task) {
+    // From the last task down, so that even one thread runs them in an unusual order.
+    std::atomic<std::size_t> taken = 0;
+    std::vector<std::jthread> workers(static_cast<std::size_t>(threads));
+    for (std::jthread& worker : workers) {
+      worker = std::jthread([&] {
+        for (std::size_t i = taken++; i < count; i = taken++) task(count - 1 - i);
+      });
+    }
+  };
+}
+
+}  // namespace tickwell

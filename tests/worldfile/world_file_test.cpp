@@ -1,0 +1,186 @@
+#include "worldfile/world_file.h"
+
+#include <gmock/gmock.h>
+
+#include <regex>
+#include <string>
+#include <vector>
+
+#include "support/messages.h"
+
+namespace tickwell::worldfile {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+const std::string kClean = R"(clock: realtime
+schemas:
+  vital:
+    attributes:
+      - {name: Health, max: 100, clamp: false}
+  combat: {}
+  support: {}
+regeneration_profiles:
+  - id: p
+    rules:
+      - {target: Health, constant_rate: 2.5, tick_interval: 0.5s}
+)";
+
+const std::string kCleanAsJson = R"({"clock":"CLOCK_REALTIME","schemas":{"vital":{"attributes":[
+	{"name":"Health","max":100,"clamp":false}]},"combat":{},"support":{}},"regenerationProfiles":[
+	{"id":"p","rules":[{"target":"Health","constantRate":2.5,"tickInterval":"0.500s"}]}]})";
+
+std::string With(const std::string& from, const std::string& to) {
+  std::string text = std::regex_replace(kClean, std::regex(from), to);
+  EXPECT_NE(text, kClean);
+  return text;
+}
+
+std::vector<std::string> Complaints(const WorldFile& file) {
+  std::vector<std::string> lines;
+  for (const Diagnostic& diagnostic : file.diagnostics)
+    lines.push_back(diagnostic.ToString("w.yaml"));
+  return lines;
+}
+
+v1::WorldConfig Read(const std::string& text) {
+  const WorldFile file = ParseWorldFile(text);
+  EXPECT_THAT(Complaints(file), IsEmpty());
+  return file.config.value_or(v1::WorldConfig());
+}
+
+std::vector<std::string> Errors(const std::string& text) {
+  const WorldFile file = ParseWorldFile(text);
+  EXPECT_FALSE(file.config.has_value());
+  return Complaints(file);
+}
+
+auto At(const std::string& place, const std::string& words) {
+  return AllOf(StartsWith("w.yaml:" + place + ": error: "), HasSubstr(words));
+}
+
+std::string Utf16(const std::string& ascii, bool big_endian) {
+  std::string wide;
+  for (const char c : ascii) wide += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return wide;
+}
+
+TEST(WorldFile, ReadsYamlAndJsonAlike) {
+  EXPECT_THAT(Read(kClean), IsMessage(kCleanAsJson));
+  EXPECT_THAT(Read(kCleanAsJson), IsMessage(kCleanAsJson));
+}
+
+TEST(WorldFile, ReadsTheEncodingsAndLineEndsThatEditorsSave) {
+  for (const std::string& text :
+       {"\xef\xbb\xbf" + kClean, "\xff\xfe" + Utf16(With("\n", "\r\n"), false),
+        "\xfe\xff" + Utf16(kClean, true), Utf16(kClean, false), With("\n", "\r\n"),
+        With("\n", "\r"), "# caf\xe9\n" + kClean, With("  ", "\u00a0\u00a0")}) {
+    EXPECT_THAT(Read(text), IsMessage(kCleanAsJson)) << text;
+  }
+}
+
+TEST(WorldFile, ReadsWhatPeopleType) {
+  for (const std::string& text :
+       {With("constant_rate", "constantRate"), With("constant_rate", "Constant-Rate"),
+        With("false", "No"), With("2\\.5", "'2.5'"), With("100", "+1e2"),
+        With("combat: \\{\\}", "combat:"), With("realtime", "RealTime"),
+        With("realtime", "clock_realtime"), With("0\\.5s", "500 ms"), With("0\\.5s", ".5"),
+        "---\n" + kClean + "---\n"}) {
+    EXPECT_THAT(Read(text), IsMessage(kCleanAsJson)) << text;
+  }
+}
+
+TEST(WorldFile, ReadsAnchorsAndMergesWhereOwnKeysWin) {
+  const std::string text =
+      "x-base: &base {maX: 5, clamp: no}\n" + With("max: 100, clamp: false", "<<: *base, max: 100");
+  EXPECT_THAT(Read(text), IsMessage(kCleanAsJson));
+}
+
+TEST(WorldFile, ReadsJsonEscapesOfAnyCharacter) {
+  EXPECT_EQ(Read(R"({"viewers": [{"name": "\u00e9 \ud83d\ude00"}]})").viewers(0).name(), "é 😀");
+}
+
+TEST(WorldFile, ReportsEveryProblemAtOnceWithItsPlaceAndFix) {
+  EXPECT_THAT(
+      Errors(
+          With("constant_rate: 2.5, tick_interval: 0.5s", "constant_rte: 2, tick_interval: -1s") +
+          "tick_rate: fast\n"
+          "entity_configs:\n"
+          "  - nme: a\n"
+          "    attributes: {initial: {Helth: 5}}\n"
+          "    thresholds: [{name: t, attribute: health, below: 1, above: 2}]\n"),
+      ElementsAre(At("11:26", "unknown key `constant_rte`; did you mean `constant_rate`?"),
+                  At("11:58", "-1s is negative"), At("12:12", "`fast` is not a whole number"),
+                  At("14:5", "did you mean `name`?"), At("15:28", "did you mean `Health`?"),
+                  At("16:57", "`below` and `above` exclude each other")));
+}
+
+TEST(WorldFile, WarningsHaveAPlaceAndLeaveTheFileUsable) {
+  const WorldFile file =
+      ParseWorldFile(With("target: Health", "target: Helth") +
+                     "entity_configs: [{name: e, attributes: , regeneration: {profile: p}}]\n");
+  EXPECT_TRUE(file.config.has_value());
+  EXPECT_THAT(Complaints(file), ElementsAre(StartsWith("w.yaml:11:18: warning: ")));
+}
+
+TEST(WorldFile, RefusesARepeatedKeyInAnySpelling) {
+  EXPECT_THAT(Errors("tick_rate: 30\ntickRate: 60\n"),
+              ElementsAre(At("2:1", "repeated from line 1")));
+}
+
+TEST(WorldFile, RefusesAnEmptyFile) {
+  for (const char* text : {"", "\n\n", "# nothing\n", "\xef\xbb\xbf", "---\n"})
+    EXPECT_THAT(Errors(text), ElementsAre(At("1:1", "empty")));
+}
+
+TEST(WorldFile, RefusesAbsurdNesting) {
+  EXPECT_THAT(Errors(std::string(2'000'000, '[')), ElementsAre(HasSubstr("nesting")));
+  EXPECT_THAT(Errors("a: " + std::string(50, '[') + std::string(50, ']')),
+              ElementsAre(HasSubstr("nesting")));
+}
+
+TEST(WorldFile, RefusesAbsurdAliasExpansion) {
+  std::string text = "x-0: &a0 [x, x]\n";
+  for (int i = 1; i < 30; ++i)
+    text += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}]\n", i, i - 1);
+  EXPECT_THAT(Errors(text), ElementsAre(HasSubstr("aliases expand")));
+  EXPECT_THAT(Errors("viewers: &a [*a]"), ElementsAre(At("1:14", "inside its own anchor")));
+}
+
+TEST(WorldFile, NamesTheCauseOfCommonSlips) {
+  EXPECT_THAT(Errors("schemas:\n\tvital: {}\n"), ElementsAre(At("2:1", "tab")));
+  EXPECT_THAT(Errors("viewers: [{name: a}\n"), ElementsAre(HasSubstr("closing bracket")));
+  EXPECT_THAT(Errors("viewers: {name: a}\n"), ElementsAre(At("1:10", "start each item with `- `")));
+  EXPECT_THAT(Errors("viewers: [{name:a}]\n"),
+              testing::Contains(HasSubstr("space after the colon")));
+  EXPECT_THAT(Errors("viewers: [{name: caf\xe9}]\n"),
+              ElementsAre(At("1:18", "save the file as UTF-8")));
+  EXPECT_THAT(Errors("clock: manual\n---\nclock: manual\n"),
+              ElementsAre(At("3:1", "second document")));
+  EXPECT_THAT(Errors("```yaml\n" + kClean + "```\n"), ElementsAre(At("1:1", "code fence")));
+  EXPECT_THAT(Errors(With("2\\.5", "'2,5'")), ElementsAre(HasSubstr("use a point")));
+  EXPECT_THAT(Errors(","), ElementsAre(HasSubstr("stray")));
+  EXPECT_THAT(Errors(std::string("PK\3\4\0\0", 6)), ElementsAre(HasSubstr("not a text file")));
+}
+
+TEST(WorldFile, RefusesAFileThatIsTooLargeOrUnreadable) {
+  EXPECT_THAT(Complaints(LoadWorldFile("/dev/zero")), ElementsAre(HasSubstr("limit of 4 MiB")));
+  EXPECT_THAT(Complaints(LoadWorldFile("config")), ElementsAre(HasSubstr("Is a directory")));
+  EXPECT_THAT(Complaints(LoadWorldFile("config/none.yaml")),
+              ElementsAre(HasSubstr("No such file")));
+}
+
+TEST(WorldFile, ShippedExamplesHaveNoProblems) {
+  for (const char* path : {"config/minimal.yaml", "config/survival.yaml"}) {
+    const WorldFile file = LoadWorldFile(path);
+    EXPECT_THAT(Complaints(file), IsEmpty());
+    EXPECT_TRUE(file.config.has_value());
+  }
+}
+
+}  // namespace
+}  // namespace tickwell::worldfile
