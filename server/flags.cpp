@@ -18,7 +18,8 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
       ->type_name("HOST:PORT")
       ->capture_default_str();
   app.add_option("--config", flags.config_file, "A world file to make the world `default` from.")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
   app.add_option("--threads", flags.threads, "Threads for the worlds. They never change a result.")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""))

@@ -1,11 +1,14 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <future>
+#include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,10 +32,16 @@ Status CreateDefaultWorld(host::Host& host, const std::string& path) {
   v1::CreateWorldRequest request;
   v1::CreateWorldResponse response;
   *request.mutable_config() = *file.config;
-  const auto outcome = std::make_shared<std::promise<Status>>();
+  const auto created = std::make_shared<std::promise<Status>>();
   host.CreateWorld(request, response,
-                   [outcome](const Status& status) { outcome->set_value(status); });
-  return outcome->get_future().get();
+                   [created](const Status& status) { created->set_value(status); });
+  TICKWELL_RETURN_IF_ERROR(created->get_future().get());
+  // The host has logged the warnings about the config. The rest are about how the file is written.
+  for (const auto& warning : file.diagnostics) {
+    if (std::ranges::count(response.warnings(), warning.message) == 0)
+      spdlog::warn("{}", warning.ToString(path));
+  }
+  return {};
 }
 
 Status Serve(const Flags& flags) {
@@ -68,7 +77,7 @@ Status Serve(const Flags& flags) {
 }  // namespace
 }  // namespace tickwell
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   tickwell::Flags flags;
   if (const std::optional<int> exit_code = tickwell::ParseFlags(argc, argv, flags))
     return *exit_code;
@@ -78,4 +87,7 @@ int main(int argc, char** argv) {
   const tickwell::Status outcome = tickwell::Serve(flags);
   if (!outcome.ok()) spdlog::error("{}", outcome.message());
   return outcome.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  std::cerr << "tickwell-server: " << error.what() << '\n';
+  return EXIT_FAILURE;
 }

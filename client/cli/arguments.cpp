@@ -22,7 +22,11 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* description,
 template <typename Value>
 CLI::Option& AddOption(CLI::App& command, const char* name, const char* type, Value& value,
                        const char* description) {
-  return *command.add_option(name, value, description)->type_name(type);
+  // An unset shell variable must not pass for an option that was left out.
+  const auto not_empty = [](const std::string& text) {
+    return text.empty() ? "the value is empty" : "";
+  };
+  return *command.add_option(name, value, description)->type_name(type)->check(not_empty);
 }
 
 void AddIds(CLI::App& command, Arguments& arguments) {
@@ -74,7 +78,8 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
   AddOption(spawn, "-n,--count", "N", arguments.count, "How many (default 1)");
   AddOption(spawn, "--at", "X,Y,Z", arguments.position, "Where; MIN..MAX scatters an axis");
   AddOption(spawn, "--set", "NAME=VALUE", arguments.set, "A starting value; MIN..MAX scatters it")
-      .allow_extra_args(false);
+      .allow_extra_args(false)
+      ->delimiter(',');
   AddOption(spawn, "--seed", "N", arguments.seed, "The seed to scatter from");
 
   AddIds(AddCommand(app, "despawn", "Remove entities", {"despawn 7", "despawn 100..199"}),
@@ -83,9 +88,12 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& modify = AddCommand(app, "modify", "Set or add to attributes",
                                 {"modify 7 --add Health=-30", "modify 1..10 --set Hunger=100"});
   AddIds(modify, arguments);
-  AddOption(modify, "--set", "NAME=VALUE", arguments.set, "A value to set").allow_extra_args(false);
+  AddOption(modify, "--set", "NAME=VALUE", arguments.set, "A value to set")
+      .allow_extra_args(false)
+      ->delimiter(',');
   AddOption(modify, "--add", "NAME=VALUE", arguments.add, "An amount to add, after every --set")
-      .allow_extra_args(false);
+      .allow_extra_args(false)
+      ->delimiter(',');
 
   CLI::App& move =
       AddCommand(app, "move", "Move entities", {"move 7 --to 120,-40", "move 7 --to ,,5"});
@@ -159,15 +167,38 @@ void AddTimeCommands(CLI::App& app, Arguments& arguments) {
   AddOption(clock, "--scale", "FACTOR", arguments.scale, "World seconds to each real second");
 }
 
+std::vector<std::string> ChoicesIn(const CLI::App& app, const CLI::App* command) {
+  std::vector<std::string> choices;
+  if (command == nullptr) {
+    for (const CLI::App* choice : app.get_subcommands({})) choices.push_back(choice->get_name());
+    return choices;
+  }
+  for (const CLI::App* owner : {command, &app}) {
+    for (const CLI::Option* option : owner->get_options()) {
+      for (const std::string& name : option->get_lnames()) choices.push_back("--" + name);
+    }
+  }
+  return choices;
+}
+
 // CLI11 would only say that some arguments were not expected.
-bool ReportUnknownCommand(CLI::App& app) {
-  const std::vector<std::string> extras = app.remaining();
-  if (!app.get_subcommands().empty() || extras.empty() || extras[0].starts_with('-')) return false;
-  std::vector<std::string> commands;
-  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
-  std::cerr << "tickwell: there is no command " << Quoted(extras[0]) << "; "
-            << SuggestName(extras[0], commands) << '\n';
+bool ReportMisspelling(CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
+  const CLI::App* command = app.get_subcommands().empty() ? nullptr : app.get_subcommands().front();
+  if (extras.empty() || extras[0].starts_with("--") != (command != nullptr)) return false;
+  std::cerr << "tickwell: there is no " << (command != nullptr ? "option " : "command ")
+            << Quoted(extras[0]) << "; " << SuggestName(extras[0], ChoicesIn(app, command)) << '\n';
   return true;
+}
+
+// In reverse, as CLI11 takes them. `help spawn` becomes `spawn --help`.
+std::vector<std::string> WordsOf(int argc, const char* const* argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  return {words.rbegin(), words.rend()};
 }
 
 }  // namespace
@@ -183,9 +214,9 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddTimeCommands(app, arguments);
   app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);
   try {
-    app.parse(argc, argv);
+    app.parse(WordsOf(argc, argv));
   } catch (const CLI::ParseError& error) {
-    if (ReportUnknownCommand(app)) return kExitUsage;
+    if (ReportMisspelling(app)) return kExitUsage;
     return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
   }
   if (app.get_subcommands().empty()) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -119,8 +120,9 @@ Status Despawn(const Context& context) {
   auto request = context.NewRequest<v1::DespawnRequest>();
   TICKWELL_RETURN_IF_ERROR(ParseIds(context.arguments.ids, *request.mutable_ids()));
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Despawn(request));
-  PrintDone(context.arguments.format, reply, reply.header(),
-            "despawned " + EntityCount(request.ids_size()));
+  PrintDone(
+      context.arguments.format, reply, reply.header(),
+      "despawned " + EntityCount(std::ssize(std::set(request.ids().begin(), request.ids().end()))));
   return {};
 }
 
@@ -184,8 +186,8 @@ Status Viewer(const Context& context) {
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.UpdateViewers(request));
   PrintDone(arguments.format, reply, reply.header(),
-            fmt::format("{} viewer {}", arguments.remove ? "removed" : "placed",
-                        Printable(arguments.name)));
+            fmt::format("viewer {} is {}", Printable(arguments.name),
+                        arguments.remove ? "gone" : "placed"));
   return {};
 }
 

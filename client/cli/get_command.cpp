@@ -48,9 +48,7 @@ Table TabulateAttributes(const v1::Entity& entity) {
   const auto& rules = entity.regeneration().rules();
   for (const std::string& name : AttributeNames(entity)) {
     table.rows.push_back({name, entity.attributes().at(name)});
-    const auto rule = std::find_if(rules.begin(), rules.end(), [&](const v1::RuleState& state) {
-      return state.target() == name;
-    });
+    const auto rule = std::ranges::find(rules, name, &v1::RuleState::target);
     if (rule != rules.end())
       table.rows.back().insert(table.rows.back().end(), {rule->rate(), rule->remainder()});
   }

@@ -34,6 +34,9 @@ Status Run(const Arguments& arguments) {
       {"query", Query},        {"step", Step},
       {"pause", Pause},        {"resume", Resume},
       {"clock", SetClock}};
+  if (arguments.server.starts_with("http://") || arguments.server.starts_with("https://")) {
+    return InvalidArgument("--server: {} is a URL; give just HOST:PORT", arguments.server);
+  }
   TICKWELL_ASSIGN_OR_RETURN(const auto timeout, ParseTimeout(arguments.timeout));
   const Client client({.address = arguments.server, .timeout = timeout});
   TICKWELL_RETURN_IF_ERROR(commands.at(arguments.command)({arguments, client}));

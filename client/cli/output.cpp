@@ -68,6 +68,10 @@ void PrintDone(Format format, const protobuf::Message& reply, const v1::Response
   Print(format, reply, headline, format == Format::kCsv ? table : Table());
 }
 
+Table HashTable(const v1::ResponseHeader& header, std::uint64_t hash) {
+  return {{"tick", "time", "hash"}, {{header.tick(), header.time(), hash}}};
+}
+
 void PrintEvents(Format format, const protobuf::Message& reply, std::string_view headline,
                  const protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count) {
   constexpr std::size_t kRowsForPeople = 20;

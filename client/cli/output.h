@@ -22,6 +22,9 @@ void Print(Format format, const google::protobuf::Message& reply, std::string_vi
 void PrintDone(Format format, const google::protobuf::Message& reply,
                const v1::ResponseHeader& header, std::string_view headline);
 
+// What --csv prints in place of a command's own table when the hash is asked for.
+Table HashTable(const v1::ResponseHeader& header, std::uint64_t hash);
+
 // For a reply with events.
 void PrintEvents(Format format, const google::protobuf::Message& reply, std::string_view headline,
                  const google::protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count);

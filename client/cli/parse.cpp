@@ -111,8 +111,8 @@ Status ParseIds(const std::vector<std::string>& words,
 }
 
 Status ParseTest(std::string_view text, v1::QueryRequest& request) {
-  const std::size_t start = std::min(text.find_first_of("<=>"), text.size());
-  const std::size_t end = std::min(text.find_first_not_of("<=>", start), text.size());
+  const std::size_t start = std::min(text.find_first_of("<=>!"), text.size());
+  const std::size_t end = std::min(text.find_first_not_of("<=>!", start), text.size());
   const std::string_view sign = text.substr(start, end - start);
   const bool is_equality = sign == "=" || sign == "==";
   if (!is_equality && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {

@@ -21,6 +21,10 @@ Status Step(const Context& context) {
                               ForOption("--delta", worldfile::ParseDuration(arguments.delta)));
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Step(request));
+  if (arguments.hash && arguments.format == Format::kCsv) {
+    Print(arguments.format, reply, "", HashTable(reply.header(), reply.hash()));
+    return {};
+  }
   const std::string hash = arguments.hash ? fmt::format(", hash {}", reply.hash()) : "";
   PrintEvents(arguments.format, reply, "stepped to " + Moment(reply.header()) + hash,
               reply.events(), reply.event_count());

@@ -91,6 +91,10 @@ Status CreateWorld(const Context& context) {
 
 Status DeleteWorld(const Context& context) {
   const Arguments& arguments = context.arguments;
+  if (!arguments.name.empty() && !arguments.world.empty() && arguments.name != arguments.world) {
+    return InvalidArgument("{} is named, but the world is set to {}; name just one",
+                           Quoted(arguments.name), Quoted(arguments.world));
+  }
   v1::DeleteWorldRequest request;
   request.set_world(arguments.name.empty() ? arguments.world : arguments.name);
   // Every other command falls back on `default`, but a slip here would cost a world.
@@ -113,6 +117,8 @@ Status ShowStatus(const Context& context) {
       table.rows.back().emplace_back(count);
     }
   }
+  if (context.arguments.hash && context.arguments.format == Format::kCsv)
+    table = HashTable(reply.header(), reply.hash());
   Print(context.arguments.format, reply, DescribeStatus(context.arguments, reply), table);
   return {};
 }

@@ -37,7 +37,9 @@ template <typename Item>
 std::vector<std::string> NamesOf(const std::vector<Item>& items, std::string Item::* name) {
   std::vector<std::string> names;
   names.reserve(items.size());
-  for (const Item& item : items) names.push_back(item.*name);
+  for (const Item& item : items) {
+    if (!IsBlank(item.*name)) names.push_back(item.*name);
+  }
   return names;
 }
 

@@ -18,6 +18,7 @@ enum class StatusCode : std::uint8_t {
   kFailedPrecondition,
   kResourceExhausted,
   kUnavailable,
+  kCancelled,
   kDeadlineExceeded,
   kInternal,
 };
@@ -84,9 +85,11 @@ class [[nodiscard]] Result {
 // Assigns a Result's value to `target`, which may be a declaration, or returns its refusal.
 #define TICKWELL_ASSIGN_OR_RETURN(target, result) \
   TICKWELL_UNWRAP(TICKWELL_CONCAT(result_on_line_, __LINE__), target, result)
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses.
 #define TICKWELL_UNWRAP(name, target, result) \
   auto name = (result);                       \
   if (!name.ok()) return name.status();       \
   target = *std::move(name)
+// NOLINTEND(bugprone-macro-parentheses)
 #define TICKWELL_CONCAT(a, b) TICKWELL_CONCAT_EXPANDED(a, b)
 #define TICKWELL_CONCAT_EXPANDED(a, b) a##b

@@ -1,6 +1,7 @@
 // Turns each request about a world into a job. The request and the response must outlive it.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "engine/status.h"
@@ -48,6 +49,9 @@ Job ChangeJob(const Request& request, Response& response) {
   };
 }
 
-Job StepJob(const v1::StepRequest& request, v1::StepResponse& response);
+// `is_abandoned` says whether the caller has stopped waiting.
+Job StepJob(
+    const v1::StepRequest& request, v1::StepResponse& response,
+    std::function<bool()> is_abandoned = [] { return false; });
 
 }  // namespace tickwell::host

@@ -11,8 +11,6 @@
 namespace tickwell::host {
 namespace {
 
-constexpr std::size_t kMaxWholeConfigBytes = std::size_t{1} << 20;
-
 v1::Population CountPopulation(const EntityStore& entities, const EntityTemplate& kind) {
   std::array<std::uint32_t, kTiers.size()> by_tier{};
   for (const Cohort& cohort : entities.CohortsOf(kind)) {
@@ -47,7 +45,7 @@ Status Read(const WorldState& state, const v1::GetWorldRequest& request,
   response.set_entity_count(static_cast<std::uint32_t>(world.entities.size()));
   if (request.with_hash()) response.set_hash(StateHash(world));
   *response.mutable_config() = state.config;
-  if (state.config.ByteSizeLong() > kMaxWholeConfigBytes) {
+  if (state.config.ByteSizeLong() > wire::kMaxConfigBytes) {
     response.mutable_config()->clear_entities();
     response.mutable_config()->clear_viewers();
   }

@@ -69,13 +69,20 @@ void HostedWorld::RunFirstCall() {
 
 void HostedWorld::MatchClockToState() {
   const World& world = state_.world;
-  const bool should_run =
-      !closed_ && state_.clock == v1::CLOCK_REALTIME_ && !world.paused && world.time < kMaxTime;
-  if (!should_run) {
+  if (closed_ || state_.clock != v1::CLOCK_REALTIME_ || world.time == kMaxTime) {
     pacer_.reset();
     timer_.reset();
-  } else if (!pacer_) {
-    pacer_.emplace(clock_.Now(), world.config.tick_rate, world.tick);
+    return;
+  }
+  if (!pacer_) {
+    paused_at_ = clock_.Now();
+    pacer_.emplace(paused_at_, world.config.tick_rate, world.tick);
+  }
+  if (world.paused && timer_) {
+    paused_at_ = clock_.Now();
+    timer_.reset();
+  } else if (!world.paused && !timer_) {
+    pacer_->Postpone(clock_.Now() - paused_at_);
     timer_ = clock_.MakeTimer();
     AwaitNextFrame();
   }
@@ -89,7 +96,7 @@ void HostedWorld::AwaitNextFrame() {
 
 void HostedWorld::RunDueFrame() {
   // The ring may be from before the clock was stopped or restarted.
-  if (!pacer_) return;
+  if (!timer_) return;
   if (const auto frame = pacer_->TakeFrame(clock_.Now(), state_.time_scale)) {
     if (frame->is_overrun) state_.meter.CountOverrun();
     World& world = state_.world;

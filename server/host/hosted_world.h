@@ -59,8 +59,9 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   WorldState state_;
   std::deque<Call> calls_;
   std::optional<Status> closed_;
-  std::optional<Pacer> pacer_;  // This and the timer exist while real time is passing.
-  std::unique_ptr<Timer> timer_;
+  std::optional<Pacer> pacer_;    // While the clock is the real-time one.
+  std::unique_ptr<Timer> timer_;  // While it is not paused either.
+  WallTime paused_at_;
   std::vector<Event> frame_events_;
 
   mutable std::mutex summary_mutex_;

@@ -23,6 +23,9 @@ class Pacer {
 
   WallTime NextDeadline() const;
 
+  // Leaves a pause out of the count, and keeps the part of the slot that had passed before it.
+  void Postpone(WallTime::duration pause) { slot_zero_ += pause; }
+
   // The frame to run now, if a slot has ended.
   std::optional<Frame> TakeFrame(WallTime now, double time_scale);
 

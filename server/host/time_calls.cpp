@@ -2,7 +2,9 @@
 // real-time clock to match.
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "engine/state_hash.h"
@@ -20,19 +22,31 @@ constexpr double kMaxTimeScale = 1'000'000;
 // How long a step keeps its thread before other worlds get a turn.
 constexpr std::chrono::milliseconds kStepSlice(2);
 
+// A step that is this long already stops when its caller goes, or a slip of the hand could keep a
+// world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep frame.
+constexpr std::chrono::seconds kLongStep(1);
+
 class Stepper {
  public:
-  Stepper(const v1::StepRequest& request, v1::StepResponse& response)
+  Stepper(const v1::StepRequest& request, v1::StepResponse& response,
+          std::function<bool()> is_abandoned)
       : command_{.delta = wire::If(request.has_delta(), wire::ToMicros(request.delta())),
                  .frames = request.frames() > 0 ? request.frames() : 1},
         with_hash_(request.with_hash()),
-        response_(&response) {}
+        response_(&response),
+        is_abandoned_(std::move(is_abandoned)) {}
 
   std::optional<Status> operator()(WorldState& state) {
-    if (frames_run_ == 0) TICKWELL_RETURN_IF_ERROR(Check(state));
+    if (frames_run_ == 0) {
+      TICKWELL_RETURN_IF_ERROR(Check(state));
+      ++state.sequence;
+    }
     RunSlice(state);
-    if (frames_run_ < command_.frames) return std::nullopt;
-    ++state.sequence;
+    if (frames_run_ < command_.frames) {
+      if (spent_ < kLongStep || !is_abandoned_()) return std::nullopt;
+      return Refusal(StatusCode::kCancelled, "the step was cancelled after {} of its frames",
+                     frames_run_);
+    }
     *response_->mutable_header() = state.Header();
     if (with_hash_) response_->set_hash(StateHash(state.world));
     return Status();
@@ -48,9 +62,9 @@ class Stepper {
 
   void RunSlice(WorldState& state) {
     std::vector<Event> events;
-    std::chrono::nanoseconds spent{};
-    for (; frames_run_ < command_.frames && spent < kStepSlice; ++frames_run_) {
-      spent += state.meter.RunFrame(state.world, command_.delta, events);
+    const std::chrono::nanoseconds end = spent_ + kStepSlice;
+    for (; frames_run_ < command_.frames && spent_ < end; ++frames_run_) {
+      spent_ += state.meter.RunFrame(state.world, command_.delta, events);
     }
     wire::AddEvents(events, *response_);
   }
@@ -58,13 +72,16 @@ class Stepper {
   StepCommand command_;
   bool with_hash_;
   v1::StepResponse* response_;
+  std::function<bool()> is_abandoned_;
   std::uint32_t frames_run_ = 0;
+  std::chrono::nanoseconds spent_{};
 };
 
 }  // namespace
 
-Job StepJob(const v1::StepRequest& request, v1::StepResponse& response) {
-  return Stepper(request, response);
+Job StepJob(const v1::StepRequest& request, v1::StepResponse& response,
+            std::function<bool()> is_abandoned) {
+  return Stepper(request, response, std::move(is_abandoned));
 }
 
 Status Change(WorldState& state, const v1::PauseRequest& /*request*/,

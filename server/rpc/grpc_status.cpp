@@ -28,6 +28,8 @@ grpc::StatusCode ToGrpcCode(StatusCode code) {
       return grpc::StatusCode::RESOURCE_EXHAUSTED;
     case StatusCode::kUnavailable:
       return grpc::StatusCode::UNAVAILABLE;
+    case StatusCode::kCancelled:
+      return grpc::StatusCode::CANCELLED;
     case StatusCode::kDeadlineExceeded:
       return grpc::StatusCode::DEADLINE_EXCEEDED;
     case StatusCode::kInternal:

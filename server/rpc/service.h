@@ -104,7 +104,8 @@ class Service final : public v1::TickwellService::CallbackService {
 
   Reactor* Step(Context* context, const v1::StepRequest* request,
                 v1::StepResponse* response) override {
-    return Submit(*context, request->world(), host::StepJob(*request, *response));
+    return Submit(*context, request->world(),
+                  host::StepJob(*request, *response, [context] { return context->IsCancelled(); }));
   }
 
  private:

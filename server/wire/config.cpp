@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "wire/limits.h"
 #include "wire/values.h"
 
 namespace tickwell::wire {
@@ -107,10 +108,22 @@ void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
   }
 }
 
+void CheckSize(const v1::WorldConfig& config, Problems& problems) {
+  std::size_t bytes = config.ByteSizeLong();
+  for (const auto& batch : config.entities()) bytes -= batch.ByteSizeLong();
+  for (const auto& viewer : config.viewers()) bytes -= viewer.ByteSizeLong();
+  if (bytes <= kMaxConfigBytes) return;
+  problems.PastLimit(
+      FieldPath("entity_configs"),
+      fmt::format("the config takes {} bytes, past the limit of {}; share traits through `parent`",
+                  bytes, kMaxConfigBytes));
+}
+
 }  // namespace
 
 WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems) {
   CheckEnums(config, problems);
+  CheckSize(config, problems);
   WorldConfig converted{
       .schemas = ToSchemas(config.schemas()),
       .regeneration_profiles = ConvertEach(config.regeneration_profiles(), ToProfile),

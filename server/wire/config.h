@@ -6,7 +6,8 @@
 
 namespace tickwell::wire {
 
-// Reports only what the engine's config cannot express: an enum number that has no meaning.
+// Reports only what the engine's config cannot express: an enum number that has no meaning, and
+// the size of the message.
 WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems);
 
 }  // namespace tickwell::wire

@@ -46,12 +46,12 @@ class Diagnostics {
   void Add(Diagnostic diagnostic) {
     const bool is_first_error = diagnostic.severity == Severity::kError && !has_errors_;
     has_errors_ = has_errors_ || is_first_error;
-    if (!IsFull() || is_first_error) all_.push_back(std::move(diagnostic));
+    if (all_.size() < kMostKept || is_first_error) all_.push_back(std::move(diagnostic));
   }
 
   bool HasErrors() const { return has_errors_; }
   // Whether so much is wrong that looking for more would only waste time.
-  bool IsFull() const { return all_.size() >= kMostKept; }
+  bool IsHopeless() const { return has_errors_ && all_.size() >= kMostKept; }
 
   std::vector<Diagnostic> Take() && { return std::move(all_); }
 

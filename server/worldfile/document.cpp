@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 #include <sstream>
+#include <string_view>
 #include <utility>
 
 #include "worldfile/syntax_errors.h"
@@ -20,6 +21,10 @@ namespace {
 constexpr std::size_t kMaxDepth = 32;
 constexpr std::size_t kMaxAliasWeight = 1'000'000;
 constexpr std::size_t kTextBytesPerWeight = 16;
+
+// yaml-cpp lets an unclosed quote run to the end of the text in silence. So the text gets this
+// comment as its last line, and a value that has swallowed it gives itself away.
+constexpr std::string_view kLastLine = "# the end of the world file";
 
 // Stops the parser, which offers no other way.
 struct Rejection : std::exception {
@@ -68,6 +73,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (value.find(kLastLine) != std::string::npos)
+      throw Rejection(ToMark(mark), "this quote is never closed; add the closing one");
     Finish({.kind = Node::Kind::kScalar,
             .mark = ToMark(mark),
             .text = value,
@@ -167,7 +174,7 @@ Node::Pointer ParseDocument(const std::string& text, Diagnostics& diagnostics) {
   if (!CheckBeforeParsing(text, diagnostics)) return nullptr;
   TreeBuilder builder;
   try {
-    std::istringstream input(JoinSurrogateEscapes(text));
+    std::istringstream input(fmt::format("{}\n{}\n", JoinSurrogateEscapes(text), kLastLine));
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }

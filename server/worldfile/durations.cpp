@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 
@@ -52,8 +53,8 @@ std::optional<Nanos> ScaleDecimal(std::string_view number, std::int64_t unit) {
   Nanos whole_nanos = 0;
   for (const char digit : whole) whole_nanos = whole_nanos * 10 + Nanos{digit - '0'} * unit;
   Nanos fraction_nanos = 0;
-  for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit) {
-    fraction_nanos = (fraction_nanos + Nanos{*digit - '0'} * unit) / 10;
+  for (const char digit : std::views::reverse(fraction)) {
+    fraction_nanos = (fraction_nanos + Nanos{digit - '0'} * unit) / 10;
   }
   return whole_nanos + fraction_nanos;
 }

@@ -28,8 +28,27 @@ std::string Describe(const Node& node) {
 
 std::vector<std::string> FieldNames(const google::protobuf::Descriptor& type) {
   std::vector<std::string> names;
+  names.reserve(static_cast<std::size_t>(type.field_count()));
   for (int i = 0; i < type.field_count(); ++i) names.push_back(type.field(i)->name());
   return names;
+}
+
+bool LacksSpaceAfterColon(const Node& node) { return node.text.find(':') != std::string::npos; }
+
+std::string ShowShape(const Node& found, const google::protobuf::Descriptor& type) {
+  if (LacksSpaceAfterColon(found)) return "put a space after the colon";
+  std::string keys;
+  for (const std::string& name : FieldNames(type))
+    keys += (keys.empty() ? "" : ", ") + name + ": ...";
+  return fmt::format("write `{{{}}}`, leaving out what you don't need", keys);
+}
+
+std::string FixForUnknownKey(const Node& key, const std::vector<std::string>& names) {
+  if (LacksSpaceAfterColon(key)) return "put a space after the colon";
+  if (ParseNumber(key.text).ok()) return "if it is part of a number, write that without commas";
+  if (names.size() == 1 && !NearName(key.text, names))
+    return fmt::format("put it under `{}:`", names[0]);
+  return SuggestName(key.text, names);
 }
 
 // A place for anchors and an editor's notes, as in Docker Compose and JSON Schema.
@@ -40,16 +59,14 @@ bool IsExtensionKey(const std::string& key) { return key.starts_with("x-") || ke
 void MessageReader::ReadMessage(const Node& node, const FieldPath& path, Message& message) {
   if (node.kind == Node::Kind::kEmpty) return;
   if (node.kind != Node::Kind::kMap) {
-    ReportUnreadable(
-        node.mark, path,
-        fmt::format(
-            "found {} where keys and values belong; write `{}: ...`, with a space after the colon",
-            Describe(node), message.GetDescriptor()->field(0)->name()));
+    ReportUnreadable(node.mark, path,
+                     fmt::format("found {} where keys and values belong; {}", Describe(node),
+                                 ShowShape(node, *message.GetDescriptor())));
     return;
   }
   SeenKeys seen;
   for (const Node::Entry& entry : node.entries) {
-    if (diagnostics_.IsFull() && diagnostics_.HasErrors()) return;
+    if (diagnostics_.IsHopeless()) return;
     if (IsExtensionKey(entry.key->text)) continue;
     const Field* field = FindField(*entry.key, path, message);
     if (field != nullptr && IsFirst(entry, field->name(), seen) &&
@@ -68,9 +85,7 @@ const MessageReader::Field* MessageReader::FindField(const Node& key, const Fiel
     if (Squash(type.field(i)->name()) == wanted) return type.field(i);
   }
   const std::vector<std::string> names = FieldNames(type);
-  const bool lacks_space = key.text.find(':') != std::string::npos;
-  diagnostics_.Error(key.mark, "unknown key {}; {}", Describe(key),
-                     lacks_space ? "put a space after the colon" : SuggestName(key.text, names));
+  diagnostics_.Error(key.mark, "unknown key {}; {}", Describe(key), FixForUnknownKey(key, names));
   // The key was probably meant for this field, which is then not really missing.
   if (const auto meant = NearName(key.text, names)) source_map_.RecordUnreadable(path / *meant);
   return nullptr;
@@ -113,8 +128,12 @@ void MessageReader::ReadField(const Node::Entry& entry, const FieldPath& path, c
         {entry.key->mark, Severity::kWarning,
          fmt::format("{}: has no value, so it counts as left out; give it one, or remove it",
                      path.text())});
-  } else {
-    ReadScalar(node, path, field, message);
+  } else if (ReadScalar(node, path, field, message) && field.name() == "count" &&
+             message.GetReflection()->GetUInt32(message, &field) == 0) {
+    diagnostics_.Add(
+        {node.mark, Severity::kWarning,
+         fmt::format("{}: 0 means the default, which is 1; remove the batch to have none",
+                     path.text())});
   }
 }
 
@@ -127,11 +146,11 @@ void MessageReader::ReadList(const Node& node, const FieldPath& path, const Fiel
         node.mark, path,
         fmt::format("found {} where a list belongs; start each item with `- `", Describe(node)));
   }
-  for (std::size_t i = 0; i < node.items.size(); ++i) {
+  for (std::size_t i = 0; i < node.items.size() && !diagnostics_.IsHopeless(); ++i) {
     const Node& item = *node.items[i];
     if (IsScalar(field)) {
       // A column may have a million numbers, so they share its place in the source map.
-      if (!ReadScalar(item, path, field, message)) return;
+      ReadScalar(item, path, field, message);
     } else {
       source_map_.Record(path[i], item.mark);
       ReadMessage(item, path[i], *message.GetReflection()->AddMessage(&message, &field));

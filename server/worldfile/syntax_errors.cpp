@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "engine/names.h"
 
@@ -61,6 +62,18 @@ std::optional<unsigned> SurrogateOffset(std::string_view text, unsigned first) {
   return unit >= first && unit < first + 0x400 ? std::optional(unit - first) : std::nullopt;
 }
 
+// The innermost bracket before `mark` that is still open there.
+std::optional<Mark> FindOpenBracket(std::string_view text, Mark mark) {
+  std::vector<std::size_t> open;
+  int line = 1;
+  for (std::size_t i = 0; i < text.size() && line < mark.line; ++i) {
+    if (text[i] == '\n') ++line;
+    if (text[i] == '[' || text[i] == '{') open.push_back(i);
+    if ((text[i] == ']' || text[i] == '}') && !open.empty()) open.pop_back();
+  }
+  return open.empty() ? std::nullopt : std::optional(MarkAt(text, open.back()));
+}
+
 std::optional<std::size_t> FindLineStartingWith(std::string_view text, std::string_view start) {
   for (std::size_t at = text.find(start); at != std::string_view::npos;
        at = text.find(start, at + 1)) {
@@ -106,10 +119,14 @@ bool CheckBeforeParsing(std::string_view text, Diagnostics& diagnostics) {
 
 void ReportSyntaxError(std::string_view text, Mark mark, std::string_view complaint,
                        Diagnostics& diagnostics) {
-  std::string_view fix = "check the indentation, colons and quotes on this line and the one before";
+  std::string fix = "check the indentation, colons, quotes and brackets here and above";
   if (complaint.find("flow") != std::string_view::npos) {
     fix = "look for a missing comma or closing bracket here or earlier";
-  } else if (complaint.find("anchor") != std::string_view::npos) {
+  } else if (const auto bracket = FindOpenBracket(text, mark)) {
+    fix = fmt::format("see whether the bracket at line {}, column {} lacks its closing one",
+                      bracket->line, bracket->column);
+  }
+  if (complaint.find("anchor") != std::string_view::npos) {
     fix = "define the `&anchor` above its first `*alias`";
   }
   diagnostics.Error(std::min(mark, MarkAt(text, text.size())),

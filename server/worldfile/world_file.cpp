@@ -22,6 +22,8 @@ void CheckMeaning(const v1::WorldConfig& config, const SourceMap& source_map,
   Compile(wire::ToConfig(config, problems), problems);
   for (const Problem& problem : problems.all()) {
     if (source_map.IsUnreadable(problem.path)) continue;
+    // Without its schemas, every rule of the file would draw a warning.
+    if (problem.severity == Severity::kWarning && source_map.IsUnreadable("schemas")) continue;
     diagnostics.Add({source_map.Find(problem.path), problem.severity, problem.ToString()});
   }
 }

@@ -97,6 +97,7 @@ TEST_F(CommandLine, ExitCodesTellFailuresApart) {
   EXPECT_THAT(Run("spawn trol", 1), HasSubstr("did you mean `troll`?"));
   EXPECT_THAT(Run("step --delta soon", 1), HasSubstr("--delta: `soon`"));
   EXPECT_THAT(Run("stauts", 2), HasSubstr("did you mean `status`?"));
+  EXPECT_THAT(Run("spawn troll --cuont 3", 2), HasSubstr("did you mean `--count`?"));
   EXPECT_THAT(Run("get", 2), HasSubstr("required"));
   EXPECT_THAT(Run("get 5", 4), HasSubstr("entity 5"));
   server_.Signal(SIGTERM);

@@ -145,6 +145,7 @@ TEST(Server, StopsCleanlyOnASignalEvenDuringALongStep) {
     std::this_thread::sleep_for(50ms);
     server.Signal(signal);
     EXPECT_EQ(server.Wait(), 0) << server.err();
+    steps.get();
   }
 }
 

@@ -82,7 +82,9 @@ class LongStep : public HostFixture {
     Must(Create(""));
     Must(Create("other"));
     clock_.SetCostOfALook(1ms);
-    host_.Submit("", StepJob(FromJson<v1::StepRequest>("{frames: 1000}"), response_),
+    host_.Submit("",
+                 StepJob(FromJson<v1::StepRequest>("{frames: 1000}"), response_,
+                         [&] { return is_abandoned_; }),
                  Into(outcome_));
     io_.restart();
     io_.poll_one();
@@ -90,6 +92,7 @@ class LongStep : public HostFixture {
 
   v1::StepResponse response_;
   std::optional<Status> outcome_;
+  bool is_abandoned_ = false;
 };
 
 TEST_F(LongStep, LetsOtherWorldsHaveTheThread) {
@@ -105,6 +108,12 @@ TEST_F(LongStep, LetsOtherWorldsHaveTheThread) {
 TEST_F(LongStep, IsNotInterruptedByCallsOnItsOwnWorld) {
   Must(Send<v1::PauseRequest, v1::PauseResponse>());
   EXPECT_THAT(response_.header(), IsMessage("{tick: 1000, time: '33.333333s', sequence: 1}"));
+}
+
+TEST_F(LongStep, StopsAfterASecondIfItsCallerHasGone) {
+  is_abandoned_ = true;
+  EXPECT_EQ(GetWorld().header().tick(), 500);
+  EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kCancelled, "500"));
 }
 
 TEST_F(LongStep, EndsWhenItsWorldIsDeleted) {

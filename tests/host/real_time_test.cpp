@@ -65,6 +65,16 @@ TEST_F(RealTime, StandsStillWhilePaused) {
   EXPECT_EQ(Time(), 2 * kSecond);
 }
 
+TEST_F(RealTime, LosesNoTimeToPausesWithinAFrame) {
+  for (int i = 0; i < 100; ++i) {
+    Pass(10ms);
+    Must(Send<v1::PauseRequest, v1::PauseResponse>());
+    Pass(7ms);
+    Must(Send<v1::ResumeRequest, v1::ResumeResponse>());
+  }
+  EXPECT_EQ(Time(), kSecond);
+}
+
 TEST_F(RealTime, RefusesStepUntilTheClockIsManual) {
   EXPECT_THAT(Step(), IsRefused(StatusCode::kFailedPrecondition, "real time"));
   Must(SetClock("{clock: 'CLOCK_MANUAL'}"));

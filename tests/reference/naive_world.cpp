@@ -34,17 +34,18 @@ void BeginRun(NaiveEntity& entity, std::size_t rule) {
 template <typename TimeOf>
 void CheckThresholds(NaiveEntity& entity, std::uint64_t tick, const TimeOf& time_of,
                      std::vector<NaiveEvent>& events) {
-  std::vector<NaiveEvent> raised;
+  std::multimap<Micros, NaiveEvent> raised;
   for (std::size_t i = 0; i < entity.truths.size(); ++i) {
     const ThresholdConfig& threshold = entity.config->thresholds[i];
     const bool holds = Holds(entity, threshold);
     if (holds == entity.truths[i]) continue;
     entity.truths[i] = holds;
-    raised.push_back({entity.id, threshold.name, holds, entity.values.at(threshold.attribute),
-                      time_of(threshold), tick});
+    const Micros time = time_of(threshold);
+    raised.insert(
+        {time,
+         {entity.id, threshold.name, holds, entity.values.at(threshold.attribute), time, tick}});
   }
-  std::ranges::stable_sort(raised, {}, &NaiveEvent::time);
-  events.insert(events.end(), raised.begin(), raised.end());
+  for (const auto& [time, event] : raised) events.push_back(event);
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ std::vector<RuleConfig> RandomRules(Chaining chaining) {
 
 SimulationLodTrait RandomLod() {
   double distance = 0;
-  const auto tier = [&](std::vector<Micros> intervals) {
+  const auto tier = [&](const std::vector<Micros>& intervals) {
     distance += PickOne<double>({0, 10, 25, 40});
     const auto limit = static_cast<std::uint32_t>(PickOne<int>({0, 2, 10, 50}));
     return TierConfig{distance, Maybe(PickOne(intervals)),

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <regex>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -42,6 +44,7 @@ std::string With(const std::string& from, const std::string& to) {
 
 std::vector<std::string> Complaints(const WorldFile& file) {
   std::vector<std::string> lines;
+  lines.reserve(file.diagnostics.size());
   for (const Diagnostic& diagnostic : file.diagnostics)
     lines.push_back(diagnostic.ToString("w.yaml"));
   return lines;
@@ -163,6 +166,11 @@ TEST(WorldFile, NamesTheCauseOfCommonSlips) {
               ElementsAre(At("3:1", "second document")));
   EXPECT_THAT(Errors("```yaml\n" + kClean + "```\n"), ElementsAre(At("1:1", "code fence")));
   EXPECT_THAT(Errors(With("2\\.5", "'2,5'")), ElementsAre(HasSubstr("use a point")));
+  EXPECT_THAT(Errors(With("id: p", "id: \"p")), ElementsAre(At("9:9", "never closed")));
+  EXPECT_THAT(Errors(With("false\\}", "false")), ElementsAre(HasSubstr("bracket")));
+  EXPECT_THAT(Errors(With("100", "1,000")), ElementsAre(HasSubstr("without commas")));
+  EXPECT_THAT(Errors("viewers: [{name: a, position: [1, 2]}]"),
+              ElementsAre(HasSubstr("{x: ..., y: ...")));
   EXPECT_THAT(Errors(","), ElementsAre(HasSubstr("stray")));
   EXPECT_THAT(Errors(std::string("PK\3\4\0\0", 6)), ElementsAre(HasSubstr("not a text file")));
 }
@@ -172,6 +180,13 @@ TEST(WorldFile, RefusesAFileThatIsTooLargeOrUnreadable) {
   EXPECT_THAT(Complaints(LoadWorldFile("config")), ElementsAre(HasSubstr("Is a directory")));
   EXPECT_THAT(Complaints(LoadWorldFile("config/none.yaml")),
               ElementsAre(HasSubstr("No such file")));
+}
+
+TEST(WorldFile, ExampleInTheManualHasNoProblems) {
+  std::ostringstream page;
+  page << std::ifstream("docs/world-files.md").rdbuf();
+  const std::string example = page.str().substr(page.str().find("```yaml\n") + 8);
+  EXPECT_EQ(Read(example.substr(0, example.find("```"))).viewers_size(), 1);
 }
 
 TEST(WorldFile, ShippedExamplesHaveNoProblems) {

@@ -20,6 +20,9 @@ void CheckRule(const RuleConfig& rule, const FieldPath& path, Problems& problems
     problems.Error(path / "rate_attribute",
                    "is missing or blank; name an attribute, or set `use_rate_attribute: false`");
   }
+  if (rule.rate_attribute.empty() && rule.rate_attribute_scale != 1) {
+    problems.Warn(path / "rate_attribute_scale", "has nothing to scale; add a `rate_attribute`");
+  }
   problems.CheckNumber(path / "constant_rate", rule.constant_rate);
   problems.CheckNumber(path / "rate_attribute_scale", rule.rate_attribute_scale);
   problems.CheckDuration(path / "tick_interval", rule.tick_interval);

@@ -33,7 +33,7 @@ void Viewers::TakeMovements(std::vector<simd::Movement>& movements) {
 // Sweeps outward along the sorted axis, until the distance on that axis alone is too great.
 double Viewers::NearestSquaredDistance(const Position& point, double limit2) const {
   double nearest = limit2;
-  const auto sweep = [&](auto viewer, auto end) {
+  const auto sweep = [&](auto viewer, const auto& end) {
     for (; viewer != end; ++viewer) {
       const double gap = point[sort_axis_] - (*viewer)[sort_axis_];
       if (gap * gap >= nearest) return;

@@ -15,6 +15,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tickwell::simd::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Never wider than the columns' padding.
@@ -146,6 +148,7 @@ RowSet FindCrossingsKernel(std::span<const Movement> movements, std::span<const 
   });
 }
 
+}  // namespace
 }  // namespace tickwell::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -17,20 +17,25 @@ void WakeIndex::TakeDue(std::span<const double> wakes, Micros now,
   double earliest = kInfinity;
   for (std::size_t block = 0; block < earliest_in_block_.size(); ++block) {
     double& bound = earliest_in_block_[block];
-    if (bound <= due) {
-      bound = kInfinity;
-      const std::size_t end = std::min(wakes.size(), (block + 1) * kBlockRows);
-      for (std::size_t row = block * kBlockRows; row < end; ++row) {
-        if (wakes[row] <= due) {
-          rows.push_back(static_cast<std::uint16_t>(row));
-        } else {
-          bound = std::min(bound, wakes[row]);
-        }
-      }
-    }
+    if (bound <= due) bound = TakeDueInBlock(wakes, block, due, rows);
     earliest = std::min(earliest, bound);
   }
   earliest_ = earliest;
+}
+
+// Returns the earliest wake time of the rows that are left.
+double WakeIndex::TakeDueInBlock(std::span<const double> wakes, std::size_t block, double due,
+                                 std::vector<std::uint16_t>& rows) {
+  double earliest = kInfinity;
+  const std::size_t end = std::min(wakes.size(), (block + 1) * kBlockRows);
+  for (std::size_t row = block * kBlockRows; row < end; ++row) {
+    if (wakes[row] <= due) {
+      rows.push_back(static_cast<std::uint16_t>(row));
+    } else {
+      earliest = std::min(earliest, wakes[row]);
+    }
+  }
+  return earliest;
 }
 
 }  // namespace tickwell
