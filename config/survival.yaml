@@ -5,7 +5,8 @@ clock: realtime
 schemas:
   vital:
     attributes:
-      - {name: Health, initial: 100, min: 0, max: 100}
+      - {name: Health, initial: 100, min: 0, max_attribute: MaxHealth}
+      - {name: MaxHealth, initial: 100, min: 1}
       - {name: Hunger, initial: 100, min: 0, max: 100}  # 100 is well fed
       - {name: Stamina, initial: 100, min: 0, max: 100}
   combat:
@@ -34,6 +35,12 @@ regeneration_profiles:
     rules:
       - {target: Fuel, constant_rate: -0.25}
 
+effects:
+  - {name: poisoned, duration: 10s, max_strength: 5, modifiers: [{target: Health, rate_bonus: -3}]}
+  - {name: recently_hit, duration: 5s, modifiers: [{target: Health, rate_scale: 0}]}
+  - {name: sprinting, modifiers: [{target: Stamina, rate_scale: 0, rate_bonus: -10}]}
+  - {name: well_fed, duration: 10m, modifiers: [{target: Hunger, suspend: true}]}
+
 entity_configs:
   - name: villager
     attributes: {}
@@ -47,7 +54,16 @@ entity_configs:
       off: {tick_interval: 5s}
     thresholds:
       - {name: hungry, attribute: Hunger, below: 20}
+      - name: starving
+        attribute: Hunger
+        at_most: 0
+        modifiers: [{target: Health, rate_scale: 0, rate_bonus: -0.5}]
       - {name: wounded, attribute: Health, below: 30}
+      # The dead stay dead until a write gives them health.
+      - name: dead
+        attribute: Health
+        at_most: 0
+        modifiers: [{target: Health, suspend: true}]
 
   # Takes the LOD and the thresholds from its parent.
   - name: wolf
@@ -73,11 +89,14 @@ entity_configs:
     attributes: {initial: {Fuel: 100}}
     regeneration: {profile: fire}
     thresholds:
-      - {name: burnt_out, attribute: Fuel, at_most: 0}
+      - {name: burnt_out, attribute: Fuel, at_most: 0, despawn: true}
 
 entities:
   - entity_config: villager
-    count: 400_000
+    keys: [alice, bob]
+    positions: {x: [0, 2_500], y: [0, -1_200]}
+  - entity_config: villager
+    count: 399_998
     scatter:
       x: &map {min: -10_000, max: 10_000}
       y: *map

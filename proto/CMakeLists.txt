@@ -25,11 +25,13 @@ function(generate_cpp sources language root)
 endfunction()
 
 generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
+  tickwell/v1/apply.proto
   tickwell/v1/changes.proto
   tickwell/v1/config.proto
   tickwell/v1/reads.proto
   tickwell/v1/reply.proto
   tickwell/v1/types.proto
+  tickwell/v1/watch.proto
   tickwell/v1/worlds.proto
 )
 add_library(tickwell_messages STATIC ${messages})

@@ -11,6 +11,7 @@ find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(test_support STATIC
+  reference/naive_entity.cpp
   reference/naive_lod.cpp
   reference/naive_world.cpp
   reference/random_world.cpp
@@ -38,6 +39,7 @@ endfunction()
 tickwell_test(engine_tests SOURCES
   engine/changes_test.cpp
   engine/config/compile_test.cpp
+  engine/effects_test.cpp
   engine/lod/classification_test.cpp
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
@@ -48,14 +50,18 @@ tickwell_test(engine_tests SOURCES
   engine/state_hash_test.cpp
   engine/step_test.cpp
   engine/storage/entity_store_test.cpp
+  engine/targets_test.cpp
+  engine/update_config_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
   support/allocation_counter.cpp
 )
 
 tickwell_test(server_tests LIBRARIES tickwell::host tickwell::worldfile SOURCES
+  host/apply_test.cpp
   host/host_test.cpp
   host/real_time_test.cpp
+  host/watch_test.cpp
   wire/replies_test.cpp
   wire/values_test.cpp
   worldfile/scalars_test.cpp
@@ -72,8 +78,11 @@ generate_cpp(standard_messages cpp "${GRPC_PROTO_ROOT}" ${standard_protos})
 generate_cpp(standard_stubs grpc "${GRPC_PROTO_ROOT}" ${standard_protos})
 tickwell_test(end_to_end_tests LIBRARIES tickwell::client gRPC::grpc++ SOURCES
   end_to_end/command_line_test.cpp
+  end_to_end/flaky_proxy.cpp
   end_to_end/process.cpp
+  end_to_end/recipes_test.cpp
   end_to_end/server_test.cpp
+  end_to_end/streams_test.cpp
   ${standard_messages}
   ${standard_stubs}
 )

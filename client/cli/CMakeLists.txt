@@ -1,6 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 tickwell_library(cli
+  apply_command.cpp
   change_commands.cpp
   get_command.cpp
   output.cpp
@@ -8,6 +9,7 @@ tickwell_library(cli
   query_command.cpp
   table.cpp
   time_commands.cpp
+  watch_command.cpp
   world_commands.cpp
 )
 target_link_libraries(tickwell_cli PUBLIC tickwell::client tickwell::worldfile)

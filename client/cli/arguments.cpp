@@ -29,8 +29,20 @@ CLI::Option& AddOption(CLI::App& command, const char* name, const char* type, Va
   return *command.add_option(name, value, description)->type_name(type)->check(not_empty);
 }
 
+// May be repeated, or hold several values with commas between.
+void AddList(CLI::App& command, const char* name, const char* type,
+             std::vector<std::string>& values, const char* description) {
+  AddOption(command, name, type, values, description).allow_extra_args(false)->delimiter(',');
+}
+
+void AddKeys(CLI::App& command, Arguments& arguments, const char* description) {
+  AddOption(command, "-k,--key", "KEY", arguments.keys, description).allow_extra_args(false);
+}
+
 void AddIds(CLI::App& command, Arguments& arguments) {
-  AddOption(command, "ids", "ID", arguments.ids, "Entity ids, or ranges such as 1..10").required();
+  AddOption(command, "entities", "ID|KEY", arguments.ids, "Ids, ranges such as 1..10, or keys");
+  AddKeys(command, arguments, "A key, even if it looks like an id");
+  command.add_flag("--skip-missing", arguments.skip_missing, "Skip entities that are not there");
 }
 
 void AddCommonOptions(CLI::App& app, Arguments& arguments) {
@@ -41,6 +53,8 @@ void AddCommonOptions(CLI::App& app, Arguments& arguments) {
       .envname("TICKWELL_WORLD");
   AddOption(app, "--timeout", "DURATION", arguments.timeout, "How long to wait for each reply")
       .capture_default_str();
+  AddOption(app, "--request-id", "ID", arguments.request_id,
+            "Makes running a change again apply nothing");
   CLI::Option* json = app.add_flag_callback(
       "--json", [&] { arguments.format = Format::kJson; },
       "Print the reply in protobuf's JSON form");
@@ -61,6 +75,13 @@ void AddWorldCommands(CLI::App& app, Arguments& arguments) {
                                 {"create config/minimal.yaml --world arena"});
   AddOption(create, "file", "FILE", arguments.file, "A world in YAML or JSON").required();
 
+  CLI::App& reload = AddCommand(app, "reload", "Switch a running world to a new config",
+                                {"reload world.yaml --dry-run", "reload world.yaml"});
+  AddOption(reload, "file", "FILE", arguments.file, "A world in YAML or JSON").required();
+  reload.add_flag("--dry-run", arguments.dry_run, "Only list what would change");
+  reload.add_flag("--accept-loss", arguments.accept_loss,
+                  "Go ahead even if that drops or clamps values");
+
   CLI::App& remove = AddCommand(app, "delete", "Remove a world and all in it", {"delete arena"});
   AddOption(remove, "name", "NAME", arguments.name, "The world, if --world does not name it");
 
@@ -77,24 +98,33 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
   AddOption(spawn, "entity_config", "NAME", arguments.name, "The kind of entity").required();
   AddOption(spawn, "-n,--count", "N", arguments.count, "How many (default 1)");
   AddOption(spawn, "--at", "X,Y,Z", arguments.position, "Where; MIN..MAX scatters an axis");
-  AddOption(spawn, "--set", "NAME=VALUE", arguments.set, "A starting value; MIN..MAX scatters it")
-      .allow_extra_args(false)
-      ->delimiter(',');
+  AddList(spawn, "--set", "NAME=VALUE", arguments.set, "A starting value; MIN..MAX scatters it");
   AddOption(spawn, "--seed", "N", arguments.seed, "The seed to scatter from");
+  AddKeys(spawn, arguments, "A unique name for it; repeat for several entities");
 
   AddIds(AddCommand(app, "despawn", "Remove entities", {"despawn 7", "despawn 100..199"}),
          arguments);
 
   CLI::App& modify = AddCommand(app, "modify", "Set or add to attributes",
-                                {"modify 7 --add Health=-30", "modify 1..10 --set Hunger=100"});
+                                {"modify 7 --add Health=-30", "modify 1..10 --set Hunger=100",
+                                 "modify alice --effect poisoned --strength 2",
+                                 "modify alice --require 'Mana>=30' --add Mana=-30 --show Mana"});
   AddIds(modify, arguments);
-  AddOption(modify, "--set", "NAME=VALUE", arguments.set, "A value to set")
-      .allow_extra_args(false)
-      ->delimiter(',');
-  AddOption(modify, "--add", "NAME=VALUE", arguments.add, "An amount to add, after every --set")
-      .allow_extra_args(false)
-      ->delimiter(',');
+  AddList(modify, "--set", "NAME=VALUE", arguments.set, "A value to set");
+  AddList(modify, "--add", "NAME=VALUE", arguments.add, "An amount to add, after every --set");
+  AddList(modify, "--effect", "NAME", arguments.effects, "An effect to apply");
+  AddOption(modify, "--strength", "N", arguments.strength, "Its strength (default 1)")
+      .needs("--effect");
+  AddOption(modify, "--duration", "DURATION", arguments.duration,
+            "Its duration (default the effect's)")
+      .needs("--effect");
+  AddList(modify, "--remove-effect", "NAME", arguments.removed_effects, "An effect to end");
+  AddList(modify, "--require", "TEST", arguments.where,
+          "Change nothing unless all pass, such as 'Mana>=30'");
+  AddList(modify, "--show", "NAME", arguments.attributes, "An attribute whose new value to show");
+}
 
+void AddPlaceCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& move =
       AddCommand(app, "move", "Move entities", {"move 7 --to 120,-40", "move 7 --to ,,5"});
   AddIds(move, arguments);
@@ -114,6 +144,8 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
       AddOption(viewer, "name", "NAME", arguments.name, "The viewer; without it, list all");
   CLI::Option* at =
       AddOption(viewer, "--at", "X,Y,Z", arguments.position, "Where it stands").needs(&name);
+  AddOption(viewer, "--ttl", "DURATION", arguments.duration, "How long it lives, in world time")
+      .needs(at);
   viewer.add_flag("--remove", arguments.remove, "Remove it")->needs(&name)->excludes(at);
 }
 
@@ -127,27 +159,53 @@ void AddReadCommands(CLI::App& app, Arguments& arguments) {
                                {"query Health Hunger --where 'Hunger<20'",
                                 "query --near 0,0 --radius 50 --positions --tiers",
                                 "query --entity-config wolf --summary", "query --csv > all.csv"});
-  const auto add_list = [&](const char* name, const char* type, std::vector<std::string>& values,
-                            const char* description) {
-    AddOption(query, name, type, values, description).allow_extra_args(false)->delimiter(',');
-  };
   CLI::Option* attributes = AddOption(query, "attributes", "NAME", arguments.attributes,
                                       "The attributes to show (default all)")
                                 .delimiter(',');
-  add_list("--where", "TEST", arguments.where, "Such as 'Health<20', with <, <=, =, >= or >");
-  add_list("--ids", "ID", arguments.ids, "Only these ids or ranges");
-  add_list("-e,--entity-config", "NAME", arguments.entity_configs, "Only these kinds of entity");
-  add_list("--lod", "TIER", arguments.tiers, "Only these tiers: high, medium, low, off");
+  AddList(query, "--where", "TEST", arguments.where, "Such as 'Health<20', with <, <=, =, >= or >");
+  AddList(query, "--ids", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
+  AddKeys(query, arguments, "Only this key, even if it looks like an id");
+  AddList(query, "-e,--entity-config", "NAME", arguments.entity_configs,
+          "Only these kinds of entity");
+  AddList(query, "--lod", "TIER", arguments.tiers, "Only these tiers: high, medium, low, off");
   CLI::Option& near =
       AddOption(query, "--near", "X,Y,Z", arguments.position, "Only around this point");
   near.needs(AddOption(query, "--radius", "R", arguments.radius, "How far around it").needs(&near));
   query.add_flag("-p,--projected", arguments.projected, kProjected);
   query.add_flag("--positions", arguments.with_positions, "Show positions too");
+  query.add_flag("--keys", arguments.with_keys, "Show keys too");
   query.add_flag("--tiers", arguments.with_tiers, "Show tiers too");
   query.add_flag("--no-attributes", arguments.ids_only, "Show no attributes")->excludes(attributes);
   query.add_flag("--summary", arguments.summary, "Show just the count, min, max and mean");
   AddOption(query, "--limit", "N", arguments.count,
             "The most rows: 20 in a table, else all; 0 is all");
+}
+
+void AddWatchCommand(CLI::App& app, Arguments& arguments) {
+  CLI::App& watch = AddCommand(app, "watch", "Print events as they happen",
+                               {"watch --threshold starving",
+                                "watch --type all --from oldest --json", "watch alice 7 --state"});
+  AddOption(watch, "entities", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
+  AddKeys(watch, arguments, "Only this key, even if it looks like an id");
+  AddList(watch, "-t,--type", "TYPE", arguments.types,
+          "threshold (default), spawned, despawned, lod_changed, effect_ended or all");
+  AddList(watch, "--threshold", "NAME", arguments.thresholds, "Only these thresholds");
+  AddList(watch, "-e,--entity-config", "NAME", arguments.entity_configs,
+          "Only these kinds of entity");
+  AddOption(watch, "--from", "CURSOR", arguments.cursor,
+            "A cursor from --json, or `oldest` (default now)");
+  watch.add_flag("--state", arguments.with_state,
+                 "Show the entities' values too, whenever they change");
+  AddOption(watch, "--limit", "N", arguments.count, "Stop after this many rows");
+}
+
+void AddApplyCommand(CLI::App& app, Arguments& arguments) {
+  CLI::App& apply = AddCommand(
+      app, "apply", "Make several changes as one",
+      {"apply batch.yaml", "apply - <<< 'commands: [{despawn: {ids: [7]}}, {step: {}}]'"});
+  AddOption(apply, "file", "FILE", arguments.file,
+            "An ApplyRequest in YAML or JSON; - is standard input")
+      .required();
 }
 
 void AddTimeCommands(CLI::App& app, Arguments& arguments) {
@@ -210,7 +268,10 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddCommonOptions(app, arguments);
   AddWorldCommands(app, arguments);
   AddEntityCommands(app, arguments);
+  AddPlaceCommands(app, arguments);
+  AddApplyCommand(app, arguments);
   AddReadCommands(app, arguments);
+  AddWatchCommand(app, arguments);
   AddTimeCommands(app, arguments);
   app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);
   try {

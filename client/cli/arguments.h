@@ -15,11 +15,14 @@ struct Arguments {
   std::string server = "127.0.0.1:7420";
   std::string world;
   std::string timeout = "1m";
+  std::string request_id;
   Format format = Format::kTable;
 
   std::string file;
-  std::string name;  // Of an entity config, a viewer, a tier or a clock.
-  std::vector<std::string> ids;
+  std::string name;              // Of an entity config, a viewer, a tier or a clock.
+  std::vector<std::string> ids;  // Or keys, where they can't be taken for ids.
+  std::vector<std::string> keys;
+  bool skip_missing = false;
   std::vector<std::string> set;
   std::vector<std::string> add;
   std::string position;
@@ -40,6 +43,20 @@ struct Arguments {
   bool with_tiers = false;
   bool ids_only = false;
   bool summary = false;
+  bool with_keys = false;
+
+  std::vector<std::string> effects;
+  std::vector<std::string> removed_effects;
+  std::string strength;
+  std::string duration;
+
+  std::vector<std::string> types;
+  std::vector<std::string> thresholds;
+  std::string cursor;
+  bool with_state = false;
+
+  bool dry_run = false;
+  bool accept_loss = false;
 };
 
 // Returns the code to exit with if there is no command to run, having printed the help or an error.

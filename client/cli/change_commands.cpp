@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -76,13 +77,55 @@ Status ParseSpawnValues(const std::vector<std::string>& words, v1::SpawnRequest&
   return {};
 }
 
+Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
+  v1::EffectApplication application;
+  if (!arguments.strength.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const double strength,
+                              ForOption("--strength", worldfile::ParseNumber(arguments.strength)));
+    application.set_strength(strength);
+  }
+  if (!arguments.duration.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(
+        *application.mutable_duration(),
+        ForOption("--duration", worldfile::ParseDuration(arguments.duration)));
+  }
+  for (const std::string& name : arguments.effects) {
+    application.set_name(name);
+    *request.add_apply_effects() = application;
+  }
+  request.mutable_remove_effects()->Add(arguments.removed_effects.begin(),
+                                        arguments.removed_effects.end());
+  return {};
+}
+
+Table TabulateValues(const v1::ModifyResponse& reply) {
+  Table table{{"id"}};
+  for (const v1::AttributeColumn& column : reply.columns())
+    table.columns.push_back(column.attribute());
+  for (int i = 0; i < reply.ids_size(); ++i) {
+    table.rows.push_back({reply.ids(i)});
+    for (const v1::AttributeColumn& column : reply.columns())
+      table.rows.back().emplace_back(column.values(i));
+  }
+  return table;
+}
+
+// Prints the skipped entities, and counts the others, each once.
+template <typename Request, typename Response>
+std::string EntitiesFound(const Request& request, const Response& reply) {
+  PrintSkipped(reply.skipped());
+  const std::int64_t named = std::ssize(std::set(request.ids().begin(), request.ids().end())) +
+                             std::ssize(std::set(request.keys().begin(), request.keys().end()));
+  return EntityCount(std::max<std::int64_t>(named - reply.skipped().count(), 0));
+}
+
 Status ListViewers(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto world,
                             context.client.GetWorld(context.NewRequest<v1::GetWorldRequest>()));
-  Table table{{"viewer", "x", "y", "z"}};
+  Table table{{"viewer", "x", "y", "z", "ttl"}};
   for (const v1::Viewer& viewer : world.viewers()) {
-    table.rows.push_back(
-        {viewer.name(), viewer.position().x(), viewer.position().y(), viewer.position().z()});
+    table.rows.push_back({viewer.name(), viewer.position().x(), viewer.position().y(),
+                          viewer.position().z(), viewer.has_ttl() ? Cell(viewer.ttl()) : Cell()});
   }
   Print(context.arguments.format, world, CountOf(world.viewer_count(), "viewer", "viewers"), table);
   return {};
@@ -94,7 +137,10 @@ Status Spawn(const Context& context) {
   const Arguments& arguments = context.arguments;
   auto request = context.NewRequest<v1::SpawnRequest>();
   request.set_entity_config(arguments.name);
-  TICKWELL_ASSIGN_OR_RETURN(const std::uint32_t count, ParseCount("--count", arguments.count));
+  request.mutable_keys()->Add(arguments.keys.begin(), arguments.keys.end());
+  TICKWELL_ASSIGN_OR_RETURN(std::uint32_t count, ParseCount("--count", arguments.count));
+  if (arguments.count.empty())
+    count = std::max(count, static_cast<std::uint32_t>(arguments.keys.size()));
   request.set_count(count);
   TICKWELL_RETURN_IF_ERROR(ParseSpawnPositions(arguments.position, request));
   TICKWELL_RETURN_IF_ERROR(ParseSpawnValues(arguments.set, request));
@@ -117,47 +163,54 @@ Status Spawn(const Context& context) {
 }
 
 Status Despawn(const Context& context) {
-  auto request = context.NewRequest<v1::DespawnRequest>();
-  TICKWELL_RETURN_IF_ERROR(ParseIds(context.arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::DespawnRequest>());
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Despawn(request));
-  PrintDone(
-      context.arguments.format, reply, reply.header(),
-      "despawned " + EntityCount(std::ssize(std::set(request.ids().begin(), request.ids().end()))));
+  PrintDone(context.arguments.format, reply, reply.header(),
+            "despawned " + EntitiesFound(request, reply));
   return {};
 }
 
 Status Modify(const Context& context) {
   const Arguments& arguments = context.arguments;
-  if (arguments.set.empty() && arguments.add.empty()) {
+  if (arguments.set.empty() && arguments.add.empty() && arguments.effects.empty() &&
+      arguments.removed_effects.empty()) {
     return InvalidArgument(
-        "there is nothing to write; give --set or --add, such as --add Health=-30");
+        "there is nothing to write; give --set, --add, --effect or --remove-effect");
   }
-  auto request = context.NewRequest<v1::ModifyRequest>();
-  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::ModifyRequest>());
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--set", arguments.set, *request.mutable_set()));
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--add", arguments.add, *request.mutable_add()));
+  TICKWELL_RETURN_IF_ERROR(ParseEffects(arguments, request));
+  for (const std::string& test : arguments.where) {
+    TICKWELL_RETURN_IF_ERROR(ParseTest("--require", test, *request.mutable_require()));
+  }
+  request.mutable_return_attributes()->Add(arguments.attributes.begin(),
+                                           arguments.attributes.end());
+
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Modify(request));
-  PrintEvents(arguments.format, reply, "modified " + EntityCount(request.ids_size()),
-              reply.events(), reply.event_count());
+  const std::string headline = "modified " + EntitiesFound(request, reply);
+  // CSV holds one table: the values if they were asked for, and else the events.
+  const bool shows_values = !reply.columns().empty() && arguments.format != Format::kJson;
+  if (!shows_values || arguments.format == Format::kTable)
+    PrintEvents(arguments.format, reply, headline, reply.events(), reply.event_count());
+  if (shows_values) Print(arguments.format, reply, "", TabulateValues(reply));
   return {};
 }
 
 Status Move(const Context& context) {
   const Arguments& arguments = context.arguments;
-  auto request = context.NewRequest<v1::MoveRequest>();
-  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::MoveRequest>());
   TICKWELL_ASSIGN_OR_RETURN(const Coordinates to,
                             ParseCoordinates("--to", arguments.position, Ranges::kRefused));
   *request.mutable_positions() = FixedAxes(to);
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Move(request));
-  PrintDone(arguments.format, reply, reply.header(), "moved " + EntityCount(request.ids_size()));
+  PrintDone(arguments.format, reply, reply.header(), "moved " + EntitiesFound(request, reply));
   return {};
 }
 
 Status Pin(const Context& context) {
   const Arguments& arguments = context.arguments;
-  auto request = context.NewRequest<v1::PinLodRequest>();
-  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::PinLodRequest>());
   const bool unpins = FoldCase(arguments.name) == "none";
   if (!unpins) {
     TICKWELL_ASSIGN_OR_RETURN(const v1::Lod lod, ParseLod(arguments.name));
@@ -166,7 +219,7 @@ Status Pin(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.PinLod(request));
   PrintDone(arguments.format, reply, reply.header(),
             fmt::format("{} {}, from the next frame on", unpins ? "unpinned" : "pinned",
-                        EntityCount(request.ids_size())));
+                        EntitiesFound(request, reply)));
   return {};
 }
 
@@ -183,6 +236,10 @@ Status Viewer(const Context& context) {
     viewer.set_name(arguments.name);
     TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_position(),
                               ParsePosition("--at", arguments.position));
+    if (!arguments.duration.empty()) {
+      TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_ttl(),
+                                ForOption("--ttl", worldfile::ParseDuration(arguments.duration)));
+    }
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.UpdateViewers(request));
   PrintDone(arguments.format, reply, reply.header(),

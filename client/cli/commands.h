@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "cli/parse.h"
 #include "engine/status.h"
 #include "tickwell/client.h"
 
@@ -15,6 +16,22 @@ struct Context {
   Request NewRequest() const {
     Request request;
     request.set_world(arguments.world);
+    if constexpr (requires { request.request_id(); }) request.set_request_id(arguments.request_id);
+    return request;
+  }
+
+  // A request with the ids and keys of the command line, if there are any.
+  template <typename Request>
+  Result<Request> NewRequestWithEntities() const {
+    auto request = NewRequest<Request>();
+    TICKWELL_RETURN_IF_ERROR(
+        ParseEntities(arguments.ids, *request.mutable_ids(), *request.mutable_keys()));
+    request.mutable_keys()->Add(arguments.keys.begin(), arguments.keys.end());
+    if constexpr (requires { request.skip_missing(); }) {
+      if (request.ids().empty() && request.keys().empty())
+        return InvalidArgument("name at least one entity, by id or key");
+      request.set_skip_missing(arguments.skip_missing);
+    }
     return request;
   }
 };
@@ -23,6 +40,7 @@ struct Context {
 Status Validate(const Context& context);
 Status ListWorlds(const Context& context);
 Status CreateWorld(const Context& context);
+Status Reload(const Context& context);
 Status DeleteWorld(const Context& context);
 Status ShowStatus(const Context& context);
 
@@ -34,9 +52,11 @@ Status Move(const Context& context);
 Status Pin(const Context& context);
 Status Viewer(const Context& context);
 
-// get_command.cpp, query_command.cpp
+// One file each.
+Status Apply(const Context& context);
 Status Get(const Context& context);
 Status Query(const Context& context);
+Status Watch(const Context& context);
 
 // time_commands.cpp
 Status Step(const Context& context);

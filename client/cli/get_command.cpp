@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iostream>
 #include <set>
 #include <string>
 #include <utility>
@@ -20,19 +21,35 @@ std::set<std::string> AttributeNames(const v1::Entity& entity) {
   return names;
 }
 
+std::string ListEffects(const v1::Entity& entity) {
+  std::string names;
+  for (const v1::ActiveEffect& effect : entity.effects())
+    names += (names.empty() ? "" : " ") + effect.name();
+  return names;
+}
+
+std::string ListHolding(const v1::Entity& entity) {
+  std::string names;
+  for (const v1::ThresholdState& threshold : entity.thresholds()) {
+    if (threshold.holds()) names += (names.empty() ? "" : " ") + threshold.name();
+  }
+  return names;
+}
+
 // One row for each entity.
 Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
   std::set<std::string> names;
   for (const v1::Entity& entity : reply.entities()) {
     if (names.empty()) names = AttributeNames(entity);
   }
-  Table table{{"id", "entity_config", "lod", "x", "y", "z", "pending"}};
+  Table table{
+      {"id", "key", "entity_config", "lod", "x", "y", "z", "pending", "effects", "thresholds"}};
   table.columns.insert(table.columns.end(), names.begin(), names.end());
   for (const v1::Entity& entity : reply.entities()) {
     const v1::Position& at = entity.position();
     std::vector<Cell> row = {
-        entity.id(), entity.entity_config(), NameOf(entity.lod()), at.x(), at.y(),
-        at.z(),      entity.pending()};
+        entity.id(), entity.key(),     entity.entity_config(), NameOf(entity.lod()), at.x(), at.y(),
+        at.z(),      entity.pending(), ListEffects(entity),    ListHolding(entity)};
     for (const std::string& name : names) {
       row.push_back(entity.attributes().contains(name) ? Cell(entity.attributes().at(name))
                                                        : Cell());
@@ -55,12 +72,31 @@ Table TabulateAttributes(const v1::Entity& entity) {
   return table;
 }
 
+// A line for each effect, and for each threshold that holds or is going to.
+void PrintStates(const v1::Entity& entity) {
+  for (const v1::ActiveEffect& effect : entity.effects()) {
+    std::cout << fmt::format(
+        "effect {}: strength {:.7g}, {}\n", effect.name(), effect.strength(),
+        effect.has_time_left() ? FormatDuration(effect.time_left()) + " left" : "until removed");
+  }
+  for (const v1::ThresholdState& threshold : entity.thresholds()) {
+    if (threshold.has_flips_in()) {
+      std::cout << fmt::format("{} {} {}\n", threshold.name(),
+                               threshold.holds() ? "for another" : "in",
+                               FormatDuration(threshold.flips_in()));
+    } else if (threshold.holds()) {
+      std::cout << threshold.name() << '\n';
+    }
+  }
+}
+
 std::string Describe(const v1::Entity& entity) {
   const v1::Position& at = entity.position();
   const bool is_inactive = entity.has_regeneration() && !entity.regeneration().active();
   return fmt::format(
-      "{} {} at {:.7g},{:.7g},{:.7g}; lod {}{}; pending {}{}", Printable(entity.entity_config()),
-      entity.id(), at.x(), at.y(), at.z(), NameOf(entity.lod()),
+      "{} {}{} at {:.7g},{:.7g},{:.7g}; lod {}{}; pending {}{}", Printable(entity.entity_config()),
+      entity.id(), entity.key().empty() ? "" : " " + Quoted(entity.key()), at.x(), at.y(), at.z(),
+      NameOf(entity.lod()),
       entity.pinned_lod() != v1::LOD_UNSPECIFIED ? ", pinned to " + NameOf(entity.pinned_lod())
                                                  : "",
       FormatDuration(entity.pending()), is_inactive ? "; regeneration is inactive" : "");
@@ -70,13 +106,14 @@ std::string Describe(const v1::Entity& entity) {
 
 Status Get(const Context& context) {
   const Arguments& arguments = context.arguments;
-  auto request = context.NewRequest<v1::GetEntitiesRequest>();
-  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::GetEntitiesRequest>());
   request.set_projected(arguments.projected);
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.GetEntities(request));
+  PrintSkipped(reply.skipped());
   if (arguments.format == Format::kTable && reply.entities_size() == 1) {
     Print(arguments.format, reply, Describe(reply.entities(0)),
           TabulateAttributes(reply.entities(0)));
+    PrintStates(reply.entities(0));
   } else {
     Print(arguments.format, reply, "", TabulateEntities(reply));
   }

@@ -33,7 +33,8 @@ Status Run(const Arguments& arguments) {
       {"viewer", Viewer},      {"get", Get},
       {"query", Query},        {"step", Step},
       {"pause", Pause},        {"resume", Resume},
-      {"clock", SetClock}};
+      {"clock", SetClock},     {"reload", Reload},
+      {"apply", Apply},        {"watch", Watch}};
   if (arguments.server.starts_with("http://") || arguments.server.starts_with("https://")) {
     return InvalidArgument("--server: {} is a URL; give just HOST:PORT", arguments.server);
   }

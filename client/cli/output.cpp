@@ -1,16 +1,17 @@
 #include "cli/output.h"
 
 #include <fmt/core.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/type_resolver_util.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
 
+#include "engine/names.h"
+#include "wire/values.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {
@@ -19,19 +20,13 @@ namespace {
 namespace protobuf = google::protobuf;
 
 // MessageToJsonString would give the keys of a map in another order on every run.
-std::string ToJson(const protobuf::Message& message) {
-  std::string bytes;
-  {
-    protobuf::io::StringOutputStream stream(&bytes);
-    protobuf::io::CodedOutputStream coded(&stream);
-    coded.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&coded);
-  }
+std::string ToJson(const protobuf::Message& message, bool is_indented) {
+  const std::string bytes = wire::SerializeInOrder(message);
   const std::unique_ptr<protobuf::util::TypeResolver> resolver(
       protobuf::util::NewTypeResolverForDescriptorPool("",
                                                        protobuf::DescriptorPool::generated_pool()));
   protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
+  options.add_whitespace = is_indented;
   options.preserve_proto_field_names = true;
   // A script should find a 0 in a reply. A config reads better without all that it leaves out.
   options.always_print_primitive_fields = message.GetDescriptor()->name() != "WorldConfig";
@@ -48,7 +43,7 @@ void Print(Format format, const protobuf::Message& reply, std::string_view headl
            const Table& table) {
   switch (format) {
     case Format::kJson:
-      std::cout << ToJson(reply);
+      std::cout << ToJson(reply, /*is_indented=*/true);
       break;
     case Format::kCsv:
       PrintCsvHeader(table, std::cout);
@@ -72,13 +67,29 @@ Table HashTable(const v1::ResponseHeader& header, std::uint64_t hash) {
   return {{"tick", "time", "hash"}, {{header.tick(), header.time(), hash}}};
 }
 
+void PrintJsonLine(const protobuf::Message& message) {
+  std::cout << ToJson(message, /*is_indented=*/false) << '\n';
+}
+
+void PrintSkipped(const v1::Skipped& skipped) {
+  constexpr int kMostNamed = 10;
+  if (skipped.count() == 0) return;
+  std::string names;
+  for (int i = 0; i < std::min(skipped.ids_size(), kMostNamed); ++i)
+    names += fmt::format(" {}", skipped.ids(i));
+  for (int i = 0; i < std::min(skipped.keys_size(), kMostNamed); ++i)
+    names += " " + Quoted(skipped.keys(i));
+  std::cerr << fmt::format("(skipped {} not there:{}{})\n", skipped.count(), names,
+                           skipped.count() > kMostNamed ? " ..." : "");
+}
+
 void PrintEvents(Format format, const protobuf::Message& reply, std::string_view headline,
                  const protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count) {
   constexpr std::size_t kRowsForPeople = 20;
-  Table table{{"tick", "time", "id", "threshold", "change", "value"}};
+  Table table{{"tick", "time", "id", "key", "threshold", "change", "value"}};
   for (const v1::Event& event : events) {
     if (format == Format::kTable && table.rows.size() == kRowsForPeople) break;
-    table.rows.push_back({event.tick(), event.time(), event.id(), event.threshold(),
+    table.rows.push_back({event.tick(), event.time(), event.id(), event.key(), event.threshold(),
                           event.entered() ? "entered" : "left", event.value()});
   }
   const std::string raised = count > 0 ? "; " + CountOf(count, "event", "events") : "";

@@ -25,6 +25,12 @@ void PrintDone(Format format, const google::protobuf::Message& reply,
 // What --csv prints in place of a command's own table when the hash is asked for.
 Table HashTable(const v1::ResponseHeader& header, std::uint64_t hash);
 
+// On one line, for a stream.
+void PrintJsonLine(const google::protobuf::Message& message);
+
+// Tells, on standard error, of the entities that were not there.
+void PrintSkipped(const v1::Skipped& skipped);
+
 // For a reply with events.
 void PrintEvents(Format format, const google::protobuf::Message& reply, std::string_view headline,
                  const google::protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count);

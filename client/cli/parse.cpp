@@ -101,29 +101,34 @@ Result<std::uint32_t> ParseCount(std::string_view option, std::string_view text)
   return static_cast<std::uint32_t>(count);
 }
 
-Status ParseIds(const std::vector<std::string>& words,
-                google::protobuf::RepeatedField<std::uint64_t>& ids) {
+Status ParseEntities(const std::vector<std::string>& words,
+                     google::protobuf::RepeatedField<std::uint64_t>& ids,
+                     google::protobuf::RepeatedPtrField<std::string>& keys) {
   for (const std::string& word : words) {
+    if (word.find_first_not_of("0123456789.,- ") != std::string::npos) {
+      *keys.Add() = word;
+      continue;
+    }
     for (const std::string_view range : Split(word, ","))
       TICKWELL_RETURN_IF_ERROR(ParseIdRange(range, ids));
   }
   return {};
 }
 
-Status ParseTest(std::string_view text, v1::QueryRequest& request) {
+Status ParseTest(std::string_view option, std::string_view text,
+                 google::protobuf::RepeatedPtrField<v1::AttributeTest>& tests) {
   const std::size_t start = std::min(text.find_first_of("<=>!"), text.size());
   const std::size_t end = std::min(text.find_first_not_of("<=>!", start), text.size());
   const std::string_view sign = text.substr(start, end - start);
   const bool is_equality = sign == "=" || sign == "==";
   if (!is_equality && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {
     return InvalidArgument(
-        "--where: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >",
-        Quoted(text));
+        "{}: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >",
+        option, Quoted(text));
   }
-  TICKWELL_ASSIGN_OR_RETURN(const double limit,
-                            ForOption("--where", ParseNumber(text.substr(end))));
+  TICKWELL_ASSIGN_OR_RETURN(const double limit, ForOption(option, ParseNumber(text.substr(end))));
   const auto add_test = [&]() -> v1::AttributeTest& {
-    v1::AttributeTest& test = *request.add_where();
+    v1::AttributeTest& test = *tests.Add();
     test.set_attribute(std::string(Trim(text.substr(0, start))));
     return test;
   };

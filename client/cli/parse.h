@@ -12,7 +12,6 @@
 
 #include "engine/status.h"
 #include "engine/units.h"
-#include "tickwell/v1/reads.pb.h"
 #include "tickwell/v1/types.pb.h"
 
 namespace tickwell::cli {
@@ -49,12 +48,14 @@ Result<v1::Position> ParsePosition(std::string_view option, std::string_view tex
 // From 1 up; an empty text is 1.
 Result<std::uint32_t> ParseCount(std::string_view option, std::string_view text);
 
-// Words such as `7`, `1..10`, `1-10` and `3,5,8`.
-Status ParseIds(const std::vector<std::string>& words,
-                google::protobuf::RepeatedField<std::uint64_t>& ids);
+// Words such as `7`, `1..10`, `1-10` and `3,5,8` are ids. Any with other characters is a key.
+Status ParseEntities(const std::vector<std::string>& words,
+                     google::protobuf::RepeatedField<std::uint64_t>& ids,
+                     google::protobuf::RepeatedPtrField<std::string>& keys);
 
 // Such as `Health<20`. Equality takes two tests.
-Status ParseTest(std::string_view text, v1::QueryRequest& request);
+Status ParseTest(std::string_view option, std::string_view text,
+                 google::protobuf::RepeatedPtrField<v1::AttributeTest>& tests);
 
 Result<v1::Lod> ParseLod(std::string_view text);
 

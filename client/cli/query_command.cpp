@@ -20,13 +20,12 @@ constexpr std::uint32_t kAllRows = std::numeric_limits<std::uint32_t>::max();
 
 Result<v1::QueryRequest> MakeRequest(const Context& context) {
   const Arguments& arguments = context.arguments;
-  auto request = context.NewRequest<v1::QueryRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::QueryRequest>());
   request.mutable_attributes()->Add(arguments.attributes.begin(), arguments.attributes.end());
   request.mutable_entity_configs()->Add(arguments.entity_configs.begin(),
                                         arguments.entity_configs.end());
-  TICKWELL_RETURN_IF_ERROR(ParseIds(arguments.ids, *request.mutable_ids()));
   for (const std::string& test : arguments.where)
-    TICKWELL_RETURN_IF_ERROR(ParseTest(test, request));
+    TICKWELL_RETURN_IF_ERROR(ParseTest("--where", test, *request.mutable_where()));
   for (const std::string& tier : arguments.tiers) {
     TICKWELL_ASSIGN_OR_RETURN(const v1::Lod lod, ParseLod(tier));
     request.add_lods(lod);
@@ -40,6 +39,7 @@ Result<v1::QueryRequest> MakeRequest(const Context& context) {
   }
   request.set_projected(arguments.projected);
   request.set_with_positions(arguments.with_positions);
+  request.set_with_keys(arguments.with_keys);
   request.set_with_lods(arguments.with_tiers);
   request.set_without_attributes(arguments.ids_only);
   request.set_summarize(arguments.summary);
@@ -58,6 +58,7 @@ Result<std::uint32_t> ParseLimit(const Arguments& arguments) {
 
 Table Tabulate(const v1::QueryRequest& request, const v1::QueryResponse& page) {
   Table table{{"id"}};
+  if (request.with_keys()) table.columns.emplace_back("key");
   if (request.with_lods()) table.columns.emplace_back("lod");
   if (request.with_positions()) table.columns.insert(table.columns.end(), {"x", "y", "z"});
   for (const v1::AttributeColumn& column : page.columns())
@@ -65,6 +66,7 @@ Table Tabulate(const v1::QueryRequest& request, const v1::QueryResponse& page) {
   const v1::Positions& at = page.positions();
   for (int i = 0; i < page.ids_size(); ++i) {
     std::vector<Cell> row = {page.ids(i)};
+    if (request.with_keys()) row.emplace_back(page.keys(i));
     if (request.with_lods()) row.emplace_back(NameOf(page.lods(i)));
     if (request.with_positions()) row.insert(row.end(), {at.x(i), at.y(i), at.z(i)});
     for (const v1::AttributeColumn& column : page.columns()) row.emplace_back(column.values(i));
@@ -79,6 +81,7 @@ void AppendPage(const v1::QueryResponse& page, v1::QueryResponse& all) {
     return;
   }
   all.mutable_ids()->MergeFrom(page.ids());
+  all.mutable_keys()->MergeFrom(page.keys());
   all.mutable_lods()->MergeFrom(page.lods());
   if (page.has_positions()) all.mutable_positions()->MergeFrom(page.positions());
   for (int i = 0; i < std::min(page.columns_size(), all.columns_size()); ++i) {

@@ -63,6 +63,7 @@ void PrintCsvRow(const std::vector<Cell>& row, std::ostream& out) {
 void PrintAligned(const Table& table, std::ostream& out) {
   std::vector<std::size_t> widths(table.columns.size());
   std::vector<bool> holds_numbers(table.columns.size());
+  std::vector<bool> is_used;
   const auto measure = [&](const std::vector<Cell>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], WidthOf(std::visit(ForPeople(), row[i])));
@@ -72,14 +73,16 @@ void PrintAligned(const Table& table, std::ostream& out) {
   const auto print = [&](const std::vector<Cell>& row) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
+      if (!is_used[i]) continue;
       const std::string text = std::visit(ForPeople(), row[i]);
       const std::string padding(widths[i] - WidthOf(text), ' ');
       line += (holds_numbers[i] ? padding + text : text + padding) + "  ";
     }
     out << line.erase(line.find_last_not_of(' ') + 1) << '\n';
   };
-  measure(HeaderOf(table));
   std::ranges::for_each(table.rows, measure);
+  for (const std::size_t width : widths) is_used.push_back(width > 0);
+  measure(HeaderOf(table));
   print(HeaderOf(table));
   std::ranges::for_each(table.rows, print);
 }
@@ -89,6 +92,8 @@ void PrintCsvHeader(const Table& table, std::ostream& out) { PrintCsvRow(HeaderO
 void PrintCsvRows(const Table& table, std::ostream& out) {
   for (const std::vector<Cell>& row : table.rows) PrintCsvRow(row, out);
 }
+
+std::string FormatCell(const Cell& cell) { return std::visit(ForPeople(), cell); }
 
 std::string FormatDuration(const Duration& duration) { return Seconds(duration) + "s"; }
 

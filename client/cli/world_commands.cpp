@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <iostream>
 #include <string>
@@ -8,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "engine/names.h"
+#include "wire/values.h"
 #include "worldfile/world_file.h"
 
 namespace tickwell::cli {
@@ -42,6 +42,9 @@ std::string DescribeStatus(const Arguments& arguments, const v1::GetWorldRespons
                         Milliseconds(timings.mean()), Milliseconds(timings.max()), timings.frames(),
                         CountOf(timings.overruns(), "overrun", "overruns"));
   }
+  if (world.updates_out_of_cuts() > 0)
+    text += fmt::format("inexact   {} ran out of cuts\n",
+                        CountOf(world.updates_out_of_cuts(), "update", "updates"));
   if (arguments.hash) text += fmt::format("hash      {}\n", world.hash());
   for (const std::string& warning : world.warnings())
     text += fmt::format("warning   {}\n", warning);
@@ -54,7 +57,8 @@ Status Validate(const Context& context) {
   const Arguments& arguments = context.arguments;
   TICKWELL_ASSIGN_OR_RETURN(const v1::WorldConfig config, LoadConfig(arguments.file));
   std::uint64_t entities = 0;
-  for (const v1::EntityBatch& batch : config.entities()) entities += std::max(batch.count(), 1U);
+  for (const v1::EntityBatch& batch : config.entities())
+    entities += wire::ToSpawnCommand(batch).count;
   const auto entity_configs = static_cast<std::uint64_t>(config.entity_configs_size());
   const Table table{{"file", "entity_configs", "entities"},
                     {{arguments.file, entity_configs, entities}}};
@@ -89,14 +93,38 @@ Status CreateWorld(const Context& context) {
   return {};
 }
 
+Status Reload(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::UpdateConfigRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(arguments.file));
+  request.set_dry_run(arguments.dry_run);
+  request.set_accept_loss(arguments.accept_loss);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.UpdateConfig(request));
+
+  std::string text = fmt::format(
+      "{} world {} with {}", arguments.dry_run ? "would reload" : "reloaded", WorldName(arguments),
+      CountOf(static_cast<std::uint64_t>(reply.changes_size()), "change", "changes"));
+  Table table{{"kind", "description"}};
+  for (const std::string& change : reply.changes()) {
+    text += "\n  " + change;
+    table.rows.push_back({"change", change});
+  }
+  for (const std::string& loss : reply.losses()) {
+    text += "\n  loss: " + loss;
+    table.rows.push_back({"loss", loss});
+  }
+  Print(arguments.format, reply, text, arguments.format == Format::kCsv ? table : Table());
+  return {};
+}
+
 Status DeleteWorld(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (!arguments.name.empty() && !arguments.world.empty() && arguments.name != arguments.world) {
     return InvalidArgument("{} is named, but the world is set to {}; name just one",
                            Quoted(arguments.name), Quoted(arguments.world));
   }
-  v1::DeleteWorldRequest request;
-  request.set_world(arguments.name.empty() ? arguments.world : arguments.name);
+  auto request = context.NewRequest<v1::DeleteWorldRequest>();
+  if (!arguments.name.empty()) request.set_world(arguments.name);
   // Every other command falls back on `default`, but a slip here would cost a world.
   if (request.world().empty())
     return InvalidArgument("name the world, as in `tickwell delete default`");

@@ -5,8 +5,10 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 tickwell_library(engine
   attributes/attribute_catalog.cpp
+  config/check_modifiers.cpp
   config/check_profiles.cpp
   config/compile.cpp
+  config/compile_effects.cpp
   config/compile_lod.cpp
   config/compile_rules.cpp
   config/compile_schemas.cpp
@@ -15,6 +17,8 @@ tickwell_library(engine
   config/compiled_config.cpp
   create_world.cpp
   despawn.cpp
+  effects/effect.cpp
+  entity_record.cpp
   entity_template.cpp
   event.cpp
   get_entities.cpp
@@ -22,7 +26,10 @@ tickwell_library(engine
   lod/lod_processor.cpp
   lod/octree.cpp
   lod/viewers.cpp
+  migration/entity_migrator.cpp
+  migration/losses.cpp
   modify.cpp
+  modify_plan.cpp
   move.cpp
   names.cpp
   pin_lod.cpp
@@ -30,11 +37,15 @@ tickwell_library(engine
   query.cpp
   query/selection.cpp
   query/tile_reader.cpp
+  regeneration/advance.cpp
+  regeneration/chunk_update.cpp
   regeneration/regeneration_processor.cpp
+  regeneration/restart.cpp
   regeneration/run.cpp
   regeneration/tile_update.cpp
-  regeneration/update.cpp
+  regeneration/write.cpp
   request_checks.cpp
+  row_maker.cpp
   simd/kernels.cpp
   spawn.cpp
   spawn_plan.cpp
@@ -46,6 +57,9 @@ tickwell_library(engine
   storage/entity_store.cpp
   storage/wake_index.cpp
   summarize.cpp
+  targets.cpp
+  transaction.cpp
+  update_config.cpp
   update_viewers.cpp
 )
 target_link_libraries(tickwell_engine PUBLIC fmt::fmt PRIVATE hwy::hwy PkgConfig::xxhash)

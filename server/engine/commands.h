@@ -1,5 +1,6 @@
 // The changes that a world takes between frames, as plain data. Bulk data travels in columns: a
-// column holds one value for all rows, or one per row.
+// column holds one value for all rows, or one per row. A command's rows are its `ids`, then its
+// `keys`. With `skip_missing`, those that are not there are skipped and listed, and not refused.
 #pragma once
 
 #include <array>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/attributes/comparison.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -16,6 +18,12 @@ using PositionColumns = std::array<std::vector<double>, kAxes>;
 
 struct AttributeColumn {
   std::string attribute;
+  std::vector<double> values;
+};
+
+// The same in a result.
+struct ValueColumn {
+  Slot slot = 0;
   std::vector<double> values;
 };
 
@@ -42,26 +50,50 @@ struct SpawnCommand {
   PositionColumns positions;  // An empty axis is 0.
   std::vector<AttributeColumn> attributes;
   Scatter scatter;
+  std::vector<std::string> keys;  // None, or one for each entity.
 };
 
 struct DespawnCommand {
   std::vector<EntityId> ids;
+  std::vector<std::string> keys;
+  bool skip_missing = false;
+};
+
+struct AttributeTest {
+  std::string attribute;
+  std::optional<Comparison> test;
+};
+
+struct EffectApplication {
+  std::string name;
+  double strength = 1;
+  std::optional<Micros> duration;  // By default the effect's.
 };
 
 struct ModifyCommand {
   std::vector<EntityId> ids;
   std::vector<AttributeColumn> set;
   std::vector<AttributeColumn> add;
+  std::vector<EffectApplication> apply_effects;
+  std::vector<std::string> remove_effects;  // Done first.
+  // Tests of the values that each write would start from. If one fails, nothing is changed.
+  std::vector<AttributeTest> require;
+  std::vector<std::string> return_attributes;
+  std::vector<std::string> keys;
+  bool skip_missing = false;
 };
 
 struct MoveCommand {
   std::vector<EntityId> ids;
   PositionColumns positions;  // An empty axis stays as it was.
+  std::vector<std::string> keys;
+  bool skip_missing = false;
 };
 
 struct Viewer {
   std::string name;
   Position position{};
+  std::optional<Micros> ttl;  // In world time. By default it stays until it is removed.
 };
 
 struct UpdateViewersCommand {
@@ -72,6 +104,8 @@ struct UpdateViewersCommand {
 struct PinLodCommand {
   std::vector<EntityId> ids;
   std::optional<Tier> tier;  // None unpins.
+  std::vector<std::string> keys;
+  bool skip_missing = false;
 };
 
 struct StepCommand {

@@ -17,6 +17,8 @@ Result<World> CreateWorld(const WorldConfig& config, Problems& problems, WorldOp
     TICKWELL_RETURN_IF_ERROR(Spawn(world, batch).status());
   }
   TICKWELL_RETURN_IF_ERROR(UpdateViewers(world, {.set = config.viewers}));
+  // The starting entities are how the world begins, and not something that happened in it.
+  world.events = {};
   return world;
 }
 

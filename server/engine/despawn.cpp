@@ -1,20 +1,24 @@
 #include "engine/despawn.h"
 
-#include "engine/request_checks.h"
+#include <utility>
+
+#include "engine/buffers.h"
+#include "engine/settle_events.h"
 
 namespace tickwell {
 
-Status Despawn(World& world, const DespawnCommand& command) {
-  TICKWELL_RETURN_IF_ERROR(CheckEntitiesExist(world.entities, command.ids));
-  for (const EntityId id : command.ids) {
+Result<Skipped> Despawn(World& world, const DespawnCommand& command) {
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
+  Recycle(world.events);
+  for (const EntityId id : targets.ids) {
     if (!world.entities.Contains(id)) continue;
-    const Entity entity = world.entities[id];
-    if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
-      classifier->Remove({id, entity.row().position()}, entity.cohort.tier);
-    }
-    world.entities.Remove(id);
+    world.events.push_back({.type = EventType::kDespawned,
+                            .id = id,
+                            .kind = &world.entities[id].kind(),
+                            .time = world.time});
+    SettleEvents(world, world.events.size() - 1);
   }
-  return {};
+  return std::move(targets.skipped);
 }
 
 }  // namespace tickwell

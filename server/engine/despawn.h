@@ -2,11 +2,12 @@
 
 #include "engine/commands.h"
 #include "engine/status.h"
+#include "engine/targets.h"
 #include "engine/world.h"
 
 namespace tickwell {
 
-// An id may be named twice. Despawning raises no events.
-Status Despawn(World& world, const DespawnCommand& command);
+// An id may be named twice.
+Result<Skipped> Despawn(World& world, const DespawnCommand& command);
 
 }  // namespace tickwell

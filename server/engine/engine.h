@@ -19,5 +19,7 @@
 #include "engine/state_hash.h"
 #include "engine/step.h"
 #include "engine/summarize.h"
+#include "engine/transaction.h"
+#include "engine/update_config.h"
 #include "engine/update_viewers.h"
 // IWYU pragma: end_exports

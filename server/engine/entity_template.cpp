@@ -1,6 +1,9 @@
 #include "engine/entity_template.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "engine/regeneration/restart.h"
 
 namespace tickwell {
 namespace {
@@ -22,21 +25,40 @@ void LinkRules(EntityTemplate& kind) {
   kind.has_chained_rules = std::ranges::any_of(kind.rules, &Rule::chained);
 }
 
+RuleSet ModifiableRules(const EntityTemplate& kind, std::span<const Effect> effects) {
+  RuleSet rules = RulesModifiedBy(kind, ThresholdSet().set());
+  for (const Effect& effect : effects) rules |= RulesModifiedBy(kind, effect.modifiers);
+  return rules;
+}
+
 }  // namespace
 
-void LayOut(EntityTemplate& kind) {
+void LayOut(EntityTemplate& kind, std::span<const Effect> effects) {
   LinkRules(kind);
+  kind.modifiable_rules = ModifiableRules(kind, effects);
+  bool watches_a_run = false;
+  kind.has_cuts = !effects.empty();
+  for (const Threshold& threshold : kind.thresholds) {
+    if (kind.RunFor(threshold.attribute) == nullptr) continue;
+    watches_a_run = true;
+    kind.has_cuts = kind.has_cuts || threshold.Acts();
+  }
 
   kind.column_count = AttributeColumnOf(kind.initial.size());
-  const auto column_if = [&](bool needed) {
-    return needed ? std::optional(kind.column_count++) : std::nullopt;
+  const auto columns_if = [&](bool needed, std::size_t count = 1) {
+    return needed ? std::optional(std::exchange(kind.column_count, kind.column_count + count))
+                  : std::nullopt;
   };
-  for (Rule& rule : kind.rules) rule.anchor_column = column_if(!rule.chained || rule.interval > 0);
-  kind.stamp_column = column_if(kind.has_chained_rules || (kind.lod && kind.lod->variable_ticking));
-  kind.wake_column =
-      column_if(std::ranges::any_of(kind.thresholds, [&](const Threshold& threshold) {
-        return kind.RunFor(threshold.attribute) != nullptr;
-      }));
+  for (std::size_t i = 0; i < kind.rules.size(); ++i) {
+    Rule& rule = kind.rules[i];
+    const bool is_modifiable = kind.modifiable_rules[i];
+    rule.anchor_column = columns_if(!rule.chained || rule.interval > 0 || is_modifiable);
+    rule.rate_column = columns_if(is_modifiable && !rule.chained);
+    rule.scale_column = columns_if(is_modifiable && rule.chained, 2);
+  }
+  kind.stamp_column =
+      columns_if(kind.has_chained_rules || (kind.lod && kind.lod->variable_ticking));
+  kind.wake_column = columns_if(watches_a_run || kind.has_cuts);
 }
 
 }  // namespace tickwell

@@ -3,20 +3,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/attributes/threshold.h"
-#include "engine/limits.h"
+#include "engine/effects/effect.h"
 #include "engine/lod/lod_settings.h"
 #include "engine/regeneration/rule.h"
 #include "engine/storage/row.h"
 #include "engine/units.h"
 
 namespace tickwell {
-
-// The widest row: every attribute, an anchor for each rule, the stamp and the wake time.
-inline constexpr std::size_t kMaxColumns = AttributeColumnOf(kMaxAttributes) + kMaxRules + 2;
 
 enum class Regeneration : std::uint8_t { kAbsent, kInactive, kActive };
 
@@ -36,9 +34,12 @@ struct EntityTemplate {
 
   std::vector<std::optional<std::uint8_t>> rule_index_by_slot;
   bool has_chained_rules = false;
+  RuleSet modifiable_rules;
+  // Whether more can happen at a wake than an event, so that runs must not be read past one.
+  bool has_cuts = false;
   // The time of the entity's last update apart from its cohort. Only where there can be one.
   std::optional<Column> stamp_column;
-  // When one of its thresholds will next flip. Only where a threshold watches a run.
+  // When a threshold on one of its runs will next flip, or an effect end. Only where one can.
   std::optional<Column> wake_column;
   std::size_t column_count = 0;
 
@@ -57,6 +58,6 @@ struct EntityTemplate {
 
 // Works out which rules are chained, and gives the template the columns that its traits need and
 // no others. It drops any rule with an invalid slot, so that no entity loop has to look for one.
-void LayOut(EntityTemplate& kind);
+void LayOut(EntityTemplate& kind, std::span<const Effect> effects);
 
 }  // namespace tickwell

@@ -1,15 +1,23 @@
 #include "engine/event.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
 namespace tickwell {
 
 void SortEvents(std::span<Event> events) {
-  // One entity's thresholds share an array, so their addresses are in config order.
+  // Thresholds and effects lie in arrays, so their addresses are in config order.
   std::ranges::sort(events, {}, [](const Event& event) {
-    return std::tuple(event.id, event.time, event.threshold);
+    return std::tuple(event.id, event.time, event.type, event.threshold, event.effect);
   });
+}
+
+std::vector<Event> ThresholdEventsIn(std::span<const Event> events) {
+  std::vector<Event> chosen;
+  std::ranges::copy_if(events, std::back_inserter(chosen),
+                       [](const Event& event) { return event.type == EventType::kThreshold; });
+  return chosen;
 }
 
 }  // namespace tickwell

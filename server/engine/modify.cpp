@@ -1,118 +1,133 @@
 #include "engine/modify.h"
 
-#include <algorithm>
-#include <bitset>
 #include <cstddef>
-#include <span>
+#include <optional>
+#include <unordered_map>
+#include <utility>
 
-#include "engine/limits.h"
+#include "engine/buffers.h"
 #include "engine/lod/schedule.h"
+#include "engine/modify_plan.h"
 #include "engine/names.h"
-#include "engine/regeneration/entity_state.h"
-#include "engine/regeneration/update.h"
-#include "engine/request_checks.h"
+#include "engine/regeneration/draft.h"
+#include "engine/regeneration/stored_subject.h"
+#include "engine/settle_events.h"
 
 namespace tickwell {
 namespace {
 
-// What a command writes to each of its entities.
-struct Writes {
-  std::vector<SlotColumn> set;
-  std::vector<SlotColumn> add;
-  std::bitset<kMaxAttributes> slots;
-
-  bool BeginNewRunOf(const Rule& rule) const {
-    return slots[rule.target] || (rule.rate_attribute && slots[*rule.rate_attribute]);
-  }
-};
-
-Result<Writes> ResolveWrites(const CompiledConfig& config, const ModifyCommand& command) {
-  Problems problems;
-  const std::size_t rows = command.ids.size();
-  Writes writes{.set = ResolveColumns(config, command.set, rows, FieldPath("set"), problems),
-                .add = ResolveColumns(config, command.add, rows, FieldPath("add"), problems)};
-  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
-  for (const SlotColumn& column : writes.set) writes.slots.set(column.slot);
-  for (const SlotColumn& column : writes.add) writes.slots.set(column.slot);
-  return writes;
-}
-
-Status CheckHaveAttributes(const EntityStore& entities, std::span<const EntityId> ids) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const EntityTemplate& kind = entities[ids[i]].kind();
-    if (kind.has_attributes) continue;
-    return InvalidArgument(
-        "ids[{}]: entity {} is a {}, which has no attributes trait; leave it out", i,
-        ToNumber(ids[i]), Quoted(kind.name));
+Status CheckHaveAttributes(const EntityStore& entities, const Targets& targets) {
+  for (const EntityId id : targets.ids) {
+    if (id == kMissing || entities[id].kind().has_attributes) continue;
+    return InvalidArgument("ids: entity {} is a {}, which has no attributes trait; leave it out",
+                           ToNumber(id), Quoted(entities[id].kind().name));
   }
   return {};
 }
 
 // So that time the entity was owed can't heal the hit that follows.
-void CatchUp(const Entity& entity, Micros now, std::vector<Event>& events) {
-  const auto& lod = entity.kind().lod;
-  if (!lod || !lod->catch_up_on_write || IsFrozen(entity.cohort)) return;
-  const std::size_t first_event = events.size();
-  UpdateEntity(entity, now, events);
-  SortEvents(std::span(events).subspan(first_event));
+bool CatchesUp(const Cohort& cohort, const Writes& writes) {
+  const auto& lod = cohort.kind->lod;
+  return lod && !IsFrozen(cohort) && (lod->catch_up_on_write || writes.ChangesEffects());
 }
 
-// Afterwards the target's cell holds its present value, ready to be written.
-void BeginNewRun(const Rule& rule, const EntityState& state, Row row) {
-  const double value = state.Value(rule.target);
-  row.set_time(*rule.anchor_column, state.updated_at - state.Remainder(rule));
-  row.attribute(rule.target) = value;
-}
-
-void WriteCells(const Writes& writes, std::size_t index, const AttributeCatalog& attributes,
-                Row row) {
-  for (const auto& [slot, values] : writes.set) row.attribute(slot) = ValueInRow(values, index);
-  for (const auto& [slot, values] : writes.add) row.attribute(slot) += ValueInRow(values, index);
-  for (const auto* columns : {&writes.set, &writes.add}) {
-    for (const auto& [slot, values] : *columns) {
-      row.attribute(slot) = attributes[slot].bounds.Clamp(row.attribute(slot));
-    }
+Status CheckRequirementsOf(const Subject& subject, const ModifyPlan& plan,
+                           const AttributeCatalog& attributes) {
+  for (std::size_t i = 0; i < plan.requirements.size(); ++i) {
+    const auto& [slot, test] = plan.requirements[i];
+    const double value = subject.state().Value(slot);
+    if (test.HoldsFor(value)) continue;
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "require[{}]: {} of entity {} is {}, which fails `{}: {}`; nothing was changed",
+                   i, Quoted(attributes.names()[slot]), ToNumber(subject.row.id()), value,
+                   NameOf(test.relation), test.limit);
   }
+  return {};
 }
 
-void Write(const World& world, const Entity& entity, const Writes& writes, std::size_t index,
-           std::vector<Event>& events) {
-  const EntityTemplate& kind = entity.kind();
-  const EntityState state{kind, entity.row(), entity.updated_at()};
-  const auto is_affected = [&](const Threshold& threshold) {
-    const Rule* rule = kind.RunFor(threshold.attribute);
-    return writes.slots[threshold.attribute] || (rule != nullptr && writes.BeginNewRunOf(*rule));
+// Rehearses the command on drafts, since an entity that is named twice must meet the requirements
+// again after its first write.
+Status CheckRequirements(const World& world, const ModifyPlan& plan, const Targets& targets,
+                         bool skip_missing) {
+  struct Rehearsal {
+    Draft draft;
+    std::optional<Subject> subject;
   };
-  // Most writes can move no threshold, and need not load the cells that thresholds watch.
-  const bool checks_thresholds = std::ranges::any_of(kind.thresholds, is_affected);
-  const Truths before = checks_thresholds ? state.ThresholdTruths() : Truths();
-
-  for (const Rule& rule : kind.rules) {
-    if (!rule.chained && writes.BeginNewRunOf(rule)) BeginNewRun(rule, state, entity.row());
+  std::unordered_map<EntityId, Rehearsal> rehearsals;
+  std::vector<Event> ignored;
+  for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    if (targets.ids[i] == kMissing) continue;
+    const ConstEntity entity = world.entities[targets.ids[i]];
+    auto& [draft, subject] = rehearsals[targets.ids[i]];
+    if (!subject) subject.emplace(draft.CopyOf(world.entities, entity));
+    ignored.clear();
+    if (CatchesUp(entity.cohort, plan.writes)) Advance(*subject, world.time, ignored);
+    if (subject->is_despawned) {
+      if (skip_missing) continue;
+      return Refusal(StatusCode::kFailedPrecondition,
+                     "require: entity {} is despawned by a threshold before this write; leave it "
+                     "out, or set `skip_missing`",
+                     ToNumber(targets.ids[i]));
+    }
+    TICKWELL_RETURN_IF_ERROR(CheckRequirementsOf(*subject, plan, world.config.attributes));
+    Write(*subject, plan.writes, i, world.config.attributes, world.time, ignored);
   }
-  WriteCells(writes, index, world.config.attributes, entity.row());
+  return {};
+}
 
-  if (!checks_thresholds) return;
-  ReportFlips(state, before, [&](const Threshold&) { return world.time; }, events);
-  ScheduleWake(entity, state.updated_at);
+// Returns whether the entity is still there.
+bool CatchUp(World& world, EntityId id, const Writes& writes) {
+  const Entity entity = world.entities[id];
+  if (!CatchesUp(entity.cohort, writes) || entity.updated_at() == world.time) return true;
+  const std::size_t first_event = world.events.size();
+  Subject subject = Open(entity, world.entities.effects());
+  Advance(subject, world.time, world.events);
+  Close(entity, subject, world.time);
+  SettleEvents(world, first_event);
+  return !subject.is_despawned;
+}
+
+void WriteEntity(World& world, EntityId id, const ModifyPlan& plan, std::size_t index,
+                 ModifyResult& result) {
+  const Entity entity = world.entities[id];
+  const std::size_t first_event = world.events.size();
+  if (!plan.writes.apply_effects.empty()) world.entities.effects().FindOrAdd(id);
+  Subject subject = Open(entity, world.entities.effects());
+  if (Write(subject, plan.writes, index, world.config.attributes, world.time, world.events)) {
+    Close(entity, subject, subject.updated_at);
+  }
+  if (!result.values.empty()) result.ids.push_back(id);
+  for (auto& [slot, values] : result.values) values.push_back(subject.state().Value(slot));
+  if (world.events.size() > first_event) SettleEvents(world, first_event);
 }
 
 }  // namespace
 
-Result<std::vector<Event>> Modify(World& world, const ModifyCommand& command) {
-  TICKWELL_ASSIGN_OR_RETURN(const Writes writes, ResolveWrites(world.config, command));
-  TICKWELL_RETURN_IF_ERROR(CheckEntitiesExist(world.entities, command.ids));
-  if (writes.slots.any())
-    TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(world.entities, command.ids));
-
-  std::vector<Event> events;
-  for (std::size_t i = 0; i < command.ids.size(); ++i) {
-    const Entity entity = world.entities[command.ids[i]];
-    CatchUp(entity, world.time, events);
-    Write(world, entity, writes, i, events);
+Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
+  TICKWELL_ASSIGN_OR_RETURN(const ModifyPlan plan, PlanModify(world.config, command));
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
+  if (plan.NeedsAttributes())
+    TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(world.entities, targets));
+  if (!plan.requirements.empty()) {
+    TICKWELL_RETURN_IF_ERROR(CheckRequirements(world, plan, targets, command.skip_missing));
   }
-  for (Event& event : events) event.tick = world.tick;
-  return events;
+
+  Recycle(world.events);
+  ModifyResult result{.skipped = std::move(targets.skipped)};
+  for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
+  for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    const EntityId id = targets.ids[i];
+    if (id == kMissing) continue;
+    if (world.entities.Contains(id) && CatchUp(world, id, plan.writes)) {
+      WriteEntity(world, id, plan, i, result);
+    } else if (i < command.ids.size()) {
+      result.skipped.ids.push_back(id);
+    } else {
+      result.skipped.keys.push_back(command.keys[i - command.ids.size()]);
+    }
+  }
+  result.events = ThresholdEventsIn(world.events);
+  return result;
 }
 
 }  // namespace tickwell

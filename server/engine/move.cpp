@@ -1,27 +1,30 @@
 #include "engine/move.h"
 
 #include <cstddef>
+#include <utility>
 
 #include "engine/request_checks.h"
 
 namespace tickwell {
 
-Status Move(World& world, const MoveCommand& command) {
+Result<Skipped> Move(World& world, const MoveCommand& command) {
   Problems problems;
-  CheckPositions(command.positions, command.ids.size(), FieldPath("positions"), problems);
+  CheckPositions(command.positions, command.ids.size() + command.keys.size(),
+                 FieldPath("positions"), problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
-  TICKWELL_RETURN_IF_ERROR(CheckEntitiesExist(world.entities, command.ids));
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
 
-  for (std::size_t i = 0; i < command.ids.size(); ++i) {
-    const Entity entity = world.entities[command.ids[i]];
+  for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    if (targets.ids[i] == kMissing) continue;
+    const Entity entity = world.entities[targets.ids[i]];
     const Position origin = entity.row().position();
     const Position destination = PositionInRow(command.positions, i, origin);
     entity.row().set_position(destination);
     if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
-      classifier->Move({command.ids[i], origin}, destination);
+      classifier->Move({targets.ids[i], origin}, destination);
     }
   }
-  return {};
+  return std::move(targets.skipped);
 }
 
 }  // namespace tickwell

@@ -2,11 +2,12 @@
 
 #include "engine/commands.h"
 #include "engine/status.h"
+#include "engine/targets.h"
 #include "engine/world.h"
 
 namespace tickwell {
 
 // Tiers follow on the next frame.
-Status Move(World& world, const MoveCommand& command);
+Result<Skipped> Move(World& world, const MoveCommand& command);
 
 }  // namespace tickwell

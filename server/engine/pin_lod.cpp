@@ -1,27 +1,27 @@
 #include "engine/pin_lod.h"
 
-#include <cstddef>
+#include <utility>
 
 #include "engine/names.h"
-#include "engine/request_checks.h"
 
 namespace tickwell {
 
-Status PinLod(World& world, const PinLodCommand& command) {
-  TICKWELL_RETURN_IF_ERROR(CheckEntitiesExist(world.entities, command.ids));
-  for (std::size_t i = 0; i < command.ids.size(); ++i) {
-    const EntityTemplate& kind = world.entities[command.ids[i]].kind();
+Result<Skipped> PinLod(World& world, const PinLodCommand& command) {
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
+  std::erase(targets.ids, kMissing);
+  for (const EntityId id : targets.ids) {
+    const EntityTemplate& kind = world.entities[id].kind();
     if (kind.lod) continue;
     return InvalidArgument(
-        "ids[{}]: entity {} is a {}, which has no `simulation_lod` trait and is always High; leave "
-        "it out",
-        i, ToNumber(command.ids[i]), Quoted(kind.name));
+        "ids: entity {} is a {}, which has no `simulation_lod` trait and is always High; leave it "
+        "out",
+        ToNumber(id), Quoted(kind.name));
   }
 
-  for (const EntityId id : command.ids) {
+  for (const EntityId id : targets.ids) {
     world.lod.ClassifierOf(world.entities[id].kind())->Pin(id, command.tier);
   }
-  return {};
+  return std::move(targets.skipped);
 }
 
 }  // namespace tickwell

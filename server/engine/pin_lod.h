@@ -2,11 +2,12 @@
 
 #include "engine/commands.h"
 #include "engine/status.h"
+#include "engine/targets.h"
 #include "engine/world.h"
 
 namespace tickwell {
 
 // Takes effect on the next frame. Every entity must have the LOD trait.
-Status PinLod(World& world, const PinLodCommand& command);
+Result<Skipped> PinLod(World& world, const PinLodCommand& command);
 
 }  // namespace tickwell

@@ -31,6 +31,19 @@ bool Problems::CheckNotNegative(const FieldPath& path, double number) {
   return number >= 0;
 }
 
+bool Problems::CheckPositive(const FieldPath& path, double number) {
+  if (!CheckNumber(path, number)) return false;
+  if (number <= 0) Error(path, "{} is not above 0; use more, or leave it out", number);
+  return number > 0;
+}
+
+bool Problems::CheckPositiveDuration(const FieldPath& path, Micros duration) {
+  if (duration > 0) return CheckDuration(path, duration);
+  Error(path, "{}s is not above 0; use at least a microsecond, or leave it out",
+        static_cast<double>(duration) / kSecond);
+  return false;
+}
+
 bool Problems::CheckDuration(const FieldPath& path, Micros duration) {
   if (duration < 0) {
     Error(path, "{}s is negative; use 0s or more", static_cast<double>(duration) / kSecond);

@@ -58,6 +58,8 @@ class Problems {
   bool CheckName(const FieldPath& path, std::string_view name);
   bool CheckNumber(const FieldPath& path, double number);
   bool CheckNotNegative(const FieldPath& path, double number);
+  bool CheckPositive(const FieldPath& path, double number);
+  bool CheckPositiveDuration(const FieldPath& path, Micros duration);
   bool CheckDuration(const FieldPath& path, Micros duration);
   bool CheckPosition(const FieldPath& path, const Position& position);
   bool CheckComparison(const FieldPath& path, const std::optional<Comparison>& test);
@@ -66,8 +68,9 @@ class Problems {
   bool CheckCount(const FieldPath& path, std::size_t count, std::size_t limit);
   void PastLimit(const FieldPath& path, std::string message);
 
-  // Whether so much is wrong that looking for more would only waste time.
+  // Whether no more warnings are kept, and whether looking for more errors would only waste time.
   bool IsFull() const { return problems_.size() >= kMostKept; }
+  bool IsHopeless() const { return IsFull() && HasErrors(); }
 
   bool HasErrors() const { return code_ != StatusCode::kOk; }
   const std::vector<Problem>& all() const { return problems_; }

@@ -20,10 +20,7 @@ constexpr std::size_t kScannedRowsPerStepOfWalk = 32;
 class PageBuilder {
  public:
   PageBuilder(const World& world, const Selection& selection, const PageSpec& spec)
-      : world_(world),
-        selection_(selection),
-        spec_(spec),
-        reader_(world.time, selection.projected) {
+      : world_(world), selection_(selection), spec_(spec), reader_(world, selection.projected) {
     for (const Slot slot : selection.slots) page_.columns.push_back({.slot = slot});
   }
 
@@ -47,6 +44,7 @@ class PageBuilder {
       page_.positions[axis].push_back(state.row[AxisColumn(axis)]);
     }
     if (spec_.with_tiers) page_.tiers.push_back(entity.cohort.tier);
+    if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
   }
 
   Page Take() && { return std::move(page_); }

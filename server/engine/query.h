@@ -19,11 +19,7 @@ struct PageSpec {
   std::size_t size = std::numeric_limits<std::size_t>::max();
   bool with_positions = false;
   bool with_tiers = false;
-};
-
-struct ValueColumn {
-  Slot slot = 0;
-  std::vector<double> values;
+  bool with_keys = false;
 };
 
 struct Page {
@@ -31,6 +27,7 @@ struct Page {
   std::vector<ValueColumn> columns;
   PositionColumns positions;
   std::vector<Tier> tiers;
+  std::vector<Key> keys;
   bool has_more = false;
 };
 

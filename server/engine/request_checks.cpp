@@ -30,7 +30,7 @@ std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
   if (!problems.CheckCount(path, columns.size(), kMaxColumnsInRequest)) return resolved;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const FieldPath column = path[i];
-    const auto slot = config.FindAttribute(columns[i].attribute, column / "attribute", problems);
+    const auto slot = config.attributes.Find(columns[i].attribute, column / "attribute", problems);
     CheckColumn(columns[i].values, rows, column / "values", problems);
     if (slot) resolved.push_back({*slot, columns[i].values});
   }
@@ -53,14 +53,29 @@ Position PositionInRow(const PositionColumns& positions, std::size_t row, Positi
   return position;
 }
 
-Status CheckEntitiesExist(const EntityStore& entities, std::span<const EntityId> ids) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (entities.Contains(ids[i])) continue;
-    const bool existed = ids[i] != EntityId{0} && ids[i] < entities.next_id();
-    return Refusal(StatusCode::kNotFound, "ids[{}]: entity {} {}; leave it out", i,
-                   ToNumber(ids[i]), existed ? "has been despawned" : "does not exist");
+std::vector<SlotTest> ResolveTests(const CompiledConfig& config,
+                                   const std::vector<AttributeTest>& tests, const FieldPath& path,
+                                   Problems& problems) {
+  std::vector<SlotTest> resolved;
+  if (!problems.CheckCount(path, tests.size(), kMaxColumnsInRequest)) return resolved;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const auto& [attribute, test] = tests[i];
+    const auto slot = config.attributes.Find(attribute, path[i] / "attribute", problems);
+    if (problems.CheckComparison(path[i], test) && slot) resolved.push_back({*slot, *test});
   }
-  return {};
+  return resolved;
+}
+
+std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
+                                    const std::vector<std::string>& names, const FieldPath& path,
+                                    Problems& problems) {
+  std::vector<Slot> slots;
+  if (!problems.CheckCount(path, names.size(), kMaxColumnsInRequest)) return slots;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const auto slot = config.attributes.Find(names[i], path[i], problems))
+      slots.push_back(*slot);
+  }
+  return slots;
 }
 
 }  // namespace tickwell

@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/commands.h"
 #include "engine/config/compiled_config.h"
 #include "engine/problems.h"
-#include "engine/status.h"
-#include "engine/storage/entity_store.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -35,6 +34,17 @@ void CheckPositions(const PositionColumns& positions, std::size_t rows, const Fi
 // Overwrites the axes that have a column.
 Position PositionInRow(const PositionColumns& positions, std::size_t row, Position position);
 
-Status CheckEntitiesExist(const EntityStore& entities, std::span<const EntityId> ids);
+struct SlotTest {
+  Slot slot = 0;
+  Comparison test;
+};
+
+std::vector<SlotTest> ResolveTests(const CompiledConfig& config,
+                                   const std::vector<AttributeTest>& tests, const FieldPath& path,
+                                   Problems& problems);
+
+std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
+                                    const std::vector<std::string>& names, const FieldPath& path,
+                                    Problems& problems);
 
 }  // namespace tickwell

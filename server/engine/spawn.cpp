@@ -1,74 +1,59 @@
 #include "engine/spawn.h"
 
 #include <cstddef>
-#include <cstdint>
-#include <utility>
-#include <vector>
+#include <memory>
+#include <string>
 
-#include "engine/random_column.h"
-#include "engine/regeneration/update.h"
-#include "engine/request_checks.h"
+#include "engine/buffers.h"
+#include "engine/names.h"
+#include "engine/regeneration/stored_subject.h"
+#include "engine/row_maker.h"
+#include "engine/settle_events.h"
 #include "engine/spawn_plan.h"
 
 namespace tickwell {
 namespace {
 
 Population CountPopulation(const EntityStore& entities) {
-  Population population;
-  for (const Cohort& cohort : entities.cohorts()) population.Add(*cohort.kind, cohort.size);
+  Population population{.next_id = entities.next_id()};
+  for (const Cohort& cohort : entities.cohorts()) population.Count(*cohort.kind, cohort.size);
   return population;
 }
 
-// Writes the rows of one batch.
-class RowMaker {
- public:
-  RowMaker(const World& world, const SpawnCommand& command, const SpawnPlan& plan)
-      : attributes_(world.config.attributes), command_(command), plan_(plan), now_(world.time) {
-    const std::uint64_t seed = command.scatter.seed.value_or(ToNumber(world.entities.next_id()));
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      if (const auto& range = command.scatter.position[axis]) {
-        scattered_axes_.emplace_back(axis, RandomColumn(seed, axis, *range));
-      }
-    }
-    for (const auto& [slot, range] : plan.ranges) {
-      scattered_slots_.emplace_back(slot, RandomColumn(seed, kAxes + slot, range));
-    }
+Status CheckKeysAreFree(const Keys& in_use, const std::vector<std::string>& keys) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const auto holder = in_use.Find(keys[i]);
+    if (!holder) continue;
+    return Refusal(StatusCode::kAlreadyExists,
+                   "keys[{}]: entity {} has the key {}; despawn it, or choose another", i,
+                   ToNumber(*holder), Quoted(keys[i]));
   }
+  return {};
+}
 
-  void Fill(Row row, std::size_t index) const {
-    Position position = PositionInRow(command_.positions, index, {});
-    for (const auto& [axis, values] : scattered_axes_) {
-      position[axis] = WithoutNegativeZero(values[index]);
-    }
-    row.set_position(position);
-    FillAttributes(row, index);
-
-    const EntityTemplate& kind = *plan_.kind;
-    for (const Rule& rule : kind.rules) {
-      if (rule.anchor_column) row.set_time(*rule.anchor_column, now_);
-    }
-    if (kind.stamp_column) row.set_time(*kind.stamp_column, now_);
+void StartRules(const Entity& entity, Micros now) {
+  const Subject subject{entity.kind(), entity.row(), nullptr, now};
+  for (const Rule& rule : subject.kind.rules) {
+    if (rule.anchor_column) subject.row.set_time(*rule.anchor_column, now);
   }
+  BeginRuns(subject, RuleSet().set());
+  Close(entity, subject, now);
+}
 
- private:
-  void FillAttributes(Row row, std::size_t index) const {
-    const std::vector<double>& initial = plan_.kind->initial;
-    for (Slot slot = 0; slot < initial.size(); ++slot) row.attribute(slot) = initial[slot];
-    for (const auto& [slot, values] : plan_.columns) {
-      row.attribute(slot) = attributes_[slot].bounds.Clamp(ValueInRow(values, index));
-    }
-    for (const auto& [slot, values] : scattered_slots_) {
-      row.attribute(slot) = attributes_[slot].bounds.Clamp(values[index]);
-    }
+// A batch is one event, unless its entities have keys to tell.
+void GiveKeysAndReport(World& world, const SpawnCommand& command, Event spawned) {
+  Recycle(world.events);
+  if (command.keys.empty() && command.count > 0) {
+    spawned.count = command.count;
+    world.events.push_back(spawned);
   }
-
-  const AttributeCatalog& attributes_;
-  const SpawnCommand& command_;
-  const SpawnPlan& plan_;
-  Micros now_;
-  std::vector<std::pair<std::size_t, RandomColumn>> scattered_axes_;
-  std::vector<std::pair<Slot, RandomColumn>> scattered_slots_;
-};
+  for (const std::string& key : command.keys) {
+    world.entities.keys().Add(spawned.id, std::make_shared<const std::string>(key));
+    world.events.push_back(spawned);
+    spawned.id = spawned.id + 1;
+  }
+  SettleEvents(world, 0);
+}
 
 }  // namespace
 
@@ -77,17 +62,23 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
   Population population = CountPopulation(world.entities);
   const SpawnPlan plan = PlanSpawn(world.config, command, population, {}, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  TICKWELL_RETURN_IF_ERROR(CheckKeysAreFree(world.entities.keys(), command.keys));
 
   const EntityId first_id = world.entities.next_id();
-  const RowMaker maker(world, command, plan);
+  const RowMaker maker(world.config.attributes, command, plan, first_id);
   LodClassifier* classifier = world.lod.ClassifierOf(*plan.kind);
   const Tier tier = classifier != nullptr ? Tier::kOff : Tier::kHigh;
   for (std::size_t i = 0; i < command.count; ++i) {
-    const Entity entity = world.entities.Add(*plan.kind, tier, command.count - i - 1);
-    maker.Fill(entity.row(), i);
-    ScheduleWake(entity, world.time);
+    const Entity entity = world.entities.Add(first_id + i, *plan.kind, tier, command.count - i - 1);
+    entity.row().set_position(maker.PositionOf(i));
+    maker.FillAttributes(entity.row(), i);
+    StartRules(entity, world.time);
     if (classifier != nullptr) classifier->Add({first_id + i, entity.row().position()});
   }
+  world.entities.set_next_id(first_id + command.count);
+  GiveKeysAndReport(
+      world, command,
+      {.type = EventType::kSpawned, .id = first_id, .kind = plan.kind, .time = world.time});
   return first_id;
 }
 

@@ -7,7 +7,7 @@
 
 namespace tickwell {
 
-// Returns the first new id; the rest follow it. Spawning raises no events.
+// Returns the first new id; the rest follow it. Spawning flips no threshold.
 Result<EntityId> Spawn(World& world, const SpawnCommand& command);
 
 }  // namespace tickwell

@@ -2,10 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bitset>
+#include <string>
+#include <string_view>
+#include <unordered_set>
 
 #include "engine/limits.h"
 #include "engine/names.h"
+#include "engine/row_maker.h"
 
 namespace tickwell {
 namespace {
@@ -38,7 +43,7 @@ void ResolveRanges(const CompiledConfig& config, const std::vector<AttributeRang
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const auto& [name, range] = ranges[i];
     CheckRange(range, path[i], problems);
-    const auto slot = config.FindAttribute(name, path[i] / "attribute", problems);
+    const auto slot = config.attributes.Find(name, path[i] / "attribute", problems);
     if (!slot) continue;
     if (given[*slot]) {
       problems.Error(path[i] / "attribute", "{} has values already; give it once", Quoted(name));
@@ -61,9 +66,49 @@ void CheckRoom(const Population& population, std::uint32_t count, const FieldPat
   }
 }
 
+void CheckKeys(const SpawnCommand& command, const FieldPath& path, Problems& problems) {
+  const std::vector<std::string>& keys = command.keys;
+  if (!keys.empty() && keys.size() != command.count) {
+    problems.Error(path, "has {} keys for {} entities; give one for each", keys.size(),
+                   command.count);
+    return;
+  }
+  std::unordered_set<std::string_view> seen;
+  for (std::size_t i = 0; i < keys.size() && !problems.IsHopeless(); ++i) {
+    if (const auto fault = NameFault(keys[i])) {
+      problems.Error(path[i], "{}", *fault);
+    } else if (!seen.insert(keys[i]).second) {
+      problems.Error(path[i], "{} is given twice; a key names one entity", Quoted(keys[i]));
+    }
+  }
+}
+
+void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command,
+                       const SpawnPlan& plan, EntityId first_id, const FieldPath& path,
+                       Problems& problems) {
+  const EntityTemplate& kind = *plan.kind;
+  if (std::ranges::none_of(kind.thresholds, &Threshold::despawn)) return;
+  const RowMaker maker(config.attributes, command, plan, first_id);
+  std::vector<double> cells(kind.column_count);
+  const Row row(cells.data(), 1);
+  for (std::size_t i = 0; i < command.count; ++i) {
+    maker.FillAttributes(row, i);
+    for (const Threshold& threshold : kind.thresholds) {
+      const double value = row.attribute(threshold.attribute);
+      if (!threshold.despawn || !threshold.test.HoldsFor(value)) continue;
+      problems.Error(path / "attributes",
+                     "with {} at {}, the new entity would start inside {}, which despawns; give it "
+                     "another value",
+                     Quoted(config.attributes.names()[threshold.attribute]), value,
+                     Quoted(threshold.name));
+      return;
+    }
+  }
+}
+
 }  // namespace
 
-void Population::Add(const EntityTemplate& kind, std::size_t count) {
+void Population::Count(const EntityTemplate& kind, std::size_t count) {
   // Beside its row, an entity has a place in the directory and, with LOD, in the octree.
   const std::size_t index_bytes = kind.lod ? 64 : 8;
   entities += count;
@@ -79,6 +124,7 @@ SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command,
       ResolveColumns(config, command.attributes, command.count, path / "attributes", problems);
   CheckScatteredPositions(command, path / "scatter", problems);
   ResolveRanges(config, command.scatter.attributes, path / "scatter.attributes", plan, problems);
+  CheckKeys(command, path / "keys", problems);
   if (plan.kind == nullptr) return plan;
 
   if (!plan.kind->has_attributes && (!plan.columns.empty() || !plan.ranges.empty())) {
@@ -86,8 +132,10 @@ SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command,
                    "entity config {} has no attributes trait; give no values, or add the trait",
                    Quoted(plan.kind->name));
   }
-  population.Add(*plan.kind, command.count);
+  const EntityId first_id = std::exchange(population.next_id, population.next_id + command.count);
+  population.Count(*plan.kind, command.count);
   CheckRoom(population, command.count, path / "count", problems);
+  if (!problems.HasErrors()) CheckNoneDespawns(config, command, plan, first_id, path, problems);
   return plan;
 }
 

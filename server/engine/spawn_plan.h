@@ -14,12 +14,13 @@
 
 namespace tickwell {
 
-// What counts toward a world's limits.
+// What a spawn must know of the entities before it.
 struct Population {
+  EntityId next_id{1};
   std::size_t entities = 0;
   std::size_t bytes = 0;
 
-  void Add(const EntityTemplate& kind, std::size_t count);
+  void Count(const EntityTemplate& kind, std::size_t count);
 };
 
 // A spawn command with its names resolved. It points into the command and the config.

@@ -45,7 +45,19 @@ std::uint64_t HashEntity(const World& world, const ConstEntity& entity, Words& w
   for (const double coordinate : state.row.position()) words.AddNumber(coordinate);
   for (Slot slot = 0; slot < kind.initial.size(); ++slot)
     words.AddNumber(state.row.attribute(slot));
-  for (const Rule& rule : kind.rules) words.AddTime(state.updated_at - state.Anchor(rule));
+  // Times count from the entity's last update, since a frozen entity's are moved on when it thaws.
+  const auto add_time = [&](Micros time) {
+    words.AddTime(time == kNever ? kNever : time - state.updated_at);
+  };
+  for (const Rule& rule : kind.rules) add_time(state.Anchor(rule));
+  if (const ActiveEffects* effects = world.entities.effects().Find(state.row.id())) {
+    for (const auto& [effect, strength, ends_at] : *effects) {
+      words.AddText(effect->name);
+      words.AddNumber(strength);
+      add_time(ends_at);
+    }
+  }
+  if (const Key key = world.entities.keys().Of(state.row.id())) words.AddText(*key);
   return words.TakeHash();
 }
 
@@ -67,9 +79,10 @@ std::uint64_t StateHash(const World& world) {
   words.AddTime(world.time);
   words.Add(world.paused ? 1 : 0);
   words.Add(ToNumber(world.entities.next_id()));
-  for (const auto& [name, position] : world.viewers.by_name()) {
+  for (const auto& [name, viewer] : world.viewers.by_name()) {
     words.AddText(name);
-    for (const double coordinate : position) words.AddNumber(coordinate);
+    words.AddTime(viewer.expires_at);
+    for (const double coordinate : viewer.position) words.AddNumber(coordinate);
   }
   return words.TakeHash();
 }

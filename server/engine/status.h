@@ -17,6 +17,7 @@ enum class StatusCode : std::uint8_t {
   kAlreadyExists,
   kFailedPrecondition,
   kResourceExhausted,
+  kOutOfRange,
   kUnavailable,
   kCancelled,
   kDeadlineExceeded,
@@ -77,9 +78,9 @@ class [[nodiscard]] Result {
 }  // namespace tickwell
 
 // Returns from the enclosing function if `status` is a refusal.
-#define TICKWELL_RETURN_IF_ERROR(status)                                      \
-  do {                                                                        \
-    if (::tickwell::Status outcome = (status); !outcome.ok()) return outcome; \
+#define TICKWELL_RETURN_IF_ERROR(status)                                                     \
+  do {                                                                                       \
+    if (::tickwell::Status macro_status = (status); !macro_status.ok()) return macro_status; \
   } while (false)
 
 // Assigns a Result's value to `target`, which may be a declaration, or returns its refusal.

@@ -1,10 +1,12 @@
 #include "engine/step.h"
 
-#include <cstddef>
-#include <span>
+#include <algorithm>
+#include <iterator>
 
+#include "engine/buffers.h"
 #include "engine/limits.h"
 #include "engine/lod/schedule.h"
+#include "engine/settle_events.h"
 
 namespace tickwell {
 namespace {
@@ -21,7 +23,8 @@ Result<std::vector<Event>> Step(World& world, const StepCommand& command) {
   TICKWELL_RETURN_IF_ERROR(CheckStep(world, command));
   std::vector<Event> events;
   for (std::uint32_t frame = 0; frame < command.frames; ++frame) {
-    RunFrame(world, command.delta, events);
+    RunFrame(world, command.delta);
+    std::ranges::move(ThresholdEventsIn(world.events), std::back_inserter(events));
   }
   return events;
 }
@@ -54,7 +57,7 @@ Micros DurationOfFrames(std::uint32_t tick_rate, std::uint64_t tick, std::uint64
   return static_cast<Micros>(start_of(first + frames) - start_of(first));
 }
 
-FrameStats RunFrame(World& world, std::optional<Micros> delta, std::vector<Event>& events,
+FrameStats RunFrame(World& world, std::optional<Micros> delta,
                     const ProcessorListener& on_finished) {
   const Micros length = delta ? *delta : DurationOfFrames(world.config.tick_rate, world.tick, 1);
   const FrameSpan frame{world.time, world.time + length};
@@ -62,14 +65,12 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta, std::vector<Event
   world.time = frame.end;
 
   FrameStats stats;
-  const std::size_t first_event = events.size();
-  world.lod.Run(world.entities, world.viewers, frame, world.workers, events, stats);
+  Recycle(world.events);
+  world.lod.Run(world.entities, world.viewers, frame, world.workers, world.events, stats);
   if (on_finished) on_finished(Processor::kLod);
 
-  world.regeneration.Run(world.entities, frame, world.workers, events, stats);
-  const auto raised = std::span(events).subspan(first_event);
-  for (Event& event : raised) event.tick = world.tick;
-  SortEvents(raised);
+  world.regeneration.Run(world.entities, frame, world.workers, world.events, stats);
+  SettleEvents(world, 0);
   if (on_finished) on_finished(Processor::kRegeneration);
   return stats;
 }

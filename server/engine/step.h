@@ -14,7 +14,7 @@
 
 namespace tickwell {
 
-// Runs the command's frames, and returns all their events.
+// Runs the command's frames, and returns all their threshold events.
 Result<std::vector<Event>> Step(World& world, const StepCommand& command);
 
 // The parts of Step, for a caller that wants control between the frames.
@@ -31,8 +31,8 @@ enum class Processor : std::uint8_t { kLod, kRegeneration };
 // Is told when each processor has finished. The engine has no clock, so this is how to time them.
 using ProcessorListener = std::function<void(Processor)>;
 
-// Runs one frame that CheckStep has allowed, and appends its events in order.
-FrameStats RunFrame(World& world, std::optional<Micros> delta, std::vector<Event>& events,
+// Runs one frame that CheckStep has allowed, and leaves its events in the world.
+FrameStats RunFrame(World& world, std::optional<Micros> delta,
                     const ProcessorListener& on_finished = {});
 
 }  // namespace tickwell

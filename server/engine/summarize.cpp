@@ -34,7 +34,7 @@ struct Tallies {
 };
 
 Tallies TallyIds(const World& world, const Selection& selection, Tallies tallies) {
-  EntityReader reader(world.time, selection.projected);
+  EntityReader reader(world, selection.projected);
   for (const EntityId id : selection.ids) {
     if (!world.entities.Contains(id) || !selection.Includes(world.entities[id].cohort)) continue;
     const EntityState entity = reader.Read(world.entities[id]);

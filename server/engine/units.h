@@ -11,6 +11,9 @@ namespace tickwell {
 using Micros = std::int64_t;
 inline constexpr Micros kSecond = 1'000'000;
 
+// Later than any time in a world, or any end of an effect, and still exact in a double.
+inline constexpr Micros kNever = Micros{1} << 53;
+
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Counts up from 1 and is never reused.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -24,12 +25,23 @@ std::size_t CountAfter(const Viewers::ByName& viewers, const UpdateViewersComman
   return viewers.size() - removed.size() + added.size();
 }
 
+// Lets an open transaction remember the viewer as it is.
+void PrepareToChange(World& world, const std::string& name) {
+  if (!world.undo_log) return;
+  const Viewers::ByName& viewers = world.viewers.by_name();
+  const auto viewer = viewers.find(name);
+  world.undo_log->viewers.try_emplace(
+      name, viewer != viewers.end() ? std::optional(viewer->second) : std::nullopt);
+}
+
 }  // namespace
 
 bool CheckViewers(const std::vector<Viewer>& viewers, const FieldPath& path, Problems& problems) {
   if (!problems.CheckCount(path, viewers.size(), kMaxViewers)) return false;
   for (std::size_t i = 0; i < viewers.size(); ++i) {
-    const auto& [name, position] = viewers[i];
+    const auto& [name, position, ttl] = viewers[i];
+    if (ttl && (*ttl <= 0 || *ttl > kMaxTime))
+      problems.CheckPositiveDuration(path[i] / "ttl", *ttl);
     // Viewers are sent on every frame, so spell out their paths only when something is wrong.
     if (!NameFault(name) && std::ranges::all_of(position, IsInRange)) continue;
     problems.CheckName(path[i] / "name", name);
@@ -47,8 +59,14 @@ Status UpdateViewers(World& world, const UpdateViewersCommand& command) {
                              count, kMaxViewers);
   }
 
-  for (const std::string& name : command.remove) world.viewers.Remove(name);
-  for (const Viewer& viewer : command.set) world.viewers.Set(viewer.name, viewer.position);
+  for (const std::string& name : command.remove) {
+    PrepareToChange(world, name);
+    world.viewers.Remove(name);
+  }
+  for (const auto& [name, position, ttl] : command.set) {
+    PrepareToChange(world, name);
+    world.viewers.Set(name, {position, ttl ? world.time + *ttl : kNever});
+  }
   return {};
 }
 

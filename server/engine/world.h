@@ -2,13 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/config/compiled_config.h"
+#include "engine/event.h"
 #include "engine/lod/lod_processor.h"
 #include "engine/lod/viewers.h"
 #include "engine/regeneration/regeneration_processor.h"
 #include "engine/storage/entity_store.h"
+#include "engine/undo_log.h"
 #include "engine/units.h"
 #include "engine/workers.h"
 
@@ -26,17 +30,25 @@ struct World {
   World(CompiledConfig compiled, WorldOptions options)
       : config(std::move(compiled)),
         workers(std::move(options.workers)),
+        chunk_capacity(options.chunk_capacity),
         entities(config.templates, options.chunk_capacity),
         lod(config.templates) {}
 
   CompiledConfig config;
   Workers workers;
+  std::size_t chunk_capacity;
 
   std::uint64_t tick = 0;
   Micros time = 0;
   bool paused = false;
   EntityStore entities;
   Viewers viewers;
+
+  // All that happened in the latest frame, Spawn, Despawn, Modify or UpdateConfig, in order.
+  std::vector<Event> events;
+  // The config before the latest UpdateConfig, which that one's events point into.
+  CompiledConfig previous_config;
+  std::optional<UndoLog> undo_log;  // While a Transaction is open.
 
   // The processors, in the order in which a frame runs them.
   LodProcessor lod;

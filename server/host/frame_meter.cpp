@@ -9,14 +9,13 @@
 
 namespace tickwell::host {
 
-std::chrono::nanoseconds FrameMeter::RunFrame(World& world, std::optional<Micros> delta,
-                                              std::vector<Event>& events) {
+std::chrono::nanoseconds FrameMeter::RunFrame(World& world, std::optional<Micros> delta) {
   Sample& sample = samples_[frames_++ % samples_.size()];
   const WallTime start = clock_->Now();
   const auto on_finished = [&](Processor processor) {
     (processor == Processor::kLod ? sample.lod : sample.whole) = clock_->Now() - start;
   };
-  latest_ = tickwell::RunFrame(world, delta, events, std::cref(on_finished));
+  latest_ = tickwell::RunFrame(world, delta, std::cref(on_finished));
   return sample.whole;
 }
 

@@ -5,9 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "engine/event.h"
 #include "engine/frame_stats.h"
 #include "engine/world.h"
 #include "host/wall_clock.h"
@@ -21,8 +19,7 @@ class FrameMeter {
   explicit FrameMeter(WallClock& clock) : clock_(&clock) {}
 
   // As the engine's RunFrame. Returns the real time that the frame took.
-  std::chrono::nanoseconds RunFrame(World& world, std::optional<Micros> delta,
-                                    std::vector<Event>& events);
+  std::chrono::nanoseconds RunFrame(World& world, std::optional<Micros> delta);
   void CountOverrun() { ++overruns_; }
 
   v1::FrameTimings Report() const;

@@ -27,13 +27,16 @@ v1::Population CountPopulation(const EntityStore& entities, const EntityTemplate
   return population;
 }
 
-void ListViewers(const Viewers& viewers, v1::GetWorldResponse& response) {
+void ListViewers(const World& world, v1::GetWorldResponse& response) {
+  const Viewers& viewers = world.viewers;
   response.set_viewer_count(static_cast<std::uint32_t>(viewers.by_name().size()));
-  for (const auto& [name, position] : viewers.by_name()) {
+  for (const auto& [name, state] : viewers.by_name()) {
     if (std::cmp_equal(response.viewers_size(), wire::kMaxViewersInReply)) return;
     v1::Viewer& viewer = *response.add_viewers();
     viewer.set_name(name);
-    *viewer.mutable_position() = wire::ToMessage(position);
+    *viewer.mutable_position() = wire::ToMessage(state.position);
+    if (state.expires_at != kNever)
+      *viewer.mutable_ttl() = wire::ToDuration(state.expires_at - world.time);
   }
 }
 
@@ -50,15 +53,16 @@ Status Read(const WorldState& state, const v1::GetWorldRequest& request,
     response.mutable_config()->clear_viewers();
   }
   response.mutable_warnings()->Add(state.warnings.begin(), state.warnings.end());
-  response.set_clock(state.clock);
-  response.set_time_scale(state.time_scale);
+  response.set_clock(state.pace.clock);
+  response.set_time_scale(state.pace.time_scale);
+  response.set_updates_out_of_cuts(state.updates_out_of_cuts);
   response.set_paused(world.paused);
   response.set_tick_rate(world.config.tick_rate);
   for (const EntityTemplate& kind : world.config.templates) {
     *response.add_populations() = CountPopulation(world.entities, kind);
   }
   *response.mutable_frame_timings() = state.meter.Report();
-  ListViewers(world.viewers, response);
+  ListViewers(world, response);
   return {};
 }
 

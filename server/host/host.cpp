@@ -11,6 +11,7 @@
 #include "engine/create_world.h"
 #include "engine/names.h"
 #include "host/hosted_world.h"
+#include "host/watch/watch_stream.h"
 #include "wire/config.h"
 
 namespace tickwell::host {
@@ -48,11 +49,7 @@ void Host::CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldRes
                        Done done) {
   // Spawning the starting entities takes a while, so not on the caller's thread.
   boost::asio::post(io_, [this, &request, &response, done = std::move(done)] {
-    if (!request.has_config()) {
-      done(InvalidArgument("config: is missing; describe the world to make"));
-      return;
-    }
-    done(MakeWorld(NameOrDefault(request.world()), request.config(), response));
+    done(MakeWorld(request, response));
   });
 }
 
@@ -60,19 +57,21 @@ void Host::DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldRes
                        Done done) {
   const std::string name = NameOrDefault(request.world());
   std::unique_lock lock(mutex_);
+  const std::optional<Status> earlier =
+      lifetime_requests_.Recall(request.request_id(), request, response);
   const auto found = Find(name);
-  worlds_.erase(name);
-  lock.unlock();
-  if (!found.ok()) {
-    done(found.status());
+  if (earlier || !found.ok()) {
+    lock.unlock();
+    done(earlier.value_or(found.status()));
     return;
   }
+  worlds_.erase(name);
+  *response.mutable_header() = (*found)->Summary().header();
+  lifetime_requests_.Remember(request.request_id(), request, {}, response);
+  lock.unlock();
   spdlog::info("deleted world {}", name);
   (*found)->Close(Refusal(StatusCode::kNotFound, "world: {} has been deleted", Quoted(name)),
-                  [world = *found, &response, done = std::move(done)] {
-                    *response.mutable_header() = world->Summary().header();
-                    done({});
-                  });
+                  [done = std::move(done)] { done({}); });
 }
 
 v1::ListWorldsResponse Host::ListWorlds() const {
@@ -93,37 +92,48 @@ void Host::Submit(const std::string& world, Job job, Done done) {
   }
 }
 
+Result<std::shared_ptr<WatchStream>> Host::Watch(const v1::WatchRequest& request) {
+  std::unique_lock lock(mutex_);
+  TICKWELL_ASSIGN_OR_RETURN(const auto world, Find(NameOrDefault(request.world())));
+  lock.unlock();
+  return std::make_shared<WatchStream>(world, request, clock_);
+}
+
 void Host::Stop() {
   const std::scoped_lock lock(mutex_);
   is_stopped_ = true;
   for (const auto& [name, world] : std::exchange(worlds_, {})) world->Close(Stopping(), [] {});
 }
 
-Status Host::MakeWorld(const std::string& name, const v1::WorldConfig& config,
-                       v1::CreateWorldResponse& response) {
+Status Host::MakeWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response) {
+  const std::string name = NameOrDefault(request.world());
+  const v1::WorldConfig& config = request.config();
   TICKWELL_RETURN_IF_ERROR(CheckWorldName(name));
+  if (!request.has_config())
+    return InvalidArgument("config: is missing; describe the world to make");
   std::unique_lock lock(mutex_);
-  TICKWELL_RETURN_IF_ERROR(CheckRoomFor(name));
+  if (const auto outcome = OutcomeWithoutCreating(request, response)) return *outcome;
   lock.unlock();
 
   Problems problems;
   TICKWELL_ASSIGN_OR_RETURN(World world,
                             tickwell::CreateWorld(wire::ToConfig(config, problems), problems,
                                                   {.workers = {parallel_for_}}));
-  WorldState state{
-      .world = std::move(world),
-      .config = config,
-      .warnings = problems.Warnings(),
-      .clock = config.clock() == v1::CLOCK_REALTIME_ ? v1::CLOCK_REALTIME_ : v1::CLOCK_MANUAL,
-      .meter = FrameMeter(clock_)};
+  WorldState state{.name = name,
+                   .world = std::move(world),
+                   .config = config,
+                   .warnings = problems.Warnings(),
+                   .pace = {ClockOf(config)},
+                   .meter = FrameMeter(clock_)};
   *response.mutable_header() = state.Header();
   response.mutable_warnings()->Add(state.warnings.begin(), state.warnings.end());
   const std::size_t entity_count = state.world.entities.size();
-  const auto hosted = std::make_shared<HostedWorld>(name, std::move(state), io_, clock_);
+  const auto hosted = std::make_shared<HostedWorld>(std::move(state), io_, clock_);
 
   lock.lock();
   // Another call may have taken the name meanwhile.
-  TICKWELL_RETURN_IF_ERROR(CheckRoomFor(name));
+  if (const auto outcome = OutcomeWithoutCreating(request, response)) return *outcome;
+  lifetime_requests_.Remember(request.request_id(), request, {}, response);
   worlds_.emplace(name, hosted);
   hosted->Start();
   lock.unlock();
@@ -134,8 +144,12 @@ Status Host::MakeWorld(const std::string& name, const v1::WorldConfig& config,
   return {};
 }
 
-Status Host::CheckRoomFor(const std::string& name) const {
+std::optional<Status> Host::OutcomeWithoutCreating(const v1::CreateWorldRequest& request,
+                                                   v1::CreateWorldResponse& response) {
+  const std::string name = NameOrDefault(request.world());
   if (is_stopped_) return Stopping();
+  if (auto earlier = lifetime_requests_.Recall(request.request_id(), request, response))
+    return earlier;
   if (worlds_.contains(name)) {
     return Refusal(StatusCode::kAlreadyExists,
                    "world: the name {} is taken; choose another, or delete that world",
@@ -145,7 +159,7 @@ Status Host::CheckRoomFor(const std::string& name) const {
     return ResourceExhausted("world: the server has its limit of {} worlds; delete one",
                              kMaxWorlds);
   }
-  return {};
+  return std::nullopt;
 }
 
 Result<std::shared_ptr<HostedWorld>> Host::Find(const std::string& name) const {

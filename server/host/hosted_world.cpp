@@ -5,26 +5,15 @@
 #include <algorithm>
 #include <boost/asio/post.hpp>
 #include <cstdint>
-#include <utility>
 
-#include "engine/buffers.h"
 #include "engine/limits.h"
 
 namespace tickwell::host {
 
-HostedWorld::HostedWorld(std::string name, WorldState state, boost::asio::io_context& io,
-                         WallClock& clock)
-    : name_(std::move(name)), strand_(io.get_executor()), clock_(clock), state_(std::move(state)) {
-  summary_.set_name(name_);
-  PublishSummary();
-}
-
-// Keeps the world alive until the function has run.
-template <typename Function>
-void HostedWorld::OnStrand(Function function) {
-  boost::asio::post(strand_, [self = shared_from_this(), function = std::move(function)]() mutable {
-    function();
-  });
+HostedWorld::HostedWorld(WorldState state, boost::asio::io_context& io, WallClock& clock)
+    : strand_(io.get_executor()), clock_(clock), state_(std::move(state)) {
+  summary_.set_name(state_->name);
+  UpdateSummary();
 }
 
 void HostedWorld::Start() {
@@ -33,8 +22,8 @@ void HostedWorld::Start() {
 
 void HostedWorld::Submit(Job job, Done done) {
   OnStrand([this, call = Call{std::move(job), std::move(done)}]() mutable {
-    if (closed_) {
-      call.done(*closed_);
+    if (!state_) {
+      call.done(reason_closed_);
       return;
     }
     calls_.push_back(std::move(call));
@@ -44,9 +33,11 @@ void HostedWorld::Submit(Job job, Done done) {
 
 void HostedWorld::Close(Status reason, std::function<void()> on_closed) {
   OnStrand([this, reason = std::move(reason), on_closed = std::move(on_closed)] {
-    closed_ = reason;
+    state_.reset();
+    reason_closed_ = reason;
     MatchClockToState();
     for (const Call& call : std::exchange(calls_, {})) call.done(reason);
+    NotifyObservers();
     on_closed();
   });
 }
@@ -56,24 +47,48 @@ v1::WorldSummary HostedWorld::Summary() const {
   return summary_;
 }
 
+// Keeps the world alive until the function has run.
+void HostedWorld::OnStrand(std::function<void()> function) {
+  boost::asio::post(strand_,
+                    [self = shared_from_this(), function = std::move(function)] { function(); });
+}
+
+Result<const WorldState*> HostedWorld::State() const {
+  if (!state_) return reason_closed_;
+  return &*state_;
+}
+
+void HostedWorld::AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify) {
+  // Watches may come and go on a world that never changes.
+  if (observers_.size() == observers_.capacity()) {
+    std::erase_if(observers_, [](const auto& observer) { return observer.first.expired(); });
+  }
+  observers_.emplace_back(std::move(owner), std::move(notify));
+}
+
 void HostedWorld::RunFirstCall() {
-  if (closed_) return;
-  if (const std::optional<Status> outcome = calls_.front().job(state_)) {
+  if (!state_) return;
+  const std::uint64_t sequence = state_->sequence;
+  const std::uint64_t tick = state_->world.tick;
+  if (const std::optional<Status> outcome = calls_.front().job(*state_)) {
     MatchClockToState();
-    PublishSummary();
+    UpdateSummary();
     calls_.front().done(*outcome);
     calls_.pop_front();
   }
+  if (state_->sequence != sequence || state_->world.tick != tick) NotifyObservers();
   if (!calls_.empty()) OnStrand([this] { RunFirstCall(); });
 }
 
 void HostedWorld::MatchClockToState() {
-  const World& world = state_.world;
-  if (closed_ || state_.clock != v1::CLOCK_REALTIME_ || world.time == kMaxTime) {
+  const bool is_real_time =
+      state_ && state_->pace.clock == v1::CLOCK_REALTIME_ && state_->world.time < kMaxTime;
+  if (!is_real_time || (pacer_ && pacer_->tick_rate() != state_->world.config.tick_rate)) {
     pacer_.reset();
     timer_.reset();
-    return;
   }
+  if (!is_real_time) return;
+  const World& world = state_->world;
   if (!pacer_) {
     paused_at_ = clock_.Now();
     pacer_.emplace(paused_at_, world.config.tick_rate, world.tick);
@@ -95,28 +110,36 @@ void HostedWorld::AwaitNextFrame() {
 }
 
 void HostedWorld::RunDueFrame() {
-  // The ring may be from before the clock was stopped or restarted.
-  if (!timer_) return;
-  if (const auto frame = pacer_->TakeFrame(clock_.Now(), state_.time_scale)) {
-    if (frame->is_overrun) state_.meter.CountOverrun();
-    World& world = state_.world;
-    Recycle(frame_events_);
-    state_.meter.RunFrame(world, std::min(frame->delta, kMaxTime - world.time), frame_events_);
-    ++state_.sequence;
-    PublishSummary();
+  // The ring may be from before the clock was stopped or restarted, or a batch may have just made
+  // the clock manual and be running its step.
+  if (!timer_ || state_->pace.clock != v1::CLOCK_REALTIME_) return;
+  if (const auto frame = pacer_->TakeFrame(clock_.Now(), state_->pace.time_scale)) {
+    if (frame->is_overrun) state_->meter.CountOverrun();
+    World& world = state_->world;
+    state_->meter.RunFrame(world, std::min(frame->delta, kMaxTime - world.time));
+    ++state_->sequence;
+    state_->Publish(world.events);
+    UpdateSummary();
+    NotifyObservers();
     if (world.time == kMaxTime)
-      spdlog::warn("world {} has lasted 100 years; its clock stops", name_);
+      spdlog::warn("world {} has lasted 100 years; its clock stops", state_->name);
   }
   AwaitNextFrame();
   MatchClockToState();
 }
 
-void HostedWorld::PublishSummary() {
+void HostedWorld::UpdateSummary() {
   const std::scoped_lock lock(summary_mutex_);
-  *summary_.mutable_header() = state_.Header();
-  summary_.set_entity_count(static_cast<std::uint32_t>(state_.world.entities.size()));
-  summary_.set_clock(state_.clock);
-  summary_.set_paused(state_.world.paused);
+  *summary_.mutable_header() = state_->Header();
+  summary_.set_entity_count(static_cast<std::uint32_t>(state_->world.entities.size()));
+  summary_.set_clock(state_->pace.clock);
+  summary_.set_paused(state_->world.paused);
+}
+
+void HostedWorld::NotifyObservers() {
+  for (const auto& [owner, notify] : std::exchange(observers_, {})) {
+    if (const std::shared_ptr<void> alive = owner.lock()) notify();
+  }
 }
 
 }  // namespace tickwell::host

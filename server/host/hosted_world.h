@@ -3,13 +3,13 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/strand.hpp>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
+#include <utility>
 #include <vector>
 
-#include "engine/event.h"
 #include "engine/status.h"
 #include "host/job.h"
 #include "host/pacer.h"
@@ -20,21 +20,31 @@
 namespace tickwell::host {
 
 // Runs one world's jobs, in the order they came, and its real-time frames, all on one strand. Its
-// public functions may be called from any thread.
+// public functions may be called from any thread, but for those that say otherwise.
 class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
  public:
-  HostedWorld(std::string name, WorldState state, boost::asio::io_context& io, WallClock& clock);
+  HostedWorld(WorldState state, boost::asio::io_context& io, WallClock& clock);
 
   // Starts the real-time clock, if the world has one.
   void Start();
 
   void Submit(Job job, Done done);
 
-  // Stops the clock, and ends every job that has not finished, and all later ones, with `reason`.
+  // Frees the world, and ends every job and watch, and all later ones, with `reason`.
   void Close(Status reason, std::function<void()> on_closed);
 
   // As of the last job or frame. It does not wait for the strand.
   v1::WorldSummary Summary() const;
+
+  // Runs the function between two frames, perhaps in the middle of a long step.
+  void OnStrand(std::function<void()> function);
+
+  // On the strand: the world, or why it was closed.
+  Result<const WorldState*> State() const;
+
+  // On the strand: calls `notify` once, after the next job, frame or closing, if `owner` still
+  // lives.
+  void AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify);
 
  private:
   struct Call {
@@ -42,27 +52,24 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     Done done;
   };
 
-  template <typename Function>
-  void OnStrand(Function function);
-
   void RunFirstCall();
   void MatchClockToState();
   void AwaitNextFrame();
   void RunDueFrame();
-  void PublishSummary();
+  void UpdateSummary();
+  void NotifyObservers();
 
-  const std::string name_;
   boost::asio::strand<boost::asio::io_context::executor_type> strand_;
   WallClock& clock_;
 
   // These belong to the strand.
-  WorldState state_;
+  std::optional<WorldState> state_;  // Until it is closed.
+  Status reason_closed_;
   std::deque<Call> calls_;
-  std::optional<Status> closed_;
+  std::vector<std::pair<std::weak_ptr<void>, std::function<void()>>> observers_;
   std::optional<Pacer> pacer_;    // While the clock is the real-time one.
   std::unique_ptr<Timer> timer_;  // While it is not paused either.
   WallTime paused_at_;
-  std::vector<Event> frame_events_;
 
   mutable std::mutex summary_mutex_;
   v1::WorldSummary summary_;

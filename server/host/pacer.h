@@ -21,6 +21,7 @@ class Pacer {
   // Until an overrun or a time scale, the frames are those that Step would run after `tick`.
   Pacer(WallTime origin, std::uint32_t tick_rate, std::uint64_t tick);
 
+  std::uint32_t tick_rate() const { return tick_rate_; }
   WallTime NextDeadline() const;
 
   // Leaves a pause out of the count, and keeps the part of the slot that had passed before it.

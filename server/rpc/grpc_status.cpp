@@ -26,6 +26,8 @@ grpc::StatusCode ToGrpcCode(StatusCode code) {
       return grpc::StatusCode::FAILED_PRECONDITION;
     case StatusCode::kResourceExhausted:
       return grpc::StatusCode::RESOURCE_EXHAUSTED;
+    case StatusCode::kOutOfRange:
+      return grpc::StatusCode::OUT_OF_RANGE;
     case StatusCode::kUnavailable:
       return grpc::StatusCode::UNAVAILABLE;
     case StatusCode::kCancelled:

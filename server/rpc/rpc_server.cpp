@@ -34,6 +34,8 @@ Result<ListenAddress> RpcServer::Listen(const ListenAddress& address) {
   grpc::ServerBuilder builder;
   // By default a second server would share the port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Clients may ping this often, to notice a dead connection under an idle watch.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   builder.SetMaxReceiveMessageSize(wire::kMaxRequestBytes);
   int port = 0;
   builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials(), &port);

@@ -8,6 +8,7 @@
 #include "host/calls.h"
 #include "host/host.h"
 #include "rpc/grpc_status.h"
+#include "rpc/watch_reactor.h"
 #include "tickwell/v1/service.grpc.pb.h"
 
 namespace tickwell::rpc {
@@ -106,6 +107,23 @@ class Service final : public v1::TickwellService::CallbackService {
                 v1::StepResponse* response) override {
     return Submit(*context, request->world(),
                   host::StepJob(*request, *response, [context] { return context->IsCancelled(); }));
+  }
+
+  Reactor* Apply(Context* context, const v1::ApplyRequest* request,
+                 v1::ApplyResponse* response) override {
+    return Submit(*context, request->world(), host::ApplyJob(*request, *response, [context] {
+      return context->IsCancelled();
+    }));
+  }
+
+  Reactor* UpdateConfig(Context* context, const v1::UpdateConfigRequest* request,
+                        v1::UpdateConfigResponse* response) override {
+    return Submit(*context, request->world(), host::UpdateConfigJob(*request, *response));
+  }
+
+  grpc::ServerWriteReactor<v1::WatchResponse>* Watch(Context* /*context*/,
+                                                     const v1::WatchRequest* request) override {
+    return new WatchReactor(host_.Watch(*request));
   }
 
  private:

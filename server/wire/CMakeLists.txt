@@ -1,6 +1,7 @@
 tickwell_library(wire
   changes.cpp
   config.cpp
+  config_diff.cpp
   events.cpp
   read_entities.cpp
   read_query.cpp

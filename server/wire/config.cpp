@@ -14,7 +14,8 @@ AttributeConfig ToAttribute(const v1::Attribute& attribute) {
           .initial = If(attribute.has_initial(), attribute.initial()),
           .min = If(attribute.has_min(), attribute.min()),
           .max = If(attribute.has_max(), attribute.max()),
-          .clamp = !attribute.has_clamp() || attribute.clamp()};
+          .clamp = !attribute.has_clamp() || attribute.clamp(),
+          .max_attribute = attribute.max_attribute()};
 }
 
 Schemas ToSchemas(const v1::Schemas& schemas) {
@@ -76,10 +77,26 @@ SimulationLodTrait ToLodTrait(const v1::SimulationLodTrait& message) {
   return trait;
 }
 
+ModifierConfig ToModifier(const v1::Modifier& message) {
+  ModifierConfig modifier{
+      .target = message.target(), .rate_bonus = message.rate_bonus(), .suspend = message.suspend()};
+  if (message.has_rate_scale()) modifier.rate_scale = message.rate_scale();
+  return modifier;
+}
+
+EffectConfig ToEffect(const v1::Effect& effect) {
+  return {.name = effect.name(),
+          .duration = If(effect.has_duration(), ToMicros(effect.duration())),
+          .max_strength = If(effect.has_max_strength(), effect.max_strength()),
+          .modifiers = ConvertEach(effect.modifiers(), ToModifier)};
+}
+
 ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
   return {.name = threshold.name(),
           .attribute = threshold.attribute(),
-          .test = ToComparison(threshold)};
+          .test = ToComparison(threshold),
+          .modifiers = ConvertEach(threshold.modifiers(), ToModifier),
+          .despawn = threshold.despawn()};
 }
 
 EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
@@ -129,7 +146,8 @@ WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems) {
       .regeneration_profiles = ConvertEach(config.regeneration_profiles(), ToProfile),
       .entity_configs = ConvertEach(config.entity_configs(), ToEntityConfig),
       .entities = ConvertEach(config.entities(), ToSpawnCommand<v1::EntityBatch>),
-      .viewers = ToViewers(config.viewers())};
+      .viewers = ToViewers(config.viewers()),
+      .effects = ConvertEach(config.effects(), ToEffect)};
   if (config.has_tick_rate()) converted.tick_rate = config.tick_rate();
   return converted;
 }

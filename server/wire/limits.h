@@ -12,7 +12,6 @@ inline constexpr std::size_t kMaxReplyBytes = (std::size_t{4} << 20) - (std::siz
 // Of a config less its starting entities and viewers, so that GetWorld can return it.
 inline constexpr std::size_t kMaxConfigBytes = std::size_t{1} << 20;
 
-inline constexpr std::size_t kMaxEventsInReply = 10'000;
 inline constexpr std::size_t kMaxEntitiesInReply = 10'000;
 inline constexpr std::size_t kMaxViewersInReply = 10'000;
 inline constexpr std::size_t kDefaultPageSize = 10'000;

@@ -6,6 +6,7 @@
 #include "engine/get_entities.h"
 #include "wire/limits.h"
 #include "wire/reads.h"
+#include "wire/reply_room.h"
 #include "wire/values.h"
 
 namespace tickwell::wire {
@@ -22,10 +23,36 @@ void DescribeRegeneration(const EntityInfo& info, const std::vector<std::string>
   }
 }
 
+void DescribeStates(const EntityInfo& info, v1::Entity& entity) {
+  for (const auto& [effect, strength, time_left] : info.effects) {
+    v1::ActiveEffect& active = *entity.add_effects();
+    active.set_name(effect->name);
+    active.set_strength(strength);
+    if (time_left) *active.mutable_time_left() = ToDuration(*time_left);
+  }
+  for (std::size_t i = 0; i < info.thresholds.size(); ++i) {
+    const auto& [holds, flips_in] = info.thresholds[i];
+    v1::ThresholdState& threshold = *entity.add_thresholds();
+    threshold.set_name(info.kind->thresholds[i].name);
+    threshold.set_holds(holds);
+    if (flips_in) *threshold.mutable_flips_in() = ToDuration(*flips_in);
+  }
+}
+
+Status TooMany(const v1::GetEntitiesRequest& request, std::size_t most) {
+  return ResourceExhausted(
+      "ids: {} entities are past the limit of one reply; ask for at most {} at a time, or use "
+      "Query",
+      request.ids_size() + request.keys_size(), most);
+}
+
+}  // namespace
+
 void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1::Entity& entity) {
   entity.set_id(ToNumber(info.id));
   entity.set_entity_config(info.kind->name);
   entity.set_lod(ToLod(info.tier));
+  if (info.key) entity.set_key(*info.key);
   if (info.pin) entity.set_pinned_lod(ToLod(*info.pin));
   *entity.mutable_position() = ToMessage(info.position);
   for (Slot slot = 0; slot < info.attributes.size(); ++slot) {
@@ -35,25 +62,23 @@ void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1:
   if (info.kind->regeneration != Regeneration::kAbsent) {
     DescribeRegeneration(info, names, *entity.mutable_regeneration());
   }
+  DescribeStates(info, entity);
 }
-
-Status TooMany(const v1::GetEntitiesRequest& request, std::size_t most) {
-  return ResourceExhausted(
-      "ids: {} entities are past the limit of one reply; ask for at most {} at a time, or use "
-      "Query",
-      request.ids_size(), most);
-}
-
-}  // namespace
 
 Status Read(const World& world, const v1::GetEntitiesRequest& request,
             v1::GetEntitiesResponse& response) {
-  if (std::cmp_greater(request.ids_size(), kMaxEntitiesInReply)) {
+  if (std::cmp_greater(request.ids_size() + request.keys_size(), kMaxEntitiesInReply)) {
     return TooMany(request, kMaxEntitiesInReply);
   }
-  TICKWELL_ASSIGN_OR_RETURN(const std::vector<EntityInfo> entities,
-                            GetEntities(world, ToIds(request.ids()), request.projected()));
-  std::size_t bytes = 0;
+  TICKWELL_ASSIGN_OR_RETURN(const GetEntitiesResult result,
+                            GetEntities(world, {.ids = ToIds(request.ids()),
+                                                .projected = request.projected(),
+                                                .keys = ToStrings(request.keys()),
+                                                .skip_missing = request.skip_missing()}));
+  ReplyRoom room;
+  AddSkipped(result.skipped, response, room);
+  const std::vector<EntityInfo>& entities = result.entities;
+  std::size_t bytes = response.ByteSizeLong();
   for (std::size_t i = 0; i < entities.size(); ++i) {
     v1::Entity& entity = *response.add_entities();
     Describe(entities[i], world.config.attributes.names(), entity);

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <vector>
 
+#include "engine/limits.h"
 #include "engine/names.h"
 #include "engine/query.h"
 #include "engine/summarize.h"
@@ -18,21 +19,18 @@ namespace tickwell::wire {
 namespace {
 
 Result<QuerySpec> ToQuerySpec(const v1::QueryRequest& request) {
-  QuerySpec spec{
-      .projected = request.projected(),
-      .where = ConvertEach(request.where(),
-                           [](const v1::AttributeTest& test) {
-                             return AttributeTest{test.attribute(), ToComparison(test)};
-                           }),
-      .ids = ToIds(request.ids()),
-      .entity_configs = {request.entity_configs().begin(), request.entity_configs().end()},
-      .near = If(request.has_near(),
-                 Sphere{ToPosition(request.near().center()), request.near().radius()})};
+  QuerySpec spec{.projected = request.projected(),
+                 .where = ToTests(request.where()),
+                 .ids = ToIds(request.ids()),
+                 .entity_configs = ToStrings(request.entity_configs()),
+                 .near = If(request.has_near(),
+                            Sphere{ToPosition(request.near().center()), request.near().radius()}),
+                 .keys = ToStrings(request.keys())};
   if (request.without_attributes() && !request.attributes().empty()) {
     return InvalidArgument("without_attributes: `attributes` names some; leave one of the two out");
   }
   if (request.without_attributes() || !request.attributes().empty()) {
-    spec.attributes.emplace(request.attributes().begin(), request.attributes().end());
+    spec.attributes = ToStrings(request.attributes());
   }
   for (const int lod : request.lods()) {
     TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, ToTier(lod, "lods"));
@@ -58,7 +56,8 @@ std::size_t PageSize(const World& world, const QuerySpec& spec, const v1::QueryR
       (spec.attributes ? spec.attributes->size() : world.config.attributes.size()) +
       (request.with_positions() ? kAxes : 0);
   const std::size_t asked = request.page_size() > 0 ? request.page_size() : kDefaultPageSize;
-  return std::min(asked, kMaxReplyBytes / (kIdAndLodBytes + numbers * sizeof(double)));
+  const std::size_t key_bytes = request.with_keys() ? kMaxNameBytes + 4 : 0;
+  return std::min(asked, kMaxReplyBytes / (kIdAndLodBytes + key_bytes + numbers * sizeof(double)));
 }
 
 void Assign(const std::vector<double>& values, google::protobuf::RepeatedField<double>* field) {
@@ -71,15 +70,12 @@ Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryReques
   const PageSpec page_spec{.after = after,
                            .size = PageSize(world, spec, request),
                            .with_positions = request.with_positions(),
-                           .with_tiers = request.with_lods()};
+                           .with_tiers = request.with_lods(),
+                           .with_keys = request.with_keys()};
   TICKWELL_ASSIGN_OR_RETURN(const Page page, Query(world, spec, page_spec));
 
-  for (const EntityId id : page.ids) response.add_ids(ToNumber(id));
-  for (const auto& [slot, values] : page.columns) {
-    v1::AttributeColumn& column = *response.add_columns();
-    column.set_attribute(world.config.attributes.names()[slot]);
-    Assign(values, column.mutable_values());
-  }
+  AddRows(page.ids, page.columns, world.config.attributes.names(), response);
+  for (const Key& key : page.keys) response.add_keys(key ? *key : "");
   if (request.with_positions()) {
     Assign(page.positions[0], response.mutable_positions()->mutable_x());
     Assign(page.positions[1], response.mutable_positions()->mutable_y());

@@ -1,5 +1,8 @@
 #include "wire/values.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
 #include <algorithm>
 
 #include "engine/limits.h"
@@ -63,6 +66,16 @@ std::vector<EntityId> ToIds(const google::protobuf::RepeatedField<std::uint64_t>
   return converted;
 }
 
+std::vector<std::string> ToStrings(const Repeated<std::string>& texts) {
+  return {texts.begin(), texts.end()};
+}
+
+std::vector<AttributeTest> ToTests(const Repeated<v1::AttributeTest>& tests) {
+  return ConvertEach(tests, [](const v1::AttributeTest& test) {
+    return AttributeTest{test.attribute(), ToComparison(test)};
+  });
+}
+
 PositionColumns ToColumns(const v1::Positions& positions) {
   return {ToVector(positions.x()), ToVector(positions.y()), ToVector(positions.z())};
 }
@@ -75,7 +88,8 @@ std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& colu
 
 std::vector<Viewer> ToViewers(const Repeated<v1::Viewer>& viewers) {
   return ConvertEach(viewers, [](const v1::Viewer& viewer) {
-    return Viewer{viewer.name(), ToPosition(viewer.position())};
+    return Viewer{viewer.name(), ToPosition(viewer.position()),
+                  If(viewer.has_ttl(), ToMicros(viewer.ttl()))};
   });
 }
 
@@ -86,6 +100,17 @@ Scatter ToScatter(const v1::Scatter& scatter) {
           .attributes = ConvertEach(scatter.attributes(), [](const v1::AttributeRange& range) {
             return AttributeRange{range.attribute(), {range.min(), range.max()}};
           })};
+}
+
+std::string SerializeInOrder(const google::protobuf::Message& message) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream stream(&bytes);
+    google::protobuf::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  return bytes;
 }
 
 }  // namespace tickwell::wire

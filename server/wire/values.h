@@ -4,9 +4,11 @@
 
 #include <google/protobuf/duration.pb.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -34,10 +36,28 @@ Position ToPosition(const v1::Position& position);
 v1::Position ToMessage(const Position& position);
 
 std::vector<EntityId> ToIds(const google::protobuf::RepeatedField<std::uint64_t>& ids);
+std::vector<std::string> ToStrings(const Repeated<std::string>& texts);
+std::vector<AttributeTest> ToTests(const Repeated<v1::AttributeTest>& tests);
 PositionColumns ToColumns(const v1::Positions& positions);
 std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& columns);
 std::vector<Viewer> ToViewers(const Repeated<v1::Viewer>& viewers);
 Scatter ToScatter(const v1::Scatter& scatter);
+
+// The same bytes for equal messages, in this program. By default a map's order changes between
+// runs.
+std::string SerializeInOrder(const google::protobuf::Message& message);
+
+// Fills in the `ids` and `columns` of a reply.
+template <typename Response>
+void AddRows(const std::vector<EntityId>& ids, const std::vector<ValueColumn>& columns,
+             const std::vector<std::string>& names, Response& response) {
+  for (const EntityId id : ids) response.add_ids(ToNumber(id));
+  for (const auto& [slot, values] : columns) {
+    v1::AttributeColumn& column = *response.add_columns();
+    column.set_attribute(names[slot]);
+    column.mutable_values()->Add(values.begin(), values.end());
+  }
+}
 
 // The value of a field that has presence.
 template <typename T>
@@ -67,10 +87,13 @@ std::optional<Comparison> ToComparison(const Message& message) {
 template <typename Message>
 SpawnCommand ToSpawnCommand(const Message& message) {
   return {.entity_config = message.entity_config(),
-          .count = message.count() > 0 ? message.count() : 1,
+          .count = message.count() > 0
+                       ? message.count()
+                       : static_cast<std::uint32_t>(std::max(message.keys_size(), 1)),
           .positions = ToColumns(message.positions()),
           .attributes = ToColumns(message.attributes()),
-          .scatter = ToScatter(message.scatter())};
+          .scatter = ToScatter(message.scatter()),
+          .keys = ToStrings(message.keys())};
 }
 
 }  // namespace tickwell::wire

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/buffers.h"
 #include "engine/problems.h"
 
 namespace tickwell::worldfile {
@@ -53,7 +54,12 @@ class Diagnostics {
   // Whether so much is wrong that looking for more would only waste time.
   bool IsHopeless() const { return has_errors_ && all_.size() >= kMostKept; }
 
-  std::vector<Diagnostic> Take() && { return std::move(all_); }
+  // In the order of the file. A problem under an anchor comes up once for each alias, but is given
+  // once.
+  std::vector<Diagnostic> Take() && {
+    SortAndDropRepeats(all_);
+    return std::move(all_);
+  }
 
  private:
   static constexpr std::size_t kMostKept = 1'000;

@@ -186,8 +186,7 @@ Node::Pointer ParseDocument(const std::string& text, Diagnostics& diagnostics) {
     return nullptr;
   }
   if (!builder.root()) {
-    diagnostics.Error({1, 1},
-                      "the file is empty; a world starts with `schemas` and `entity_configs`");
+    diagnostics.Error({1, 1}, "the file is empty; check that it is the right one, and was saved");
   }
   return builder.root();
 }

@@ -51,13 +51,15 @@ Status SetScalar(std::string_view text, const FieldDescriptor& field,
     case FieldDescriptor::CPPTYPE_UINT32:
       return store(&Reflection::SetUInt32, ParseWhole<std::uint32_t>(text));
     case FieldDescriptor::CPPTYPE_UINT64:
-      return store(&Reflection::SetUInt64, ParseWhole<std::uint64_t>(text));
+      return store(field.is_repeated() ? &Reflection::AddUInt64 : &Reflection::SetUInt64,
+                   ParseWhole<std::uint64_t>(text));
     case FieldDescriptor::CPPTYPE_BOOL:
       return store(&Reflection::SetBool, ParseBool(text));
     case FieldDescriptor::CPPTYPE_ENUM:
       return store(&Reflection::SetEnumValue, ParseEnum(text, *field.enum_type()));
     case FieldDescriptor::CPPTYPE_STRING:
-      return store(&Reflection::SetString, ParseText(text));
+      return store(field.is_repeated() ? &Reflection::AddString : &Reflection::SetString,
+                   ParseText(text));
     case FieldDescriptor::CPPTYPE_MESSAGE: {
       TICKWELL_ASSIGN_OR_RETURN(const google::protobuf::Duration duration, ParseDuration(text));
       reflection.MutableMessage(&message, &field)->CopyFrom(duration);

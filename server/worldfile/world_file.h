@@ -24,4 +24,9 @@ struct WorldFile {
 WorldFile ParseWorldFile(std::string_view bytes);
 WorldFile LoadWorldFile(const std::string& path);
 
+// Reads any other message of the API in the same way, and returns the problems with how it is
+// written.
+std::vector<Diagnostic> LoadMessageFile(const std::string& path,
+                                        google::protobuf::Message& message);
+
 }  // namespace tickwell::worldfile

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "bench/workloads.h"
 #include "engine/step.h"
@@ -27,18 +26,16 @@ double SecondsOf(const Work& work) {
 void SteadyFrame(benchmark::State& state) {
   World world = MakeSteadyWorld(static_cast<std::uint32_t>(state.range(0)));
   BareLoop peer = CopyToBareLoop(world);
-  std::vector<Event> events;
   std::size_t engine_events = 0;
   std::size_t peer_events = 0;
   double engine_seconds = 0;
   double peer_seconds = 0;
   for ([[maybe_unused]] auto frame : state) {
     const Micros delta = DurationOfFrames(world.config.tick_rate, world.tick, 1);
-    events.clear();
-    const double seconds = SecondsOf([&] { RunFrame(world, delta, events); });
+    const double seconds = SecondsOf([&] { RunFrame(world, delta); });
     state.SetIterationTime(seconds);
     engine_seconds += seconds;
-    engine_events += events.size();
+    engine_events += world.events.size();
     peer_seconds += SecondsOf([&] { peer_events += peer.RunFrame(static_cast<double>(delta)); });
   }
 

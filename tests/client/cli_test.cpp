@@ -6,27 +6,32 @@
 #include "cli/table.h"
 #include "support/messages.h"
 #include "support/status_matchers.h"
+#include "tickwell/v1/reads.pb.h"
 
 namespace tickwell::cli {
 namespace {
 
-TEST(ParseIds, TakesListsAndRanges) {
+TEST(ParseEntities, TakesListsRangesAndKeys) {
   google::protobuf::RepeatedField<std::uint64_t> ids;
-  Must(ParseIds({"7", "1..3,9", "4-5"}, ids));
+  google::protobuf::RepeatedPtrField<std::string> keys;
+  Must(ParseEntities({"7", "1..3,9", "player-1", "4-5"}, ids, keys));
   EXPECT_THAT(ids, testing::ElementsAre(7, 1, 2, 3, 9, 4, 5));
-  for (const char* bad : {"x", "3..1", "-1", "1..2..3", ""})
-    EXPECT_THAT(ParseIds({bad}, ids), IsInvalid()) << bad;
-  EXPECT_THAT(ParseIds({"1..18446744073709551615"}, ids),
+  EXPECT_THAT(keys, testing::ElementsAre("player-1"));
+  for (const char* bad : {"3..1", "-1", "1..2..3", ""})
+    EXPECT_THAT(ParseEntities({bad}, ids, keys), IsInvalid()) << bad;
+  EXPECT_THAT(ParseEntities({"1..18446744073709551615"}, ids, keys),
               IsRefused(StatusCode::kResourceExhausted));
 }
 
 TEST(ParseTest, TakesEachSign) {
   v1::QueryRequest request;
-  for (const char* test : {"A<1", "B >= -2", "C=3"}) Must(ParseTest(test, request));
+  for (const char* test : {"A<1", "B >= -2", "C=3"})
+    Must(ParseTest("--where", test, *request.mutable_where()));
   EXPECT_THAT(request,
               IsMessage(R"({where: [{attribute: 'A', below: 1}, {attribute: 'B', at_least: -2},
                                              {attribute: 'C', at_most: 3}, {attribute: 'C', at_least: 3}]})"));
-  EXPECT_THAT(ParseTest("Health", request), IsInvalid("--where", "quotes"));
+  EXPECT_THAT(ParseTest("--where", "Health", *request.mutable_where()),
+              IsInvalid("--where", "quotes"));
 }
 
 TEST(Csv, KeepsTextAsTextAndNumbersExact) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <iterator>
 #include <sstream>
 #include <string>
@@ -11,6 +13,7 @@
 #include "support/messages.h"
 #include "tickwell/v1/config.pb.h"
 #include "tickwell/v1/reads.pb.h"
+#include "tickwell/v1/watch.pb.h"
 
 namespace tickwell {
 namespace {
@@ -78,18 +81,56 @@ TEST_F(CommandLine, RunsAWorldFromCreateToDelete) {
   EXPECT_THAT(Run("viewer --csv -w big"),
               AllOf(HasSubstr("scout,50000,100,0"), Not(HasSubstr("player1"))));
   Run("modify 1 --set Health=100 -w big");
-  EXPECT_THAT(Run("modify 1 --set Health=1 --csv -w big"), HasSubstr(",1,wounded,entered,1\n"));
+  EXPECT_THAT(Run("modify 1 --set Health=1 --csv -w big"),
+              HasSubstr(",1,alice,wounded,entered,1\n"));
   EXPECT_THAT(Run("status --hash -w big"),
               AllOf(HasSubstr("manual at 30 Hz"), HasSubstr("hash"), HasSubstr("campfire")));
   Run("delete big");
   EXPECT_THAT(Run("status -w big", 4), HasSubstr("no world `big`"));
 }
 
+TEST_F(CommandLine, WatchesEventsAndState) {
+  Run("spawn troll --key a --key 7");
+  Run("despawn --key 7 9 --skip-missing");
+  EXPECT_EQ(Run("watch --type all --from oldest --limit 3 --csv"),
+            "tick,time,id,key,entity_config,event,name,value,rate\n"
+            "0,0,1,a,troll,spawned,count,1,\n"
+            "0,0,2,7,troll,spawned,count,1,\n"
+            "0,0,2,7,troll,despawned,,,\n");
+  EXPECT_THAT(Run("watch a --state --limit 1"),
+              testing::ContainsRegex("a +troll +state +Health +50 +5\n"));
+  EXPECT_EQ(FromJson<v1::WatchResponse>(Run("watch a --state --limit 1 --json")).entities(0).key(),
+            "a");
+}
+
+TEST_F(CommandLine, ReloadsAndRepeatsSafely) {
+  EXPECT_EQ(Run("spawn troll --request-id once"), Run("spawn troll --request-id once"));
+  EXPECT_THAT(Run("reload config/survival.yaml", 1), HasSubstr("`troll` is gone"));
+  Run("despawn 1");
+  EXPECT_THAT(Run("reload config/survival.yaml --dry-run"),
+              AllOf(HasSubstr("would reload"), HasSubstr("effects[poisoned]: added")));
+  Run("spawn wolf", 1);
+  Run("reload config/survival.yaml");
+  Run("spawn wolf");
+}
+
+TEST_F(CommandLine, AppliesABatchFromAFile) {
+  const std::string file = testing::TempDir() + "batch-" + server_.address() + ".yaml";
+  std::ofstream(file) << "commands:\n"
+                         "  - spawn: {entity_config: troll, keys: t}\n"
+                         "  - modify: {keys: [t], set: [{attribute: Health, values: 1}]}\n"
+                         "  - step: {delta: 2s}\n";
+  EXPECT_EQ(Run("apply " + file), "applied 3 commands at tick 1, time 2s; spawned from id 1\n");
+  EXPECT_THAT(Run("apply " + file, 1), HasSubstr("commands[0]: keys[0]"));
+  EXPECT_EQ(Run("modify t --add Health=1 --show Health --csv"), "id,Health\n1,12\n");
+  std::filesystem::remove(file);
+}
+
 TEST_F(CommandLine, ValidatePrintsTheConfigAsUnderstood) {
   EXPECT_THAT(Run("validate config/minimal.yaml"), HasSubstr("is usable"));
   EXPECT_EQ(
-      FromJson<v1::WorldConfig>(Run("validate config/survival.yaml --json")).entities(0).count(),
-      400'000);
+      FromJson<v1::WorldConfig>(Run("validate config/survival.yaml --json")).entities(1).count(),
+      399'998);
   EXPECT_THAT(Run("validate CMakePresets.json", 1), HasSubstr("CMakePresets.json:2:3: error:"));
 }
 
@@ -98,7 +139,7 @@ TEST_F(CommandLine, ExitCodesTellFailuresApart) {
   EXPECT_THAT(Run("step --delta soon", 1), HasSubstr("--delta: `soon`"));
   EXPECT_THAT(Run("stauts", 2), HasSubstr("did you mean `status`?"));
   EXPECT_THAT(Run("spawn troll --cuont 3", 2), HasSubstr("did you mean `--count`?"));
-  EXPECT_THAT(Run("get", 2), HasSubstr("required"));
+  EXPECT_THAT(Run("spawn", 2), HasSubstr("required"));
   EXPECT_THAT(Run("get 5", 4), HasSubstr("entity 5"));
   server_.Signal(SIGTERM);
   server_.Wait();
@@ -108,8 +149,9 @@ TEST_F(CommandLine, ExitCodesTellFailuresApart) {
 
 TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
   for (const std::string command :
-       {"validate", "worlds", "create", "delete", "status", "spawn", "despawn", "get", "query",
-        "modify", "move", "pin", "viewer", "step", "pause", "resume", "clock"}) {
+       {"validate", "worlds", "create", "delete", "status", "spawn",  "despawn",
+        "get",      "query",  "modify", "move",   "pin",    "viewer", "step",
+        "pause",    "resume", "clock",  "reload", "apply",  "watch"}) {
     EXPECT_THAT(Run(command + " --help"), HasSubstr("Examples:\n  tickwell " + command));
   }
 }

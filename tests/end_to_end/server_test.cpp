@@ -135,7 +135,7 @@ TEST(Server, FailsOnABadWorldFileOrFlag) {
 TEST(Server, StopsCleanlyOnASignalEvenDuringALongStep) {
   for (const int signal : {SIGINT, SIGTERM}) {
     ServerProcess server({"--config", "config/minimal.yaml"});
-    const Client client({server.address()});
+    const Client client({.address = server.address(), .retry_for = 0s});
     Must(client.CreateWorld(
         FromJson<v1::CreateWorldRequest>("{world: 'live', config: {clock: 'CLOCK_REALTIME'}}")));
     auto steps = std::async(std::launch::async, [&] {

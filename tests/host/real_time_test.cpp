@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "host/host_fixture.h"
+#include "wire/values.h"
 
 namespace tickwell::host {
 namespace {

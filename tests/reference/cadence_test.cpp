@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -22,18 +22,31 @@ struct Outcome {
   std::vector<Crossing> crossings;
 };
 
-// Runs until `end` in random frames, while a viewer wanders about, and then catches everyone up.
-Outcome RunInRandomFrames(const WorldConfig& config, const SpawnCommand& spawn, Micros end) {
-  TestWorld world(config);
-  Must(Spawn(world, spawn));
-  std::vector<Event> events;
+// Runs until `end` in random frames, while a viewer wanders about.
+void RunUntil(TestWorld& world, Micros end, std::vector<Event>& events) {
   const int longest = PickOne<int>({200'000, 3'000'000, 100'000'000});
   while (world.time < end) {
     world.PlaceViewer(Pick(-150, 150));
-    RunFrame(world, std::min<Micros>(Pick(0, longest), end - world.time), events);
+    RunFrame(world, std::min<Micros>(Pick(0, longest), end - world.time));
+    events.insert(events.end(), world.events.begin(), world.events.end());
   }
+}
+
+// Spawns, and makes each write at its time. The last one must be to everyone, to catch them up.
+Outcome RunInRandomFrames(const WorldConfig& config, const SpawnCommand& spawn,
+                          const std::map<Micros, ModifyCommand>& writes) {
+  TestWorld world(config);
+  Must(Spawn(world, spawn));
+  std::vector<Event> events;
+  for (const auto& [time, write] : writes) {
+    RunUntil(world, time, events);
+    Must(Modify(world, write));
+    events.insert(events.end(), world.events.begin(), world.events.end());
+  }
+  // The one stated exception.
+  RC_PRE(std::ranges::count(events, EventType::kOutOfCuts, &Event::type) == 0);
+  events = ThresholdEventsIn(events);
   const std::vector<EntityId> ids = Must(Query(world, {})).ids;
-  std::ranges::copy(Must(Modify(world, {.ids = ids})), std::back_inserter(events));
 
   Outcome outcome;
   for (const EntityId id : ids) outcome.values.push_back(world.Get(id).attributes);
@@ -57,10 +70,17 @@ TEST(UnchainedRules, GiveTheSameBitsAndEventTimesAtAnyFrameRateAndLod) {
       entity.simulation_lod->off.policy = PickOne<OffPolicy>({OffPolicy::kTick, OffPolicy::kDefer});
     }
     const SpawnCommand spawn = RandomSpawn(with_lod, 30);
-    const Micros end = Pick(1, 20'000'000);
+    std::vector<EntityId> ids;
+    for (std::uint64_t id = 1; id <= spawn.count; ++id) ids.push_back(EntityId{id});
+    std::map<Micros, ModifyCommand> writes;
+    for (int i = 0; i < 3; ++i) {
+      ModifyCommand& write = writes[Pick(1, 20'000'000)] = RandomModify(with_lod, ids);
+      write.skip_missing = true;
+    }
+    writes[25'000'000] = {.ids = ids, .skip_missing = true};
 
-    const Outcome first = RunInRandomFrames(with_lod, spawn, end);
-    const Outcome second = RunInRandomFrames(without_lod, spawn, end);
+    const Outcome first = RunInRandomFrames(with_lod, spawn, writes);
+    const Outcome second = RunInRandomFrames(without_lod, spawn, writes);
     RC_ASSERT(first.values == second.values);
     RC_ASSERT(first.crossings == second.crossings);
   });

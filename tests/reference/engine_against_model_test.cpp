@@ -17,6 +17,7 @@ void PlayRandomHistory(WorldOptions options, int batch, int commands) {
   twins.Apply(UpdateViewersCommand{.set = {{"a", {-45, 0, 0}}, {"c", {15, 0, 0}}}});
   for (int i = 1; i <= commands; ++i) {
     twins.Apply(RandomCommand(config, twins.naive()));
+    if (Pick(0, 15) == 0) twins.ApplyAndRollBack(config);
     if (i % 5 != 0) continue;
     twins.CompareEntities(/*projected=*/Pick(0, 2) == 0);
     twins.CompareQuery(RandomQuery(config),

@@ -71,6 +71,27 @@ std::vector<RuleConfig> RandomRules(Chaining chaining) {
   return rules;
 }
 
+std::vector<ModifierConfig> RandomModifiers() {
+  std::vector<std::string> targets = kRuleTargets;
+  std::vector<ModifierConfig> modifiers(static_cast<std::size_t>(Pick(1, 4)));
+  for (ModifierConfig& modifier : modifiers) {
+    modifier = {PickOne(targets), PickOne<double>({1, 1, 0, 0.3, -1}), OneIn(2) ? 0 : Number(-9, 9),
+                OneIn(5)};
+    std::erase(targets, modifier.target);
+  }
+  return modifiers;
+}
+
+ThresholdConfig RandomThreshold(const std::string& name, bool may_act) {
+  ThresholdConfig threshold{name, PickOne(kAttributes), RandomComparison()};
+  if (may_act && OneIn(2)) threshold.modifiers = RandomModifiers();
+  // One that turns its own attribute round makes it rest, or chatter.
+  if (may_act && OneIn(6)) threshold.modifiers = {{threshold.attribute, -1}};
+  // Beyond the values that entities spawn with, or most spawns would be refused.
+  if (may_act && OneIn(6)) threshold = {name, "Gold", Comparison{Relation::kBelow, -6}, {}, true};
+  return threshold;
+}
+
 SimulationLodTrait RandomLod() {
   double distance = 0;
   const auto tier = [&](const std::vector<Micros>& intervals) {
@@ -111,14 +132,27 @@ UpdateViewersCommand RandomViewers() {
   for (int count = Pick(0, 3); count > 0; --count) {
     const int viewer = Pick(0, 4);
     const int stride = OneIn(3) ? 60 : 3;
-    command.set.push_back({kViewers[static_cast<std::size_t>(viewer)],
-                           {viewer * 30 - 45 + Number(-stride, stride), Number(-stride, stride),
-                            OneIn(4) ? 5.0 : 0.0}});
+    command.set.push_back(
+        {kViewers[static_cast<std::size_t>(viewer)],
+         {viewer * 30 - 45 + Number(-stride, stride), Number(-stride, stride),
+          OneIn(4) ? 5.0 : 0.0},
+         OneIn(4) ? std::optional(PickOne<Micros>({250'000, 3'000'000})) : std::nullopt});
   }
   return command;
 }
 
 }  // namespace
+
+ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids) {
+  ModifyCommand command{ids, Columns(ids.size(), {-20, 120}), Columns(ids.size(), {-60, 60})};
+  for (int i = config.effects.empty() ? 0 : Pick(0, 3); i > 0; --i) {
+    command.apply_effects.push_back({PickOne(config.effects).name, PickOne<double>({1, 0.7, 2}),
+                                     Maybe<Micros>(Pick(1, 3'000'000))});
+  }
+  if (!config.effects.empty() && OneIn(4)) command.remove_effects = {PickOne(config.effects).name};
+  if (ids.size() <= 3 && OneIn(2)) command.require = {{PickOne(kAttributes), RandomComparison()}};
+  return command;
+}
 
 int Pick(int low, int high) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high));
@@ -134,14 +168,20 @@ WorldConfig RandomConfig(Chaining chaining) {
           .vital = Schema{bounded("Health"), bounded("Hunger"), bounded("Mana")},
           .combat = Schema{{"Power", 8, 0, 100, false}, bounded("Armor")},
           .support = Schema{{.name = "Heat", .initial = 20, .min = -40}, {.name = "Gold"}}}};
+  if (OneIn(2)) config.schemas.vital->front().max_attribute = "Armor";
+  const bool may_act = !OneIn(4);
+  for (int i = OneIn(3) ? 0 : 3; may_act && i > 0; --i) {
+    config.effects.push_back({"e" + std::to_string(i),
+                              Maybe(PickOne<Micros>({1'700'000, 4'000'000})), Maybe(2.5),
+                              RandomModifiers()});
+  }
   for (const std::string name : {"one", "two", "three"}) {
     config.regeneration_profiles.push_back({name, RandomRules(chaining)});
     EntityConfig entity{.name = name, .attributes = AttributesTrait()};
     if (!OneIn(10)) entity.regeneration = RegenerationTrait{name};
     if (!OneIn(4)) entity.simulation_lod = RandomLod();
     for (int i = Pick(0, 4); i > 0; --i) {
-      entity.thresholds.push_back(
-          {"t" + std::to_string(i), PickOne(kAttributes), RandomComparison()});
+      entity.thresholds.push_back(RandomThreshold("t" + std::to_string(i), may_act));
     }
     config.entity_configs.push_back(entity);
   }
@@ -183,7 +223,7 @@ Command RandomCommand(const WorldConfig& config, const NaiveWorld& world) {
   const std::vector<EntityId> ids = RandomIds(world, false);
   if (kind < 12 || ids.empty()) return DespawnCommand{ids};
   if (kind < 14) return MoveCommand{ids, Positions(ids.size())};
-  return ModifyCommand{ids, Columns(ids.size(), {-20, 120}), Columns(ids.size(), {-60, 60})};
+  return RandomModify(config, ids);
 }
 
 }  // namespace tickwell::reference

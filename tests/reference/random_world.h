@@ -28,6 +28,7 @@ enum class Chaining : std::uint8_t { kAllowed, kNone };
 
 WorldConfig RandomConfig(Chaining chaining);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);
+ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids);
 QuerySpec RandomQuery(const WorldConfig& config);
 
 // A command that is valid in this world.

@@ -34,11 +34,14 @@ struct ApplyToBoth {
     CompareEvents(Must(Step(engine, step)), naive.Step(step));
   }
   void operator()(const ModifyCommand& modify) {
-    CompareEvents(Must(Modify(engine, modify)), naive.Modify(modify));
+    const auto result = Modify(engine, modify);
+    const auto expected = naive.Modify(modify);
+    RC_ASSERT(result.ok() == expected.has_value());
+    if (expected) CompareEvents(result->events, *expected);
   }
   void operator()(const SpawnCommand& spawn) {
-    Must(Spawn(engine, spawn));
-    naive.Spawn(spawn);
+    const bool is_accepted = naive.Spawn(spawn).has_value();
+    RC_ASSERT(Spawn(engine, spawn).ok() == is_accepted);
   }
   void operator()(const DespawnCommand& despawn) {
     Must(Despawn(engine, despawn));
@@ -73,6 +76,18 @@ bool Matches(const QuerySpec& spec, const NaiveEntity& entity) {
          });
 }
 
+void CompareStates(const EntityInfo& entity, const NaiveEntity& expected) {
+  RC_ASSERT(entity.effects.size() == expected.effects.size());
+  auto effect = entity.effects.begin();
+  for (const auto& [index, naive] : expected.effects) {
+    RC_ASSERT(effect->strength == naive.strength);
+    RC_ASSERT(effect->time_left.value_or(-1) == naive.time_left.value_or(-1));
+    ++effect;
+  }
+  for (std::size_t i = 0; i < entity.thresholds.size(); ++i)
+    RC_ASSERT(entity.thresholds[i].holds == expected.truths[i]);
+}
+
 void CompareSummary(const Summary& summary, const std::vector<double>& values) {
   RC_ASSERT(summary.count == values.size());
   if (values.empty()) return;
@@ -92,6 +107,20 @@ Twins::Twins(const WorldConfig& config, WorldOptions options)
 
 void Twins::Apply(const Command& command) { std::visit(ApplyToBoth{engine_, naive_}, command); }
 
+void Twins::ApplyAndRollBack(const WorldConfig& config) {
+  const NaiveWorld before = naive_;
+  const std::uint64_t hash = StateHash(engine_);
+  {
+    const Transaction transaction(engine_);
+    for (int i = 0; i < 5; ++i) {
+      const Command command = RandomCommand(config, naive_);
+      if (!std::holds_alternative<StepCommand>(command)) Apply(command);
+    }
+  }
+  naive_ = before;
+  RC_ASSERT(StateHash(engine_) == hash);
+}
+
 void Twins::CompareEntities(bool projected) const {
   RC_ASSERT(engine_.entities.size() == naive_.entities().size());
   for (const auto& [id, stored] : naive_.entities()) {
@@ -108,8 +137,9 @@ void Twins::CompareEntities(bool projected) const {
     RC_ASSERT(entity.rules.size() == expected.runs.size());
     for (std::size_t i = 0; i < entity.rules.size(); ++i) {
       RC_ASSERT(entity.rules[i].remainder == expected.runs[i].remainder);
-      RC_ASSERT(entity.rules[i].rate == NaiveWorld::Rate(expected, (*expected.rules)[i]));
+      RC_ASSERT(entity.rules[i].rate == expected.Rate(i));
     }
+    CompareStates(entity, expected);
   }
 }
 

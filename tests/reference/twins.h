@@ -21,6 +21,9 @@ class Twins {
   // Gives both the command, and compares the events.
   void Apply(const Command& command);
 
+  // Gives both several commands in a transaction that is then taken back.
+  void ApplyAndRollBack(const WorldConfig& config);
+
   void CompareEntities(bool projected) const;
   void CompareQuery(const QuerySpec& spec, std::size_t page_size) const;
 

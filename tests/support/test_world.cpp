@@ -54,21 +54,22 @@ std::vector<Event> TestWorld::Advance(std::chrono::microseconds delta, std::uint
   return Must(Step(*this, {.delta = Us(delta), .frames = frames}));
 }
 
-FrameStats TestWorld::Frame(std::chrono::microseconds delta) {
-  std::vector<Event> events;
-  return RunFrame(*this, Us(delta), events);
-}
+FrameStats TestWorld::Frame(std::chrono::microseconds delta) { return RunFrame(*this, Us(delta)); }
 
 std::vector<Event> TestWorld::Set(EntityId id, const std::string& attribute, double value) {
-  return Must(Modify(*this, {.ids = {id}, .set = {{attribute, {value}}}}));
+  return Must(Modify(*this, {.ids = {id}, .set = {{attribute, {value}}}})).events;
 }
 
 std::vector<Event> TestWorld::Add(EntityId id, const std::string& attribute, double amount) {
-  return Must(Modify(*this, {.ids = {id}, .add = {{attribute, {amount}}}}));
+  return Must(Modify(*this, {.ids = {id}, .add = {{attribute, {amount}}}})).events;
+}
+
+std::vector<Event> TestWorld::Apply(const EffectApplication& effect, EntityId id) {
+  return Must(Modify(*this, {.ids = {id}, .apply_effects = {effect}})).events;
 }
 
 EntityInfo TestWorld::Get(EntityId id, bool projected) const {
-  return Must(GetEntities(*this, {&id, 1}, projected)).front();
+  return Must(GetEntities(*this, {{id}, projected})).entities.front();
 }
 
 double TestWorld::Value(const std::string& attribute, EntityId id, bool projected) const {

@@ -41,6 +41,7 @@ struct TestWorld : World {
   FrameStats Frame(std::chrono::microseconds delta);
   std::vector<Event> Set(EntityId id, const std::string& attribute, double value);
   std::vector<Event> Add(EntityId id, const std::string& attribute, double amount);
+  std::vector<Event> Apply(const EffectApplication& effect, EntityId id = kFirst);
 
   EntityInfo Get(EntityId id = kFirst, bool projected = false) const;
   double Value(const std::string& attribute, EntityId id = kFirst, bool projected = false) const;

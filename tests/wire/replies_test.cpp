@@ -87,9 +87,10 @@ TEST(EventsReply, CarriesTheFirstEventsAndCountsAll) {
     request.mutable_set(0)->add_values(i % 2);
   }
   v1::ModifyResponse response;
-  Must(Change(world, request, response));
+  ReplyRoom room;
+  Must(Change(world, request, response, room));
   EXPECT_EQ(response.event_count(), 50'000);
-  EXPECT_EQ(response.events_size(), 10'000);
+  EXPECT_EQ(response.events_size(), 4'000);
   EXPECT_TRUE(response.events(0).entered());
   EXPECT_LT(response.ByteSizeLong(), kDefaultReceiveLimit);
 }

@@ -7,14 +7,16 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/attributes/bounds.h"
+#include "engine/attributes/attribute_bounds.h"
+#include "engine/problems.h"
+#include "engine/storage/row.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
 struct Attribute {
   double initial = 0;
-  Bounds bounds;
+  AttributeBounds bounds;
 };
 
 // The attributes of all three schemas, by slot. Names match in any letter case.
@@ -23,7 +25,21 @@ class AttributeCatalog {
   // Gives the attribute the next slot. Its name must be new.
   void Add(const std::string& name, const Attribute& attribute);
 
+  // Makes `maximum`, which must have no maximum itself, a further upper bound of `slot`.
+  void BoundBy(Slot slot, Slot maximum);
+
   std::optional<Slot> Find(std::string_view name) const;
+  // Reports a name that it does not know as an error at `path`.
+  std::optional<Slot> Find(std::string_view name, const FieldPath& path, Problems& problems) const;
+
+  // Every slot, with each maximum before the attributes that it bounds.
+  const std::vector<Slot>& clamp_order() const { return clamp_order_; }
+
+  // Each cell must hold its attribute's value, and not the start of an older run.
+  void ClampAll(Row row) const {
+    for (const Slot slot : clamp_order_)
+      row.attribute(slot) = attributes_[slot].bounds.For(row).Clamp(row.attribute(slot));
+  }
 
   std::size_t size() const { return attributes_.size(); }
   const Attribute& operator[](Slot slot) const { return attributes_[slot]; }
@@ -32,6 +48,7 @@ class AttributeCatalog {
  private:
   std::vector<Attribute> attributes_;
   std::vector<std::string> names_;
+  std::vector<Slot> clamp_order_;
   std::unordered_map<std::string, Slot> slots_by_folded_name_;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engine/attributes/comparison.h"
+#include "engine/effects/modifier.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -13,6 +15,11 @@ struct Threshold {
   std::string name;
   Slot attribute = 0;
   Comparison test;
+  std::vector<Modifier> modifiers;  // Held while the test holds.
+  bool despawn = false;
+
+  // Whether a flip changes what happens next, and so cuts an update.
+  bool Acts() const { return despawn || !modifiers.empty(); }
 };
 
 }  // namespace tickwell

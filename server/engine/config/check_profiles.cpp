@@ -1,5 +1,6 @@
 #include "engine/config/check_profiles.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <set>
 #include <string>
@@ -28,7 +29,31 @@ void CheckRule(const RuleConfig& rule, const FieldPath& path, Problems& problems
   problems.CheckDuration(path / "tick_interval", rule.tick_interval);
 }
 
-void CheckRules(const RegenerationProfile& profile, const FieldPath& path, Problems& problems) {
+void CheckTargetIsNoMaximum(const RuleConfig& rule, const AttributeCatalog& attributes,
+                            const FieldPath& path, Problems& problems) {
+  const auto target = attributes.Find(rule.target);
+  for (Slot slot = 0; target && slot < attributes.size(); ++slot) {
+    if (attributes[slot].bounds.max_attribute != target) continue;
+    problems.Error(
+        path / "target",
+        "{} is the `max_attribute` of {}, so no rule may target it; change it with writes",
+        Quoted(rule.target), Quoted(attributes.names()[slot]));
+    return;
+  }
+}
+
+void WarnIfChained(const RuleConfig& rule, const std::set<std::string>& targets,
+                   const FieldPath& path, Problems& problems) {
+  if (!rule.UsesRateAttribute() || !targets.contains(FoldCase(rule.rate_attribute))) return;
+  problems.Warn(path / "rate_attribute",
+                "the rule for {} is chained, as {} is a rule's target too, so its result depends "
+                "on the cadence of updates; "
+                "for the same bits at any frame rate and LOD, use a threshold with a modifier",
+                Quoted(rule.target), Quoted(rule.rate_attribute));
+}
+
+void CheckRules(const RegenerationProfile& profile, const AttributeCatalog& attributes,
+                const FieldPath& path, Problems& problems) {
   const std::vector<RuleConfig>& rules = profile.rules;
   if (rules.empty()) {
     problems.Error(path, "profile {} has no rules; add a rule, or remove the profile",
@@ -38,17 +63,21 @@ void CheckRules(const RegenerationProfile& profile, const FieldPath& path, Probl
                    Quoted(profile.id), rules.size(), kMaxRules);
   }
   std::set<std::string> targets;
-  for (std::size_t i = 0; i < rules.size() && !problems.IsFull(); ++i) {
+  for (std::size_t i = 0; i < rules.size() && !problems.IsHopeless(); ++i) {
     CheckRule(rules[i], path[i], problems);
+    CheckTargetIsNoMaximum(rules[i], attributes, path[i], problems);
     if (IsBlank(rules[i].target) || targets.insert(FoldCase(rules[i].target)).second) continue;
     problems.Error(path[i] / "target", "an earlier rule targets {} too; merge the two into one",
                    Quoted(rules[i].target));
   }
+  for (std::size_t i = 0; i < std::min(rules.size(), kMaxRules); ++i)
+    WarnIfChained(rules[i], targets, path[i], problems);
 }
 
 }  // namespace
 
-void CheckProfiles(const std::vector<RegenerationProfile>& profiles, Problems& problems) {
+void CheckProfiles(const std::vector<RegenerationProfile>& profiles,
+                   const AttributeCatalog& attributes, Problems& problems) {
   std::set<std::string_view> ids;
   for (std::size_t i = 0; i < profiles.size(); ++i) {
     const FieldPath path = FieldPath("regeneration_profiles")[i];
@@ -56,7 +85,7 @@ void CheckProfiles(const std::vector<RegenerationProfile>& profiles, Problems& p
     if (problems.CheckName(path / "id", id) && !ids.insert(id).second) {
       problems.Error(path / "id", "an earlier profile has the id {} too; rename one", Quoted(id));
     }
-    CheckRules(profiles[i], path / "rules", problems);
+    CheckRules(profiles[i], attributes, path / "rules", problems);
   }
 }
 

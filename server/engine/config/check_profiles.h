@@ -2,12 +2,14 @@
 
 #include <vector>
 
+#include "engine/attributes/attribute_catalog.h"
 #include "engine/config/world_config.h"
 #include "engine/problems.h"
 
 namespace tickwell {
 
 // Reports what makes a profile invalid on its own, whether or not an entity config uses it.
-void CheckProfiles(const std::vector<RegenerationProfile>& profiles, Problems& problems);
+void CheckProfiles(const std::vector<RegenerationProfile>& profiles,
+                   const AttributeCatalog& attributes, Problems& problems);
 
 }  // namespace tickwell

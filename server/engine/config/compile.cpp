@@ -1,10 +1,13 @@
 #include "engine/config/compile.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <set>
 #include <string_view>
 
+#include "engine/config/check_modifiers.h"
 #include "engine/config/check_profiles.h"
+#include "engine/config/compile_effects.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/config/compile_templates.h"
 #include "engine/limits.h"
@@ -25,8 +28,16 @@ void CheckStartingEntities(const WorldConfig& config, const CompiledConfig& comp
                            Problems& problems) {
   const FieldPath path("entities");
   Population population;
-  for (std::size_t i = 0; i < config.entities.size() && !problems.IsFull(); ++i) {
+  std::set<std::string_view> keys;
+  for (std::size_t i = 0; i < config.entities.size() && !problems.IsHopeless(); ++i) {
     PlanSpawn(compiled, config.entities[i], population, path[i], problems);
+    const std::vector<std::string>& own_keys = config.entities[i].keys;
+    const auto taken =
+        std::ranges::find_if(own_keys, [&](const std::string& key) { return keys.contains(key); });
+    if (taken != own_keys.end())
+      problems.Error(path[i] / "keys", "an earlier batch has the key {} too; change one",
+                     Quoted(*taken));
+    keys.insert(own_keys.begin(), own_keys.end());
   }
 }
 
@@ -50,7 +61,8 @@ bool CheckSizes(const WorldConfig& config, Problems& problems) {
          problems.CheckCount(FieldPath("regeneration_profiles"),
                              config.regeneration_profiles.size(), kMaxProfiles) &&
          problems.CheckCount(FieldPath("entity_configs"), config.entity_configs.size(),
-                             kMaxEntityConfigs);
+                             kMaxEntityConfigs) &&
+         problems.CheckCount(FieldPath("effects"), config.effects.size(), kMaxEffects);
 }
 
 }  // namespace
@@ -60,8 +72,10 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
   CheckTickRate(config.tick_rate, problems);
   CompiledConfig compiled{.tick_rate = config.tick_rate,
                           .attributes = CompileSchemas(config.schemas, problems)};
-  CheckProfiles(config.regeneration_profiles, problems);
+  CheckProfiles(config.regeneration_profiles, compiled.attributes, problems);
+  compiled.effects = CompileEffects(config.effects, compiled, problems);
   compiled.templates = CompileTemplates(config, compiled, problems);
+  WarnOfIdleModifiers(compiled, problems);
   CheckStartingEntities(config, compiled, problems);
   CheckStartingViewers(config.viewers, problems);
   if (problems.HasErrors()) return std::nullopt;

@@ -18,6 +18,12 @@ struct SchemaField {
 constexpr std::array<SchemaField, 3> kSchemaFields = {
     {{"vital", &Schemas::vital}, {"combat", &Schemas::combat}, {"support", &Schemas::support}}};
 
+// An attribute that has a slot.
+struct Declaration {
+  const AttributeConfig& config;
+  FieldPath path;
+};
+
 Bounds CompileBounds(const AttributeConfig& attribute, const FieldPath& path, Problems& problems) {
   Bounds bounds;
   if (attribute.min && problems.CheckNumber(path / "min", *attribute.min)) {
@@ -34,33 +40,57 @@ Bounds CompileBounds(const AttributeConfig& attribute, const FieldPath& path, Pr
   return attribute.clamp ? bounds : Bounds();
 }
 
-void AddAttribute(const AttributeConfig& attribute, const FieldPath& path,
+// Returns whether the attribute got a slot.
+bool AddAttribute(const AttributeConfig& attribute, const FieldPath& path,
                   AttributeCatalog& catalog, Problems& problems) {
   const bool is_named = problems.CheckName(path / "name", attribute.name);
   const Bounds bounds = CompileBounds(attribute, path, problems);
   if (attribute.initial) CheckInitial(*attribute.initial, bounds, path / "initial", problems);
-  if (!is_named) return;
+  if (!is_named) return false;
   if (const auto earlier = catalog.Find(attribute.name)) {
     problems.Error(path / "name",
                    "{} repeats {}; names are unique across the schemas in any letter case, so "
                    "rename one",
                    Quoted(attribute.name), Quoted(catalog.names()[*earlier]));
-    return;
+    return false;
   }
-  catalog.Add(attribute.name, {bounds.Clamp(attribute.initial.value_or(0)), bounds});
+  catalog.Add(attribute.name, {bounds.Clamp(attribute.initial.value_or(0)), {bounds}});
+  return true;
+}
+
+void LinkMaxAttribute(Slot slot, const std::vector<Declaration>& declarations,
+                      AttributeCatalog& catalog, Problems& problems) {
+  const std::string& name = declarations[slot].config.max_attribute;
+  const FieldPath path = declarations[slot].path / "max_attribute";
+  const std::optional<Slot> maximum = catalog.Find(name, path, problems);
+  if (!maximum) return;
+  if (!declarations[*maximum].config.max_attribute.empty()) {
+    problems.Error(path, "{} has a `max_attribute` of its own; name an attribute that has none",
+                   Quoted(name));
+  } else if (!declarations[slot].config.clamp) {
+    problems.Warn(path, "has no effect, as the attribute is not clamped; remove `clamp: false`");
+  } else {
+    catalog.BoundBy(slot, *maximum);
+  }
 }
 
 }  // namespace
 
 AttributeCatalog CompileSchemas(const Schemas& schemas, Problems& problems) {
   AttributeCatalog catalog;
+  std::vector<Declaration> declarations;
   for (const auto& [key, member] : kSchemaFields) {
     const std::optional<Schema>& schema = schemas.*member;
     if (!schema) continue;
     const FieldPath path = FieldPath("schemas") / key / "attributes";
     for (std::size_t i = 0; i < schema->size(); ++i) {
-      AddAttribute((*schema)[i], path[i], catalog, problems);
+      if (AddAttribute((*schema)[i], path[i], catalog, problems))
+        declarations.push_back({(*schema)[i], path[i]});
     }
+  }
+  for (Slot slot = 0; slot < declarations.size(); ++slot) {
+    if (!declarations[slot].config.max_attribute.empty())
+      LinkMaxAttribute(slot, declarations, catalog, problems);
   }
   return catalog;
 }

@@ -67,7 +67,7 @@ void CheckTraitsFit(const Traits& traits, const std::string& name, const FieldPa
 }
 
 EntityTemplate MakeTemplate(std::size_t index, const Traits& traits, const WorldConfig& config,
-                            const AttributeCatalog& attributes, Problems& problems) {
+                            const CompiledConfig& compiled, Problems& problems) {
   EntityTemplate kind{.index = index, .name = config.entity_configs[index].name, .lod = traits.lod};
   CheckTraitsFit(traits, kind.name, PathOf(index), problems);
   if (traits.initial) {
@@ -75,10 +75,10 @@ EntityTemplate MakeTemplate(std::size_t index, const Traits& traits, const World
     kind.initial = *traits.initial;
     if (traits.thresholds) kind.thresholds = *traits.thresholds;
     if (const RegenerationProfile* profile = traits.profile.value_or(nullptr)) {
-      CompileRules(*profile, config, attributes, PathOf(index), kind, problems);
+      CompileRules(*profile, config, compiled.attributes, PathOf(index), kind, problems);
     }
   }
-  LayOut(kind);
+  LayOut(kind, compiled.effects);
   return kind;
 }
 
@@ -102,7 +102,7 @@ std::vector<EntityTemplate> CompileTemplates(const WorldConfig& config,
     for (auto ancestor = parents[i]; ancestor; ancestor = parents[*ancestor]) {
       traits.InheritFrom(own_traits[*ancestor]);
     }
-    templates.push_back(MakeTemplate(i, traits, config, compiled.attributes, problems));
+    templates.push_back(MakeTemplate(i, traits, config, compiled, problems));
   }
   return templates;
 }

@@ -9,7 +9,7 @@
 
 namespace tickwell {
 
-// One template for each entity config, in order. `compiled` has its attributes already.
+// One template for each entity config, in order. `compiled` has its attributes and effects already.
 std::vector<EntityTemplate> CompileTemplates(const WorldConfig& config,
                                              const CompiledConfig& compiled, Problems& problems);
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 
+#include "engine/config/compile_effects.h"
 #include "engine/config/compile_lod.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/limits.h"
@@ -21,13 +22,13 @@ std::vector<double> CompileInitial(const AttributesTrait& trait, const CompiledC
   std::set<Slot> given;
   for (const auto& [name, value] : trait.initial) {
     const FieldPath field = path / Printable(name);
-    const auto slot = compiled.FindAttribute(name, field, problems);
+    const auto slot = compiled.attributes.Find(name, field, problems);
     if (!slot) continue;
     if (!given.insert(*slot).second) {
       problems.Error(field, "{} is given twice, in different letter case; remove one",
                      Quoted(name));
     }
-    CheckInitial(value, compiled.attributes[*slot].bounds, field, problems);
+    CheckInitial(value, compiled.attributes[*slot].bounds.fixed, field, problems);
     initial[*slot] = WithoutNegativeZero(value);
   }
   return initial;
@@ -50,13 +51,16 @@ std::vector<Threshold> CompileThresholds(const std::vector<ThresholdConfig>& con
   if (!problems.CheckCount(path, configs.size(), kMaxThresholds)) return thresholds;
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [name, attribute, test] = configs[i];
+    const auto& [name, attribute, test, modifiers, despawn] = configs[i];
     if (problems.CheckName(path[i] / "name", name) && !names.insert(name).second) {
       problems.Error(path[i] / "name", "an earlier threshold is named {} too; rename one",
                      Quoted(name));
     }
-    const auto slot = compiled.FindAttribute(attribute, path[i] / "attribute", problems);
-    if (problems.CheckComparison(path[i], test) && slot) thresholds.push_back({name, *slot, *test});
+    const auto slot = compiled.attributes.Find(attribute, path[i] / "attribute", problems);
+    const std::vector<Modifier> held =
+        CompileModifiers(modifiers, compiled, path[i] / "modifiers", problems);
+    if (problems.CheckComparison(path[i], test) && slot)
+      thresholds.push_back({name, *slot, *test, held, despawn});
   }
   return thresholds;
 }

@@ -6,26 +6,30 @@
 #include "engine/names.h"
 
 namespace tickwell {
+namespace {
 
-const EntityTemplate* CompiledConfig::FindTemplate(std::string_view name, const FieldPath& path,
-                                                   Problems& problems) const {
-  const auto found = std::ranges::find(templates, name, &EntityTemplate::name);
-  if (found != templates.end()) return &*found;
-  if (!problems.IsFull()) {
-    problems.Error(path, "there is no entity config {}; {}", Quoted(name),
-                   SuggestName(name, NamesOf(templates, &EntityTemplate::name)));
+template <typename Item>
+const Item* FindNamed(const std::vector<Item>& items, const char* noun, std::string_view name,
+                      const FieldPath& path, Problems& problems) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  if (found != items.end()) return &*found;
+  if (!problems.IsHopeless()) {
+    problems.Error(path, "there is no {} {}; {}", noun, Quoted(name),
+                   SuggestName(name, NamesOf(items, &Item::name)));
   }
   return nullptr;
 }
 
-std::optional<Slot> CompiledConfig::FindAttribute(std::string_view name, const FieldPath& path,
-                                                  Problems& problems) const {
-  const std::optional<Slot> slot = attributes.Find(name);
-  if (!slot && !problems.IsFull()) {
-    problems.Error(path, "attribute {} is in no schema; {}", Quoted(name),
-                   SuggestName(name, attributes.names()));
-  }
-  return slot;
+}  // namespace
+
+const EntityTemplate* CompiledConfig::FindTemplate(std::string_view name, const FieldPath& path,
+                                                   Problems& problems) const {
+  return FindNamed(templates, "entity config", name, path, problems);
+}
+
+const Effect* CompiledConfig::FindEffect(std::string_view name, const FieldPath& path,
+                                         Problems& problems) const {
+  return FindNamed(effects, "effect", name, path, problems);
 }
 
 }  // namespace tickwell

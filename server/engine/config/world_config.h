@@ -21,6 +21,7 @@ struct AttributeConfig {
   std::optional<double> min;
   std::optional<double> max;
   bool clamp = true;
+  std::string max_attribute;
 };
 
 using Schema = std::vector<AttributeConfig>;
@@ -80,10 +81,26 @@ struct SimulationLodTrait {
   OffTierConfig off;
 };
 
+struct ModifierConfig {
+  std::string target;
+  double rate_scale = 1;
+  double rate_bonus = 0;
+  bool suspend = false;
+};
+
+struct EffectConfig {
+  std::string name;
+  std::optional<Micros> duration;
+  std::optional<double> max_strength;
+  std::vector<ModifierConfig> modifiers;
+};
+
 struct ThresholdConfig {
   std::string name;
   std::string attribute;
   std::optional<Comparison> test;
+  std::vector<ModifierConfig> modifiers;
+  bool despawn = false;
 };
 
 struct EntityConfig {
@@ -102,6 +119,7 @@ struct WorldConfig {
   std::vector<EntityConfig> entity_configs;
   std::vector<SpawnCommand> entities;
   std::vector<Viewer> viewers;
+  std::vector<EffectConfig> effects;
 };
 
 }  // namespace tickwell

@@ -37,10 +37,13 @@ Tier TierAt(const LodSettings& settings, double distance2, Tier was) {
 
 }  // namespace
 
-LodClassifier::LodClassifier(const LodSettings& settings)
-    : settings_(settings), reaches2_(ReachesOf(settings)), places_(FinestCellSize(reaches2_)) {
+LodClassifier::LodClassifier(const EntityTemplate& kind)
+    : kind_(&kind),
+      settings_(*kind.lod),
+      reaches2_(ReachesOf(settings_)),
+      places_(FinestCellSize(reaches2_)) {
   for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    if (settings.max_count[i]) coarsest_limited_tier_ = kTiers[i];
+    if (settings_.max_count[i]) coarsest_limited_tier_ = kTiers[i];
   }
 }
 
@@ -84,7 +87,9 @@ std::span<const Classification> LodClassifier::Classify(const EntityStore& entit
   Recycle(candidates_);
   if (!movements.empty()) places_.FindCrossings(movements, reaches2_, candidates_);
   for (const EntityId id : unsettled_) {
-    if (entities.Contains(id)) candidates_.push_back({id, entities[id].row().position()});
+    // An id that a transaction took back may since have gone to another kind of entity.
+    if (!entities.Contains(id) || &entities[id].kind() != kind_) continue;
+    candidates_.push_back({id, entities[id].row().position()});
   }
   Recycle(unsettled_);
   ClassifyByDistance(entities, viewers, workers);

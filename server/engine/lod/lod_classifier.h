@@ -31,7 +31,7 @@ struct Classification {
 // Decides the tiers of one template's entities.
 class LodClassifier {
  public:
-  explicit LodClassifier(const LodSettings& settings);
+  explicit LodClassifier(const EntityTemplate& kind);
 
   void Add(const PlacedEntity& entity);
   void Remove(const PlacedEntity& entity, Tier tier);
@@ -54,6 +54,7 @@ class LodClassifier {
   void FindContenders(const Viewers& viewers);
   void ApplyLimits(std::span<Classification> contenders) const;
 
+  const EntityTemplate* kind_;
   LodSettings settings_;
   std::vector<double> reaches2_;
   std::optional<Tier> coarsest_limited_tier_;

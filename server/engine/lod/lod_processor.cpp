@@ -1,6 +1,6 @@
 #include "engine/lod/lod_processor.h"
 
-#include "engine/regeneration/update.h"
+#include "engine/regeneration/stored_subject.h"
 
 namespace tickwell {
 namespace {
@@ -10,13 +10,18 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
                 std::vector<Event>& events) {
   const Entity entity = entities[id];
   const LodSettings& lod = *entity.kind().lod;
+  Subject subject = Open(entity, entities.effects());
   if (lod.variable_ticking) {
-    if (IsFrozen(entity.cohort)) SkipTime(entity, frame.start);
+    if (IsFrozen(entity.cohort)) SkipTime(subject, frame.start);
     const bool freezes = tier == Tier::kOff && lod.off_policy == OffPolicy::kFreeze;
     const Micros until = freezes ? frame.start : frame.end;
-    UpdateEntity(entity, until, events);
-    // Even with no time to consume: the new cohort's clock may be behind the old one's.
-    entity.row().set_time(*entity.kind().stamp_column, until);
+    Advance(subject, until, events);
+    Close(entity, subject, until);
+  }
+  if (!subject.is_despawned) {
+    Event& change = subject.Raise(EventType::kTierChanged, frame.start, events);
+    change.previous_tier = entity.cohort.tier;
+    change.tier = tier;
   }
   entities.MoveToTier(id, tier);
 }
@@ -26,7 +31,7 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
 LodProcessor::LodProcessor(std::span<const EntityTemplate> templates)
     : classifiers_(templates.size()) {
   for (const EntityTemplate& kind : templates) {
-    if (kind.lod) classifiers_[kind.index].emplace(*kind.lod);
+    if (kind.lod) classifiers_[kind.index].emplace(kind);
   }
 }
 
@@ -42,6 +47,7 @@ std::optional<Tier> LodProcessor::PinOf(const EntityTemplate& kind, EntityId id)
 
 void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
                        const Workers& workers, std::vector<Event>& events, FrameStats& stats) {
+  viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
   for (auto& classifier : classifiers_) {
     if (!classifier) continue;

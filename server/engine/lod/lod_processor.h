@@ -25,7 +25,7 @@ class LodProcessor {
   LodClassifier* ClassifierOf(const EntityTemplate& kind);
   std::optional<Tier> PinOf(const EntityTemplate& kind, EntityId id) const;
 
-  // Appends, in no particular order, the events of the updates that go with tier changes.
+  // Appends, in no particular order, the tier changes and the events of their updates.
   void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame, const Workers& workers,
            std::vector<Event>& events, FrameStats& stats);
 

@@ -4,26 +4,37 @@
 
 namespace tickwell {
 
-void Viewers::Set(const std::string& name, const Position& position) {
-  Position& current = positions_.try_emplace(name, kNowhere).first->second;
-  origins_.try_emplace(name, current);
-  std::ranges::transform(position, current.begin(), WithoutNegativeZero);
+void Viewers::Set(const std::string& name, const ViewerState& state) {
+  ViewerState& viewer = viewers_[name];
+  origins_.try_emplace(name, viewer.position);
+  std::ranges::transform(state.position, viewer.position.begin(), WithoutNegativeZero);
+  if (viewer.expires_at != kNever) expiries_.erase({viewer.expires_at, name});
+  viewer.expires_at = state.expires_at;
+  if (viewer.expires_at != kNever) expiries_.emplace(viewer.expires_at, name);
 }
 
 void Viewers::Remove(const std::string& name) {
-  const auto viewer = positions_.find(name);
-  if (viewer == positions_.end()) return;
-  const auto origin = origins_.try_emplace(name, viewer->second).first;
+  const auto viewer = viewers_.find(name);
+  if (viewer == viewers_.end()) return;
+  const auto origin = origins_.try_emplace(name, viewer->second.position).first;
   // No frame saw it, so there is nothing to remember.
   if (origin->second == kNowhere) origins_.erase(origin);
-  positions_.erase(viewer);
+  expiries_.erase({viewer->second.expires_at, name});
+  viewers_.erase(viewer);
+}
+
+void Viewers::Expire(Micros now) {
+  while (!expiries_.empty() && expiries_.begin()->first <= now) {
+    const std::string name = expiries_.begin()->second;
+    Remove(name);
+  }
 }
 
 void Viewers::TakeMovements(std::vector<simd::Movement>& movements) {
   movements.clear();
   for (const auto& [name, origin] : origins_) {
-    const auto viewer = positions_.find(name);
-    const Position& destination = viewer != positions_.end() ? viewer->second : kNowhere;
+    const auto viewer = viewers_.find(name);
+    const Position& destination = viewer != viewers_.end() ? viewer->second.position : kNowhere;
     if (destination != origin) movements.push_back({origin, destination});
   }
   origins_.clear();
@@ -50,7 +61,7 @@ double Viewers::NearestSquaredDistance(const Position& point, double limit2) con
 // Along the axis on which the viewers are most spread out, since games differ on which way is up.
 void Viewers::Sort() {
   sorted_.clear();
-  for (const auto& [name, position] : positions_) sorted_.push_back(position);
+  for (const auto& [name, viewer] : viewers_) sorted_.push_back(viewer.position);
   if (sorted_.empty()) return;
   double widest = -1;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/simd/kernels.h"
@@ -14,15 +16,22 @@ namespace tickwell {
 // Where a viewer comes from when it is added, and goes when it is removed.
 inline constexpr Position kNowhere = {kInfinity, kInfinity, kInfinity};
 
+struct ViewerState {
+  Position position = kNowhere;
+  Micros expires_at = kNever;
+};
+
 // The points that LOD distances are measured from, and how they moved since the last frame.
 class Viewers {
  public:
-  using ByName = std::map<std::string, Position, std::less<>>;
+  using ByName = std::map<std::string, ViewerState, std::less<>>;
 
-  const ByName& by_name() const { return positions_; }
+  const ByName& by_name() const { return viewers_; }
 
-  void Set(const std::string& name, const Position& position);
+  void Set(const std::string& name, const ViewerState& state);
   void Remove(const std::string& name);
+  // Removes those whose time to live has run out.
+  void Expire(Micros now);
 
   // Fills in the net movement of each viewer since the last call, and readies the two calls below.
   void TakeMovements(std::vector<simd::Movement>& movements);
@@ -35,8 +44,9 @@ class Viewers {
  private:
   void Sort();
 
-  ByName positions_;
-  ByName origins_;  // Of those that changed.
+  ByName viewers_;
+  std::set<std::pair<Micros, std::string>> expiries_;
+  std::map<std::string, Position> origins_;  // Of those that changed.
   std::vector<Position> sorted_;
   std::size_t sort_axis_ = 0;
 };

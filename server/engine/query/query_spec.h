@@ -4,15 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/attributes/comparison.h"
+#include "engine/commands.h"
 #include "engine/units.h"
 
 namespace tickwell {
-
-struct AttributeTest {
-  std::string attribute;
-  std::optional<Comparison> test;
-};
 
 struct Sphere {
   Position center{};
@@ -29,7 +24,8 @@ struct QuerySpec {
   std::vector<EntityId> ids;         // One that does not exist matches nothing.
   std::vector<std::string> entity_configs;
   std::vector<Tier> tiers;
-  std::optional<Sphere> near;  // The surface counts as inside.
+  std::optional<Sphere> near;     // The surface counts as inside.
+  std::vector<std::string> keys;  // More entities for `ids`.
 };
 
 }  // namespace tickwell

@@ -32,7 +32,7 @@ std::vector<Partial> Scan(const World& world, const Selection& selection, const 
     // Built up locally, so that two threads don't share a cache line.
     Partial partial = empty;
     const auto [cohort, chunk] = chunks[i];
-    for (TileReader tile(*cohort, *chunk, world.time, selection.projected); tile.Next();) {
+    for (TileReader tile(world, *cohort, *chunk, selection.projected); tile.Next();) {
       const simd::RowSet matches = selection.Matches(tile);
       if (!matches.empty()) add(partial, tile, matches);
     }

@@ -7,6 +7,7 @@
 #include "engine/buffers.h"
 #include "engine/problems.h"
 #include "engine/simd/kernels.h"
+#include "engine/targets.h"
 
 namespace tickwell {
 namespace {
@@ -23,17 +24,6 @@ void SelectTemplates(const CompiledConfig& config, const std::vector<std::string
   }
 }
 
-std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
-                                    const std::vector<std::string>& names, Problems& problems) {
-  const FieldPath path("attributes");
-  std::vector<Slot> slots;
-  if (!problems.CheckCount(path, names.size(), kMaxColumnsInRequest)) return slots;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (const auto slot = config.FindAttribute(names[i], path[i], problems)) slots.push_back(*slot);
-  }
-  return slots;
-}
-
 // None if the query is only about entities that have none, so that it still lists them.
 std::vector<Slot> AllAttributes(const CompiledConfig& config, const Selection& selection) {
   const bool any_has_them = std::ranges::any_of(config.templates, [&](const EntityTemplate& kind) {
@@ -42,17 +32,6 @@ std::vector<Slot> AllAttributes(const CompiledConfig& config, const Selection& s
   std::vector<Slot> slots(any_has_them ? config.attributes.size() : 0);
   std::iota(slots.begin(), slots.end(), 0);
   return slots;
-}
-
-void ResolveTests(const CompiledConfig& config, const std::vector<AttributeTest>& where,
-                  Selection& selection, Problems& problems) {
-  const FieldPath path("where");
-  if (!problems.CheckCount(path, where.size(), kMaxColumnsInRequest)) return;
-  for (std::size_t i = 0; i < where.size(); ++i) {
-    const auto& [attribute, test] = where[i];
-    const auto slot = config.FindAttribute(attribute, path[i] / "attribute", problems);
-    if (problems.CheckComparison(path[i], test) && slot) selection.tests.emplace_back(*slot, *test);
-  }
 }
 
 void CheckSphere(const Sphere& sphere, Problems& problems) {
@@ -67,7 +46,7 @@ bool Selection::Matches(const EntityState& entity) const {
     return false;
   }
   return std::ranges::all_of(
-      tests, [&](const auto& test) { return test.second.HoldsFor(entity.Value(test.first)); });
+      tests, [&](const SlotTest& test) { return test.test.HoldsFor(entity.Value(test.slot)); });
 }
 
 simd::RowSet Selection::Matches(TileReader& tile) const {
@@ -86,12 +65,16 @@ Result<Selection> Select(const World& world, const QuerySpec& spec) {
   Problems problems;
   Selection selection{.projected = spec.projected, .ids = spec.ids, .near = spec.near};
   SelectTemplates(config, spec.entity_configs, selection, problems);
-  selection.slots = spec.attributes ? ResolveAttributes(config, *spec.attributes, problems)
+  selection.slots = spec.attributes ? ResolveAttributes(config, *spec.attributes,
+                                                        FieldPath("attributes"), problems)
                                     : AllAttributes(config, selection);
-  ResolveTests(config, spec.where, selection, problems);
+  selection.tests = ResolveTests(config, spec.where, FieldPath("where"), problems);
   if (spec.near) CheckSphere(*spec.near, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
 
+  for (const std::string& key : spec.keys) {
+    selection.ids.push_back(world.entities.keys().Find(key).value_or(kMissing));
+  }
   SortAndDropRepeats(selection.ids);
   if (spec.tiers.empty()) selection.tiers.set();
   for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));

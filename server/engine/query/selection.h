@@ -2,14 +2,13 @@
 
 #include <bitset>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "engine/attributes/comparison.h"
 #include "engine/limits.h"
 #include "engine/query/query_spec.h"
 #include "engine/query/tile_reader.h"
 #include "engine/regeneration/entity_state.h"
+#include "engine/request_checks.h"
 #include "engine/simd/tile.h"
 #include "engine/status.h"
 #include "engine/storage/cohort.h"
@@ -26,7 +25,7 @@ struct Selection {
   std::vector<EntityId> ids;  // Ascending, without repeats.
   std::bitset<kMaxEntityConfigs> templates;
   std::bitset<kTiers.size()> tiers;
-  std::vector<std::pair<Slot, Comparison>> tests;
+  std::vector<SlotTest> tests;
   std::optional<Sphere> near;
 
   // Between them, these apply every filter but `ids`.

@@ -3,23 +3,25 @@
 #include <algorithm>
 
 #include "engine/lod/schedule.h"
+#include "engine/regeneration/restart.h"
 #include "engine/regeneration/tile_update.h"
 
 namespace tickwell {
 
-TileReader::TileReader(const Cohort& cohort, const Chunk& chunk, Micros now, bool projected)
+TileReader::TileReader(const World& world, const Cohort& cohort, const Chunk& chunk, bool projected)
     : cohort_(cohort),
       chunk_(chunk),
-      now_(now),
-      projects_(projected && cohort.updated_at < now && !IsFrozen(cohort)),
-      rows_(chunk.rows[0]) {}
+      now_(world.time),
+      projects_(projected && cohort.updated_at < now_ && !IsFrozen(cohort)),
+      rows_(chunk.rows[0]),
+      entity_reader_(world, projected) {}
 
 bool TileReader::Next() {
-  if (end_ == chunk_.rows.size()) return false;
-  rows_ = chunk_.rows[end_];
-  size_ = std::min(simd::kTileRows, chunk_.rows.size() - end_);
-  end_ += size_;
-  if (projects_ && cohort_.kind->has_chained_rules) ProjectIntoCopy();
+  first_ += size_;
+  if (first_ == chunk_.rows.size()) return false;
+  rows_ = chunk_.rows[first_];
+  size_ = std::min(simd::kTileRows, chunk_.rows.size() - first_);
+  if (projects_) Project();
   times_ = projects_ ? simd::RowTimes{now_} : UpdateTimes(*cohort_.kind, rows_, cohort_.updated_at);
   return true;
 }
@@ -28,13 +30,25 @@ const double* TileReader::Values(Slot slot) {
   return TileValuesAt(*cohort_.kind, slot, rows_, size_, times_, buffer_);
 }
 
-void TileReader::ProjectIntoCopy() {
+// Does to a copy of the tile what a frame would do to the chunk, if that is anything.
+void TileReader::Project() {
   const EntityTemplate& kind = *cohort_.kind;
+  const Comparison is_due{Relation::kAtMost, static_cast<double>(now_)};
+  const simd::RowSet cut =
+      kind.has_cuts ? simd::Compare(is_due, &rows_[*kind.wake_column], size_) : simd::RowSet();
+  if (cut.empty() && !kind.has_chained_rules) return;
+
   copy_.resize(kind.column_count * simd::kTileRows);
   const Row copy(copy_.data(), simd::kTileRows);
   for (Column column = 0; column < kind.column_count; ++column) {
     std::copy_n(&rows_[column], size_, &copy[column]);
   }
+  cut.ForEach([&](std::size_t row) {
+    const Subject projected = entity_reader_.Copy({cohort_, chunk_, first_ + row});
+    StopAllRuns(projected);
+    projected.row.set_time(*kind.stamp_column, now_);
+    CopyRow(projected.row, copy + row, kind.column_count);
+  });
   ApplyRulesToTile(kind, copy, size_, UpdateTimes(kind, copy, cohort_.updated_at), now_);
   rows_ = copy;
 }

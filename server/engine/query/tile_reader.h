@@ -3,20 +3,22 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/query/entity_reader.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/row.h"
 #include "engine/units.h"
+#include "engine/world.h"
 
 namespace tickwell {
 
 // EntityReader for a whole chunk, a tile of rows at a time:
 //
-//   for (TileReader tile(cohort, chunk, now, projected); tile.Next();) ...
+//   for (TileReader tile(world, cohort, chunk, projected); tile.Next();) ...
 class TileReader {
  public:
-  TileReader(const Cohort& cohort, const Chunk& chunk, Micros now, bool projected);
+  TileReader(const World& world, const Cohort& cohort, const Chunk& chunk, bool projected);
 
   // Moves to the first tile, or the next. False past the last.
   bool Next();
@@ -28,17 +30,18 @@ class TileReader {
   const double* Values(Slot slot);
 
  private:
-  void ProjectIntoCopy();
+  void Project();
 
   const Cohort& cohort_;
   const Chunk& chunk_;
   Micros now_;
   bool projects_;
 
-  std::size_t end_ = 0;
+  std::size_t first_ = 0;
   std::size_t size_ = 0;
   ConstRow rows_;
   simd::RowTimes times_;
+  EntityReader entity_reader_;
   std::vector<double> copy_;
   simd::TileValues buffer_{};
 };

@@ -2,10 +2,8 @@
 
 #include <bitset>
 #include <cstddef>
-#include <vector>
 
 #include "engine/entity_template.h"
-#include "engine/event.h"
 #include "engine/limits.h"
 #include "engine/regeneration/run.h"
 #include "engine/storage/row.h"
@@ -13,8 +11,8 @@
 
 namespace tickwell {
 
-// Which of a template's thresholds hold, by their place in the config.
-using Truths = std::bitset<kMaxThresholds>;
+// Some of a template's thresholds, by their place in the config: those that hold, or that flipped.
+using ThresholdSet = std::bitset<kMaxThresholds>;
 
 // Reads an entity as of its last update, working out the values that are stored as runs.
 struct EntityState {
@@ -27,42 +25,37 @@ struct EntityState {
     return rule != nullptr ? Run(*rule, row).ValueAt(updated_at) : row.attribute(slot);
   }
 
-  double Rate(const Rule& rule) const {
-    return RateOf(rule, rule.rate_attribute ? Value(*rule.rate_attribute) : 0);
-  }
-
   Micros Anchor(const Rule& rule) const {
     return rule.anchor_column ? row.time(*rule.anchor_column) : updated_at;
   }
 
-  Micros Remainder(const Rule& rule) const {
-    return rule.interval > 0 ? (updated_at - Anchor(rule)) % rule.interval : 0;
+  // The run that a chained rule would begin if its rate attribute read `sample`.
+  Run ChainedRun(const Rule& rule, double sample) const {
+    double rate = BaseRate(rule, sample);
+    if (const auto scale = rule.scale_column) rate = rate * row[*scale] + row[*scale + 1];
+    return {rule.bounds.For(row), rule.interval, row.attribute(rule.target), rate, Anchor(rule)};
   }
 
-  Truths ThresholdTruths() const {
-    Truths truths;
+  Run PresentRun(const Rule& rule) const {
+    return rule.chained ? ChainedRun(rule, Value(*rule.rate_attribute)) : Run(rule, row);
+  }
+
+  double Rate(const Rule& rule) const { return PresentRun(rule).rate(); }
+  Micros Remainder(const Rule& rule) const { return PresentRun(rule).RemainderAt(updated_at); }
+
+  ThresholdSet Truths() const {
+    ThresholdSet truths;
     for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
       truths[i] = kind.thresholds[i].test.HoldsFor(Value(kind.thresholds[i].attribute));
     }
     return truths;
   }
-};
 
-// Appends an event for each threshold whose truth is no longer as `before`. The events' `tick` is
-// left to the caller.
-template <typename TimeOfFlip>
-void ReportFlips(const EntityState& state, Truths before, const TimeOfFlip& time_of_flip,
-                 std::vector<Event>& events) {
-  for (std::size_t i = 0; i < state.kind.thresholds.size(); ++i) {
-    const Threshold& threshold = state.kind.thresholds[i];
-    const double value = state.Value(threshold.attribute);
-    if (threshold.test.HoldsFor(value) == before[i]) continue;
-    events.push_back({.id = state.row.id(),
-                      .threshold = &threshold,
-                      .entered = !before[i],
-                      .value = value,
-                      .time = time_of_flip(threshold)});
+  // When the threshold will flip if no run ends before. kNever if its attribute is not a run.
+  Micros NextFlip(const Threshold& threshold) const {
+    const Rule* rule = kind.RunFor(threshold.attribute);
+    return rule != nullptr ? Run(*rule, row).NextFlip(threshold.test, updated_at) : kNever;
   }
-}
+};
 
 }  // namespace tickwell

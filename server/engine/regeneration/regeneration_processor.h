@@ -28,8 +28,6 @@ class RegenerationProcessor {
     Chunk* chunk = nullptr;
     std::vector<std::uint16_t> woken_rows;
     std::vector<Event> events;
-
-    void Run(Micros now);
   };
 
   void AddTasks(Cohort& cohort, Micros now);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 
-#include "engine/attributes/bounds.h"
+#include "engine/attributes/attribute_bounds.h"
+#include "engine/limits.h"
 #include "engine/storage/row.h"
 #include "engine/units.h"
 
@@ -11,7 +13,7 @@ namespace tickwell {
 // A regeneration rule with its names compiled to slots.
 struct Rule {
   Slot target = 0;
-  Bounds bounds;  // The target's.
+  AttributeBounds bounds;  // The target's.
   double constant_rate = 0;
   std::optional<Slot> rate_attribute;
   double rate_attribute_scale = 1;
@@ -23,8 +25,16 @@ struct Rule {
   bool chained = false;
   // Whether that rule comes earlier. If not, this one samples it as of the previous update.
   bool follows_source = false;
-  // Holds each entity's anchor; see run.h. A chained rule without an interval needs none.
+  // Holds each entity's anchor; see run.h. A chained rule needs one only to keep a remainder or to
+  // be suspended.
   std::optional<Column> anchor_column;
+  // Only where a modifier can reach the rule. One that is not chained stores the rate of its run. A
+  // chained one stores its modifiers' scale, and in the next column their bonus.
+  std::optional<Column> rate_column;
+  std::optional<Column> scale_column;
 };
+
+// Some of a template's rules, by their place in it.
+using RuleSet = std::bitset<kMaxRules>;
 
 }  // namespace tickwell

@@ -3,12 +3,14 @@
 //
 //   time - anchor == applied + remainder
 //
-// at the time of any update, and an update that stays within the run changes neither cell.
+// at the time of any update, and an update that stays within the run changes neither cell. A rule
+// that is suspended or resting has the anchor kNever, so no time counts.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <optional>
 
+#include "engine/attributes/bounds.h"
 #include "engine/attributes/comparison.h"
 #include "engine/regeneration/rule.h"
 #include "engine/storage/row.h"
@@ -16,42 +18,50 @@
 
 namespace tickwell {
 
-// The rate that a rule has when its rate attribute reads `sample`. One that is not finite does
-// nothing, as a rate of 0 does.
-inline double RateOf(const Rule& rule, double sample) {
-  const double rate = rule.constant_rate + sample * rule.rate_attribute_scale;
-  return std::isfinite(rate) ? rate : 0;
+// A rate that is not finite does nothing, as a rate of 0 does.
+inline double Usable(double rate) { return std::isfinite(rate) ? rate : 0; }
+
+// The rate before modifiers, when the rule's rate attribute reads `sample`.
+inline double BaseRate(const Rule& rule, double sample) {
+  return rule.constant_rate + sample * rule.rate_attribute_scale;
+}
+
+// The same, of a rule that is not chained.
+inline double BaseRate(const Rule& rule, ConstRow row) {
+  return BaseRate(rule, rule.rate_attribute ? row.attribute(*rule.rate_attribute) : 0);
 }
 
 class Run {
  public:
-  Run(const Rule& rule, double start, double rate, Micros anchor)
-      : rule_(rule), start_(start), rate_(rate), anchor_(anchor) {}
+  Run(Bounds bounds, Micros interval, double start, double rate, Micros anchor)
+      : bounds_(bounds), interval_(interval), start_(start), rate_(Usable(rate)), anchor_(anchor) {}
 
   // The stored run of a rule that is not chained.
   Run(const Rule& rule, ConstRow row)
-      : Run(rule, row.attribute(rule.target),
-            RateOf(rule, rule.rate_attribute ? row.attribute(*rule.rate_attribute) : 0),
+      : Run(rule.bounds.For(row), rule.interval, row.attribute(rule.target),
+            rule.rate_column ? row[*rule.rate_column] : BaseRate(rule, row),
             row.time(*rule.anchor_column)) {}
 
-  double rate() const { return rate_; }
+  double rate() const { return anchor_ == kNever ? 0 : rate_; }
 
   // What an update at `time` would leave.
-  Micros RemainderAt(Micros time) const {
-    return rule_.interval > 0 ? (time - anchor_) % rule_.interval : 0;
-  }
-  double ValueAt(Micros time) const { return ValueAfter(time - anchor_ - RemainderAt(time)); }
+  Micros RemainderAt(Micros time) const { return interval_ > 0 ? ElapsedAt(time) % interval_ : 0; }
+  Micros AppliedAt(Micros time) const { return ElapsedAt(time) - RemainderAt(time); }
+  double ValueAt(Micros time) const { return ValueAfter(AppliedAt(time)); }
 
-  // The first time after `time` at which `test` comes out otherwise, if the world lasts that long.
-  // A run moves one way only, so there is at most one such time.
-  std::optional<Micros> NextFlip(const Comparison& test, Micros time) const;
+  // The first time after `time` at which `test` comes out otherwise, or kNever. A run moves one way
+  // only, so there is at most one such time.
+  Micros NextFlip(const Comparison& test, Micros time) const;
 
  private:
+  Micros ElapsedAt(Micros time) const { return std::max<Micros>(time - anchor_, 0); }
+
   double ValueAfter(Micros applied) const {
-    return rule_.bounds.Clamp(start_ + rate_ * (static_cast<double>(applied) / 1e6));
+    return bounds_.Clamp(start_ + rate_ * (static_cast<double>(applied) / 1e6));
   }
 
-  const Rule& rule_;
+  Bounds bounds_;
+  Micros interval_;
   double start_;
   double rate_;
   Micros anchor_;

@@ -1,4 +1,5 @@
-// The column-wise twins of EntityState and ApplyRules, for up to a tile of rows at a time.
+// The column-wise twins of EntityState and of the chained rules in Advance, for up to a tile of
+// rows at a time.
 #pragma once
 
 #include <cstddef>

@@ -34,24 +34,47 @@ HWY_INLINE Vec TimesAt(const RowTimes& times, std::size_t row) {
   return times.stamps != nullptr ? hn::Max(at_least, Load(times.stamps + row)) : at_least;
 }
 
-// As RateOf in run.h.
-HWY_INLINE Vec Rates(const Rule& rule, Vec samples) {
-  const Vec rates =
-      hn::Add(Splat(rule.constant_rate), hn::Mul(samples, Splat(rule.rate_attribute_scale)));
+// As Usable in run.h.
+HWY_INLINE Vec UsableRates(Vec rates) {
   return hn::IfThenElseZero(hn::Lt(hn::Abs(rates), Splat(kInfinity)), rates);
 }
 
-// `total` less its remainder. Exact: below 2^53, a quotient never rounds up to a whole number.
-HWY_INLINE Vec WholeIntervals(const Rule& rule, Vec total) {
+// As BaseRate in run.h.
+HWY_INLINE Vec BaseRates(const Rule& rule, Vec samples) {
+  return hn::Add(Splat(rule.constant_rate), hn::Mul(samples, Splat(rule.rate_attribute_scale)));
+}
+
+// As the constructor of a stored Run.
+HWY_INLINE Vec RunRates(const Rule& rule, ConstRow rows) {
+  if (rule.rate_column) return Load(&rows[*rule.rate_column]);
+  return BaseRates(rule,
+                   rule.rate_attribute ? Load(&rows.attribute(*rule.rate_attribute)) : Splat(0));
+}
+
+// As EntityState::ChainedRun.
+HWY_INLINE Vec ChainedRates(const Rule& rule, ConstRow rows, Vec samples) {
+  const Vec rates = BaseRates(rule, samples);
+  if (!rule.scale_column) return rates;
+  return hn::Add(hn::Mul(rates, Load(&rows[*rule.scale_column])),
+                 Load(&rows[*rule.scale_column + 1]));
+}
+
+// As Run::AppliedAt. Exact: below 2^53, a quotient never rounds up to a whole number.
+HWY_INLINE Vec AppliedAt(const Rule& rule, Vec times, Vec anchors) {
+  const Vec total = hn::Max(hn::Sub(times, anchors), Splat(0));
   if (rule.interval == 0) return total;
   const Vec interval = SplatTime(rule.interval);
   return hn::Mul(hn::Floor(hn::Div(total, interval)), interval);
 }
 
 // As Run::ValueAfter. Neither the sum nor a bound is ever -0, where Min and Max differ by target.
-HWY_INLINE Vec ValuesAfter(const Rule& rule, Vec start, Vec rates, Vec applied) {
-  const Vec values = hn::Add(start, hn::Mul(rates, hn::Div(applied, Splat(1e6))));
-  return hn::Min(hn::Max(values, Splat(rule.bounds.min)), Splat(rule.bounds.max));
+HWY_INLINE Vec ValuesAfter(const Rule& rule, ConstRow rows, Vec rates, Vec applied) {
+  const Vec change = hn::Mul(UsableRates(rates), hn::Div(applied, Splat(1e6)));
+  Vec values =
+      hn::Min(hn::Add(Load(&rows.attribute(rule.target)), change), Splat(rule.bounds.fixed.max));
+  if (const auto maximum = rule.bounds.max_attribute)
+    values = hn::Min(values, Load(&rows.attribute(*maximum)));
+  return hn::Max(values, Splat(rule.bounds.fixed.min));
 }
 
 HWY_INLINE Vec SquaredDistances(ConstRow rows, const Position& point) {
@@ -83,26 +106,23 @@ HWY_INLINE RowSet Select(std::size_t count, const Test& test) {
 void EvaluateRunsKernel(const Rule& shared_rule, ConstRow rows, std::size_t count, RowTimes times,
                         double* values) {
   const Rule rule = shared_rule;
-  const double* starts = &rows.attribute(rule.target);
-  const double* anchors = &rows[*rule.anchor_column];
-  const double* samples = rule.rate_attribute ? &rows.attribute(*rule.rate_attribute) : nullptr;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
-    const Vec rates = Rates(rule, samples != nullptr ? Load(samples + i) : Splat(0));
-    const Vec applied = WholeIntervals(rule, hn::Sub(TimesAt(times, i), Load(anchors + i)));
-    Store(ValuesAfter(rule, Load(starts + i), rates, applied), values + i);
+    const ConstRow at = rows + i;
+    const Vec applied = AppliedAt(rule, TimesAt(times, i), Load(&at[*rule.anchor_column]));
+    Store(ValuesAfter(rule, at, RunRates(rule, at), applied), values + i);
   }
 }
 
 void ApplyChainedRuleKernel(const Rule& shared_rule, Row rows, std::size_t count,
                             const double* samples, RowTimes from, Micros to) {
   const Rule rule = shared_rule;
-  double* values = &rows.attribute(rule.target);
-  double* anchors = rule.anchor_column ? &rows[*rule.anchor_column] : nullptr;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
-    const Vec anchor = anchors != nullptr ? Load(anchors + i) : TimesAt(from, i);
-    const Vec work = WholeIntervals(rule, hn::Sub(SplatTime(to), anchor));
-    Store(ValuesAfter(rule, Load(values + i), Rates(rule, Load(samples + i)), work), values + i);
-    if (anchors != nullptr) Store(hn::Add(anchor, work), anchors + i);
+    const Row at = rows + i;
+    const Vec anchors = rule.anchor_column ? Load(&at[*rule.anchor_column]) : TimesAt(from, i);
+    const Vec work = AppliedAt(rule, SplatTime(to), anchors);
+    const Vec rates = ChainedRates(rule, at, Load(samples + i));
+    Store(ValuesAfter(rule, at, rates, work), &at.attribute(rule.target));
+    if (rule.anchor_column) Store(hn::Add(anchors, work), &at[*rule.anchor_column]);
   }
 }
 

@@ -34,6 +34,11 @@ class RowSet {
     return *this;
   }
 
+  RowSet& operator|=(const RowSet& other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+
   RowSet& operator^=(const RowSet& other) {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] ^= other.words_[i];
     return *this;

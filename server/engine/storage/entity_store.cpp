@@ -44,11 +44,10 @@ std::span<const Cohort> EntityStore::CohortsOf(const EntityTemplate& kind) const
   return cohorts().subspan(first, first_cohort_[kind.index + 1] - first);
 }
 
-Entity EntityStore::Add(const EntityTemplate& kind, Tier tier, std::size_t more_to_come) {
-  const EntityId id = next_id_;
+Entity EntityStore::Add(EntityId id, const EntityTemplate& kind, Tier tier,
+                        std::size_t more_to_come) {
   const Entity entity = At(AppendRow(kind, tier, id, more_to_come / SpreadGroups(kind)));
   entity.row().set_id(id);
-  next_id_ = id + 1;
   ++size_;
   return entity;
 }
@@ -56,6 +55,8 @@ Entity EntityStore::Add(const EntityTemplate& kind, Tier tier, std::size_t more_
 void EntityStore::Remove(EntityId id) {
   RemoveRow(directory_.Find(id));
   directory_.Erase(id);
+  keys_.Remove(id);
+  effects_.Remove(id);
   --size_;
 }
 

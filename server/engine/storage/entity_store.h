@@ -5,10 +5,12 @@
 #include <span>
 #include <vector>
 
+#include "engine/effects/effect_table.h"
 #include "engine/entity_template.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/directory.h"
 #include "engine/storage/entity.h"
+#include "engine/storage/keys.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -21,6 +23,13 @@ class EntityStore {
 
   std::size_t size() const { return size_; }
   EntityId next_id() const { return next_id_; }
+  void set_next_id(EntityId id) { next_id_ = id; }
+
+  // What only some entities have. Removing an entity removes its part of these.
+  Keys& keys() { return keys_; }
+  const Keys& keys() const { return keys_; }
+  EffectTable& effects() { return effects_; }
+  const EffectTable& effects() const { return effects_; }
 
   std::span<Cohort> cohorts() { return cohorts_; }
   std::span<const Cohort> cohorts() const { return cohorts_; }
@@ -37,9 +46,9 @@ class EntityStore {
     return {cohort, cohort.chunks[location.chunk], location.row};
   }
 
-  // Adds an entity with the next id, and leaves its other cells to the caller. `more_to_come` says
+  // Adds an entity with this id, and leaves its other cells to the caller. `more_to_come` says
   // how many of its kind follow at once, so that a large batch goes straight into full-size chunks.
-  Entity Add(const EntityTemplate& kind, Tier tier, std::size_t more_to_come);
+  Entity Add(EntityId id, const EntityTemplate& kind, Tier tier, std::size_t more_to_come);
   void Remove(EntityId id);
   void MoveToTier(EntityId id, Tier tier);
 
@@ -55,6 +64,8 @@ class EntityStore {
   std::vector<Cohort> cohorts_;            // By template, then tier, then spread group.
   std::vector<std::size_t> first_cohort_;  // By template, with the end after the last.
   Directory directory_;
+  Keys keys_;
+  EffectTable effects_;
   EntityId next_id_{1};
   std::size_t size_ = 0;
 };

@@ -117,7 +117,7 @@ TEST(Template, ResolvesNamesInAnyLetterCaseToSlots) {
   const Rule& rule = world.config.templates[0].rules.at(0);
   EXPECT_EQ(rule.target, 1);
   EXPECT_EQ(rule.rate_attribute, 3);
-  EXPECT_EQ(rule.bounds.max, 100);
+  EXPECT_EQ(rule.bounds.fixed.max, 100);
 }
 
 TEST(Template, RegenerationNeedsTheAttributesTraitAndAKnownProfile) {

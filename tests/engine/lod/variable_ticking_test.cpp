@@ -125,9 +125,8 @@ TEST(VariableTicking, SpreadStaggersATierInEightGroupsById) {
 TEST(ProcessorOrder, LodRunsBeforeRegeneration) {
   TestWorld world(WithOffPolicy(OffPolicy::kFreeze));
   world.SpawnAt(0);
-  std::vector<Event> events;
   std::vector<Processor> order;
-  RunFrame(world, Us(1s), events, [&](Processor finished) { order.push_back(finished); });
+  RunFrame(world, Us(1s), [&](Processor finished) { order.push_back(finished); });
   EXPECT_THAT(order, ElementsAre(Processor::kLod, Processor::kRegeneration));
   // The other way round, this frame would have found the entity still frozen.
   EXPECT_EQ(world.Value("Pool"), 1);

@@ -73,19 +73,17 @@ TEST(EntityLoop, AllocatesNothing) {
   TestWorld world(WithThresholds(LodConfigWith({kDrain, kChained})), {.chunk_capacity = 100});
   world.SpawnAt(0, 2'000);
   const std::vector<EntityId> ids = Must(Query(world, {})).ids;
-  std::vector<Event> events;
   const auto allocations_when_all_cross = [&] {
     Must(Modify(world, {.ids = ids, .set = {{"Hunger", {20.5}}, {"Health", {20.01}}}}));
-    events.clear();
     const std::size_t before = AllocationCount();
-    RunFrame(world, Us(1s), events);
+    RunFrame(world, Us(1s));
     return AllocationCount() - before;
   };
   // The first frames size the buffers, outside the loop.
   EXPECT_GT(allocations_when_all_cross(), 0);
   allocations_when_all_cross();
   EXPECT_EQ(allocations_when_all_cross(), 0);
-  EXPECT_EQ(events.size(), 4'000);
+  EXPECT_EQ(world.events.size(), 4'000);
 }
 
 TEST(EntityLoop, LooksUpNoName) {
@@ -99,10 +97,8 @@ TEST(EntityLoop, LooksUpNoName) {
 TEST(EntityLoop, CallsNoListener) {
   TestWorld world(WithThresholds(ConfigWith({kDrain})));
   world.SpawnAt(0, 100);
-  std::vector<Event> events;
   std::vector<std::size_t> events_at_each_call;
-  RunFrame(world, Us(90s), events,
-           [&](Processor) { events_at_each_call.push_back(events.size()); });
+  RunFrame(world, Us(90s), [&](Processor) { events_at_each_call.push_back(world.events.size()); });
   EXPECT_THAT(events_at_each_call, testing::ElementsAre(0, 100));
 }
 

@@ -168,7 +168,7 @@ TEST(BadState, RuleWithAnInvalidSlotIsIgnored) {
   EntityTemplate& kind = compiled.templates[0];
   kind.rules[0].target = 99;
   kind.rules[1].rate_attribute = 99;
-  LayOut(kind);
+  LayOut(kind, {});
   TestWorld world(World(std::move(compiled), {}));
   world.SpawnAt(0);
   world.Advance(1s);

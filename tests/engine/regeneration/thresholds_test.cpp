@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 
 #include "engine/limits.h"
@@ -87,14 +87,14 @@ TEST(Threshold, FlipIsWhereTheRoundedFormulaFlipsAtAnyMagnitude) {
   CheckProperty(
       [] {
         const auto number = [] { return Pick(-999, 1000) * std::pow(10.0, Pick(-12, 18)); };
-        const Rule rule{.interval = reference::PickOne<Micros>({0, 7, 500'000})};
-        const tickwell::Run run(rule, number() + 0.0, number(), Pick(0, 1'000'000));
+        const tickwell::Run run({}, reference::PickOne<Micros>({0, 7, 500'000}), number() + 0.0,
+                                number(), Pick(0, 1'000'000));
         const Comparison test{static_cast<Relation>(Pick(0, 4)),
                               Pick(0, 3) == 0 ? run.ValueAt(kSecond) : number()};
         const bool holds = test.HoldsFor(run.ValueAt(kSecond));
-        const std::optional<Micros> flip = run.NextFlip(test, kSecond);
-        RC_ASSERT(test.HoldsFor(run.ValueAt(flip ? *flip - 1 : kMaxTime)) == holds);
-        if (flip) RC_ASSERT(test.HoldsFor(run.ValueAt(*flip)) != holds);
+        const Micros flip = run.NextFlip(test, kSecond);
+        RC_ASSERT(test.HoldsFor(run.ValueAt(std::min(flip - 1, kMaxTime))) == holds);
+        if (flip != kNever) RC_ASSERT(test.HoldsFor(run.ValueAt(flip)) != holds);
       },
       50);
 }

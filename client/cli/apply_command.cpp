@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <iostream>
+#include <string>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "worldfile/world_file.h"
+
+namespace tickwell::cli {
+namespace {
+
+Result<v1::ApplyRequest> LoadBatch(const Arguments& arguments) {
+  const std::string path = arguments.file == "-" ? "/dev/stdin" : arguments.file;
+  v1::ApplyRequest request;
+  bool is_usable = true;
+  for (const worldfile::Diagnostic& diagnostic : worldfile::LoadMessageFile(path, request)) {
+    std::cerr << diagnostic.ToString(path) << '\n';
+    is_usable = is_usable && diagnostic.severity != Severity::kError;
+  }
+  if (!is_usable) return InvalidArgument("{} is not a usable batch", path);
+  if (!arguments.world.empty()) request.set_world(arguments.world);
+  if (!arguments.request_id.empty()) request.set_request_id(arguments.request_id);
+  return request;
+}
+
+}  // namespace
+
+Status Apply(const Context& context) {
+  TICKWELL_ASSIGN_OR_RETURN(const v1::ApplyRequest request, LoadBatch(context.arguments));
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Apply(request));
+  google::protobuf::RepeatedPtrField<v1::Event> events;
+  std::uint64_t event_count = 0;
+  std::string first_ids;
+  for (const v1::CommandResult& result : reply.results()) {
+    events.MergeFrom(result.modify().events());
+    events.MergeFrom(result.step().events());
+    event_count += result.modify().event_count() + result.step().event_count();
+    if (result.has_spawn())
+      first_ids += fmt::format("; spawned from id {}", result.spawn().first_id());
+  }
+  const std::string commands =
+      CountOf(static_cast<std::uint64_t>(reply.results_size()), "command", "commands");
+  PrintEvents(context.arguments.format, reply,
+              fmt::format("applied {} at {}{}", commands, Moment(reply.header()), first_ids),
+              events, event_count);
+  return {};
+}
+
+}  // namespace tickwell::cli

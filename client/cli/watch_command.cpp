@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "engine/names.h"
+#include "wire/values.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+namespace {
+
+const std::vector<std::string> kColumns = {"tick",  "time", "id",    "key", "entity_config",
+                                           "event", "name", "value", "rate"};
+
+Result<v1::WatchRequest> MakeRequest(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::WatchRequest>());
+  for (const std::string& word : arguments.types) {
+    if (FoldCase(word) == "all") {
+      for (int type = 1; type <= v1::EventType_MAX; ++type)
+        request.add_types(static_cast<v1::EventType>(type));
+      continue;
+    }
+    TICKWELL_ASSIGN_OR_RETURN(
+        const int type,
+        ForOption("--type", worldfile::ParseEnum(word, *v1::EventType_descriptor())));
+    request.add_types(static_cast<v1::EventType>(type));
+  }
+  request.mutable_thresholds()->Add(arguments.thresholds.begin(), arguments.thresholds.end());
+  request.mutable_entity_configs()->Add(arguments.entity_configs.begin(),
+                                        arguments.entity_configs.end());
+  request.set_cursor(arguments.cursor);
+  request.set_with_state(arguments.with_state);
+  return request;
+}
+
+// The last four columns.
+std::vector<Cell> WhatHappened(const v1::Event& event) {
+  switch (event.type()) {
+    case v1::EVENT_TYPE_THRESHOLD:
+      return {event.entered() ? "entered" : "left", event.threshold(), event.value(), ""};
+    case v1::EVENT_TYPE_SPAWNED:
+      return {"spawned", "count", std::uint64_t{event.count()}, ""};
+    case v1::EVENT_TYPE_DESPAWNED:
+      return {"despawned", event.threshold(), "", ""};
+    case v1::EVENT_TYPE_LOD_CHANGED:
+      return {"lod_changed", NameOf(event.lod()), "", ""};
+    case v1::EVENT_TYPE_EFFECT_ENDED:
+      return {"effect_ended", event.effect(), "", ""};
+    default:
+      return {"unknown", "", "", ""};
+  }
+}
+
+// A row for each attribute.
+void AddState(const v1::ResponseHeader& header, const v1::Entity& entity, Table& table) {
+  const auto time =
+      wire::ToDuration(wire::ToMicros(header.time()) - wire::ToMicros(entity.pending()));
+  const auto& rules = entity.regeneration().rules();
+  for (const auto& [name, value] :
+       std::map(entity.attributes().begin(), entity.attributes().end())) {
+    const auto rule = std::ranges::find(rules, name, &v1::RuleState::target);
+    table.rows.push_back({header.tick(), time, entity.id(), entity.key(), entity.entity_config(),
+                          "state", name, value, rule != rules.end() ? Cell(rule->rate()) : Cell()});
+  }
+}
+
+Table Tabulate(const v1::WatchResponse& message) {
+  Table table{kColumns};
+  for (const v1::Event& event : message.events()) {
+    table.rows.push_back(
+        {event.tick(), event.time(), event.id(), event.key(), event.entity_config()});
+    for (Cell& cell : WhatHappened(event)) table.rows.back().push_back(std::move(cell));
+  }
+  for (const v1::Entity& entity : message.entities()) AddState(message.header(), entity, table);
+  return table;
+}
+
+// A stream can't be measured first, so the widths are fixed.
+void PrintForPeople(const std::vector<Cell>& row) {
+  const auto text = [&](std::size_t column) { return FormatCell(row[column]); };
+  std::string line =
+      fmt::format("{:>7}  {:>13}  {:>8}  {:<10}  {:<13}  {:<12}  {:<17}  {:>9}  {:>7}", text(0),
+                  text(1), text(2), text(3), text(4), text(5), text(6), text(7), text(8));
+  std::cout << line.erase(line.find_last_not_of(' ') + 1) << '\n';
+}
+
+}  // namespace
+
+Status Watch(const Context& context) {
+  const Format format = context.arguments.format;
+  TICKWELL_ASSIGN_OR_RETURN(const v1::WatchRequest request, MakeRequest(context));
+  std::size_t rows_left = std::numeric_limits<std::size_t>::max();
+  if (!context.arguments.count.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(rows_left, ParseCount("--limit", context.arguments.count));
+  }
+  bool is_first = true;
+  return context.client.Watch(request, [&](const v1::WatchResponse& message) {
+    Table table = Tabulate(message);
+    table.rows.resize(std::min(table.rows.size(), rows_left));
+    rows_left -= table.rows.size();
+    if (format == Format::kJson) {
+      // Whole, so that its cursor is right.
+      PrintJsonLine(message);
+    } else if (format == Format::kCsv) {
+      if (is_first) PrintCsvHeader(table, std::cout);
+      PrintCsvRows(table, std::cout);
+    } else {
+      if (is_first) PrintForPeople({kColumns.begin(), kColumns.end()});
+      std::ranges::for_each(table.rows, PrintForPeople);
+    }
+    is_first = false;
+    return std::cout.flush().good() && rows_left > 0;
+  });
+}
+
+}  // namespace tickwell::cli

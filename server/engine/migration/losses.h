@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/units.h"
+
+namespace tickwell {
+
+enum class Loss : std::uint8_t {
+  // These can be accepted.
+  kAttribute,
+  kClampedValue,
+  kEffect,
+  kPin,
+  // These would cost whole entities.
+  kEntityConfig,
+  kDespawn,
+};
+
+// What a new config would take from a world's entities.
+class Losses {
+ public:
+  // `name` is that of the attribute, effect, entity config or threshold, and must outlive this.
+  void Add(Loss loss, std::string_view name, EntityId id) {
+    ++tallies_.try_emplace({loss, name}, Tally{.example = id}).first->second.entities;
+  }
+
+  bool CostEntities() const {
+    return !tallies_.empty() && tallies_.rbegin()->first.first >= Loss::kEntityConfig;
+  }
+
+  // A line for each loss.
+  std::vector<std::string> Describe() const;
+
+ private:
+  struct Tally {
+    std::size_t entities = 0;
+    EntityId example{};
+  };
+
+  std::map<std::pair<Loss, std::string_view>, Tally> tallies_;
+};
+
+}  // namespace tickwell

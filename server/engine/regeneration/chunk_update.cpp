@@ -1,0 +1,99 @@
+#include "engine/regeneration/chunk_update.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "engine/limits.h"
+#include "engine/regeneration/stored_subject.h"
+#include "engine/regeneration/threshold_check.h"
+#include "engine/regeneration/tile_update.h"
+#include "engine/simd/kernels.h"
+
+namespace tickwell {
+namespace {
+
+using RowsByThreshold = std::array<simd::RowSet, kMaxThresholds>;
+
+// Grows the buffer ahead of an entity loop, so that the loop itself allocates nothing unless a
+// threshold flips more than once in an update. Beside those of thresholds, an entity has events for
+// the end of an effect and for its despawning.
+void MakeRoom(const DueChunk& due, std::size_t entities) {
+  std::vector<Event>& events = due.events;
+  const std::size_t needed = events.size() + entities * (due.cohort.kind->thresholds.size() + 2);
+  if (needed > events.capacity()) events.reserve(std::max(needed, 2 * events.capacity()));
+}
+
+void WakeEntities(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
+  Columns& rows = due.chunk.rows;
+  due.chunk.wakes.TakeDue({&rows[0][*due.cohort.kind->wake_column], rows.size()}, due.now,
+                          woken_rows);
+  MakeRoom(due, woken_rows.size());
+  for (const std::size_t row : woken_rows) {
+    const Entity entity{due.cohort, due.chunk, row};
+    Subject subject = Open(entity, due.effects);
+    Advance(subject, due.now, due.events);
+    Close(entity, subject, due.now);
+  }
+}
+
+// Toggles each row that is inside a threshold on a chained rule, so that calls before and after an
+// update leave the rows that flipped.
+void ToggleRowsInside(const EntityTemplate& kind, ConstRow rows, std::size_t count,
+                      RowsByThreshold& toggled) {
+  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
+    const Threshold& threshold = kind.thresholds[i];
+    const Rule* rule = kind.RuleFor(threshold.attribute);
+    if (rule == nullptr || !rule->chained) continue;
+    toggled[i] ^= simd::Compare(threshold.test, &rows.attribute(threshold.attribute), count);
+  }
+}
+
+// The threshold check of an entity that the kernels have just updated.
+void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flipped) {
+  const Entity entity{due.cohort, due.chunk, row};
+  Subject subject = Open(entity, due.effects);
+  subject.updated_at = due.now;
+  for (std::size_t i = 0; i < subject.kind.thresholds.size(); ++i) {
+    if (flipped[i]) ReportFlip(subject, subject.kind.thresholds[i], due.now, due.now, due.events);
+  }
+  const RuleSet restarted = RulesModifiedBy(subject.kind, flipped);
+  if (restarted.none()) return;
+  EndRuns(subject, restarted);
+  BeginRuns(subject, restarted);
+  Close(entity, subject, due.now);
+}
+
+void UpdateChainedTile(const DueChunk& due, std::size_t first, RowsByThreshold& flipped) {
+  const EntityTemplate& kind = *due.cohort.kind;
+  const Row rows = due.chunk.rows[first];
+  const std::size_t count = std::min(simd::kTileRows, due.chunk.rows.size() - first);
+  std::fill_n(flipped.begin(), kind.thresholds.size(), simd::RowSet());
+  ToggleRowsInside(kind, rows, count, flipped);
+  ApplyRulesToTile(kind, rows, count, UpdateTimes(kind, rows, due.cohort.updated_at), due.now);
+  ToggleRowsInside(kind, rows, count, flipped);
+
+  simd::RowSet any_flipped;
+  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) any_flipped |= flipped[i];
+  if (any_flipped.empty()) return;
+  MakeRoom(due, any_flipped.size());
+  any_flipped.ForEach([&](std::size_t row) {
+    ThresholdSet of_row;
+    for (std::size_t i = 0; i < kind.thresholds.size(); ++i) of_row[i] = flipped[i].Contains(row);
+    CheckChainedFlips(due, first + row, of_row);
+  });
+}
+
+}  // namespace
+
+// A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
+void UpdateChunk(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
+  if (due.chunk.wakes.AnyDue(due.now)) WakeEntities(due, woken_rows);
+  if (!due.cohort.kind->has_chained_rules) return;
+  RowsByThreshold flipped;
+  for (std::size_t first = 0; first < due.chunk.rows.size(); first += simd::kTileRows) {
+    UpdateChainedTile(due, first, flipped);
+  }
+}
+
+}  // namespace tickwell

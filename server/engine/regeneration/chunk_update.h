@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/effects/effect_table.h"
+#include "engine/event.h"
+#include "engine/storage/cohort.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// A chunk that is due, before its cohort's clock is moved on to `now`.
+struct DueChunk {
+  Cohort& cohort;
+  Chunk& chunk;
+  EffectTable& effects;
+  Micros now;
+  std::vector<Event>& events;
+};
+
+// The entity loop. It updates the entities whose wake time has come, which it lists in
+// `woken_rows`, and applies chained rules to the rest. Threads may run it on different chunks.
+void UpdateChunk(const DueChunk& due, std::vector<std::uint16_t>& woken_rows);
+
+}  // namespace tickwell

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Null for an entity without one. Shared, because an event may outlive its entity.
+using Key = std::shared_ptr<const std::string>;
+
+// The unique names that some entities have beside their ids.
+class Keys {
+ public:
+  std::optional<EntityId> Find(std::string_view key) const {
+    const auto found = ids_.find(key);
+    return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  Key Of(EntityId id) const {
+    if (keys_.empty()) return nullptr;
+    const auto found = keys_.find(id);
+    return found != keys_.end() ? found->second : nullptr;
+  }
+
+  // Neither may be in use.
+  void Add(EntityId id, const Key& key) {
+    keys_.emplace(id, key);
+    ids_.emplace(*key, id);
+  }
+
+  void Remove(EntityId id) {
+    const Key key = Of(id);
+    if (!key) return;
+    ids_.erase(*key);
+    keys_.erase(id);
+  }
+
+ private:
+  std::unordered_map<EntityId, Key> keys_;
+  std::unordered_map<std::string_view, EntityId> ids_;  // The text belongs to `keys_`.
+};
+
+}  // namespace tickwell

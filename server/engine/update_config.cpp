@@ -1,0 +1,136 @@
+#include "engine/update_config.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "engine/config/compile.h"
+#include "engine/entity_record.h"
+#include "engine/limits.h"
+#include "engine/migration/entity_migrator.h"
+#include "engine/migration/losses.h"
+#include "engine/query/entity_reader.h"
+#include "engine/spawn_plan.h"
+
+namespace tickwell {
+namespace {
+
+const EntityTemplate* NamesakeOf(const EntityTemplate& kind, const CompiledConfig& config) {
+  const auto found = std::ranges::find(config.templates, kind.name, &EntityTemplate::name);
+  return found != config.templates.end() ? &*found : nullptr;
+}
+
+Status CheckEntitiesFit(const World& world, const CompiledConfig& config) {
+  Population population;
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    const EntityTemplate* kind = cohort.size > 0 ? NamesakeOf(*cohort.kind, config) : nullptr;
+    if (kind != nullptr) population.Count(*kind, cohort.size);
+  }
+  if (population.bytes <= kMaxEntityBytes) return {};
+  return ResourceExhausted(
+      "config: the entities would pass the limit of {} GiB in a world; use fewer attributes",
+      kMaxEntityBytes >> 30);
+}
+
+// Fills a new world from an old one, which stays as it is.
+class Migration {
+ public:
+  Migration(const World& old, World& world)
+      : old_(old), world_(world), reader_(old, /*projected=*/true) {
+    for (const EntityTemplate& old_kind : old.config.templates) {
+      auto& migrator = migrators_.emplace_back();
+      if (const EntityTemplate* kind = NamesakeOf(old_kind, world.config)) {
+        migrator.emplace(old.config, old_kind, world.config, *kind);
+      }
+    }
+  }
+
+  Losses Run() && {
+    world_.tick = old_.tick;
+    world_.time = old_.time;
+    world_.paused = old_.paused;
+    for (const auto& [name, viewer] : old_.viewers.by_name()) world_.viewers.Set(name, viewer);
+    for (Cohort& cohort : world_.entities.cohorts()) cohort.updated_at = old_.time;
+    world_.entities.set_next_id(old_.entities.next_id());
+    for (auto id = old_.entities.IdAfter({}); id; id = old_.entities.IdAfter(*id)) Carry(*id);
+    return std::move(losses_);
+  }
+
+ private:
+  void Carry(EntityId id) {
+    const ConstEntity entity = old_.entities[id];
+    Subject present = reader_.Copy(entity);
+    std::vector<Event>& events = reader_.events();
+    SortEvents(events);
+    record_.key = old_.entities.keys().Of(id);
+    if (!present.is_despawned) Insert(entity, present, events);
+    for (Event& event : events) {
+      event.tick = old_.tick;
+      event.key = record_.key;
+      world_.events.push_back(std::move(event));
+    }
+  }
+
+  void Insert(const ConstEntity& entity, Subject& present, std::vector<Event>& events) {
+    const EntityTemplate& old_kind = entity.kind();
+    const EntityId id = present.row.id();
+    const std::optional<EntityMigrator>& migrator = migrators_[old_kind.index];
+    if (!migrator) {
+      losses_.Add(Loss::kEntityConfig, old_kind.name, id);
+      return;
+    }
+    SkipTime(present, old_.time);  // Only a frozen entity is still behind.
+    migrator->Migrate(present, record_, losses_, events);
+
+    // One that gains the LOD trait starts as a new entity would.
+    record_.tier = old_kind.lod ? entity.cohort.tier : Tier::kOff;
+    record_.pin = old_.lod.PinOf(old_kind, id);
+    if (!record_.kind->lod) record_.tier = Tier::kHigh;
+    if (!record_.kind->lod && record_.pin) losses_.Add(Loss::kPin, old_kind.name, id);
+    if (record_.tier != entity.cohort.tier) {
+      Event& change = present.Raise(EventType::kTierChanged, old_.time, events);
+      change.previous_tier = entity.cohort.tier;
+      change.tier = record_.tier;
+    }
+    InsertEntity(world_, record_);
+  }
+
+  const World& old_;
+  World& world_;
+  EntityReader reader_;
+  std::vector<std::optional<EntityMigrator>> migrators_;  // By old template.
+  EntityRecord record_;
+  Losses losses_;
+};
+
+Status RefuseLosses(const std::vector<std::string>& losses, bool cost_entities) {
+  std::string message;
+  for (const std::string& loss : losses) message += fmt::format("config: {}\n", loss);
+  message += cost_entities
+                 ? "That would lose entities; despawn or change them first"
+                 : "That would lose data; change those entities first, or set `accept_loss`";
+  return {StatusCode::kFailedPrecondition, message};
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> UpdateConfig(World& world, const WorldConfig& config,
+                                              Problems& problems, UpdateConfigOptions options) {
+  std::optional<CompiledConfig> compiled = Compile(config, problems);
+  if (!compiled) return problems.ToStatus();
+  TICKWELL_RETURN_IF_ERROR(CheckEntitiesFit(world, *compiled));
+
+  World updated(*std::move(compiled), {world.workers, world.chunk_capacity});
+  const Losses losses = Migration(world, updated).Run();
+  std::vector<std::string> lines = losses.Describe();
+  if (losses.CostEntities() || (!lines.empty() && !options.accept_loss)) {
+    return RefuseLosses(lines, losses.CostEntities());
+  }
+  if (!options.dry_run) {
+    updated.previous_config = std::move(world.config);
+    world = std::move(updated);
+  }
+  return lines;
+}
+
+}  // namespace tickwell

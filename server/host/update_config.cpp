@@ -1,0 +1,59 @@
+#include "engine/update_config.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "host/calls.h"
+#include "wire/config.h"
+#include "wire/config_diff.h"
+
+namespace tickwell::host {
+namespace {
+
+void AddLines(const std::vector<std::string>& lines,
+              google::protobuf::RepeatedPtrField<std::string>& field) {
+  constexpr std::ptrdiff_t kMostLines = 1'000;
+  field.Add(lines.begin(), lines.begin() + std::min(std::ssize(lines), kMostLines));
+}
+
+Status SwitchConfig(WorldState& state, const v1::UpdateConfigRequest& request,
+                    v1::UpdateConfigResponse& response) {
+  if (!request.has_config())
+    return InvalidArgument("config: is missing; give the whole new config");
+  const v1::WorldConfig& config = request.config();
+  Problems problems;
+  TICKWELL_ASSIGN_OR_RETURN(
+      const std::vector<std::string> losses,
+      UpdateConfig(state.world, wire::ToConfig(config, problems), problems,
+                   {.dry_run = request.dry_run(), .accept_loss = request.accept_loss()}));
+  AddLines(wire::DiffConfigs(state.config, config), *response.mutable_changes());
+  AddLines(losses, *response.mutable_losses());
+  AddLines(problems.Warnings(), *response.mutable_warnings());
+  if (request.dry_run()) return {};
+
+  // So that a reload does not undo a SetClock.
+  if (ClockOf(config) != ClockOf(state.config)) state.pace.clock = ClockOf(config);
+  state.config = config;
+  state.warnings = problems.Warnings();
+  ++state.sequence;
+  state.Publish(state.world.events);
+  state.log.Retire(state.sequence, std::exchange(state.world.previous_config, {}));
+  spdlog::info("world {} has a new config, with {} changes", state.name, response.changes_size());
+  for (const std::string& warning : state.warnings)
+    spdlog::warn("world {}: {}", state.name, warning);
+  return {};
+}
+
+}  // namespace
+
+Job UpdateConfigJob(const v1::UpdateConfigRequest& request, v1::UpdateConfigResponse& response) {
+  return Once(request, response,
+              [&](WorldState& state) { return SwitchConfig(state, request, response); });
+}
+
+}  // namespace tickwell::host

@@ -1,0 +1,67 @@
+#include "host/watch/event_filter.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "engine/buffers.h"
+#include "engine/names.h"
+#include "engine/problems.h"
+#include "wire/events.h"
+#include "wire/values.h"
+
+namespace tickwell::host {
+
+EventFilter::EventFilter(const v1::WatchRequest& request)
+    : thresholds_(request.thresholds().begin(), request.thresholds().end()),
+      entity_configs_(request.entity_configs().begin(), request.entity_configs().end()),
+      keys_(request.keys().begin(), request.keys().end()),
+      ids_(wire::ToIds(request.ids())) {
+  SortAndDropRepeats(ids_);
+  for (const int type : request.types()) types_.set(static_cast<std::size_t>(type));
+  if (types_.none()) types_.set(v1::EVENT_TYPE_THRESHOLD);
+  if (request.with_state()) types_.set(v1::EVENT_TYPE_DESPAWNED);
+}
+
+Status EventFilter::CheckTypes(const v1::WatchRequest& request) {
+  for (const int type : request.types()) {
+    if (v1::EventType_IsValid(type) && type != v1::EVENT_TYPE_UNSPECIFIED) continue;
+    return InvalidArgument("types: {} is no type of event; use one such as EVENT_TYPE_DESPAWNED",
+                           type);
+  }
+  return {};
+}
+
+Status EventFilter::CheckNames(const v1::WatchRequest& request, const CompiledConfig& config) {
+  Problems problems;
+  for (const std::string& name : request.entity_configs()) {
+    config.FindTemplate(name, FieldPath("entity_configs"), problems);
+    TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  }
+  std::vector<std::string> known;
+  for (const EntityTemplate& kind : config.templates) {
+    for (const Threshold& threshold : kind.thresholds) known.push_back(threshold.name);
+  }
+  SortAndDropRepeats(known);
+  for (const std::string& name : request.thresholds()) {
+    if (std::ranges::binary_search(known, name)) continue;
+    return InvalidArgument("thresholds: there is no threshold {}; {}", Quoted(name),
+                           SuggestName(name, known));
+  }
+  return {};
+}
+
+bool EventFilter::Matches(const Event& event) const {
+  const bool is_other_threshold = event.type == EventType::kThreshold && !thresholds_.empty() &&
+                                  !thresholds_.contains(event.threshold->name);
+  return types_[wire::TypeOf(event)] && !is_other_threshold &&
+         (entity_configs_.empty() || entity_configs_.contains(event.kind->name)) &&
+         ((ids_.empty() && keys_.empty()) || IsAboutChosenEntity(event));
+}
+
+bool EventFilter::IsAboutChosenEntity(const Event& event) const {
+  const auto id = std::ranges::lower_bound(ids_, event.id);
+  return (id != ids_.end() && *id < event.id + event.count) ||
+         (event.key && keys_.contains(*event.key));
+}
+
+}  // namespace tickwell::host

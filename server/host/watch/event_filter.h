@@ -1,0 +1,37 @@
+#pragma once
+
+#include <bitset>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/config/compiled_config.h"
+#include "engine/event.h"
+#include "engine/status.h"
+#include "tickwell/v1/watch.pb.h"
+
+namespace tickwell::host {
+
+// Which events a watch wants. It goes by names, so that it outlasts a change of config.
+class EventFilter {
+ public:
+  // The request must have passed CheckTypes.
+  explicit EventFilter(const v1::WatchRequest& request);
+
+  static Status CheckTypes(const v1::WatchRequest& request);
+  // Refuses a threshold or entity config that the config does not have, which would never match.
+  static Status CheckNames(const v1::WatchRequest& request, const CompiledConfig& config);
+
+  bool Matches(const Event& event) const;
+
+ private:
+  bool IsAboutChosenEntity(const Event& event) const;
+
+  std::bitset<v1::EventType_ARRAYSIZE> types_;
+  std::set<std::string> thresholds_;
+  std::set<std::string> entity_configs_;
+  std::set<std::string> keys_;
+  std::vector<EntityId> ids_;  // Ascending.
+};
+
+}  // namespace tickwell::host

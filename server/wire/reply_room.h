@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "engine/event.h"
+#include "engine/targets.h"
+#include "tickwell/v1/reply.pb.h"
+#include "wire/events.h"
+
+namespace tickwell::wire {
+
+// How much more fits in the reply to a change. With the longest names, all of it stays under 4 MiB.
+struct ReplyRoom {
+  static constexpr std::size_t kNumbers = 180'000;
+
+  std::size_t events = 4'000;
+  std::size_t skipped = 5'000;
+  std::size_t numbers = kNumbers;
+};
+
+// Counts all the threshold events in a reply, and adds as many as there is room for.
+template <typename Response>
+void AddEvents(std::span<const Event> events, Response& response, ReplyRoom& room) {
+  for (const Event& event : events) {
+    if (event.type != EventType::kThreshold) continue;
+    response.set_event_count(response.event_count() + 1);
+    if (room.events == 0) continue;
+    --room.events;
+    Describe(event, *response.add_events());
+  }
+}
+
+// Leaves the field unset if nothing was skipped.
+template <typename Response>
+void AddSkipped(const Skipped& skipped, Response& response, ReplyRoom& room) {
+  if (skipped.ids.empty() && skipped.keys.empty()) return;
+  const auto those_that_fit = [&](const auto& all) {
+    const auto first = std::span(all).first(std::min(room.skipped, all.size()));
+    room.skipped -= first.size();
+    return first;
+  };
+  v1::Skipped& message = *response.mutable_skipped();
+  message.set_count(static_cast<std::uint32_t>(skipped.ids.size() + skipped.keys.size()));
+  for (const EntityId id : those_that_fit(skipped.ids)) message.add_ids(ToNumber(id));
+  for (const std::string& key : those_that_fit(skipped.keys)) message.add_keys(key);
+}
+
+}  // namespace tickwell::wire

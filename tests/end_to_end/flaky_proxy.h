@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <thread>
+
+namespace tickwell {
+
+// Passes one loopback connection at a time on to a server, and cuts it when told to.
+class FlakyProxy {
+ public:
+  explicit FlakyProxy(const std::string& server_address);
+  ~FlakyProxy();
+
+  const std::string& address() const { return address_; }
+
+  // The connection is cut in place of the first bytes from the server that hold `text`.
+  void CutAt(const char* text) { cut_at_ = text; }
+  int cuts() const { return cuts_; }
+
+ private:
+  void Relay(const std::stop_token& stop, int client, int server);
+
+  int listener_;
+  std::string address_;
+  std::atomic<const char*> cut_at_ = nullptr;
+  std::atomic<int> cuts_ = 0;
+  std::jthread thread_;
+};
+
+}  // namespace tickwell
