@@ -8,9 +8,11 @@ namespace tickwell {
 
 void SortEvents(std::span<Event> events) {
   // Thresholds and effects lie in arrays, so their addresses are in config order.
-  std::ranges::sort(events, {}, [](const Event& event) {
+  const auto order = [](const Event& event) {
     return std::tuple(event.id, event.time, event.type, event.threshold, event.effect);
-  });
+  };
+  // Entities that have never moved between chunks raise theirs in order.
+  if (!std::ranges::is_sorted(events, {}, order)) std::ranges::sort(events, {}, order);
 }
 
 std::vector<Event> ThresholdEventsIn(std::span<const Event> events) {

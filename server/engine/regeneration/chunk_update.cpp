@@ -9,6 +9,7 @@
 #include "engine/regeneration/threshold_check.h"
 #include "engine/regeneration/tile_update.h"
 #include "engine/simd/kernels.h"
+#include "engine/storage/prefetch.h"
 
 namespace tickwell {
 namespace {
@@ -24,10 +25,24 @@ void MakeRoom(const DueChunk& due, std::size_t entities) {
   if (needed > events.capacity()) events.reserve(std::max(needed, 2 * events.capacity()));
 }
 
+// The cells that a wake is sure to read.
+void PrefetchForWake(const EntityTemplate& kind, ConstRow row) {
+  Prefetch(row[kIdColumn]);
+  if (kind.stamp_column) Prefetch(row[*kind.stamp_column]);
+  for (const Threshold& threshold : kind.thresholds) {
+    Prefetch(row.attribute(threshold.attribute));
+    const Rule* rule = kind.RunFor(threshold.attribute);
+    if (rule == nullptr) continue;
+    Prefetch(row[*rule->anchor_column]);
+    if (rule->rate_column) Prefetch(row[*rule->rate_column]);
+  }
+}
+
 void WakeEntities(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
   Columns& rows = due.chunk.rows;
   due.chunk.wakes.TakeDue({&rows[0][*due.cohort.kind->wake_column], rows.size()}, due.now,
                           woken_rows);
+  for (const std::size_t row : woken_rows) PrefetchForWake(*due.cohort.kind, rows[row]);
   MakeRoom(due, woken_rows.size());
   for (const std::size_t row : woken_rows) {
     const Entity entity{due.cohort, due.chunk, row};

@@ -126,6 +126,13 @@ void ApplyChainedRuleKernel(const Rule& shared_rule, Row rows, std::size_t count
   }
 }
 
+double LeastKernel(std::span<const double> values) {
+  Vec least = Splat(kInfinity);
+  for (std::size_t i = 0; i < values.size(); i += hn::Lanes(Tag()))
+    least = hn::Min(least, Load(&values[i]));
+  return hn::GetLane(hn::MinOfLanes(Tag(), least));
+}
+
 RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count) {
   const double limit = test.limit;
   switch (test.relation) {
@@ -177,6 +184,7 @@ namespace tickwell::simd {
 
 HWY_EXPORT(EvaluateRunsKernel);
 HWY_EXPORT(ApplyChainedRuleKernel);
+HWY_EXPORT(LeastKernel);
 HWY_EXPORT(CompareKernel);
 HWY_EXPORT(FindWithinKernel);
 HWY_EXPORT(FindCrossingsKernel);
@@ -190,6 +198,8 @@ void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const doubl
                       RowTimes from, Micros to) {
   HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
 }
+
+double Least(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(LeastKernel)(values); }
 
 RowSet Compare(const Comparison& test, const double* values, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count);

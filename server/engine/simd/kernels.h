@@ -31,6 +31,9 @@ void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes t
 void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
                       RowTimes from, Micros to);
 
+// The least of the values, which must fill whole cache lines.
+double Least(std::span<const double> values);
+
 // The rows of a tile whose value passes the test.
 RowSet Compare(const Comparison& test, const double* values, std::size_t count);
 

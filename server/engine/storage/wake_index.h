@@ -25,11 +25,8 @@ class WakeIndex {
  private:
   static constexpr std::size_t kBlockRows = 32;
 
-  static double TakeDueInBlock(std::span<const double> wakes, std::size_t block, double due,
-                               std::vector<std::uint16_t>& rows);
-
   double earliest_ = kInfinity;
-  std::vector<double> earliest_in_block_;
+  std::vector<double> earliest_in_block_;  // Padded for the kernels.
 };
 
 }  // namespace tickwell
