@@ -45,6 +45,14 @@ Status Apply(const Context& context) {
   PrintEvents(context.arguments.format, reply,
               fmt::format("applied {} at {}{}", commands, Moment(reply.header()), first_ids),
               events, event_count);
+  for (const v1::CommandResult& result : reply.results()) {
+    for (const v1::Skipped& skipped : {result.despawn().skipped(), result.modify().skipped(),
+                                       result.move().skipped(), result.pin_lod().skipped()}) {
+      PrintSkipped(skipped);
+    }
+    if (context.arguments.format == Format::kTable)
+      Print(Format::kTable, reply, "", TabulateValues(result.modify()));
+  }
   return {};
 }
 

@@ -4,9 +4,11 @@
 #include <CLI/CLI.hpp>
 #include <initializer_list>
 #include <iostream>
+#include <string_view>
 
 #include "cli/exit_code.h"
 #include "engine/names.h"
+#include "worldfile/encoding.h"
 
 namespace tickwell::cli {
 namespace {
@@ -23,10 +25,13 @@ template <typename Value>
 CLI::Option& AddOption(CLI::App& command, const char* name, const char* type, Value& value,
                        const char* description) {
   // An unset shell variable must not pass for an option that was left out.
-  const auto not_empty = [](const std::string& text) {
-    return text.empty() ? "the value is empty" : "";
+  const auto is_usable = [is_file = std::string_view(type) == "FILE"](const std::string& text) {
+    if (text.empty()) return "the value is empty";
+    return is_file || worldfile::IsUtf8(text)
+               ? ""
+               : "the value is not UTF-8; check the terminal's encoding";
   };
-  return *command.add_option(name, value, description)->type_name(type)->check(not_empty);
+  return *command.add_option(name, value, description)->type_name(type)->check(is_usable);
 }
 
 // May be repeated, or hold several values with commas between.

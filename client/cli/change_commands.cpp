@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -98,25 +97,12 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
   return {};
 }
 
-Table TabulateValues(const v1::ModifyResponse& reply) {
-  Table table{{"id"}};
-  for (const v1::AttributeColumn& column : reply.columns())
-    table.columns.push_back(column.attribute());
-  for (int i = 0; i < reply.ids_size(); ++i) {
-    table.rows.push_back({reply.ids(i)});
-    for (const v1::AttributeColumn& column : reply.columns())
-      table.rows.back().emplace_back(column.values(i));
-  }
-  return table;
-}
-
-// Prints the skipped entities, and counts the others, each once.
+// Prints the skipped entities, and counts the others as often as they were named.
 template <typename Request, typename Response>
 std::string EntitiesFound(const Request& request, const Response& reply) {
   PrintSkipped(reply.skipped());
-  const std::int64_t named = std::ssize(std::set(request.ids().begin(), request.ids().end())) +
-                             std::ssize(std::set(request.keys().begin(), request.keys().end()));
-  return EntityCount(std::max<std::int64_t>(named - reply.skipped().count(), 0));
+  return EntityCount(std::int64_t{request.ids_size()} + request.keys_size() -
+                     reply.skipped().count());
 }
 
 Status ListViewers(const Context& context) {

@@ -11,6 +11,7 @@
 #include "cli/output.h"
 #include "cli/parse.h"
 #include "engine/names.h"
+#include "wire/values.h"
 
 namespace tickwell::cli {
 namespace {
@@ -114,6 +115,9 @@ Status Get(const Context& context) {
     Print(arguments.format, reply, Describe(reply.entities(0)),
           TabulateAttributes(reply.entities(0)));
     PrintStates(reply.entities(0));
+    if (wire::ToMicros(reply.entities(0).pending()) > 0 && !arguments.projected) {
+      std::cout << "(all as of its last update; --projected shows the present)\n";
+    }
   } else {
     Print(arguments.format, reply, "", TabulateEntities(reply));
   }

@@ -83,6 +83,18 @@ void PrintSkipped(const v1::Skipped& skipped) {
                            skipped.count() > kMostNamed ? " ..." : "");
 }
 
+Table TabulateValues(const v1::ModifyResponse& reply) {
+  Table table{{"id"}};
+  for (const v1::AttributeColumn& column : reply.columns())
+    table.columns.push_back(column.attribute());
+  for (int i = 0; i < reply.ids_size(); ++i) {
+    table.rows.push_back({reply.ids(i)});
+    for (const v1::AttributeColumn& column : reply.columns())
+      table.rows.back().emplace_back(column.values(i));
+  }
+  return table;
+}
+
 void PrintEvents(Format format, const protobuf::Message& reply, std::string_view headline,
                  const protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count) {
   constexpr std::size_t kRowsForPeople = 20;

@@ -8,6 +8,7 @@
 
 #include "cli/arguments.h"
 #include "cli/table.h"
+#include "tickwell/v1/changes.pb.h"
 #include "tickwell/v1/reply.pb.h"
 #include "tickwell/v1/types.pb.h"
 
@@ -30,6 +31,9 @@ void PrintJsonLine(const google::protobuf::Message& message);
 
 // Tells, on standard error, of the entities that were not there.
 void PrintSkipped(const v1::Skipped& skipped);
+
+// The values that a Modify returned.
+Table TabulateValues(const v1::ModifyResponse& reply);
 
 // For a reply with events.
 void PrintEvents(Format format, const google::protobuf::Message& reply, std::string_view headline,

@@ -62,17 +62,21 @@ std::vector<Cell> WhatHappened(const v1::Event& event) {
   }
 }
 
-// A row for each attribute.
+// A row for each attribute, or a single one if there are none.
 void AddState(const v1::ResponseHeader& header, const v1::Entity& entity, Table& table) {
   const auto time =
       wire::ToDuration(wire::ToMicros(header.time()) - wire::ToMicros(entity.pending()));
   const auto& rules = entity.regeneration().rules();
+  const auto add_row = [&](const std::string& name, const Cell& value, const Cell& rate) {
+    table.rows.push_back({header.tick(), time, entity.id(), entity.key(), entity.entity_config(),
+                          "state", name, value, rate});
+  };
   for (const auto& [name, value] :
        std::map(entity.attributes().begin(), entity.attributes().end())) {
     const auto rule = std::ranges::find(rules, name, &v1::RuleState::target);
-    table.rows.push_back({header.tick(), time, entity.id(), entity.key(), entity.entity_config(),
-                          "state", name, value, rule != rules.end() ? Cell(rule->rate()) : Cell()});
+    add_row(name, value, rule != rules.end() ? Cell(rule->rate()) : Cell());
   }
+  if (entity.attributes().empty()) add_row("", "", "");
 }
 
 Table Tabulate(const v1::WatchResponse& message) {

@@ -55,6 +55,9 @@ Result<ModifyPlan> PlanModify(const CompiledConfig& config, const ModifyCommand&
       .requirements = ResolveTests(config, command.require, FieldPath("require"), problems),
       .returned = ResolveAttributes(config, command.return_attributes,
                                     FieldPath("return_attributes"), problems)};
+  // A guard that lost its entity would let everything through.
+  if (rows == 0 && !command.require.empty())
+    problems.Error(FieldPath("require"), "no entity is named to test; give `ids` or `keys`");
   ResolveRemovals(config, command.remove_effects, plan.writes, problems);
   ResolveApplications(config, command.apply_effects, plan.writes, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iterator>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -24,13 +25,21 @@ EventLog::EventLog() : cursor_prefix_(RandomPrefix()) {}
 
 void EventLog::Append(std::uint64_t sequence, std::vector<Event> events, std::size_t entity_count) {
   capacity_ = std::max(capacity_, kLeastKept + entity_count);
-  if (!events.empty()) Add({.sequence = sequence, .first = end_, .events = std::move(events)});
+  if (events.empty()) return;
+  const std::uint64_t first = std::exchange(end_, end_ + events.size());
+  if (!batches_.empty() && batches_.back().sequence == sequence &&
+      batches_.back().events.size() < 4 * capacity_) {
+    std::ranges::move(events, std::back_inserter(batches_.back().events));
+  } else {
+    batches_.push_back({.sequence = sequence, .first = first, .events = std::move(events)});
+  }
+  DropOldBatches();
 }
 
 void EventLog::Retire(std::uint64_t sequence, CompiledConfig config) {
-  Add({.sequence = sequence,
-       .first = end_,
-       .retired_config = std::make_unique<CompiledConfig>(std::move(config))});
+  const std::uint64_t in_force_since = std::exchange(last_retiring_sequence_, sequence);
+  if (batches_.empty() || batches_.back().sequence < in_force_since) return;
+  batches_.back().retired_configs.push_back(std::move(config));
 }
 
 Result<std::span<const Event>> EventLog::Read(std::uint64_t position) const {
@@ -70,12 +79,8 @@ Result<std::uint64_t> EventLog::PositionAfter(std::uint64_t sequence) const {
   return batch != batches_.end() ? batch->first : end_;
 }
 
-void EventLog::Add(Batch batch) {
-  end_ += batch.events.size();
-  weight_ += batch.weight();
-  batches_.push_back(std::move(batch));
-  while (weight_ - batches_.front().weight() >= capacity_) {
-    weight_ -= batches_.front().weight();
+void EventLog::DropOldBatches() {
+  while (batches_.size() > 1 && end_ - batches_[1].first >= capacity_) {
     last_dropped_sequence_ = batches_.front().sequence;
     batches_.pop_front();
   }

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,11 +25,13 @@ class EventLog {
   std::uint64_t begin() const { return batches_.empty() ? end_ : batches_.front().first; }
   std::uint64_t end() const { return end_; }
 
-  // Adds the events of one frame or call. They are kept or dropped together, and are kept until
-  // kLeastKept newer ones have come, plus as many as the greatest `entity_count` so far.
+  // Adds the events of one frame or call. They are kept until kLeastKept newer ones have come, plus
+  // as many as the greatest `entity_count` so far. The frames of one step count as one, up to four
+  // times that many events, since a step makes them faster than anyone can read.
   void Append(std::uint64_t sequence, std::vector<Event> events, std::size_t entity_count);
 
-  // Keeps a config that is no longer in force for as long as events may point into it.
+  // Keeps a config that is no longer in force for as long as events may point into it. The events
+  // of the change that replaced it must have been added.
   void Retire(std::uint64_t sequence, CompiledConfig config);
 
   // Some of the events from a position on, and at least one unless that is the end.
@@ -45,13 +46,10 @@ class EventLog {
     std::uint64_t sequence = 0;
     std::uint64_t first = 0;
     std::vector<Event> events;
-    std::unique_ptr<CompiledConfig> retired_config;
-
-    // A config counts as many events, so that reloads alone can't fill the memory.
-    std::size_t weight() const { return retired_config ? kLeastKept / 64 : events.size(); }
+    std::vector<CompiledConfig> retired_configs;  // That no later batch points into.
   };
 
-  void Add(Batch batch);
+  void DropOldBatches();
   Status TooOld() const;
 
   // Tells this world's cursors from those of an earlier world with the same name.
@@ -59,8 +57,8 @@ class EventLog {
   std::deque<Batch> batches_;
   std::uint64_t end_ = 0;
   std::uint64_t last_dropped_sequence_ = 0;
-  std::size_t weight_ = 0;
   std::size_t capacity_ = kLeastKept;
+  std::uint64_t last_retiring_sequence_ = 0;
 };
 
 }  // namespace tickwell::host

@@ -46,8 +46,10 @@ std::optional<Status> Stepper::Continue(WorldState& state) {
     return Status();
   }
   if (spent_ < kLongStep || !is_abandoned_ || !is_abandoned_()) return std::nullopt;
-  return Refusal(StatusCode::kCancelled, "the step was cancelled after {} of its frames",
-                 frames_run_);
+  return Refusal(
+      StatusCode::kCancelled,
+      "the step was cancelled after {} of its frames; they stand, as does all before them",
+      frames_run_);
 }
 
 Job StepJob(const v1::StepRequest& request, v1::StepResponse& response, IsAbandoned is_abandoned) {

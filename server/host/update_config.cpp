@@ -40,7 +40,7 @@ Status SwitchConfig(WorldState& state, const v1::UpdateConfigRequest& request,
   if (ClockOf(config) != ClockOf(state.config)) state.pace.clock = ClockOf(config);
   state.config = config;
   state.warnings = problems.Warnings();
-  ++state.sequence;
+  state.config_sequence = ++state.sequence;
   state.Publish(state.world.events);
   state.log.Retire(state.sequence, std::exchange(state.world.previous_config, {}));
   spdlog::info("world {} has a new config, with {} changes", state.name, response.changes_size());
@@ -52,8 +52,12 @@ Status SwitchConfig(WorldState& state, const v1::UpdateConfigRequest& request,
 }  // namespace
 
 Job UpdateConfigJob(const v1::UpdateConfigRequest& request, v1::UpdateConfigResponse& response) {
-  return Once(request, response,
-              [&](WorldState& state) { return SwitchConfig(state, request, response); });
+  const Job job = [&](WorldState& state) {
+    *response.mutable_header() = state.Header();
+    return SwitchConfig(state, request, response);
+  };
+  // A dry run is no change, so it leaves its request id free for the real call.
+  return request.dry_run() ? job : Once(request, response, job);
 }
 
 }  // namespace tickwell::host

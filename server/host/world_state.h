@@ -32,6 +32,7 @@ struct WorldState {
   FrameMeter meter;
 
   std::uint64_t sequence = 0;
+  std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
   EventLog log;
   RequestMemory requests;
   std::uint64_t updates_out_of_cuts = 0;

@@ -101,6 +101,24 @@ TEST_F(Reloading, RefusesToLoseDataUnlessThatIsAccepted) {
   EXPECT_THAT(world_.Get().attributes, ElementsAre(51, 100, 1));
 }
 
+TEST_F(Reloading, CountsAWeakenedEffectAsALoss) {
+  world_.Apply({"hit", 5});
+  config_.effects[0].max_strength = 1;
+  EXPECT_THAT(Reload(world_, config_),
+              IsRefused(StatusCode::kFailedPrecondition, "`max_strength` of `hit`"));
+}
+
+TEST_F(Reloading, WakesAValueThatRestsAtAThresholdThatMoved) {
+  UnitOf(config_).thresholds = {
+      {"high", "Health", Comparison{Relation::kAtLeast, 60}, {{"Health", -1}}}};
+  Must(Reload(world_, config_));
+  world_.Advance(1h);
+  UnitOf(config_).thresholds[0].test->limit = 30;
+  Must(Reload(world_, config_));
+  world_.Advance(1h);
+  EXPECT_NEAR(world_.Value("Health"), 30, 1e-5);
+}
+
 TEST_F(Reloading, NeverLosesEntities) {
   WorldConfig renamed = config_;
   UnitOf(renamed).name = "other";

@@ -77,6 +77,8 @@ TEST_F(Changes, RefusedCommandTakesBackAllBeforeIt) {
               IsRefused(StatusCode::kNotFound));
   EXPECT_THAT(Apply(start + "{resume: {}}, {step: {}}, {pause: {}}]}"),
               IsInvalid("follows a step"));
+  EXPECT_THAT(Apply(start + "{modify: {require: [{attribute: 'Mana', above: 99}]}}]}"),
+              IsInvalid("no entity is named"));
   EXPECT_THAT(Apply(start + "{}]}"), IsInvalid("empty"));
   EXPECT_THAT(Apply(start + "{pause: {world: 'other'}}]}"), IsInvalid("`world`"));
   EXPECT_EQ(Everything(), before);

@@ -205,6 +205,14 @@ TEST_F(Watching, SlowReaderHoldsNothingUpAndIsToldOfTheOldestCursor) {
   EXPECT_EQ(Drain(Open("{cursor: '" + oldest + "'}")).size(), kept);
 }
 
+TEST_F(Watching, KeepsTheFramesOfOneStepTogether) {
+  Reader& reader = Begin("{thresholds: ['hungry'], keys: ['alice']}");
+  Apply(
+      R"({spawn: {entity_config: 'near', count: 100000, scatter: {attributes: [{attribute: 'Hunger', min: 10, max: 11}]}}},
+           {step: {delta: '1s', frames: 12}})");
+  EXPECT_THAT(Drain(reader), ElementsAre("alice hungry"));
+}
+
 TEST_F(Watching, CursorOfAnEarlierWorldOfTheSameNameIsRefused) {
   Reader& reader = Begin();
   EXPECT_FALSE(Next(reader).has_value());
@@ -227,7 +235,7 @@ TEST_F(Watching, EventsOutliveTheConfigThatRaisedThem) {
   Must(Step("{delta: '6s'}"));
   auto request = FromJson<v1::UpdateConfigRequest>("{config: " + kConfig + "}");
   request.mutable_config()->mutable_entity_configs(0)->mutable_thresholds(0)->set_name("peckish");
-  for (int i = 0; i < 3; ++i) {
+  for (int i = 0; i < 100; ++i) {
     v1::UpdateConfigResponse response;
     Must(Run(UpdateConfigJob(request, response)));
   }
@@ -246,6 +254,16 @@ TEST_F(Watching, SendsStateAndThenChangesAtTheLodsCadenceWithRates) {
   EXPECT_THAT(Drain(reader), ElementsAre("bob DESPAWNED", "alice 8 at 0"));
   Must(Step("{delta: '0.5s'}"));
   EXPECT_THAT(Drain(reader), IsEmpty());
+}
+
+TEST_F(Watching, SendsTheStateAgainAfterAReloadAndADespawnWhateverTheFilters) {
+  Reader& reader = Begin("{ids: [1], with_state: true, entity_configs: ['far']}");
+  v1::UpdateConfigResponse response;
+  Must(Run(
+      UpdateConfigJob(FromJson<v1::UpdateConfigRequest>("{config: " + kConfig + "}"), response)));
+  EXPECT_THAT(Drain(reader), ElementsAre("alice 10 at -1"));
+  Apply("{despawn: {ids: [1]}}");
+  EXPECT_THAT(Drain(reader), ElementsAre("alice DESPAWNED"));
 }
 
 TEST_F(Watching, ReaderThatLagsGetsEveryEventButOnlyTheLatestState) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "engine/regeneration/advance.h"
 #include "engine/regeneration/restart.h"
@@ -10,10 +11,23 @@
 namespace tickwell {
 namespace {
 
+std::vector<std::pair<Relation, double>> TestsOn(const EntityTemplate& kind, Slot attribute) {
+  std::vector<std::pair<Relation, double>> tests;
+  for (const Threshold& threshold : kind.thresholds) {
+    if (threshold.attribute == attribute)
+      tests.emplace_back(threshold.test.relation, threshold.test.limit);
+  }
+  return tests;
+}
+
 // Whether the new rule would go on just as the old one does. Its run then goes on too, so that
 // reloading a config changes no bit that it need not.
 bool Continues(const Subject& old, const Rule& old_rule, const Subject& subject, const Rule& rule) {
   if (old_rule.chained || rule.chained || old_rule.interval != rule.interval) return false;
+  // A value rests only for as long as the threshold that it rests at stays where it is.
+  const bool is_stopped = old.state().Anchor(old_rule) == kNever;
+  if (is_stopped && TestsOn(old.kind, old_rule.target) != TestsOn(subject.kind, rule.target))
+    return false;
   const auto course = [](const Subject& entity, const Rule& of) {
     const Modification modification = ModificationOf(entity, of, entity.state().Truths());
     const Bounds bounds = of.bounds.For(entity.row);
@@ -86,6 +100,8 @@ void EntityMigrator::CarryEffects(const Subject& old, ActiveEffects& effects,
     if (effect == new_config_.effects.end()) {
       losses.Add(Loss::kEffect, old_effect->name, old.row.id());
     } else {
+      if (strength > effect->max_strength.value_or(strength))
+        losses.Add(Loss::kStrength, old_effect->name, old.row.id());
       ApplyEffect(effects, {&*effect, strength, ends_at});
     }
   }

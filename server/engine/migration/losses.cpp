@@ -15,6 +15,8 @@ std::string Phrase(Loss loss, const std::string& name, const std::string& entiti
       return fmt::format("the new bounds of {} clamp its value on {}", name, entities);
     case Loss::kEffect:
       return fmt::format("effect {} is dropped from {}", name, entities);
+    case Loss::kStrength:
+      return fmt::format("the new `max_strength` of {} weakens it on {}", name, entities);
     case Loss::kPin:
       return fmt::format("without `simulation_lod` in {}, the pin is dropped from {}", name,
                          entities);

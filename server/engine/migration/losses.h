@@ -17,6 +17,7 @@ enum class Loss : std::uint8_t {
   kAttribute,
   kClampedValue,
   kEffect,
+  kStrength,
   kPin,
   // These would cost whole entities.
   kEntityConfig,

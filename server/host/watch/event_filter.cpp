@@ -15,11 +15,11 @@ EventFilter::EventFilter(const v1::WatchRequest& request)
     : thresholds_(request.thresholds().begin(), request.thresholds().end()),
       entity_configs_(request.entity_configs().begin(), request.entity_configs().end()),
       keys_(request.keys().begin(), request.keys().end()),
-      ids_(wire::ToIds(request.ids())) {
+      ids_(wire::ToIds(request.ids())),
+      with_state_(request.with_state()) {
   SortAndDropRepeats(ids_);
   for (const int type : request.types()) types_.set(static_cast<std::size_t>(type));
   if (types_.none()) types_.set(v1::EVENT_TYPE_THRESHOLD);
-  if (request.with_state()) types_.set(v1::EVENT_TYPE_DESPAWNED);
 }
 
 Status EventFilter::CheckTypes(const v1::WatchRequest& request) {
@@ -51,6 +51,7 @@ Status EventFilter::CheckNames(const v1::WatchRequest& request, const CompiledCo
 }
 
 bool EventFilter::Matches(const Event& event) const {
+  if (with_state_ && event.type == EventType::kDespawned) return IsAboutChosenEntity(event);
   const bool is_other_threshold = event.type == EventType::kThreshold && !thresholds_.empty() &&
                                   !thresholds_.contains(event.threshold->name);
   return types_[wire::TypeOf(event)] && !is_other_threshold &&

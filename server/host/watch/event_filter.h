@@ -32,6 +32,7 @@ class EventFilter {
   std::set<std::string> entity_configs_;
   std::set<std::string> keys_;
   std::vector<EntityId> ids_;  // Ascending.
+  bool with_state_;
 };
 
 }  // namespace tickwell::host

@@ -48,6 +48,10 @@ StateFeed::StateFeed(const v1::WatchRequest& request) {
     chosen_.push_back({.key = key});
 }
 
+void StateFeed::ResendAll() {
+  for (Chosen& chosen : chosen_) chosen.sent.clear();
+}
+
 void StateFeed::AddChanges(const World& world, v1::WatchResponse& response) {
   std::size_t bytes = 0;
   for (std::size_t looked_at = 0; looked_at < chosen_.size(); ++looked_at) {

@@ -18,6 +18,9 @@ class StateFeed {
 
   explicit StateFeed(const v1::WatchRequest& request);
 
+  // Has every entity sent again, as a new config can change its forecasts and names.
+  void ResendAll();
+
   // Adds the entities that have changed, as far as they fit. The next call goes on from there.
   void AddChanges(const World& world, v1::WatchResponse& response);
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
-#include "engine/targets.h"
 #include "wire/events.h"
 #include "wire/values.h"
 
@@ -39,8 +39,12 @@ Result<std::uint64_t> StartOf(const WorldState& state, const v1::WatchRequest& r
   if (!resumes) TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
   if (!request.cursor().empty()) return state.log.PositionOf(request.cursor());
   if (!request.has_after_sequence()) {
-    TICKWELL_RETURN_IF_ERROR(
-        FindTargets(state.world.entities, wire::ToIds(request.ids()), {}, false).status());
+    for (const std::uint64_t id : request.ids()) {
+      if (state.world.entities.Contains(EntityId{id})) continue;
+      return Refusal(StatusCode::kNotFound,
+                     "ids: there is no entity {}; leave it out, or start from an earlier cursor",
+                     id);
+    }
     return state.log.end();
   }
   if (request.after_sequence() <= state.sequence)
@@ -66,6 +70,8 @@ Result<bool> Watcher::NextMessage(const WorldState& state, bool even_without_new
   response.Clear();
   TICKWELL_RETURN_IF_ERROR(AddEvents(state.log, response));
   const bool is_behind = position_ < state.log.end();
+  if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
+    states_.ResendAll();
   // A state must not overtake the events that led to it.
   if (!is_behind) states_.AddChanges(state.world, response);
   if (response.events().empty() && response.entities().empty() && !is_behind && !even_without_news)

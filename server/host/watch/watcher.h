@@ -36,6 +36,7 @@ class Watcher {
 
   EventFilter filter_;
   StateFeed states_;
+  std::uint64_t config_sequence_ = 0;
   std::uint64_t position_;
   std::chrono::microseconds progress_interval_;
 };
