@@ -20,7 +20,8 @@ function(generate_cpp sources language root)
       VERBATIM)
     list(APPEND generated "${stem}.cc")
   endforeach()
-  set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
+  set_source_files_properties(${generated} PROPERTIES
+    COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
   set(${sources} ${generated} PARENT_SCOPE)
 endfunction()
 

@@ -22,7 +22,7 @@ namespace {
 const std::vector<std::string> kColumns = {"tick",  "time", "id",    "key", "entity_config",
                                            "event", "name", "value", "rate"};
 
-Result<v1::WatchRequest> MakeRequest(const Context& context) {
+Result<v1::WatchRequest> MakeWatchRequest(const Context& context) {
   const Arguments& arguments = context.arguments;
   TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::WatchRequest>());
   for (const std::string& word : arguments.types) {
@@ -103,7 +103,7 @@ void PrintForPeople(const std::vector<Cell>& row) {
 
 Status Watch(const Context& context) {
   const Format format = context.arguments.format;
-  TICKWELL_ASSIGN_OR_RETURN(const v1::WatchRequest request, MakeRequest(context));
+  TICKWELL_ASSIGN_OR_RETURN(const v1::WatchRequest request, MakeWatchRequest(context));
   std::size_t rows_left = std::numeric_limits<std::size_t>::max();
   if (!context.arguments.count.empty()) {
     TICKWELL_ASSIGN_OR_RETURN(rows_left, ParseCount("--limit", context.arguments.count));

@@ -66,3 +66,5 @@ target_link_libraries(tickwell_engine PUBLIC fmt::fmt PRIVATE hwy::hwy PkgConfig
 # A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so
 # whatever includes them needs the flag as well.
 target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)
+# Highway compiles this file again for each instruction set.
+set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -11,14 +11,14 @@ namespace {
 
 using testing::ElementsAre;
 
-WorldConfig Config() {
+WorldConfig ChangesConfig() {
   WorldConfig config = LodConfigWith({{.target = "Health", .constant_rate = 10}});
   config.entity_configs.push_back({.name = "marker"});
   return config;
 }
 
 TEST(Spawn, IdsCountUpFromOneAndAreNeverReused) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   EXPECT_EQ(world.SpawnAt(0, 2), kFirst);
   Must(Despawn(world, {{kSecondId, kSecondId}}));
   EXPECT_EQ(world.SpawnAt(0), EntityId{3});
@@ -26,7 +26,7 @@ TEST(Spawn, IdsCountUpFromOneAndAreNeverReused) {
 }
 
 TEST(Spawn, ColumnHoldsOneValueForAllOrOneEachAndIsClamped) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   Must(Spawn(world, {.entity_config = "unit",
                      .count = 2,
                      .positions = {{{1, 2}, {}, {3}}},
@@ -38,7 +38,7 @@ TEST(Spawn, ColumnHoldsOneValueForAllOrOneEachAndIsClamped) {
 }
 
 TEST(Spawn, ScatterGivesTheSameNumbersOnEveryMachine) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   Must(Spawn(world, {.entity_config = "unit",
                      .count = 2,
                      .scatter = {.seed = 42,
@@ -50,7 +50,7 @@ TEST(Spawn, ScatterGivesTheSameNumbersOnEveryMachine) {
 }
 
 TEST(Spawn, ScatterFillsItsRangeEvenlyAndBatchesWithoutASeedDiffer) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   const SpawnCommand command{
       .entity_config = "unit", .count = 10'000, .scatter = {.attributes = {{"Pool", {10, 20}}}}};
   Must(Spawn(world, command));
@@ -63,7 +63,7 @@ TEST(Spawn, ScatterFillsItsRangeEvenlyAndBatchesWithoutASeedDiffer) {
 }
 
 TEST(Spawn, RefusalsNameTheFieldTheValueAndTheWayOut) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   EXPECT_THAT(Spawn(world, {.entity_config = "unti"}),
               IsInvalid("entity_config", "did you mean `unit`"));
   EXPECT_THAT(Spawn(world, {.entity_config = "unit", .count = 3, .positions = {{{1, 2}}}}),
@@ -82,7 +82,7 @@ TEST(Spawn, RefusalsNameTheFieldTheValueAndTheWayOut) {
 }
 
 TEST(Modify, CatchesUpFirstSoOwedTimeCannotHealTheHit) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   world.Set(world.SpawnAt(99), "Health", 100);
   world.Advance(1500ms);
   world.Add(kFirst, "Health", -60);
@@ -91,7 +91,7 @@ TEST(Modify, CatchesUpFirstSoOwedTimeCannotHealTheHit) {
 }
 
 TEST(Modify, DoesEverySetThenEveryAddThenClampsOnce) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   world.SpawnAt(0);
   Must(Modify(
       world,
@@ -100,20 +100,20 @@ TEST(Modify, DoesEverySetThenEveryAddThenClampsOnce) {
 }
 
 TEST(Modify, WritesTwiceToAnIdThatIsNamedTwice) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   world.SpawnAt(0);
   Must(Modify(world, {.ids = {kFirst, kFirst}, .add = {{"Health", {80, -30}}}}));
   EXPECT_EQ(world.Value("Health"), 70);
 }
 
 TEST(Move, LeavesAnEmptyAxisAsItWas) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   Must(Move(world, {.ids = {world.SpawnAt(7)}, .positions = {{{}, {8}, {}}}}));
   EXPECT_THAT(world.Get().position, ElementsAre(7, 8, 0));
 }
 
 TEST(RefusedCommand, ChangesNothing) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   world.SpawnAt(99);
   const EntityId marker = Must(Spawn(world, {.entity_config = "marker"}));
   const EntityId missing{99};
@@ -138,7 +138,7 @@ TEST(RefusedCommand, ChangesNothing) {
 }
 
 TEST(UpdateViewers, RemovesFirstAndKeepsToTheLimit) {
-  TestWorld world(Config());
+  TestWorld world(ChangesConfig());
   UpdateViewersCommand command;
   for (std::size_t i = 0; i < kMaxViewers; ++i) command.set.push_back({std::to_string(i)});
   EXPECT_THAT(UpdateViewers(world, command), IsRefused(StatusCode::kResourceExhausted, "viewers"));

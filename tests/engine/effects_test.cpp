@@ -31,12 +31,6 @@ WorldConfig WithThreshold(WorldConfig config, const ThresholdConfig& threshold) 
   return config;
 }
 
-Problems ProblemsOf(const WorldConfig& config) {
-  Problems problems;
-  Compile(config, problems);
-  return problems;
-}
-
 TEST(Effect, DealsItsTotalHoweverLateTheUpdateComes) {
   WorldConfig config = WithEffects(LodConfigWith({{.target = "Health"}}));
   LodOf(config).off.tick_interval = Us(1h);

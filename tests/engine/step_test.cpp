@@ -6,11 +6,11 @@
 namespace tickwell {
 namespace {
 
-WorldConfig Config() { return ConfigWith({{.target = "Pool", .constant_rate = 1}}); }
+WorldConfig PoolConfig() { return ConfigWith({{.target = "Pool", .constant_rate = 1}}); }
 
 TEST(Step, ASecondsWorthOfFramesLastsExactlyASecond) {
   for (const std::uint32_t rate : {1U, 7U, 30U, 60U, 144U}) {
-    WorldConfig config = Config();
+    WorldConfig config = PoolConfig();
     config.tick_rate = rate;
     TestWorld world(config);
     Must(Step(world, {.frames = 3 * rate}));
@@ -20,20 +20,20 @@ TEST(Step, ASecondsWorthOfFramesLastsExactlyASecond) {
 }
 
 TEST(Step, DefaultDeltaFollowsTheTickAndNotTheTime) {
-  TestWorld world(Config());
+  TestWorld world(PoolConfig());
   world.Advance(1us, 2);
   Must(Step(world, {}));
   EXPECT_EQ(world.time, 2 + 33'334);
 }
 
 TEST(Step, NegativeDeltaIsRefused) {
-  TestWorld world(Config());
+  TestWorld world(PoolConfig());
   EXPECT_THAT(Step(world, {.delta = Us(-1s)}), IsInvalid("delta", "-1s"));
   EXPECT_EQ(world.tick, 0);
 }
 
 TEST(Step, PausedWorldDoesNotAdvanceButTakesOtherCommands) {
-  TestWorld world(Config());
+  TestWorld world(PoolConfig());
   world.paused = true;
   world.Set(world.SpawnAt(0), "Pool", 3);
   EXPECT_THAT(Step(world, {}), IsRefused(StatusCode::kFailedPrecondition, "paused"));
@@ -41,7 +41,7 @@ TEST(Step, PausedWorldDoesNotAdvanceButTakesOtherCommands) {
 }
 
 TEST(Step, WorldLastsAHundredYearsAndAStepPastThatRunsNoFrame) {
-  TestWorld world(Config());
+  TestWorld world(PoolConfig());
   world.SpawnAt(0);
   EXPECT_THAT(Step(world, {.delta = kMaxTime / 2, .frames = 3}),
               IsRefused(StatusCode::kResourceExhausted, "100 years"));
@@ -52,7 +52,7 @@ TEST(Step, WorldLastsAHundredYearsAndAStepPastThatRunsNoFrame) {
 }
 
 TEST(Step, TooManyFramesAreRefused) {
-  TestWorld world(Config());
+  TestWorld world(PoolConfig());
   EXPECT_THAT(Step(world, {.frames = kMaxFramesPerStep + 1}),
               IsRefused(StatusCode::kResourceExhausted, "frames"));
 }

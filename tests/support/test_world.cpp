@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <thread>
+#include "engine/config/compile.h"
 
 namespace tickwell {
 namespace {
@@ -33,6 +34,12 @@ WorldConfig LodConfigWith(std::vector<RuleConfig> rules) {
                                    .off = {.tick_interval = Us(2s)}};
   config.viewers = {{.name = "viewer"}};
   return config;
+}
+
+Problems ProblemsOf(const WorldConfig& config) {
+  Problems problems;
+  Compile(config, problems);
+  return problems;
 }
 
 TestWorld::TestWorld(const WorldConfig& world_config, WorldOptions options)

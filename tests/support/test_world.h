@@ -26,6 +26,14 @@ WorldConfig ConfigWith(std::vector<RuleConfig> rules);
 // within 30 every second, and Off every 2 s.
 WorldConfig LodConfigWith(std::vector<RuleConfig> rules);
 
+// Pool gains 1 a second, with variable ticking, so it shows how far an entity has been updated.
+inline WorldConfig PoolLodConfig() {
+  return LodConfigWith({{.target = "Pool", .constant_rate = 1}});
+}
+
+// All that is wrong with a config, warnings included.
+Problems ProblemsOf(const WorldConfig& config);
+
 inline EntityConfig& UnitOf(WorldConfig& config) { return config.entity_configs.front(); }
 inline SimulationLodTrait& LodOf(WorldConfig& config) { return *UnitOf(config).simulation_lod; }
 

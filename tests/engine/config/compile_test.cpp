@@ -16,12 +16,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-Problems ProblemsOf(const WorldConfig& config) {
-  Problems problems;
-  Compile(config, problems);
-  return problems;
-}
-
 Status Check(const WorldConfig& config) { return ProblemsOf(config).ToStatus(); }
 
 WorldConfig Valid() { return LodConfigWith({{.target = "Health", .constant_rate = 1}}); }

@@ -8,17 +8,15 @@ namespace {
 using enum Tier;
 using testing::ElementsAre;
 
-WorldConfig Config() { return LodConfigWith({{.target = "Pool", .constant_rate = 1}}); }
-
 TEST(Classification, TakesTheFinestTierWhoseDistanceIsGreater) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   for (const double x : {0.0, 9.99, 10.0, -19.0, 20.0, 30.0}) world.SpawnAt(x);
   world.Frame(0s);
   EXPECT_THAT(world.Tiers(), ElementsAre(kHigh, kHigh, kMedium, kMedium, kLow, kOff));
 }
 
 TEST(Classification, HasDefaultDistances) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config) = {};
   TestWorld world(config);
   for (const double x : {4'999, 5'000, 10'000, 29'999, 30'000}) world.SpawnAt(x);
@@ -27,7 +25,7 @@ TEST(Classification, HasDefaultDistances) {
 }
 
 TEST(Classification, EntitySpawnsAsOffAndOneWithoutTheTraitIsHigh) {
-  TestWorld with_trait(Config());
+  TestWorld with_trait(PoolLodConfig());
   EXPECT_EQ(with_trait.Get(with_trait.SpawnAt(0)).tier, kOff);
   TestWorld without(ConfigWith({{.target = "Pool"}}));
   without.SpawnAt(1e9);
@@ -36,7 +34,7 @@ TEST(Classification, EntitySpawnsAsOffAndOneWithoutTheTraitIsHigh) {
 }
 
 TEST(Classification, GoesByTheNearestViewerAndIsOffWithoutAny) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   world.SpawnAt(25);
   world.PlaceViewer(24, "near");
   world.Frame(0s);
@@ -50,7 +48,7 @@ TEST(Classification, GoesByTheNearestViewerAndIsOffWithoutAny) {
 }
 
 TEST(Classification, HysteresisDelaysDemotionOnly) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   world.SpawnAt(0);
   std::vector<Tier> tiers;
   for (const double x : {9.0, 10.9, 11.1, 10.1, 9.9}) {
@@ -62,7 +60,7 @@ TEST(Classification, HysteresisDelaysDemotionOnly) {
 }
 
 TEST(Classification, WorksAtTheEdgesOfTheRangeOfNumbers) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   for (const double x : {1e40, -1e40, 5e-324}) world.SpawnAt(x, 200);
   world.PlaceViewer(1e40, "far");
   world.Frame(0s);
@@ -74,7 +72,7 @@ TEST(Classification, WorksAtTheEdgesOfTheRangeOfNumbers) {
 }
 
 TEST(PopulationLimit, DropsTheFarthestAndOnATieTheHigherId) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).high.max_count = 2;
   LodOf(config).medium.max_count = 1;
   TestWorld world(config);
@@ -84,7 +82,7 @@ TEST(PopulationLimit, DropsTheFarthestAndOnATieTheHigherId) {
 }
 
 TEST(PopulationLimit, FillsThePlaceOfADespawnedEntity) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).high.max_count = 1;
   TestWorld world(config);
   world.SpawnAt(1, 3);
@@ -95,7 +93,7 @@ TEST(PopulationLimit, FillsThePlaceOfADespawnedEntity) {
 }
 
 TEST(PopulationLimit, CountsEachEntityConfigApart) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).high.max_count = 1;
   config.entity_configs.push_back({.name = "child", .parent = "unit"});
   TestWorld world(config);
@@ -106,7 +104,7 @@ TEST(PopulationLimit, CountsEachEntityConfigApart) {
 }
 
 TEST(Pin, HoldsFromTheNextFrameAndDoesNotCountTowardALimit) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).high.max_count = 1;
   TestWorld world(config);
   world.SpawnAt(1, 3);
@@ -125,7 +123,7 @@ TEST(Pin, IsRefusedWithoutTheTrait) {
 }
 
 TEST(ClassificationCost, FollowsWhatMoved) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   Must(Spawn(world, {.entity_config = "unit",
                      .count = 20'000,
                      .scatter = {.position = {Range{-200, 200}, Range{-200, 200}}}}));

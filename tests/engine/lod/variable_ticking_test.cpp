@@ -9,11 +9,8 @@ namespace {
 
 using testing::ElementsAre;
 
-// Pool counts the seconds that have been applied.
-WorldConfig Config() { return LodConfigWith({{.target = "Pool", .constant_rate = 1}}); }
-
 WorldConfig WithOffPolicy(OffPolicy policy) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).off.policy = policy;
   return config;
 }
@@ -32,23 +29,24 @@ std::vector<double> PoolOverTwoSeconds(const WorldConfig& config, double x) {
 }
 
 TEST(VariableTicking, HighUpdatesOnEveryFrame) {
-  EXPECT_THAT(PoolOverTwoSeconds(Config(), 0), ElementsAre(0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2));
+  EXPECT_THAT(PoolOverTwoSeconds(PoolLodConfig(), 0),
+              ElementsAre(0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2));
 }
 
 TEST(VariableTicking, MediumCatchesUpAtItsCadenceAndDiscardsNoTime) {
-  EXPECT_THAT(PoolOverTwoSeconds(Config(), 15), ElementsAre(0, 0.5, 0.5, 1, 1, 1.5, 1.5, 2));
+  EXPECT_THAT(PoolOverTwoSeconds(PoolLodConfig(), 15), ElementsAre(0, 0.5, 0.5, 1, 1, 1.5, 1.5, 2));
 }
 
 TEST(VariableTicking, LowCatchesUpInLargerSteps) {
-  EXPECT_THAT(PoolOverTwoSeconds(Config(), 25), ElementsAre(0, 0, 0, 1, 1, 1, 1, 2));
+  EXPECT_THAT(PoolOverTwoSeconds(PoolLodConfig(), 25), ElementsAre(0, 0, 0, 1, 1, 1, 1, 2));
 }
 
 TEST(VariableTicking, OffFollowsItsConfiguredCadence) {
-  EXPECT_THAT(PoolOverTwoSeconds(Config(), 99), ElementsAre(0, 0, 0, 0, 0, 0, 0, 2));
+  EXPECT_THAT(PoolOverTwoSeconds(PoolLodConfig(), 99), ElementsAre(0, 0, 0, 0, 0, 0, 0, 2));
 }
 
 TEST(VariableTicking, HasDefaultIntervals) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config) = {.variable_ticking = true};
   EXPECT_THAT(PoolOverTwoSeconds(config, 7'000), ElementsAre(0, 0.5, 0.5, 1, 1, 1.5, 1.5, 2));
   EXPECT_THAT(PoolOverTwoSeconds(config, 20'000), ElementsAre(0, 0, 0, 1, 1, 1, 1, 2));
@@ -62,7 +60,7 @@ TEST(VariableTicking, WithoutItTheWorldsDeltaIsUsedOnEveryFrame) {
 }
 
 TEST(VariableTicking, DueEntityConsumesItsWholeAccumulatedDelta) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   world.SpawnAt(99);
   world.Advance(300ms, 6);
   EXPECT_EQ(world.Get().pending, Us(1800ms));
@@ -113,7 +111,7 @@ TEST(VariableTicking, ZeroDeltaChangesNoValue) {
 }
 
 TEST(VariableTicking, SpreadStaggersATierInEightGroupsById) {
-  WorldConfig config = Config();
+  WorldConfig config = PoolLodConfig();
   LodOf(config).spread = true;
   TestWorld world(config);
   world.SpawnAt(99, 9);
@@ -133,7 +131,7 @@ TEST(ProcessorOrder, LodRunsBeforeRegeneration) {
 }
 
 TEST(TierChange, UpdatesTheEntityThoughNeitherTierIsDue) {
-  TestWorld world(Config());
+  TestWorld world(PoolLodConfig());
   world.SpawnAt(99);
   world.Advance(100ms);
   world.MoveTo(kFirst, 25);

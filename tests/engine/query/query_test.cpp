@@ -17,7 +17,7 @@ using reference::Pick;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-WorldConfig Config() {
+WorldConfig QueryConfig() {
   WorldConfig config =
       LodConfigWith({{.target = "Pool", .constant_rate = 1},
                      {.target = "Power", .rate_attribute = "Pool", .tick_interval = Us(1s)}});
@@ -30,7 +30,7 @@ std::vector<EntityId> Ids(const World& world, const QuerySpec& spec) {
 }
 
 TEST(Read, PlainShowsTheLastUpdateAndProjectedThePresent) {
-  TestWorld world(Config());
+  TestWorld world(QueryConfig());
   world.SpawnAt(99);
   world.Advance(1500ms);
   const std::uint64_t before = StateHash(world);
@@ -43,7 +43,7 @@ TEST(Read, PlainShowsTheLastUpdateAndProjectedThePresent) {
 }
 
 TEST(Query, TestsTheValuesThatItWouldReturn) {
-  TestWorld world(Config());
+  TestWorld world(QueryConfig());
   world.SpawnAt(99);
   world.Advance(1500ms);
   const AttributeTest test{"pool", Comparison{Relation::kAbove, 1}};
@@ -52,7 +52,7 @@ TEST(Query, TestsTheValuesThatItWouldReturn) {
 }
 
 TEST(Query, FiltersByIdsTierAndDistance) {
-  TestWorld world(Config());
+  TestWorld world(QueryConfig());
   for (const double x : {5, 15, 25}) world.SpawnAt(x);
   world.Frame(0s);
   EXPECT_THAT(Ids(world, {.ids = {kSecondId, EntityId{99}, kFirst, kFirst}}),
@@ -62,7 +62,7 @@ TEST(Query, FiltersByIdsTierAndDistance) {
 }
 
 TEST(Query, ListsEntitiesWithoutAttributesOnlyWhenItReadsNone) {
-  TestWorld world(Config());
+  TestWorld world(QueryConfig());
   world.SpawnAt(0);
   Must(Spawn(world, {.entity_config = "marker"}));
   EXPECT_THAT(Ids(world, {}), ElementsAre(kFirst));
@@ -73,7 +73,7 @@ TEST(Query, ListsEntitiesWithoutAttributesOnlyWhenItReadsNone) {
 }
 
 TEST(Query, RefusesUnknownNamesAndBadNumbers) {
-  const TestWorld world(Config());
+  const TestWorld world(QueryConfig());
   EXPECT_THAT(
       Query(world, {.attributes = {{"Helth"}},
                     .where = {{"Pool"}},
@@ -84,7 +84,7 @@ TEST(Query, RefusesUnknownNamesAndBadNumbers) {
 
 TEST(Query, PagingThroughAChangingWorldNeitherRepeatsNorSkips) {
   CheckProperty([] {
-    TestWorld world(Config(), {.chunk_capacity = 8});
+    TestWorld world(QueryConfig(), {.chunk_capacity = 8});
     Must(Spawn(world,
                {.entity_config = "unit",
                 .count = 300,
@@ -111,7 +111,7 @@ TEST(Query, PagingThroughAChangingWorldNeitherRepeatsNorSkips) {
 }
 
 TEST(Summarize, GivesCountMinMaxAndMean) {
-  TestWorld world(Config());
+  TestWorld world(QueryConfig());
   Must(Spawn(world,
              {.entity_config = "unit", .count = 4, .attributes = {{"Health", {10, 20, 60, 99}}}}));
   const Summary summary =
