@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(tickwell VERSION 0.1.0 LANGUAGES C CXX)
 
+option(TICKWELL_SERVER "Build the server and the client; without them, no gRPC is needed" ON)
 option(TICKWELL_TESTS "Build the tests" OFF)
 option(TICKWELL_BENCHMARKS "Build the benchmarks" OFF)
 
@@ -23,5 +24,7 @@ endfunction()
 enable_testing()
 add_subdirectory(proto)
 add_subdirectory(server)
-add_subdirectory(client)
+if(TICKWELL_SERVER)
+  add_subdirectory(client)
+endif()
 add_subdirectory(tests)

@@ -1,5 +1,4 @@
 find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
 
 # Sets `sources` to the C++ files that protoc makes of the given .proto files under `root`.
 function(generate_cpp sources language root)
@@ -8,13 +7,14 @@ function(generate_cpp sources language root)
   foreach(proto IN LISTS ARGN)
     if(language STREQUAL "grpc")
       string(REPLACE ".proto" ".grpc.pb" stem "${CMAKE_CURRENT_BINARY_DIR}/${proto}")
+      set(plugin "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
     else()
       string(REPLACE ".proto" ".pb" stem "${CMAKE_CURRENT_BINARY_DIR}/${proto}")
     endif()
     add_custom_command(
       OUTPUT "${stem}.cc" "${stem}.h"
       COMMAND protobuf::protoc "-I${root}" "--${language}_out=${CMAKE_CURRENT_BINARY_DIR}"
-              "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>" "${root}/${proto}"
+              ${plugin} "${root}/${proto}"
       COMMAND "${CMAKE_COMMAND}" "-DHEADER=${stem}.h" -P "${avoid_macros}"
       DEPENDS "${root}/${proto}" "${avoid_macros}"
       VERBATIM)
@@ -29,8 +29,10 @@ generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
   tickwell/v1/apply.proto
   tickwell/v1/changes.proto
   tickwell/v1/config.proto
+  tickwell/v1/copies.proto
   tickwell/v1/reads.proto
   tickwell/v1/reply.proto
+  tickwell/v1/stored.proto
   tickwell/v1/types.proto
   tickwell/v1/watch.proto
   tickwell/v1/worlds.proto
@@ -39,6 +41,11 @@ add_library(tickwell_messages STATIC ${messages})
 add_library(tickwell::messages ALIAS tickwell_messages)
 target_include_directories(tickwell_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tickwell_messages PUBLIC protobuf::libprotobuf)
+
+if(NOT TICKWELL_SERVER)
+  return()
+endif()
+find_package(gRPC CONFIG REQUIRED)
 
 # Reflection describes a service from its descriptor. Nothing refers to these by name, so from a
 # static library the linker would drop them. gRPC's built-in health service brings none of its own.

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "host/storage_policy.h"
+
 namespace tickwell {
 
 struct Flags {
@@ -11,6 +13,8 @@ struct Flags {
   std::string config_file;
   std::size_t threads = 0;
   bool in_memory = false;
+  std::string data_directory = "./tickwell-data";
+  host::StoragePolicy storage;
 };
 
 // Returns the code to exit with if the server is not to start, having printed the help or an error.

@@ -1,47 +1,46 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
-#include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
+#include <cstddef>
 #include <cstdlib>
 #include <exception>
 #include <future>
 #include <iostream>
 #include <memory>
 #include <optional>
-#include <string>
 
+#include "default_world.h"
 #include "flags.h"
 #include "host/host.h"
 #include "host/steady_clock.h"
 #include "host/worker_pool.h"
+#include "journal/store/data_directory.h"
 #include "rpc/rpc_server.h"
-#include "worldfile/world_file.h"
 
 namespace tickwell {
 namespace {
 
-Status CreateDefaultWorld(host::Host& host, const std::string& path) {
-  const worldfile::WorldFile file = worldfile::LoadWorldFile(path);
-  if (!file.config) {
-    for (const auto& diagnostic : file.diagnostics) spdlog::error("{}", diagnostic.ToString(path));
-    return InvalidArgument("the world file of --config is not usable");
+// These mostly wait for the disk, which gains from having several syncs at once.
+constexpr std::size_t kSyncThreads = 8;
+
+void PrepareForManyFiles() {
+  // Each stored world holds a file open.
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
   }
-  v1::CreateWorldRequest request;
-  v1::CreateWorldResponse response;
-  *request.mutable_config() = *file.config;
-  const auto created = std::make_shared<std::promise<Status>>();
-  host.CreateWorld(request, response,
-                   [created](const Status& status) { created->set_value(status); });
-  TICKWELL_RETURN_IF_ERROR(created->get_future().get());
-  // The host has logged the warnings about the config. The rest are about how the file is written.
-  for (const auto& warning : file.diagnostics) {
-    if (std::ranges::count(response.warnings(), warning.message) == 0)
-      spdlog::warn("{}", warning.ToString(path));
-  }
-  return {};
+  // A limit on the size of files should refuse a write, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void StopAndWait(host::Host& host) {
+  const auto stopped = std::make_shared<std::promise<void>>();
+  host.Stop([stopped] { stopped->set_value(); });
+  stopped->get_future().wait();
 }
 
 Status Serve(const Flags& flags) {
@@ -51,26 +50,41 @@ Status Serve(const Flags& flags) {
   signals.async_wait([](const boost::system::error_code&, int) { spdlog::info("stopping"); });
 
   TICKWELL_ASSIGN_OR_RETURN(const rpc::ListenAddress wanted, rpc::ClaimableAddress(flags.listen));
-  if (!flags.in_memory) spdlog::warn("worlds are kept in memory, and end when the server stops");
+  worldfile::WorldFile file;
+  if (!flags.config_file.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(file, LoadDefaultWorldFile(flags.config_file));
+  }
+  std::unique_ptr<journal::DataDirectory> directory;
+  if (!flags.in_memory) {
+    PrepareForManyFiles();
+    TICKWELL_ASSIGN_OR_RETURN(
+        directory, journal::DataDirectory::Open(journal::PosixFileSystem(), flags.data_directory));
+    spdlog::info("storing worlds in {}", directory->path());
+  }
 
   host::WorkerPool workers(flags.threads);
+  host::WorkerPool syncs(directory ? kSyncThreads : 0);
+  host::WorkerPool snapshots(directory ? 2 : 0);
+  host::WorkerPool background(2);
   host::SteadyClock clock(workers.io());
-  host::Host host(workers.io(), clock, workers.parallel_for());
-  if (!flags.config_file.empty())
-    TICKWELL_RETURN_IF_ERROR(CreateDefaultWorld(host, flags.config_file));
+  std::optional<host::Storage> storage;
+  if (directory) storage = {directory.get(), flags.storage, syncs.executor(), snapshots.executor()};
+  host::Host host({workers.io(), clock, workers.parallel_for(), background.executor(), storage});
 
   Status outcome;
   {
     rpc::RpcServer server(host);
-    const Result<rpc::ListenAddress> address = server.Listen(wanted);
-    if (address.ok()) {
-      spdlog::info("listening on {}", address->ToString());
+    outcome = [&]() -> Status {
+      TICKWELL_RETURN_IF_ERROR(host.OpenStoredWorlds());
+      if (file.config) TICKWELL_RETURN_IF_ERROR(SetUpDefaultWorld(host, file, flags.config_file));
+      TICKWELL_ASSIGN_OR_RETURN(const rpc::ListenAddress address, server.Listen(wanted));
+      spdlog::info("listening on {}", address.ToString());
       main_thread.run();
-    }
-    outcome = address.status();
-    host.Stop();
+      return {};
+    }();
+    StopAndWait(host);
   }
-  workers.Join();
+  for (host::WorkerPool* pool : {&background, &snapshots, &syncs, &workers}) pool->Join();
   return outcome;
 }
 

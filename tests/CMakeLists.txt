@@ -1,6 +1,9 @@
 if(TICKWELL_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+if(TICKWELL_TESTS OR NOT TICKWELL_SERVER)
+  add_subdirectory(replays)
+endif()
 if(NOT TICKWELL_TESTS)
   return()
 endif()
@@ -8,10 +11,13 @@ endif()
 find_package(GTest CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 include(GoogleTest)
 
 add_library(test_support STATIC
   reference/naive_entity.cpp
+  reference/naive_hash.cpp
   reference/naive_lod.cpp
   reference/naive_world.cpp
   reference/random_world.cpp
@@ -20,9 +26,11 @@ add_library(test_support STATIC
   support/test_world.cpp
 )
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC tickwell::engine GTest::gmock hwy::hwy rapidcheck)
+target_link_libraries(test_support
+  PUBLIC tickwell::engine GTest::gmock hwy::hwy rapidcheck PkgConfig::xxhash)
 
 add_custom_target(tests)
+add_dependencies(tests replay-check)
 
 function(tickwell_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
@@ -40,6 +48,7 @@ tickwell_test(engine_tests SOURCES
   engine/changes_test.cpp
   engine/config/compile_test.cpp
   engine/effects_test.cpp
+  engine/floating_point_test.cpp
   engine/lod/classification_test.cpp
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
@@ -47,6 +56,7 @@ tickwell_test(engine_tests SOURCES
   engine/regeneration/frame_cost_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
+  engine/snapshot_test.cpp
   engine/state_hash_test.cpp
   engine/step_test.cpp
   engine/storage/entity_store_test.cpp
@@ -54,6 +64,7 @@ tickwell_test(engine_tests SOURCES
   engine/update_config_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
+  reference/sync_test.cpp
   support/allocation_counter.cpp
 )
 
@@ -68,6 +79,15 @@ tickwell_test(server_tests LIBRARIES tickwell::host tickwell::worldfile SOURCES
   worldfile/world_file_test.cpp
 )
 
+tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
+  host/copies_test.cpp
+  host/fault_simulator.cpp
+  host/fault_test.cpp
+  host/storage_test.cpp
+  journal/fake_file_system.cpp
+  journal/files_test.cpp
+)
+
 tickwell_test(client_tests LIBRARIES tickwell::cli SOURCES client/cli_test.cpp)
 
 # These call the server's health and reflection services as any client would.
@@ -78,9 +98,11 @@ generate_cpp(standard_messages cpp "${GRPC_PROTO_ROOT}" ${standard_protos})
 generate_cpp(standard_stubs grpc "${GRPC_PROTO_ROOT}" ${standard_protos})
 tickwell_test(end_to_end_tests LIBRARIES tickwell::client gRPC::grpc++ SOURCES
   end_to_end/command_line_test.cpp
+  end_to_end/durability_test.cpp
   end_to_end/flaky_proxy.cpp
   end_to_end/process.cpp
   end_to_end/recipes_test.cpp
+  end_to_end/replay_test.cpp
   end_to_end/server_test.cpp
   end_to_end/streams_test.cpp
   ${standard_messages}

@@ -13,6 +13,8 @@
 namespace tickwell::cli {
 namespace {
 
+using namespace std::string_view_literals;
+
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* description,
                      std::initializer_list<const char*> examples) {
   std::string footer = "Examples:";
@@ -25,7 +27,7 @@ template <typename Value>
 CLI::Option& AddOption(CLI::App& command, const char* name, const char* type, Value& value,
                        const char* description) {
   // An unset shell variable must not pass for an option that was left out.
-  const auto is_usable = [is_file = std::string_view(type) == "FILE"](const std::string& text) {
+  const auto is_usable = [is_file = type == "FILE"sv || type == "DIR"sv](const std::string& text) {
     if (text.empty()) return "the value is empty";
     return is_file || worldfile::IsUtf8(text)
                ? ""
@@ -230,6 +232,59 @@ void AddTimeCommands(CLI::App& app, Arguments& arguments) {
   AddOption(clock, "--scale", "FACTOR", arguments.scale, "World seconds to each real second");
 }
 
+void AddCopyCommands(CLI::App& app, Arguments& arguments) {
+  constexpr const char* kClock = "manual or realtime (default as it was)";
+  CLI::App& snapshot = AddCommand(app, "snapshot", "Save a world as it is now",
+                                  {"snapshot --out arena.snapshot --world arena"});
+  AddOption(snapshot, "-o,--out,out", "FILE", arguments.out, "The file to write").required();
+
+  CLI::App& restore = AddCommand(app, "restore", "Make a new world from a snapshot",
+                                 {"restore arena.snapshot --world arena2"});
+  AddOption(restore, "file", "FILE", arguments.file, "A snapshot").required();
+  AddOption(restore, "--clock", "CLOCK", arguments.clock, kClock);
+
+  CLI::App& fork =
+      AddCommand(app, "fork", "Copy a world under a new name", {"fork experiment --clock manual"});
+  AddOption(fork, "name", "NAME", arguments.name, "The copy's name").required();
+  AddOption(fork, "--clock", "CLOCK", arguments.clock, kClock);
+
+  CLI::App& record =
+      AddCommand(app, "record", "Save a world's history, as far back as its journal reaches",
+                 {"record --out match.recording",
+                  "record --out live.recording --from-now --follow --hash-interval 30"});
+  AddOption(record, "-o,--out,out", "FILE", arguments.out, "The file to write").required();
+  record.add_flag("-f,--follow", arguments.follow, "Go on with new changes until Ctrl-C");
+  record.add_flag("--from-now", arguments.from_now, "Leave out the past")->needs("--follow");
+  AddOption(record, "--hash-interval", "N", arguments.count,
+            "Keep the hash of every Nth tick (default 1)");
+}
+
+void AddOfflineCommands(CLI::App& app, Arguments& arguments) {
+  CLI::App& replay = AddCommand(
+      app, "replay", "Run a recording again and check its hashes, without a server",
+      {"replay match.recording", "replay match.recording --until 900 --out 900.snapshot",
+       "replay match.recording --commands", "replay match.recording --config harder.yaml"});
+  AddOption(replay, "file", "FILE", arguments.file, "A recording").required();
+  AddOption(replay, "--until", "TICK", arguments.tick, "Stop right after this tick's frame");
+  AddOption(replay, "-o,--out", "FILE", arguments.out, "Save a snapshot of where it stops");
+  AddOption(replay, "--config", "FILE", arguments.config_file,
+            "Also run it under this world file, and compare the outcomes");
+  replay.add_flag("--commands", arguments.list_commands, "Only print its changes, as JSON lines")
+      ->excludes("--out", "--config");
+
+  CLI::App& diff = AddCommand(app, "diff", "Find where two recordings or snapshots first differ",
+                              {"diff host.recording guest.recording"});
+  AddOption(diff, "a", "FILE", arguments.file, "A recording or a snapshot").required();
+  AddOption(diff, "b", "FILE", arguments.other_file, "Another").required();
+
+  CLI::App& check =
+      AddCommand(app, "check", "Look for damage in a stopped server's data directory",
+                 {"check tickwell-data", "check tickwell-data --repair --world arena"});
+  AddOption(check, "directory", "DIR", arguments.file, "The data directory").required();
+  check.add_flag("--repair", arguments.repair,
+                 "Cut back to the last good record, keeping a copy of the files");
+}
+
 std::vector<std::string> ChoicesIn(const CLI::App& app, const CLI::App* command) {
   std::vector<std::string> choices;
   if (command == nullptr) {
@@ -278,6 +333,8 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddReadCommands(app, arguments);
   AddWatchCommand(app, arguments);
   AddTimeCommands(app, arguments);
+  AddCopyCommands(app, arguments);
+  AddOfflineCommands(app, arguments);
   app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);
   try {
     app.parse(WordsOf(argc, argv));

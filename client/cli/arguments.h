@@ -57,6 +57,16 @@ struct Arguments {
 
   bool dry_run = false;
   bool accept_loss = false;
+
+  std::string other_file;
+  std::string out;
+  std::string config_file;
+  std::string clock;
+  std::string tick;
+  bool follow = false;
+  bool from_now = false;
+  bool list_commands = false;
+  bool repair = false;
 };
 
 // Returns the code to exit with if there is no command to run, having printed the help or an error.

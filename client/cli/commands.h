@@ -52,10 +52,19 @@ Status Move(const Context& context);
 Status Pin(const Context& context);
 Status Viewer(const Context& context);
 
+// copy_commands.cpp
+Status Snapshot(const Context& context);
+Status Restore(const Context& context);
+Status Fork(const Context& context);
+Status Record(const Context& context);
+
 // One file each.
 Status Apply(const Context& context);
+Status Check(const Context& context);
+Status Diff(const Context& context);
 Status Get(const Context& context);
 Status Query(const Context& context);
+Status Replay(const Context& context);
 Status Watch(const Context& context);
 
 // time_commands.cpp

@@ -34,7 +34,11 @@ Status Run(const Arguments& arguments) {
       {"query", Query},        {"step", Step},
       {"pause", Pause},        {"resume", Resume},
       {"clock", SetClock},     {"reload", Reload},
-      {"apply", Apply},        {"watch", Watch}};
+      {"apply", Apply},        {"watch", Watch},
+      {"snapshot", Snapshot},  {"restore", Restore},
+      {"fork", Fork},          {"record", Record},
+      {"replay", Replay},      {"diff", Diff},
+      {"check", Check}};
   if (arguments.server.starts_with("http://") || arguments.server.starts_with("https://")) {
     return InvalidArgument("--server: {} is a URL; give just HOST:PORT", arguments.server);
   }

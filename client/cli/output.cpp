@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/type_resolver_util.h>
 
@@ -12,6 +13,7 @@
 
 #include "engine/names.h"
 #include "wire/values.h"
+#include "worldfile/encoding.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {
@@ -28,13 +30,34 @@ std::string ToJson(const protobuf::Message& message, bool is_indented) {
   protobuf::util::JsonPrintOptions options;
   options.add_whitespace = is_indented;
   options.preserve_proto_field_names = true;
-  // A script should find a 0 in a reply. A config reads better without all that it leaves out.
-  options.always_print_primitive_fields = message.GetDescriptor()->name() != "WorldConfig";
+  // A script should find a 0 in a reply. What people wrote reads better without all that it leaves
+  // out.
+  const std::string& type = message.GetDescriptor()->name();
+  options.always_print_primitive_fields = type != "WorldConfig" && type != "ChangeRecord";
   std::string json;
   const auto status = protobuf::util::BinaryToJsonString(
       resolver.get(), "/" + message.GetTypeName(), bytes, &json, options);
   if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
   return json;
+}
+
+protobuf::Struct ToStruct(const Table& table) {
+  protobuf::Struct result;
+  protobuf::ListValue& rows = *(*result.mutable_fields())["rows"].mutable_list_value();
+  for (const std::vector<Cell>& row : table.rows) {
+    auto& fields = *rows.add_values()->mutable_struct_value()->mutable_fields();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      protobuf::Value& value = fields[table.columns[i]];
+      if (const double* number = std::get_if<double>(&row[i])) {
+        value.set_number_value(*number);
+      } else if (const std::string* text = std::get_if<std::string>(&row[i])) {
+        value.set_string_value(worldfile::IsUtf8(*text) ? *text : "(not UTF-8)");
+      } else {
+        value.set_string_value(FormatCell(row[i]));
+      }
+    }
+  }
+  return result;
 }
 
 }  // namespace
@@ -54,6 +77,10 @@ void Print(Format format, const protobuf::Message& reply, std::string_view headl
       if (!table.rows.empty()) PrintAligned(table, std::cout);
       break;
   }
+}
+
+void PrintResult(Format format, std::string_view text, const Table& table) {
+  Print(format, ToStruct(table), text, format == Format::kTable ? Table() : table);
 }
 
 void PrintDone(Format format, const protobuf::Message& reply, const v1::ResponseHeader& header,
@@ -117,6 +144,10 @@ std::string CountOf(std::uint64_t count, std::string_view one, std::string_view 
 
 std::string EntityCount(std::int64_t count) {
   return CountOf(static_cast<std::uint64_t>(count), "entity", "entities");
+}
+
+std::string WorldName(const Arguments& arguments) {
+  return arguments.world.empty() ? "default" : Printable(arguments.world);
 }
 
 std::string Moment(const v1::ResponseHeader& header) {

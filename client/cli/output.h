@@ -19,6 +19,10 @@ namespace tickwell::cli {
 void Print(Format format, const google::protobuf::Message& reply, std::string_view headline,
            const Table& table);
 
+// For a command without a reply. People get `text`, and scripts the table, in JSON as `{"rows":
+// [...]}` with counts as strings, as protobuf gives 64-bit numbers.
+void PrintResult(Format format, std::string_view text, const Table& table);
+
 // For a reply that has nothing to tabulate but its header.
 void PrintDone(Format format, const google::protobuf::Message& reply,
                const v1::ResponseHeader& header, std::string_view headline);
@@ -42,6 +46,8 @@ void PrintEvents(Format format, const google::protobuf::Message& reply, std::str
 // Such as "1 entity" or "2 entities".
 std::string CountOf(std::uint64_t count, std::string_view one, std::string_view many);
 std::string EntityCount(std::int64_t count);
+
+std::string WorldName(const Arguments& arguments);
 
 // Such as "tick 30, time 1s".
 std::string Moment(const v1::ResponseHeader& header);

@@ -1,29 +1,16 @@
 #include <fmt/core.h>
 
 #include <cstdint>
-#include <iostream>
 #include <string>
 
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/output.h"
 #include "engine/names.h"
 #include "wire/values.h"
-#include "worldfile/world_file.h"
 
 namespace tickwell::cli {
 namespace {
-
-std::string WorldName(const Arguments& arguments) {
-  return arguments.world.empty() ? "default" : Printable(arguments.world);
-}
-
-// Prints the file's errors and warnings on standard error.
-Result<v1::WorldConfig> LoadConfig(const std::string& path) {
-  const worldfile::WorldFile file = worldfile::LoadWorldFile(path);
-  for (const auto& diagnostic : file.diagnostics) std::cerr << diagnostic.ToString(path) << '\n';
-  if (!file.config) return InvalidArgument("{} is not a usable world file", path);
-  return *file.config;
-}
 
 double Milliseconds(const google::protobuf::Duration& duration) {
   return static_cast<double>(duration.seconds()) * 1e3 + duration.nanos() / 1e6;
@@ -72,11 +59,12 @@ Status Validate(const Context& context) {
 
 Status ListWorlds(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.ListWorlds({}));
-  Table table{{"world", "entities", "clock", "paused", "tick", "time"}};
+  Table table{{"world", "entities", "clock", "paused", "tick", "time", "problem"}};
   for (const v1::WorldSummary& world : reply.worlds()) {
-    table.rows.push_back({world.name(), std::uint64_t{world.entity_count()}, NameOf(world.clock()),
+    table.rows.push_back({world.name(), std::uint64_t{world.entity_count()},
+                          world.has_header() ? NameOf(world.clock()) : "",
                           world.paused() ? "yes" : "no", world.header().tick(),
-                          world.header().time()});
+                          world.header().time(), world.problem()});
   }
   Print(context.arguments.format, reply,
         table.rows.empty() ? "there are no worlds; make one with `tickwell create FILE`" : "",

@@ -5,6 +5,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 tickwell_library(engine
   attributes/attribute_catalog.cpp
+  compare.cpp
   config/check_modifiers.cpp
   config/check_profiles.cpp
   config/compile.cpp
@@ -21,7 +22,10 @@ tickwell_library(engine
   entity_record.cpp
   entity_template.cpp
   event.cpp
+  floating_point.cpp
   get_entities.cpp
+  hash/config_hash.cpp
+  hash/terms.cpp
   lod/lod_classifier.cpp
   lod/lod_processor.cpp
   lod/octree.cpp
@@ -47,6 +51,9 @@ tickwell_library(engine
   request_checks.cpp
   row_maker.cpp
   simd/kernels.cpp
+  snapshot/check_saved.cpp
+  snapshot/world_image.cpp
+  snapshot/world_restorer.cpp
   spawn.cpp
   spawn_plan.cpp
   state_hash.cpp
@@ -55,6 +62,7 @@ tickwell_library(engine
   storage/columns.cpp
   storage/directory.cpp
   storage/entity_store.cpp
+  storage/keys.cpp
   storage/wake_index.cpp
   summarize.cpp
   targets.cpp

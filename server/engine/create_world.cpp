@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "engine/config/compile.h"
+#include "engine/floating_point.h"
 #include "engine/spawn.h"
 #include "engine/update_viewers.h"
 
 namespace tickwell {
 
 Result<World> CreateWorld(const WorldConfig& config, Problems& problems, WorldOptions options) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   std::optional<CompiledConfig> compiled = Compile(config, problems);
   if (!compiled) return problems.ToStatus();
   World world(*std::move(compiled), std::move(options));

@@ -8,6 +8,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "engine/compare.h"
 #include "engine/create_world.h"
 #include "engine/despawn.h"
 #include "engine/get_entities.h"
@@ -15,6 +16,8 @@
 #include "engine/move.h"
 #include "engine/pin_lod.h"
 #include "engine/query.h"
+#include "engine/snapshot/world_image.h"
+#include "engine/snapshot/world_restorer.h"
 #include "engine/spawn.h"
 #include "engine/state_hash.h"
 #include "engine/step.h"

@@ -1,5 +1,6 @@
 #include "engine/entity_record.h"
 
+#include "engine/hash/terms.h"
 #include "engine/world.h"
 
 namespace tickwell {
@@ -17,13 +18,14 @@ EntityRecord RecordOf(const World& world, EntityId id) {
   return record;
 }
 
-void InsertEntity(World& world, const EntityRecord& record) {
+void InsertEntity(World& world, const EntityRecord& record, std::size_t more_to_come) {
   const EntityTemplate& kind = *record.kind;
   const EntityId id = record.row().id();
-  const Entity entity = world.entities.Add(id, kind, record.tier, 0);
+  const Entity entity = world.entities.Add(id, kind, record.tier, more_to_come);
   CopyRow(record.row(), entity.row(), kind.column_count);
   if (kind.wake_column) entity.chunk.wakes.Note(entity.index, record.row()[*kind.wake_column]);
   if (!record.effects.empty()) world.entities.effects().FindOrAdd(id) = record.effects;
+  DepositInHash(entity, world.entities.effects());
   if (record.key) world.entities.keys().Add(id, record.key);
   if (LodClassifier* classifier = world.lod.ClassifierOf(kind)) {
     classifier->Add({id, record.row().position()});
@@ -36,6 +38,7 @@ void RemoveEntity(World& world, EntityId id) {
   if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
     classifier->Remove({id, entity.row().position()}, entity.cohort.tier);
   }
+  WithdrawFromHash(entity, world.entities.effects());
   world.entities.Remove(id);
 }
 

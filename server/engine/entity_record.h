@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <cstddef>
 #include "engine/effects/effect.h"
 #include "engine/entity_template.h"
 #include "engine/storage/keys.h"
@@ -29,8 +30,9 @@ struct EntityRecord {
 
 EntityRecord RecordOf(const World& world, EntityId id);
 
-// Its id and key must be free. The next frame classifies it afresh.
-void InsertEntity(World& world, const EntityRecord& record);
+// Its id and key must be free. The next frame classifies it afresh. `more_to_come` is as for
+// EntityStore::Add.
+void InsertEntity(World& world, const EntityRecord& record, std::size_t more_to_come = 0);
 
 void RemoveEntity(World& world, EntityId id);
 

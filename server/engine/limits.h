@@ -25,6 +25,7 @@ inline constexpr std::size_t kMaxEffects = 256;
 inline constexpr std::size_t kMaxCuts = 1'000;  // By thresholds, in one update.
 inline constexpr std::size_t kMaxViewers = 100'000;
 inline constexpr std::size_t kMaxEntities = 100'000'000;
+inline constexpr std::uint64_t kMaxId = std::uint64_t{1} << 44;
 inline constexpr std::size_t kMaxEntityBytes = std::size_t{16} << 30;
 inline constexpr std::size_t kMaxColumnsInRequest = 1'024;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/buffers.h"
+#include "engine/hash/terms.h"
 #include "engine/lod/schedule.h"
 #include "engine/modify_plan.h"
 #include "engine/names.h"
@@ -80,9 +81,11 @@ bool CatchUp(World& world, EntityId id, const Writes& writes) {
   const Entity entity = world.entities[id];
   if (!CatchesUp(entity.cohort, writes) || entity.updated_at() == world.time) return true;
   const std::size_t first_event = world.events.size();
+  WithdrawFromHash(entity, world.entities.effects());
   Subject subject = Open(entity, world.entities.effects());
   Advance(subject, world.time, world.events);
   Close(entity, subject, world.time);
+  DepositInHash(entity, world.entities.effects());
   SettleEvents(world, first_event);
   return !subject.is_despawned;
 }
@@ -91,11 +94,13 @@ void WriteEntity(World& world, EntityId id, const ModifyPlan& plan, std::size_t 
                  ModifyResult& result) {
   const Entity entity = world.entities[id];
   const std::size_t first_event = world.events.size();
+  WithdrawFromHash(entity, world.entities.effects());
   if (!plan.writes.apply_effects.empty()) world.entities.effects().FindOrAdd(id);
   Subject subject = Open(entity, world.entities.effects());
   if (Write(subject, plan.writes, index, world.config.attributes, world.time, world.events)) {
     Close(entity, subject, subject.updated_at);
   }
+  DepositInHash(entity, world.entities.effects());
   if (!result.values.empty()) result.ids.push_back(id);
   for (auto& [slot, values] : result.values) values.push_back(subject.state().Value(slot));
   if (world.events.size() > first_event) SettleEvents(world, first_event);

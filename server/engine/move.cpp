@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "engine/hash/terms.h"
 #include "engine/request_checks.h"
 
 namespace tickwell {
@@ -19,7 +20,9 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     const Entity entity = world.entities[targets.ids[i]];
     const Position origin = entity.row().position();
     const Position destination = PositionInRow(command.positions, i, origin);
+    WithdrawFromHash(entity, world.entities.effects());
     entity.row().set_position(destination);
+    DepositInHash(entity, world.entities.effects());
     if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
       classifier->Move({targets.ids[i], origin}, destination);
     }

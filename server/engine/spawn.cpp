@@ -5,6 +5,8 @@
 #include <string>
 
 #include "engine/buffers.h"
+#include "engine/floating_point.h"
+#include "engine/hash/terms.h"
 #include "engine/names.h"
 #include "engine/regeneration/stored_subject.h"
 #include "engine/row_maker.h"
@@ -58,6 +60,7 @@ void GiveKeysAndReport(World& world, const SpawnCommand& command, Event spawned)
 }  // namespace
 
 Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   Problems problems;
   Population population = CountPopulation(world.entities);
   const SpawnPlan plan = PlanSpawn(world.config, command, population, {}, problems);
@@ -73,6 +76,7 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
     entity.row().set_position(maker.PositionOf(i));
     maker.FillAttributes(entity.row(), i);
     StartRules(entity, world.time);
+    DepositInHash(entity, world.entities.effects());
     if (classifier != nullptr) classifier->Add({first_id + i, entity.row().position()});
   }
   world.entities.set_next_id(first_id + command.count);

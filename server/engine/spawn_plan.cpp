@@ -63,6 +63,11 @@ void CheckRoom(const Population& population, std::uint32_t count, const FieldPat
     problems.PastLimit(path, fmt::format("{} more would pass the limit of {} GiB of entities in a "
                                          "world; spawn fewer, or use fewer attributes",
                                          count, kMaxEntityBytes >> 30));
+  } else if (population.next_id > EntityId{kMaxId} + 1) {
+    problems.PastLimit(
+        path,
+        fmt::format("{} more would pass the limit of {} ids in a world's life; use another world",
+                    count, kMaxId));
   }
 }
 

@@ -6,9 +6,13 @@
 
 namespace tickwell {
 
-// 64 bits over the world's logical state: its clock, viewers and next id, and each entity's values,
-// runs, pending time, position, tier, pin, effects and key. How the world is stored or run has no
-// part in it. It reads every entity.
-std::uint64_t StateHash(const World& world);
+// 64 bits over all that can affect the world's future, and nothing of how it is stored or run.
+//
+// The first call reads every entity. A later one costs what has changed since the one before, which
+// includes every entity that a chained rule has updated. It changes nothing that can be seen.
+std::uint64_t StateHash(World& world);
+
+// The same without the config, to compare worlds whose rules differ.
+std::uint64_t HashWithoutConfig(World& world);
 
 }  // namespace tickwell

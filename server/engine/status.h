@@ -22,6 +22,7 @@ enum class StatusCode : std::uint8_t {
   kCancelled,
   kDeadlineExceeded,
   kInternal,
+  kDataLoss,
 };
 
 // Success, or a refusal whose message names the field, the value and the way out.

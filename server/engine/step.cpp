@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "engine/buffers.h"
+#include "engine/floating_point.h"
 #include "engine/limits.h"
 #include "engine/lod/schedule.h"
 #include "engine/settle_events.h"
@@ -30,6 +31,7 @@ Result<std::vector<Event>> Step(World& world, const StepCommand& command) {
 }
 
 Status CheckStep(const World& world, const StepCommand& command) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   if (command.delta && *command.delta < 0) {
     return InvalidArgument("delta: {}s is negative; use 0s or more",
                            static_cast<double>(*command.delta) / kSecond);

@@ -4,12 +4,14 @@
 #include <optional>
 
 #include "engine/entity_record.h"
+#include "engine/floating_point.h"
 #include "engine/names.h"
 
 namespace tickwell {
 
 Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityId> ids,
                             std::span<const std::string> keys, bool skip_missing) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   Targets targets{.ids = {ids.begin(), ids.end()}};
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (entities.Contains(ids[i])) continue;

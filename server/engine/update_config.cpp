@@ -6,6 +6,7 @@
 
 #include "engine/config/compile.h"
 #include "engine/entity_record.h"
+#include "engine/floating_point.h"
 #include "engine/limits.h"
 #include "engine/migration/entity_migrator.h"
 #include "engine/migration/losses.h"
@@ -116,6 +117,7 @@ Status RefuseLosses(const std::vector<std::string>& losses, bool cost_entities) 
 
 Result<std::vector<std::string>> UpdateConfig(World& world, const WorldConfig& config,
                                               Problems& problems, UpdateConfigOptions options) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   std::optional<CompiledConfig> compiled = Compile(config, problems);
   if (!compiled) return problems.ToStatus();
   TICKWELL_RETURN_IF_ERROR(CheckEntitiesFit(world, *compiled));

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/floating_point.h"
 #include "engine/limits.h"
 #include "engine/names.h"
 
@@ -51,6 +52,7 @@ bool CheckViewers(const std::vector<Viewer>& viewers, const FieldPath& path, Pro
 }
 
 Status UpdateViewers(World& world, const UpdateViewersCommand& command) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   Problems problems;
   CheckViewers(command.set, FieldPath("set"), problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "engine/floating_point.h"
+
 namespace tickwell {
 
 // It must call `task(i)` once for each i below `count`, in any order and on any threads, and return
@@ -20,8 +22,12 @@ struct Workers {
   template <typename Task>
   void Run(std::size_t count, std::size_t estimated_nanos, const Task& task) const {
     if (parallel_for && count > 1 && estimated_nanos >= least_shared_nanos) {
+      const auto on_any_thread = [&](std::size_t i) {
+        const StandardFloatingPoint mode;
+        task(i);
+      };
       // A std::function that wraps a reference allocates nothing.
-      parallel_for(count, std::cref(task));
+      parallel_for(count, std::cref(on_any_thread));
       return;
     }
     for (std::size_t i = 0; i < count; ++i) task(i);

@@ -1,61 +1,59 @@
 #pragma once
 
-#include <boost/asio/io_context.hpp>
 #include <functional>
-#include <map>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
+#include <utility>
 
+#include "calls/calls.h"
 #include "engine/status.h"
-#include "engine/workers.h"
-#include "host/job.h"
-#include "host/request_memory.h"
-#include "host/wall_clock.h"
+#include "host/context.h"
+#include "host/registry.h"
+#include "tickwell/v1/copies.pb.h"
 #include "tickwell/v1/watch.pb.h"
 #include "tickwell/v1/worlds.pb.h"
 
 namespace tickwell::host {
 
-class HostedWorld;
+class Download;
+class Upload;
 class WatchStream;
 
 // A server's worlds, by name. Its functions may be called from any thread and do not block. Their
 // requests and responses must last until `done` is called.
 class Host {
  public:
-  Host(boost::asio::io_context& io, WallClock& clock, ParallelFor parallel_for);
+  explicit Host(Context context) : context_(std::move(context)), registry_(context_) {}
+
+  // Comes first, and blocks.
+  Status OpenStoredWorlds() { return registry_.OpenStoredWorlds(); }
 
   void CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response,
                    Done done);
+  void ForkWorld(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response, Done done);
   void DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
                    Done done);
-  v1::ListWorldsResponse ListWorlds() const;
+  v1::ListWorldsResponse ListWorlds() const { return registry_.List(); }
 
-  // Runs the job on the strand of the world with this name.
-  void Submit(const std::string& world, Job job, Done done);
+  // Runs the job on the strand of the world with this name. `is_abandoned` says whether the caller
+  // has stopped waiting.
+  void Submit(const std::string& world, calls::Job job, Done done,
+              std::function<bool()> is_abandoned = {});
 
   Result<std::shared_ptr<WatchStream>> Watch(const v1::WatchRequest& request);
+  Result<std::shared_ptr<Download>> Snapshot(const v1::SnapshotRequest& request);
+  Result<std::shared_ptr<Download>> Record(const v1::RecordRequest& request);
+  std::shared_ptr<Upload> Restore();
 
-  // Stops every clock, and ends every call that has not finished, and all later ones.
-  void Stop();
+  // Stops every clock, and ends every call that has not finished, and all later ones. Calls
+  // `on_stopped` when all that was accepted is synced.
+  void Stop(std::function<void()> on_stopped) { registry_.Stop(std::move(on_stopped)); }
 
  private:
   Status MakeWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response);
-  // These two need the mutex held.
-  std::optional<Status> OutcomeWithoutCreating(const v1::CreateWorldRequest& request,
-                                               v1::CreateWorldResponse& response);
-  Result<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
 
-  boost::asio::io_context& io_;
-  WallClock& clock_;
-  ParallelFor parallel_for_;
-
-  mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;
-  RequestMemory lifetime_requests_;  // Those that create and delete, which a world can't remember.
-  bool is_stopped_ = false;
+  const Context context_;
+  Registry registry_;
 };
 
 }  // namespace tickwell::host

@@ -1,27 +1,43 @@
 #include "host/hosted_world.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <boost/asio/post.hpp>
-#include <cstdint>
 
+#include "calls/frames.h"
 #include "engine/limits.h"
 
 namespace tickwell::host {
+namespace {
 
-HostedWorld::HostedWorld(WorldState state, boost::asio::io_context& io, WallClock& clock)
-    : strand_(io.get_executor()), clock_(clock), state_(std::move(state)) {
-  summary_.set_name(state_->name);
-  UpdateSummary();
+// How long a step keeps its thread before other worlds, and this one's watchers, get a turn.
+constexpr std::chrono::milliseconds kSlice(2);
+
+// A step that is this long already stops when its caller goes, or a slip of the hand could keep a
+// world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep frame.
+constexpr std::chrono::seconds kLongStep(1);
+
+}  // namespace
+
+std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const std::string& name,
+                                                Result<OpenedWorld> opened) {
+  auto world = std::make_shared<HostedWorld>(context, name);
+  world->real_time_.emplace(context.clock, world->Ring(&HostedWorld::RunDueFrame));
+  if (!opened.ok()) {
+    world->reason_closed_ = opened.status();
+    world->listing_.ShowProblem(opened.status());
+    return world;
+  }
+  world->TakeState(std::move(opened->state));
+  world->OnStrand([&self = *world, backlog = opened->backlog, store = opened->store,
+                   downtime = opened->downtime_to_run] { self.Begin(backlog, store, downtime); });
+  return world;
 }
 
-void HostedWorld::Start() {
-  OnStrand([this] { MatchClockToState(); });
-}
+HostedWorld::HostedWorld(const Context& context, const std::string& name)
+    : context_(context), strand_(context.io.get_executor()), listing_(name) {}
 
-void HostedWorld::Submit(Job job, Done done) {
-  OnStrand([this, call = Call{std::move(job), std::move(done)}]() mutable {
+void HostedWorld::Submit(calls::Job job, Done done, IsAbandoned is_abandoned) {
+  OnStrand([this, call = Call{std::move(job), std::move(done), std::move(is_abandoned)}]() mutable {
     if (!state_) {
       call.done(reason_closed_);
       return;
@@ -31,20 +47,15 @@ void HostedWorld::Submit(Job job, Done done) {
   });
 }
 
-void HostedWorld::Close(Status reason, std::function<void()> on_closed) {
-  OnStrand([this, reason = std::move(reason), on_closed = std::move(on_closed)] {
-    state_.reset();
-    reason_closed_ = reason;
-    MatchClockToState();
-    for (const Call& call : std::exchange(calls_, {})) call.done(reason);
-    NotifyObservers();
-    on_closed();
-  });
+void HostedWorld::Suspend(std::function<void()> on_idle) {
+  OnStrand([this, on_idle = std::move(on_idle)] { StopWork(on_idle); });
 }
 
-v1::WorldSummary HostedWorld::Summary() const {
-  const std::scoped_lock lock(summary_mutex_);
-  return summary_;
+void HostedWorld::Close(Status reason, std::function<void()> on_idle) {
+  OnStrand([this, reason = std::move(reason), on_idle = std::move(on_idle)] {
+    EndEverything(reason);
+    StopWork(on_idle);
+  });
 }
 
 // Keeps the world alive until the function has run.
@@ -53,9 +64,18 @@ void HostedWorld::OnStrand(std::function<void()> function) {
                     [self = shared_from_this(), function = std::move(function)] { function(); });
 }
 
-Result<const WorldState*> HostedWorld::State() const {
+Result<const calls::WorldState*> HostedWorld::State() const {
   if (!state_) return reason_closed_;
   return &*state_;
+}
+
+void HostedWorld::WhenSafe(Done done) {
+  if (keeper_) {
+    keeper_->AwaitSafe(AfterStoring(std::move(done)));
+    return;
+  }
+  listing_.Show(Listing::FactsOf(*state_));
+  done({});
 }
 
 void HostedWorld::AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify) {
@@ -66,80 +86,186 @@ void HostedWorld::AfterNextChange(std::weak_ptr<void> owner, std::function<void(
   observers_.emplace_back(std::move(owner), std::move(notify));
 }
 
+std::shared_ptr<Follower> HostedWorld::Follow(std::uint32_t hash_interval) {
+  std::shared_ptr<Follower> follower = followers_.Add(hash_interval);
+  MatchRecorder();
+  return follower;
+}
+
+// For timers, which must not keep the world alive.
+std::function<void()> HostedWorld::Ring(void (HostedWorld::*handler)()) {
+  return [world = weak_from_this(), handler] {
+    if (const auto self = world.lock()) self->OnStrand([self, handler] { (*self.*handler)(); });
+  };
+}
+
+void HostedWorld::TakeState(calls::WorldState state) {
+  state.meter = calls::FrameMeter([&clock = context_.clock] { return clock.Now(); });
+  log_.emplace(state);
+  listing_.Show(Listing::FactsOf(state));
+  listing_.ShowProblem(state.refusal_of_changes);
+  state_ = std::move(state);
+}
+
+void HostedWorld::Begin(Backlog backlog, std::shared_ptr<journal::WorldStore> store,
+                        Micros downtime) {
+  if (store) {
+    const Executor on_strand = [strand = strand_](auto task) {
+      boost::asio::post(strand, std::move(task));
+    };
+    keeper_ = std::make_shared<WorldKeeper>(context_, std::move(store), backlog, on_strand,
+                                            Ring(&HostedWorld::TendStore));
+  }
+  MatchRecorder();
+  if (state_->step) {
+    // The server stopped in the middle of it, so its caller has gone.
+    calls_.push_back(
+        {.done = [](const Status& /*outcome*/) {}, .is_abandoned = [] { return true; }});
+    RunFirstCall();
+    return;
+  }
+  if (downtime > 0) RunRealTimeFrame(downtime);
+  AfterTurn();
+}
+
 void HostedWorld::RunFirstCall() {
-  if (!state_) return;
-  const std::uint64_t sequence = state_->sequence;
-  const std::uint64_t tick = state_->world.tick;
-  if (const std::optional<Status> outcome = calls_.front().job(*state_)) {
-    MatchClockToState();
-    UpdateSummary();
-    calls_.front().done(*outcome);
+  if (suspensions_ > 0 || calls_.empty()) return;
+  const WallTime start = context_.clock.Now();
+  const std::optional<Status> outcome = RunSlice(calls_.front(), start);
+  RecordChanges(start);
+  if (outcome) {
+    WhenSafe([done = std::move(calls_.front().done), outcome](const Status& stored) {
+      done(stored.ok() ? *outcome : stored);
+    });
     calls_.pop_front();
   }
-  if (state_->sequence != sequence || state_->world.tick != tick) NotifyObservers();
   if (!calls_.empty()) OnStrand([this] { RunFirstCall(); });
+  AfterTurn();
 }
 
-void HostedWorld::MatchClockToState() {
-  const bool is_real_time =
-      state_ && state_->pace.clock == v1::CLOCK_REALTIME_ && state_->world.time < kMaxTime;
-  if (!is_real_time || (pacer_ && pacer_->tick_rate() != state_->world.config.tick_rate)) {
-    pacer_.reset();
-    timer_.reset();
+// Returns nothing while the call has frames left.
+std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
+  if (call.job) TICKWELL_RETURN_IF_ERROR(std::exchange(call.job, nullptr)(*state_));
+  std::chrono::nanoseconds spent{};
+  while (state_->step && spent < kSlice) {
+    calls::RunStepFrame(*state_);
+    spent = context_.clock.Now() - start;
   }
-  if (!is_real_time) return;
-  const World& world = state_->world;
-  if (!pacer_) {
-    paused_at_ = clock_.Now();
-    pacer_.emplace(paused_at_, world.config.tick_rate, world.tick);
-  }
-  if (world.paused && timer_) {
-    paused_at_ = clock_.Now();
-    timer_.reset();
-  } else if (!world.paused && !timer_) {
-    pacer_->Postpone(clock_.Now() - paused_at_);
-    timer_ = clock_.MakeTimer();
-    AwaitNextFrame();
-  }
-}
-
-void HostedWorld::AwaitNextFrame() {
-  timer_->RingAt(pacer_->NextDeadline(), [world = weak_from_this()] {
-    if (const auto self = world.lock()) self->OnStrand([self] { self->RunDueFrame(); });
-  });
+  if (!state_->step) return Status();
+  call.spent += spent;
+  if (call.spent < kLongStep || !call.is_abandoned || !call.is_abandoned()) return std::nullopt;
+  return calls::CancelStep(*state_);
 }
 
 void HostedWorld::RunDueFrame() {
-  // The ring may be from before the clock was stopped or restarted, or a batch may have just made
-  // the clock manual and be running its step.
-  if (!timer_ || state_->pace.clock != v1::CLOCK_REALTIME_) return;
-  if (const auto frame = pacer_->TakeFrame(clock_.Now(), state_->pace.time_scale)) {
-    if (frame->is_overrun) state_->meter.CountOverrun();
-    World& world = state_->world;
-    state_->meter.RunFrame(world, std::min(frame->delta, kMaxTime - world.time));
-    ++state_->sequence;
-    state_->Publish(world.events);
-    UpdateSummary();
-    NotifyObservers();
-    if (world.time == kMaxTime)
-      spdlog::warn("world {} has lasted 100 years; its clock stops", state_->name);
-  }
-  AwaitNextFrame();
-  MatchClockToState();
+  if (suspensions_ > 0) return;
+  const std::optional<Pacer::Frame> frame = real_time_->TakeFrame(state_->pace.time_scale);
+  if (!frame) return;
+  if (frame->is_overrun) state_->meter.CountOverrun();
+  RunRealTimeFrame(frame->delta);
+  AfterTurn();
 }
 
-void HostedWorld::UpdateSummary() {
-  const std::scoped_lock lock(summary_mutex_);
-  *summary_.mutable_header() = state_->Header();
-  summary_.set_entity_count(static_cast<std::uint32_t>(state_->world.entities.size()));
-  summary_.set_clock(state_->pace.clock);
-  summary_.set_paused(state_->world.paused);
+void HostedWorld::RunRealTimeFrame(Micros delta) {
+  const WallTime start = context_.clock.Now();
+  calls::RunRealTimeFrame(*state_, std::min(delta, kMaxTime - state_->world.time));
+  RecordChanges(start);
+  if (!keeper_) listing_.Show(Listing::FactsOf(*state_));
+}
+
+void HostedWorld::RecordChanges(WallTime start) {
+  std::optional<v1::ChangeRecord> record = state_->recorder.Take();
+  if (!record) return;
+  record->set_sequence(state_->sequence);
+  *record->mutable_made_at() = context_.Date();
+  if (keeper_) keeper_->Append(*record, context_.clock.Now() - start);
+  followers_.Append(*record);
+  MatchRecorder();
+}
+
+// Brings all that goes by the world's state up to date with it.
+void HostedWorld::AfterTurn() {
+  real_time_->Match(*state_);
+  log_->Update(*state_);
+  const std::pair moment(state_->sequence, state_->world.tick);
+  if (std::exchange(observed_moment_, moment) != moment) NotifyObservers();
+  TendStore();
+}
+
+void HostedWorld::MatchRecorder() {
+  if (keeper_ || !followers_.empty()) {
+    state_->recorder.TurnOn(followers_.DearHashInterval());
+  } else {
+    state_->recorder.TurnOff();
+  }
 }
 
 void HostedWorld::NotifyObservers() {
   for (const auto& [owner, notify] : std::exchange(observers_, {})) {
     if (const std::shared_ptr<void> alive = owner.lock()) notify();
   }
+}
+
+void HostedWorld::TendStore() {
+  if (!keeper_ || suspensions_ > 0) return;
+  if (keeper_->IsSyncDue()) keeper_->Sync(AfterStoring([](const Status& /*outcome*/) {}));
+  keeper_->Tend(*state_);
+}
+
+// Wraps what waits for the present state to be stored.
+Done HostedWorld::AfterStoring(Done done) {
+  return [self = shared_from_this(), facts = Listing::FactsOf(*state_),
+          done = std::move(done)](const Status& stored) {
+    if (stored.ok()) {
+      self->listing_.Show(facts);
+      done(stored);
+      return;
+    }
+    const Status refusal = RefusalOfChanges(self->Summary().name(), stored);
+    self->OnStrand([self, refusal] { self->FallBackToStored(refusal); });
+    done(refusal);
+  };
+}
+
+// The world is now ahead of its disk for good. It goes back to what is stored, and serves reads.
+void HostedWorld::FallBackToStored(const Status& refusal) {
+  if (!keeper_ || suspensions_ > 0) return;
+  StopWork([self = shared_from_this(), this, refusal] {
+    if (!state_ || --suspensions_ > 0) return;
+    auto stored = ReopenReadOnly(context_, std::exchange(keeper_, nullptr)->store(), refusal);
+    if (!stored.ok()) {
+      ++suspensions_;
+      EndEverything(stored.status());
+      return;
+    }
+    if (state_->step) {
+      calls_.front().done(refusal);
+      calls_.pop_front();
+    }
+    followers_.EndAll(refusal);
+    TakeState(*std::move(stored));
+    NotifyObservers();
+    RunFirstCall();
+  });
+}
+
+void HostedWorld::StopWork(std::function<void()> on_idle) {
+  ++suspensions_;
+  real_time_->Stop();
+  if (keeper_) {
+    keeper_->Close(std::move(on_idle));
+  } else {
+    on_idle();
+  }
+}
+
+void HostedWorld::EndEverything(const Status& reason) {
+  state_.reset();
+  reason_closed_ = reason;
+  listing_.ShowProblem(reason);
+  for (const Call& call : std::exchange(calls_, {})) call.done(reason);
+  followers_.EndAll(reason);
+  NotifyObservers();
 }
 
 }  // namespace tickwell::host

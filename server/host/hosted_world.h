@@ -2,77 +2,105 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/strand.hpp>
+#include <chrono>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "calls/calls.h"
 #include "engine/status.h"
-#include "host/job.h"
-#include "host/pacer.h"
-#include "host/wall_clock.h"
-#include "host/world_state.h"
-#include "tickwell/v1/worlds.pb.h"
+#include "host/context.h"
+#include "host/followers.h"
+#include "host/listing.h"
+#include "host/open_world.h"
+#include "host/real_time_clock.h"
+#include "host/world_keeper.h"
+#include "host/world_log.h"
 
 namespace tickwell::host {
 
-// Runs one world's jobs, in the order they came, and its real-time frames, all on one strand. Its
-// public functions may be called from any thread, but for those that say otherwise.
+// Says whether the caller has stopped waiting.
+using IsAbandoned = std::function<bool()>;
+
+// Runs one world's jobs, in the order they came, and its real-time frames, all on one strand.
+// Nothing leaves it before the changes that it shows are stored. Its public functions may be called
+// from any thread, but for those that say otherwise.
 class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
  public:
-  HostedWorld(WorldState state, boost::asio::io_context& io, WallClock& clock);
+  // A refusal in place of the world makes one that is closed for that reason.
+  static std::shared_ptr<HostedWorld> Start(const Context& context, const std::string& name,
+                                            Result<OpenedWorld> opened);
+  HostedWorld(const Context& context, const std::string& name);
 
-  // Starts the real-time clock, if the world has one.
-  void Start();
+  void Submit(calls::Job job, Done done, IsAbandoned is_abandoned = {});
 
-  void Submit(Job job, Done done);
+  // Holds up all jobs and frames for good, and calls `on_idle` when its files are at rest.
+  void Suspend(std::function<void()> on_idle);
+  // Also frees the world, and ends every job and watch, and all later ones, with `reason`.
+  void Close(Status reason, std::function<void()> on_idle);
 
-  // Frees the world, and ends every job and watch, and all later ones, with `reason`.
-  void Close(Status reason, std::function<void()> on_closed);
-
-  // As of the last job or frame. It does not wait for the strand.
-  v1::WorldSummary Summary() const;
+  v1::WorldSummary Summary() const { return listing_.Get(); }
 
   // Runs the function between two frames, perhaps in the middle of a long step.
   void OnStrand(std::function<void()> function);
 
-  // On the strand: the world, or why it was closed.
-  Result<const WorldState*> State() const;
+  // The rest are for use on the strand.
 
-  // On the strand: calls `notify` once, after the next job, frame or closing, if `owner` still
-  // lives.
+  // The world, or why it was closed.
+  Result<const calls::WorldState*> State() const;
+  // Calls `done` when the present state may be shown, or with the reason why it never may.
+  void WhenSafe(Done done);
+  // Calls `notify` once, after the next change or closing, if `owner` still lives.
   void AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify);
+  std::shared_ptr<Follower> Follow(std::uint32_t hash_interval);
+  // Null unless its changes are stored.
+  journal::WorldStore* store() { return keeper_ ? &keeper_->store() : nullptr; }
 
  private:
   struct Call {
-    Job job;
+    calls::Job job;  // Until it has run.
     Done done;
+    IsAbandoned is_abandoned;
+    std::chrono::nanoseconds spent{};
   };
 
+  std::function<void()> Ring(void (HostedWorld::*handler)());
+  void TakeState(calls::WorldState state);
+  void Begin(Backlog backlog, std::shared_ptr<journal::WorldStore> store, Micros downtime);
   void RunFirstCall();
-  void MatchClockToState();
-  void AwaitNextFrame();
+  std::optional<Status> RunSlice(Call& call, WallTime start);
   void RunDueFrame();
-  void UpdateSummary();
+  void RunRealTimeFrame(Micros delta);
+  void RecordChanges(WallTime start);
+  void AfterTurn();
+  void MatchRecorder();
   void NotifyObservers();
+  void TendStore();
+  Done AfterStoring(Done done);
+  void FallBackToStored(const Status& refusal);
+  void StopWork(std::function<void()> on_idle);
+  void EndEverything(const Status& reason);
 
+  const Context& context_;
   boost::asio::strand<boost::asio::io_context::executor_type> strand_;
-  WallClock& clock_;
+  Listing listing_;
 
   // These belong to the strand.
-  std::optional<WorldState> state_;  // Until it is closed.
+  std::optional<calls::WorldState> state_;  // Until it is closed.
   Status reason_closed_;
+  int suspensions_ = 0;
   std::deque<Call> calls_;
+  std::optional<RealTimeClock> real_time_;
+  std::shared_ptr<WorldKeeper> keeper_;
+  std::optional<WorldLog> log_;
+  Followers followers_;
   std::vector<std::pair<std::weak_ptr<void>, std::function<void()>>> observers_;
-  std::optional<Pacer> pacer_;    // While the clock is the real-time one.
-  std::unique_ptr<Timer> timer_;  // While it is not paused either.
-  WallTime paused_at_;
-
-  mutable std::mutex summary_mutex_;
-  v1::WorldSummary summary_;
+  std::pair<std::uint64_t, std::uint64_t> observed_moment_;  // A sequence and a tick.
 };
 
 }  // namespace tickwell::host

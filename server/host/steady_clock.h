@@ -13,6 +13,7 @@ class SteadyClock final : public WallClock {
   explicit SteadyClock(boost::asio::io_context& io) : io_(io) {}
 
   WallTime Now() override { return std::chrono::steady_clock::now(); }
+  std::chrono::system_clock::time_point Date() override { return std::chrono::system_clock::now(); }
   std::unique_ptr<Timer> MakeTimer() override;
 
  private:

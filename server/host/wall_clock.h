@@ -23,6 +23,8 @@ class WallClock {
   virtual ~WallClock() = default;
 
   virtual WallTime Now() = 0;
+  // Unlike Now, it counts on while the server is down, and it may jump.
+  virtual std::chrono::system_clock::time_point Date() = 0;
   virtual std::unique_ptr<Timer> MakeTimer() = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <boost/asio/post.hpp>
 #include <latch>
 #include <memory>
+#include <utility>
 
 namespace tickwell::host {
 namespace {
@@ -43,6 +44,10 @@ void WorkerPool::Join() {
   for (std::thread& thread : threads_) {
     if (thread.joinable()) thread.join();
   }
+}
+
+std::function<void(std::function<void()>)> WorkerPool::executor() {
+  return [this](std::function<void()> task) { boost::asio::post(io_, std::move(task)); };
 }
 
 ParallelFor WorkerPool::parallel_for() { return std::bind_front(&WorkerPool::RunShared, this); }

@@ -11,7 +11,8 @@
 
 namespace tickwell::host {
 
-// The threads that run every world's strand. An idle one also helps a large world with its frame.
+// Threads that run an io_context. In the one that runs the worlds' strands, an idle thread also
+// helps a large world with its frame.
 class WorkerPool {
  public:
   explicit WorkerPool(std::size_t threads);
@@ -21,6 +22,8 @@ class WorkerPool {
   void Join();
 
   boost::asio::io_context& io() { return io_; }
+
+  std::function<void(std::function<void()>)> executor();
 
   // For the engine. It must not outlive the pool.
   ParallelFor parallel_for();

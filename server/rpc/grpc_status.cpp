@@ -34,6 +34,8 @@ grpc::StatusCode ToGrpcCode(StatusCode code) {
       return grpc::StatusCode::CANCELLED;
     case StatusCode::kDeadlineExceeded:
       return grpc::StatusCode::DEADLINE_EXCEEDED;
+    case StatusCode::kDataLoss:
+      return grpc::StatusCode::DATA_LOSS;
     case StatusCode::kInternal:
       break;
   }

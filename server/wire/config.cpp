@@ -116,6 +116,10 @@ void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
     problems.Error(FieldPath("clock"), "{} is no clock; use CLOCK_MANUAL or CLOCK_REALTIME",
                    static_cast<int>(config.clock()));
   }
+  if (!v1::Downtime_IsValid(config.downtime())) {
+    problems.Error(FieldPath("downtime"), "{} is no choice; use DOWNTIME_SKIP or DOWNTIME_CATCH_UP",
+                   static_cast<int>(config.downtime()));
+  }
   for (int i = 0; i < config.entity_configs_size(); ++i) {
     const int policy = config.entity_configs(i).simulation_lod().off().policy();
     if (v1::OffPolicy_IsValid(policy)) continue;

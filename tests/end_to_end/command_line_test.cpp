@@ -23,12 +23,8 @@ using testing::HasSubstr;
 
 class CommandLine : public testing::Test {
  protected:
-  // Splits the line at spaces. Returns what was printed: the output on success, else the errors.
   std::string Run(const std::string& line, int expected_exit_code = 0) {
-    std::istringstream stream(line + " --server " + server_.address());
-    Process command("tickwell", {std::istream_iterator<std::string>(stream), {}});
-    EXPECT_EQ(command.Wait(), expected_exit_code) << line << '\n' << command.err();
-    return expected_exit_code == 0 ? command.out() : command.err();
+    return RunTickwell(line + " --server " + server_.address(), expected_exit_code);
   }
 
   ServerProcess server_{{"--config", "config/minimal.yaml"}};

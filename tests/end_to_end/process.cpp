@@ -1,13 +1,18 @@
 #include "end_to_end/process.h"
 
+#include <gtest/gtest.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
+#include <iomanip>
+#include <sstream>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -26,16 +31,20 @@ std::string Contents(std::FILE* file) {
 }
 
 std::vector<std::string> OnAFreePort(std::vector<std::string> flags) {
-  flags.insert(flags.end(), {"--listen", "127.0.0.1:0", "--in-memory", "--http", "off"});
+  flags.insert(flags.end(), {"--listen", "127.0.0.1:0", "--http", "off"});
+  if (std::ranges::count(flags, "--data-dir") == 0) flags.emplace_back("--in-memory");
   return flags;
 }
 
 }  // namespace
 
+// The tests are built into tests/, beside bin/.
+std::filesystem::path BinDirectory() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../bin";
+}
+
 Process::Process(const std::string& program, const std::vector<std::string>& arguments) {
-  // The tests are built into tests/, beside bin/.
-  std::vector<std::string> words = {std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-                                    "../bin" / program};
+  std::vector<std::string> words = {BinDirectory() / program};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
@@ -96,6 +105,24 @@ ServerProcess::ServerProcess(std::vector<std::string> flags)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   throw std::runtime_error("the server did not start: " + err());
+}
+
+std::string RunTickwell(const std::string& line, int expected_exit_code) {
+  std::vector<std::string> arguments;
+  std::istringstream words(line);
+  for (std::string word; words >> std::quoted(word, '\'');) arguments.push_back(word);
+  Process command("tickwell", arguments);
+  EXPECT_EQ(command.Wait(), expected_exit_code) << line << '\n' << command.err();
+  return expected_exit_code == 0 ? command.out() : command.out() + command.err();
+}
+
+ScratchDirectory::ScratchDirectory() : path_(testing::TempDir() + "tickwell-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace tickwell

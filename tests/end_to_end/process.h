@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,12 +11,16 @@
 
 namespace tickwell {
 
-// One of the project's programs, running with its output captured. It is killed if left running.
+std::filesystem::path BinDirectory();
+
+// One of the project's programs, or any by its full path, running with its output captured. It is
+// killed if left running.
 class Process {
  public:
   Process(const std::string& program, const std::vector<std::string>& arguments);
   ~Process();
 
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   bool HasExited();
   // The exit code, or 128 plus the signal that ended it.
@@ -35,7 +40,8 @@ class Process {
   std::optional<int> exit_code_;
 };
 
-// A tickwell-server that is listening on a free loopback port.
+// A tickwell-server that is listening on a free loopback port. Without --data-dir it stores
+// nothing.
 class ServerProcess : public Process {
  public:
   explicit ServerProcess(std::vector<std::string> flags = {});
@@ -44,6 +50,21 @@ class ServerProcess : public Process {
 
  private:
   std::string address_;
+};
+
+// Runs `tickwell` on the words of the line. Returns its output, and after a failure its errors too.
+std::string RunTickwell(const std::string& line, int expected_exit_code = 0);
+
+// It is removed with all in it.
+class ScratchDirectory {
+ public:
+  ScratchDirectory();
+  ~ScratchDirectory();
+
+  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_;
 };
 
 }  // namespace tickwell

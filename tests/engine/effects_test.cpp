@@ -102,8 +102,8 @@ TEST(Effect, UnknownNameOrBadNumberIsRefused) {
 }
 
 TEST(Forecast, AllowsForEffectsThatEndOnTheWay) {
-  WorldConfig config = WithThreshold(WithEffects(ConfigWith({kHealing})),
-                                     {"full", "Health", Comparison{Relation::kAtLeast, 100}});
+  const WorldConfig config = WithThreshold(WithEffects(ConfigWith({kHealing})),
+                                           {"full", "Health", Comparison{Relation::kAtLeast, 100}});
   TestWorld world(WithThreshold(config, {"alive", "Health", Comparison{Relation::kAbove, 0}}));
   world.Apply({"poisoned"}, world.SpawnAt(0));
   EXPECT_THAT(world.Get().thresholds,

@@ -25,9 +25,35 @@ TestWorld BusyWorld(WorldOptions options = {}) {
   return world;
 }
 
-TEST(StateHash, DoesNotDependOnChunksOrThreads) {
-  EXPECT_EQ(StateHash(BusyWorld()),
-            StateHash(BusyWorld({.workers = {OnThreads(3), 0}, .chunk_capacity = 7})));
+TEST(StateHash, DoesNotDependOnChunksThreadsOrReads) {
+  TestWorld plain = BusyWorld();
+  TestWorld other = BusyWorld({.workers = {OnThreads(3), 0}, .chunk_capacity = 7});
+  Must(Query(other, {.projected = true}));
+  other.Get(kFirst, /*projected=*/true);
+  EXPECT_EQ(StateHash(plain), StateHash(other));
+}
+
+TEST(StateHash, IsKeptUpWhileItIsAskedForAndDroppedWhenItIsNot) {
+  TestWorld world(ConfigWith({{.target = "Pool", .constant_rate = 1}}));
+  world.SpawnAt(0, 1'000);
+  const CohortHash& sums = world.entities.cohorts().front().hash;
+  for (int i = 0; i < 1'000; ++i) {
+    StateHash(world);
+    world.Add(kFirst, "Pool", 1);
+    world.Frame(1s);
+    ASSERT_TRUE(sums.is_kept());
+  }
+  for (int i = 0; i < 1'000; ++i) world.Add(kFirst, "Pool", 1);
+  EXPECT_FALSE(sums.is_kept());
+}
+
+TEST(StateHash, CoversTheConfig) {
+  WorldConfig config = PoolLodConfig();
+  TestWorld before(config);
+  LodOf(config).hysteresis = 0.2;
+  TestWorld after(config);
+  EXPECT_NE(StateHash(before), StateHash(after));
+  EXPECT_EQ(HashWithoutConfig(before), HashWithoutConfig(after));
 }
 
 TEST(StateHash, ChangesWithEachPartOfTheState) {

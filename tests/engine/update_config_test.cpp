@@ -142,7 +142,7 @@ TEST(Reload, OfTheSameConfigOnlyCatchesEveryoneUp) {
     config.entities = {reference::RandomSpawn(config, 40), reference::RandomSpawn(config, 40)};
     TestWorld reloaded(config);
     TestWorld caught_up(config);
-    ModifyCommand everyone{.ids = Must(Query(reloaded, {})).ids, .skip_missing = true};
+    const ModifyCommand everyone{.ids = Must(Query(reloaded, {})).ids, .skip_missing = true};
     const ModifyCommand write = reference::RandomModify(config, everyone.ids);
     const std::chrono::microseconds delta(Pick(0, 900'000));
     for (TestWorld* world : {&reloaded, &caught_up}) {

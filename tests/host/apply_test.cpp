@@ -28,14 +28,13 @@ class Changes : public HostFixture {
 
   Result<v1::ApplyResponse> Apply(const std::string& json) {
     v1::ApplyResponse response;
-    TICKWELL_RETURN_IF_ERROR(Run(ApplyJob(FromJson<v1::ApplyRequest>(json), response)));
+    TICKWELL_RETURN_IF_ERROR(Run(ChangeJob(FromJson<v1::ApplyRequest>(json), response)));
     return response;
   }
 
   Result<v1::UpdateConfigResponse> Reload(const std::string& json) {
     v1::UpdateConfigResponse response;
-    TICKWELL_RETURN_IF_ERROR(
-        Run(UpdateConfigJob(FromJson<v1::UpdateConfigRequest>(json), response)));
+    TICKWELL_RETURN_IF_ERROR(Run(ChangeJob(FromJson<v1::UpdateConfigRequest>(json), response)));
     return response;
   }
 
@@ -115,7 +114,7 @@ TEST_F(Changes, CreateAndDeleteCanBeRepeatedToo) {
 }
 
 TEST(RequestMemory, RemembersTheStatedNumberOfRequests) {
-  RequestMemory memory;
+  calls::RequestMemory memory;
   const v1::PauseRequest request;
   v1::PauseResponse response;
   for (int i = 0; i <= 65'536; ++i) memory.Remember(std::to_string(i), request, {}, response);

@@ -14,6 +14,9 @@ namespace tickwell::host {
 class FakeClock final : public WallClock {
  public:
   WallTime Now() override { return now_ += cost_of_a_look_; }
+  std::chrono::system_clock::time_point Date() override {
+    return std::chrono::system_clock::time_point(now_.time_since_epoch());
+  }
   std::unique_ptr<Timer> MakeTimer() override { return std::make_unique<FakeTimer>(timers_); }
 
   // Makes work seem slow: each call of Now then takes this long.

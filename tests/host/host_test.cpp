@@ -82,10 +82,8 @@ class LongStep : public HostFixture {
     Must(Create(""));
     Must(Create("other"));
     clock_.SetCostOfALook(1ms);
-    host_.Submit("",
-                 StepJob(FromJson<v1::StepRequest>("{frames: 1000}"), response_,
-                         [&] { return is_abandoned_; }),
-                 Into(outcome_));
+    host_.Submit("", ChangeJob(FromJson<v1::StepRequest>("{frames: 1000}"), response_),
+                 Into(outcome_), [&] { return is_abandoned_; });
     io_.restart();
     io_.poll_one();
   }
@@ -97,7 +95,7 @@ class LongStep : public HostFixture {
 
 TEST_F(LongStep, LetsOtherWorldsHaveTheThread) {
   Must(Run(
-      [&](WorldState&) {
+      [&](calls::WorldState&) {
         EXPECT_FALSE(outcome_.has_value());
         return Status();
       },
@@ -112,8 +110,9 @@ TEST_F(LongStep, IsNotInterruptedByCallsOnItsOwnWorld) {
 
 TEST_F(LongStep, StopsAfterASecondIfItsCallerHasGone) {
   is_abandoned_ = true;
-  EXPECT_EQ(GetWorld().header().tick(), 500);
-  EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kCancelled, "500"));
+  // Each frame takes four looks at the clock.
+  EXPECT_EQ(GetWorld().header().tick(), 250);
+  EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kCancelled, "250"));
 }
 
 TEST_F(LongStep, EndsWhenItsWorldIsDeleted) {
@@ -122,7 +121,7 @@ TEST_F(LongStep, EndsWhenItsWorldIsDeleted) {
 }
 
 TEST_F(LongStep, EndsWhenTheServerStops) {
-  host_.Stop();
+  host_.Stop([] {});
   EXPECT_THAT(Create("late"), IsRefused(StatusCode::kUnavailable));
   EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kUnavailable));
 }

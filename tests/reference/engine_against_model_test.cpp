@@ -18,6 +18,7 @@ void PlayRandomHistory(WorldOptions options, int batch, int commands) {
   for (int i = 1; i <= commands; ++i) {
     twins.Apply(RandomCommand(config, twins.naive()));
     if (Pick(0, 15) == 0) twins.ApplyAndRollBack(config);
+    if (Pick(0, 4) > 0) twins.CompareHashes();
     if (i % 5 != 0) continue;
     twins.CompareEntities(/*projected=*/Pick(0, 2) == 0);
     twins.CompareQuery(RandomQuery(config),

@@ -216,7 +216,9 @@ void NaiveEntity::UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events) 
   const NaiveEntity before = *this;
   ApplyRules(time);
   for (const auto& [index, effect] : before.effects) {
-    if (!effect.time_left || (*effects[index].time_left -= time - before.updated_at) > 0) continue;
+    if (!effect.time_left) continue;
+    *effects[index].time_left -= time - before.updated_at;
+    if (*effects[index].time_left > 0) continue;
     effects.erase(index);
     BeginRuns(world_->effects[index].modifiers);
   }

@@ -10,6 +10,8 @@
 #include <string>
 #include <tuple>
 
+#include "reference/naive_hash.h"
+
 namespace tickwell::reference {
 namespace {
 
@@ -120,6 +122,12 @@ void Twins::ApplyAndRollBack(const WorldConfig& config) {
   naive_ = before;
   RC_ASSERT(StateHash(engine_) == hash);
 }
+
+void Twins::SaveAndRestore(const WorldConfig& config, WorldOptions options) {
+  engine_ = TestWorld(Must(SavedWorld(engine_).Restore(config, std::move(options))));
+}
+
+void Twins::CompareHashes() { RC_ASSERT(StateHash(engine_) == NaiveHash(engine_)); }
 
 void Twins::CompareEntities(bool projected) const {
   RC_ASSERT(engine_.entities.size() == naive_.entities().size());

@@ -16,7 +16,7 @@ class Twins {
   Twins(const WorldConfig& config, WorldOptions options);
 
   const NaiveWorld& naive() const { return naive_; }
-  const TestWorld& engine() const { return engine_; }
+  TestWorld& engine() { return engine_; }
 
   // Gives both the command, and compares the events.
   void Apply(const Command& command);
@@ -24,6 +24,11 @@ class Twins {
   // Gives both several commands in a transaction that is then taken back.
   void ApplyAndRollBack(const WorldConfig& config);
 
+  // Replaces the engine with one that is made from its snapshot.
+  void SaveAndRestore(const WorldConfig& config, WorldOptions options);
+
+  // The one that the engine keeps with one that is worked out afresh.
+  void CompareHashes();
   void CompareEntities(bool projected) const;
   void CompareQuery(const QuerySpec& spec, std::size_t page_size) const;
 

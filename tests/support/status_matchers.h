@@ -28,7 +28,7 @@ Status StatusOf(const Result<T>& result) {
 
 // Matches a Status or Result that has this code and a message with all these words.
 template <typename... Words>
-auto IsRefused(StatusCode code, Words... words) {
+auto IsRefused(StatusCode code, const Words&... words) {
   return testing::ResultOf(
       [](const auto& outcome) { return StatusOf(outcome); },
       testing::AllOf(testing::Property(&Status::code, code),
@@ -36,7 +36,7 @@ auto IsRefused(StatusCode code, Words... words) {
 }
 
 template <typename... Words>
-auto IsInvalid(Words... words) {
+auto IsInvalid(const Words&... words) {
   return IsRefused(StatusCode::kInvalidArgument, words...);
 }
 

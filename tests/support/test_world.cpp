@@ -1,7 +1,5 @@
 #include "support/test_world.h"
 
-#include <atomic>
-#include <thread>
 #include "engine/config/compile.h"
 
 namespace tickwell {
@@ -87,17 +85,18 @@ std::vector<Tier> TestWorld::Tiers() const {
   return Must(Query(*this, {}, {.with_tiers = true})).tiers;
 }
 
-ParallelFor OnThreads(int threads) {
-  return [threads](std::size_t count, const std::function<void(std::size_t)>& task) {
-    // From the last task down, so that even one thread runs them in an unusual order.
-    std::atomic<std::size_t> taken = 0;
-    std::vector<std::jthread> workers(static_cast<std::size_t>(threads));
-    for (std::jthread& worker : workers) {
-      worker = std::jthread([&] {
-        for (std::size_t i = taken++; i < count; i = taken++) task(count - 1 - i);
-      });
-    }
-  };
+SavedWorld::SavedWorld(World& world) {
+  WorldImage image(world);
+  head = image.head();
+  while (auto block = image.TakeEntities()) blocks.push_back(*std::move(block));
+}
+
+Result<World> SavedWorld::Restore(const WorldConfig& config, WorldOptions options) const {
+  Problems problems;
+  TICKWELL_ASSIGN_OR_RETURN(WorldRestorer restorer,
+                            WorldRestorer::Begin(config, head, problems, std::move(options)));
+  for (const SavedEntities& block : blocks) TICKWELL_RETURN_IF_ERROR(restorer.Add(block));
+  return std::move(restorer).Finish();
 }
 
 }  // namespace tickwell

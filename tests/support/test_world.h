@@ -8,6 +8,7 @@
 
 #include "engine/engine.h"
 #include "support/status_matchers.h"
+#include "support/threads.h"
 
 namespace tickwell {
 
@@ -56,7 +57,14 @@ struct TestWorld : World {
   std::vector<Tier> Tiers() const;
 };
 
-// Runs each task on one of `threads` real threads.
-ParallelFor OnThreads(int threads);
+// What a snapshot of a world holds.
+struct SavedWorld {
+  explicit SavedWorld(World& world);
+
+  Result<World> Restore(const WorldConfig& config, WorldOptions options = {}) const;
+
+  SavedHead head;
+  std::vector<SavedEntities> blocks;
+};
 
 }  // namespace tickwell

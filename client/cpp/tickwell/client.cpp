@@ -24,6 +24,10 @@ Result<v1::DeleteWorldResponse> Client::DeleteWorld(const v1::DeleteWorldRequest
   return connection_->Change(&Stub::DeleteWorld, request);
 }
 
+Result<v1::ForkWorldResponse> Client::ForkWorld(const v1::ForkWorldRequest& request) const {
+  return connection_->Change(&Stub::ForkWorld, request);
+}
+
 Result<v1::ListWorldsResponse> Client::ListWorlds(const v1::ListWorldsRequest& request) const {
   return connection_->Call(&Stub::ListWorlds, request);
 }
@@ -97,6 +101,21 @@ Status Client::QueryPages(v1::QueryRequest request,
 Status Client::Watch(v1::WatchRequest request,
                      const std::function<bool(const v1::WatchResponse&)>& on_message) const {
   return connection_->Watch(std::move(request), on_message);
+}
+
+Status Client::Snapshot(const v1::SnapshotRequest& request,
+                        const std::function<bool(const v1::FilePiece&)>& on_piece) const {
+  return connection_->Download(&Stub::Snapshot, request, on_piece, {});
+}
+
+Status Client::Record(const v1::RecordRequest& request,
+                      const std::function<bool(const v1::FilePiece&)>& on_piece,
+                      const std::stop_token& stop) const {
+  return connection_->Download(&Stub::Record, request, on_piece, stop);
+}
+
+Result<v1::RestoreResponse> Client::Restore(v1::RestoreRequest request, std::istream& file) const {
+  return connection_->Restore(std::move(request), file);
 }
 
 }  // namespace tickwell

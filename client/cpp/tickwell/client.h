@@ -2,12 +2,15 @@
 
 #include <chrono>
 #include <functional>
+#include <istream>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "engine/status.h"
 #include "tickwell/v1/apply.pb.h"
 #include "tickwell/v1/changes.pb.h"
+#include "tickwell/v1/copies.pb.h"
 #include "tickwell/v1/reads.pb.h"
 #include "tickwell/v1/watch.pb.h"
 #include "tickwell/v1/worlds.pb.h"
@@ -39,6 +42,7 @@ class Client {
   Result<v1::CreateWorldResponse> CreateWorld(const v1::CreateWorldRequest& request) const;
   Result<v1::UpdateConfigResponse> UpdateConfig(const v1::UpdateConfigRequest& request) const;
   Result<v1::DeleteWorldResponse> DeleteWorld(const v1::DeleteWorldRequest& request) const;
+  Result<v1::ForkWorldResponse> ForkWorld(const v1::ForkWorldRequest& request) const;
   Result<v1::ListWorldsResponse> ListWorlds(const v1::ListWorldsRequest& request) const;
   Result<v1::GetWorldResponse> GetWorld(const v1::GetWorldRequest& request) const;
   Result<v1::SpawnResponse> Spawn(const v1::SpawnRequest& request) const;
@@ -63,6 +67,18 @@ class Client {
   // where it was, without a gap or a repeat.
   Status Watch(v1::WatchRequest request,
                const std::function<bool(const v1::WatchResponse&)>& on_message) const;
+
+  // Each hands the pieces of a file to `on_piece`, until the last or until that returns false. The
+  // timeout does not apply, and a lost connection is not tried again.
+  Status Snapshot(const v1::SnapshotRequest& request,
+                  const std::function<bool(const v1::FilePiece&)>& on_piece) const;
+  // Another thread can end it through `stop`, even while the world is idle.
+  Status Record(const v1::RecordRequest& request,
+                const std::function<bool(const v1::FilePiece&)>& on_piece,
+                const std::stop_token& stop = {}) const;
+
+  // Sends the snapshot in `file`, in place of the request's `data`. Likewise without a timeout.
+  Result<v1::RestoreResponse> Restore(v1::RestoreRequest request, std::istream& file) const;
 
  private:
   class Connection;

@@ -45,25 +45,36 @@ Status Client::Connection::Watch(v1::WatchRequest request,
                                  const std::function<bool(const v1::WatchResponse&)>& on_message) {
   return Persist([&](bool& made_progress) {
     grpc::ClientContext context;
-    const auto reader = stub_.Watch(&context, request);
-    for (v1::WatchResponse message; reader->Read(&message);) {
+    return ReadAll(context, *stub_.Watch(&context, request), [&](const v1::WatchResponse& message) {
       made_progress = true;
       request.set_cursor(message.cursor());
-      if (on_message(message)) continue;
-      context.TryCancel();
-      while (reader->Read(&message)) {
-      }
-      reader->Finish();
-      return grpc::Status::OK;
-    }
-    return reader->Finish();
+      return on_message(message);
+    });
   });
+}
+
+Result<v1::RestoreResponse> Client::Connection::Restore(v1::RestoreRequest request,
+                                                        std::istream& file) {
+  constexpr std::streamsize kBytesInMessage = 1 << 20;
+  TICKWELL_RETURN_IF_ERROR(Connect());
+  grpc::ClientContext context;
+  v1::RestoreResponse response;
+  const auto writer = stub_.Restore(&context, &response);
+  std::string& data = *request.mutable_data();
+  do {
+    data.resize(kBytesInMessage);
+    data.resize(static_cast<std::size_t>(file.read(data.data(), kBytesInMessage).gcount()));
+  } while (writer->Write(request) && file);
+  writer->WritesDone();
+  const Status outcome = ToStatus(writer->Finish());
+  if (file.bad()) return InvalidArgument("the snapshot could not be read to its end");
+  TICKWELL_RETURN_IF_ERROR(outcome);
+  return response;
 }
 
 Status Client::Connection::Persist(
     const std::function<grpc::Status(bool& made_progress)>& attempt) {
-  // A wrong address or a server that was never started should be told of at once.
-  if (!HasEverConnected()) return ToStatus({grpc::StatusCode::UNAVAILABLE, ""});
+  TICKWELL_RETURN_IF_ERROR(Connect());
   std::optional<std::chrono::steady_clock::time_point> give_up_at;
   while (true) {
     bool made_progress = false;
@@ -76,7 +87,7 @@ Status Client::Connection::Persist(
   }
 }
 
-bool Client::Connection::HasEverConnected() {
+Status Client::Connection::Connect() {
   const auto deadline = std::chrono::system_clock::now() + options_.timeout;
   while (!has_connected_) {
     const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
@@ -84,10 +95,10 @@ bool Client::Connection::HasEverConnected() {
       has_connected_ = true;
     } else if (state == GRPC_CHANNEL_TRANSIENT_FAILURE ||
                !channel_->WaitForStateChange(state, deadline)) {
-      return false;
+      return ToStatus({grpc::StatusCode::UNAVAILABLE, ""});
     }
   }
-  return true;
+  return {};
 }
 
 Status Client::Connection::ToStatus(const grpc::Status& status) const {
@@ -109,6 +120,10 @@ Status Client::Connection::ToStatus(const grpc::Status& status) const {
       return {StatusCode::kFailedPrecondition, message};
     case grpc::StatusCode::RESOURCE_EXHAUSTED:
       return {StatusCode::kResourceExhausted, message};
+    case grpc::StatusCode::DATA_LOSS:
+      return {StatusCode::kDataLoss, message};
+    case grpc::StatusCode::INTERNAL:
+      return {StatusCode::kInternal, message};
     case grpc::StatusCode::UNAVAILABLE:
       return Refusal(StatusCode::kUnavailable,
                      "no server answers at {}; start one, or check the address", options_.address);

@@ -4,7 +4,9 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <istream>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "engine/status.h"
@@ -49,11 +51,40 @@ class Client::Connection {
   Status Watch(v1::WatchRequest request,
                const std::function<bool(const v1::WatchResponse&)>& on_message);
 
+  template <typename Request, typename Reader>
+  Status Download(std::unique_ptr<Reader> (Stub::*method)(grpc::ClientContext*, const Request&),
+                  const Request& request, const std::function<bool(const v1::FilePiece&)>& on_piece,
+                  const std::stop_token& stop) {
+    TICKWELL_RETURN_IF_ERROR(Connect());
+    grpc::ClientContext context;
+    const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
+    const grpc::Status status =
+        ReadAll(context, *(stub_.*method)(&context, request),
+                [&](const auto& message) { return on_piece(message.piece()); });
+    return stop.stop_requested() ? Status() : ToStatus(status);
+  }
+
+  Result<v1::RestoreResponse> Restore(v1::RestoreRequest request, std::istream& file);
+
  private:
+  // Until the stream ends, or `on_message` returns false.
+  template <typename Message, typename OnMessage>
+  static grpc::Status ReadAll(grpc::ClientContext& context, grpc::ClientReader<Message>& reader,
+                              const OnMessage& on_message) {
+    bool wants_more = true;
+    for (Message message; reader.Read(&message);) {
+      wants_more = wants_more && on_message(message);
+      if (!wants_more) context.TryCancel();
+    }
+    const grpc::Status status = reader.Finish();
+    return wants_more ? status : grpc::Status::OK;
+  }
+
   // Repeats the attempt while the server is out of reach, for up to `retry_for` since the last one
   // that made progress.
   Status Persist(const std::function<grpc::Status(bool& made_progress)>& attempt);
-  bool HasEverConnected();
+  // A wrong address or a server that was never started should be told of at once.
+  Status Connect();
   Status ToStatus(const grpc::Status& status) const;
 
   const ClientOptions options_;

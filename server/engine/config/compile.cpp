@@ -10,6 +10,7 @@
 #include "engine/config/compile_effects.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/config/compile_templates.h"
+#include "engine/hash/config_hash.h"
 #include "engine/limits.h"
 #include "engine/names.h"
 #include "engine/spawn_plan.h"
@@ -79,6 +80,7 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
   CheckStartingEntities(config, compiled, problems);
   CheckStartingViewers(config.viewers, problems);
   if (problems.HasErrors()) return std::nullopt;
+  compiled.hash = HashOfConfig(compiled);
   return compiled;
 }
 

@@ -17,6 +17,7 @@ struct CompiledConfig {
   AttributeCatalog attributes;
   std::vector<Effect> effects;
   std::vector<EntityTemplate> templates;
+  std::uint64_t hash = 0;  // Of all the above.
 
   // Each reports a name that it does not know as an error at `path`.
   const EntityTemplate* FindTemplate(std::string_view name, const FieldPath& path,

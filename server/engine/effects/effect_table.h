@@ -13,6 +13,8 @@ class EffectTable {
  public:
   bool empty() const { return effects_.empty(); }
 
+  const std::unordered_map<EntityId, ActiveEffects>& by_id() const { return effects_; }
+
   // Null if the entity has none.
   ActiveEffects* Find(EntityId id) { return FindIn(effects_, id); }
   const ActiveEffects* Find(EntityId id) const { return FindIn(effects_, id); }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/buffers.h"
+#include "engine/hash/terms.h"
 
 namespace tickwell {
 namespace {
@@ -54,7 +55,7 @@ void LodClassifier::Add(const PlacedEntity& entity) {
 
 void LodClassifier::Remove(const PlacedEntity& entity, Tier tier) {
   places_.Remove(entity);
-  pins_.erase(entity.id);
+  Unpin(entity.id);
   if (coarsest_limited_tier_ && tier <= *coarsest_limited_tier_) has_vacancy_ = true;
 }
 
@@ -65,10 +66,10 @@ void LodClassifier::Move(const PlacedEntity& entity, const Position& destination
 }
 
 void LodClassifier::Pin(EntityId id, std::optional<Tier> tier) {
+  Unpin(id);
   if (tier) {
-    pins_.insert_or_assign(id, *tier);
-  } else {
-    pins_.erase(id);
+    pins_.emplace(id, *tier);
+    hash_of_pins_ += HashOfPin(id, *tier);
   }
   Unsettle(id);
 }
@@ -108,6 +109,13 @@ std::span<const Classification> LodClassifier::Classify(const EntityStore& entit
     ApplyLimits(std::span(results_).subspan(first_contender));
   }
   return results_;
+}
+
+void LodClassifier::Unpin(EntityId id) {
+  const std::optional<Tier> pin = PinOf(id);
+  if (!pin) return;
+  pins_.erase(id);
+  hash_of_pins_ -= HashOfPin(id, *pin);
 }
 
 void LodClassifier::Unsettle(EntityId id) {

@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <cstdint>
 #include "engine/lod/lod_settings.h"
 #include "engine/lod/octree.h"
 #include "engine/lod/viewers.h"
@@ -39,6 +40,8 @@ class LodClassifier {
   void Pin(EntityId id, std::optional<Tier> tier);
 
   std::optional<Tier> PinOf(EntityId id) const;
+  const std::unordered_map<EntityId, Tier>& pins() const { return pins_; }
+  std::uint64_t hash_of_pins() const { return hash_of_pins_; }
 
   // Classifies every entity whose tier may have changed, some perhaps twice with one result. The
   // caller must carry out the changes before the next call, until which the result lasts.
@@ -47,6 +50,7 @@ class LodClassifier {
                                            const Workers& workers);
 
  private:
+  void Unpin(EntityId id);
   void Unsettle(EntityId id);
   void ClassifyByDistance(const EntityStore& entities, const Viewers& viewers,
                           const Workers& workers);
@@ -61,6 +65,7 @@ class LodClassifier {
 
   Octree places_;
   std::unordered_map<EntityId, Tier> pins_;
+  std::uint64_t hash_of_pins_ = 0;
   std::vector<EntityId> unsettled_;  // May hold repeats, and entities that are gone.
   bool has_vacancy_ = false;         // An entity left a limited tier by despawning.
 

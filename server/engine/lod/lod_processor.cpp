@@ -1,5 +1,6 @@
 #include "engine/lod/lod_processor.h"
 
+#include "engine/hash/terms.h"
 #include "engine/regeneration/stored_subject.h"
 
 namespace tickwell {
@@ -10,6 +11,7 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
                 std::vector<Event>& events) {
   const Entity entity = entities[id];
   const LodSettings& lod = *entity.kind().lod;
+  WithdrawFromHash(entity, entities.effects());
   Subject subject = Open(entity, entities.effects());
   if (lod.variable_ticking) {
     if (IsFrozen(entity.cohort)) SkipTime(subject, frame.start);
@@ -23,7 +25,7 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
     change.previous_tier = entity.cohort.tier;
     change.tier = tier;
   }
-  entities.MoveToTier(id, tier);
+  DepositInHash(entities.MoveToTier(id, tier), entities.effects());
 }
 
 }  // namespace
@@ -43,6 +45,12 @@ LodClassifier* LodProcessor::ClassifierOf(const EntityTemplate& kind) {
 std::optional<Tier> LodProcessor::PinOf(const EntityTemplate& kind, EntityId id) const {
   const auto& classifier = classifiers_[kind.index];
   return classifier ? classifier->PinOf(id) : std::nullopt;
+}
+
+std::uint64_t LodProcessor::HashOfPins() const {
+  std::uint64_t sum = 0;
+  for (const auto& classifier : classifiers_) sum += classifier ? classifier->hash_of_pins() : 0;
+  return sum;
 }
 
 void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,

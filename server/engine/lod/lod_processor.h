@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <cstdint>
 #include "engine/entity_template.h"
 #include "engine/event.h"
 #include "engine/frame_stats.h"
@@ -24,6 +25,7 @@ class LodProcessor {
   // Null for a template without the trait.
   LodClassifier* ClassifierOf(const EntityTemplate& kind);
   std::optional<Tier> PinOf(const EntityTemplate& kind, EntityId id) const;
+  std::uint64_t HashOfPins() const;
 
   // Appends, in no particular order, the tier changes and the events of their updates.
   void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame, const Workers& workers,

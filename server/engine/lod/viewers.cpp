@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "engine/hash/terms.h"
+
 namespace tickwell {
 
 void Viewers::Set(const std::string& name, const ViewerState& state) {
-  ViewerState& viewer = viewers_[name];
+  const auto [entry, is_new] = viewers_.try_emplace(name);
+  ViewerState& viewer = entry->second;
+  if (!is_new) hash_ -= HashOfViewer(name, viewer.position, viewer.expires_at);
+  hash_ += HashOfViewer(name, state.position, state.expires_at);
   origins_.try_emplace(name, viewer.position);
   std::ranges::transform(state.position, viewer.position.begin(), WithoutNegativeZero);
   if (viewer.expires_at != kNever) expiries_.erase({viewer.expires_at, name});
@@ -20,6 +25,7 @@ void Viewers::Remove(const std::string& name) {
   // No frame saw it, so there is nothing to remember.
   if (origin->second == kNowhere) origins_.erase(origin);
   expiries_.erase({viewer->second.expires_at, name});
+  hash_ -= HashOfViewer(name, viewer->second.position, viewer->second.expires_at);
   viewers_.erase(viewer);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <cstdint>
 #include "engine/simd/kernels.h"
 #include "engine/units.h"
 
@@ -27,6 +28,7 @@ class Viewers {
   using ByName = std::map<std::string, ViewerState, std::less<>>;
 
   const ByName& by_name() const { return viewers_; }
+  std::uint64_t hash() const { return hash_; }
 
   void Set(const std::string& name, const ViewerState& state);
   void Remove(const std::string& name);
@@ -45,6 +47,7 @@ class Viewers {
   void Sort();
 
   ByName viewers_;
+  std::uint64_t hash_ = 0;
   std::set<std::pair<Micros, std::string>> expiries_;
   std::map<std::string, Position> origins_;  // Of those that changed.
   std::vector<Position> sorted_;

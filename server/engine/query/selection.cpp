@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/buffers.h"
+#include "engine/floating_point.h"
 #include "engine/problems.h"
 #include "engine/simd/kernels.h"
 #include "engine/targets.h"
@@ -61,6 +62,7 @@ simd::RowSet Selection::Matches(TileReader& tile) const {
 }
 
 Result<Selection> Select(const World& world, const QuerySpec& spec) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   const CompiledConfig& config = world.config;
   Problems problems;
   Selection selection{.projected = spec.projected, .ids = spec.ids, .near = spec.near};

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "engine/hash/terms.h"
 #include "engine/limits.h"
 #include "engine/regeneration/stored_subject.h"
 #include "engine/regeneration/threshold_check.h"
@@ -44,11 +45,14 @@ void WakeEntities(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
                           woken_rows);
   for (const std::size_t row : woken_rows) PrefetchForWake(*due.cohort.kind, rows[row]);
   MakeRoom(due, woken_rows.size());
+  const bool is_hashed = due.cohort.hash.is_kept();
   for (const std::size_t row : woken_rows) {
     const Entity entity{due.cohort, due.chunk, row};
+    if (is_hashed) due.hash_change += -HashOfEntity(entity, due.effects);
     Subject subject = Open(entity, due.effects);
     Advance(subject, due.now, due.events);
     Close(entity, subject, due.now);
+    if (is_hashed) due.hash_change += HashOfEntity(entity, due.effects);
   }
 }
 

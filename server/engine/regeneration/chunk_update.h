@@ -17,6 +17,7 @@ struct DueChunk {
   EffectTable& effects;
   Micros now;
   std::vector<Event>& events;
+  HashSums& hash_change;  // For the cohort, which other threads share.
 };
 
 // The entity loop. It updates the entities whose wake time has come, which it lists in

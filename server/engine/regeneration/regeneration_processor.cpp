@@ -3,6 +3,7 @@
 #include <span>
 
 #include "engine/buffers.h"
+#include "engine/hash/terms.h"
 #include "engine/regeneration/chunk_update.h"
 
 namespace tickwell {
@@ -32,19 +33,27 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
     Task& task = tasks_[i];
     task.woken_rows.clear();
     Recycle(task.events);
-    UpdateChunk({*task.cohort, *task.chunk, entities.effects(), frame.end, task.events},
-                task.woken_rows);
+    task.hash_change = {};
+    UpdateChunk(
+        {*task.cohort, *task.chunk, entities.effects(), frame.end, task.events, task.hash_change},
+        task.woken_rows);
   });
 
-  for (Cohort* cohort : due_cohorts_) cohort->updated_at = frame.end;
   for (const Task& task : std::span(tasks_).first(task_count_)) {
     events.insert(events.end(), task.events.begin(), task.events.end());
+    task.cohort->hash.Add(task.hash_change, 2 * task.woken_rows.size(), task.cohort->size);
     stats.entities_woken += task.woken_rows.size();
+  }
+  const std::uint64_t hash_of_time = HashOfTime(frame.end);
+  for (Cohort* cohort : due_cohorts_) {
+    cohort->updated_at = frame.end;
+    cohort->hash.SetAllUpdatedAt(hash_of_time);
   }
 }
 
 void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   const bool chained = cohort.kind->has_chained_rules;
+  if (chained) cohort.hash.Drop();
   for (Chunk& chunk : cohort.chunks) {
     if (!chained && !chunk.wakes.AnyDue(now)) continue;
     if (task_count_ == tasks_.size()) tasks_.emplace_back();

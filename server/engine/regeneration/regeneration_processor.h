@@ -28,6 +28,7 @@ class RegenerationProcessor {
     Chunk* chunk = nullptr;
     std::vector<std::uint16_t> woken_rows;
     std::vector<Event> events;
+    HashSums hash_change;
   };
 
   void AddTasks(Cohort& cohort, Micros now);

@@ -37,9 +37,10 @@ void WriteCells(Row row, const Writes& writes, std::size_t index,
 RuleSet ChangeEffects(const Subject& subject, const Writes& writes, Micros now,
                       std::vector<Event>& events) {
   RuleSet modified;
+  if (subject.effects == nullptr) return modified;
   for (const Effect* effect : writes.remove_effects) {
     const auto is_it = [&](const ActiveEffect& active) { return active.effect == effect; };
-    if (subject.effects == nullptr || std::erase_if(*subject.effects, is_it) == 0) continue;
+    if (std::erase_if(*subject.effects, is_it) == 0) continue;
     modified |= RulesModifiedBy(subject.kind, effect->modifiers);
     subject.Raise(EventType::kEffectEnded, now, events).effect = effect;
   }

@@ -96,8 +96,8 @@ HWY_INLINE RowSet Select(std::size_t count, const Test& test) {
       hn::StoreMaskBits(Tag(), test(first + i), bits.data());
       word |= std::uint64_t{bits[0]} << i;
     }
-    const std::uint64_t real_rows = ~std::uint64_t{0} >> (RowSet::kWordRows - rows);
-    selected.SetWord(first / RowSet::kWordRows, word & real_rows);
+    if (rows < RowSet::kWordRows) word &= (std::uint64_t{1} << rows) - 1;
+    selected.SetWord(first / RowSet::kWordRows, word);
   }
   return selected;
 }

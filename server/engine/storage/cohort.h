@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/entity_template.h"
+#include "engine/hash/cohort_hash.h"
 #include "engine/storage/columns.h"
 #include "engine/storage/wake_index.h"
 #include "engine/units.h"
@@ -29,6 +30,7 @@ struct Cohort {
 
   std::vector<Chunk> chunks;
   std::size_t size = 0;
+  CohortHash hash;
 };
 
 }  // namespace tickwell

@@ -21,15 +21,14 @@ struct Location {
   bool exists() const { return chunk != kNoChunk; }
 };
 
-// Finds an entity's row from its id. Ids are dense, so this is an array, in pages that are freed
-// when their last entity goes.
+// Finds an entity's row from its id. Ids are dense, so this is an array, in pages on shelves. Each
+// is freed when its last entity goes, so ids that have come and gone cost next to nothing.
 class Directory {
  public:
   // The location does not exist if the entity doesn't.
   Location Find(EntityId id) const {
-    const std::size_t page = ToNumber(id) / kPageIds;
-    if (page >= pages_.size() || !pages_[page]) return {};
-    return pages_[page]->locations[ToNumber(id) % kPageIds];
+    const Page* page = PageOf(ToNumber(id));
+    return page != nullptr ? page->locations[ToNumber(id) % kPageIds] : Location();
   }
 
   // The least id in use that is greater than `id`.
@@ -41,13 +40,26 @@ class Directory {
 
  private:
   static constexpr std::size_t kPageIds = 1024;
+  static constexpr std::size_t kShelfPages = 1024;
+  static constexpr std::size_t kShelfIds = kPageIds * kShelfPages;
 
   struct Page {
     std::size_t used = 0;
     std::array<Location, kPageIds> locations;
   };
 
-  std::vector<std::unique_ptr<Page>> pages_;
+  struct Shelf {
+    std::size_t used = 0;
+    std::array<std::unique_ptr<Page>, kShelfPages> pages;
+  };
+
+  const Page* PageOf(std::uint64_t id) const {
+    const std::size_t shelf = id / kShelfIds;
+    if (shelf >= shelves_.size() || !shelves_[shelf]) return nullptr;
+    return shelves_[shelf]->pages[id / kPageIds % kShelfPages].get();
+  }
+
+  std::vector<std::unique_ptr<Shelf>> shelves_;
 };
 
 }  // namespace tickwell

@@ -21,6 +21,13 @@ struct BasicEntity {
   Ref<Chunk> chunk;
   std::size_t index;
 
+  // NOLINTNEXTLINE(google-explicit-constructor): converts as `T*` does to `const T*`.
+  operator BasicEntity<true>() const
+    requires(!IsConst)
+  {
+    return {cohort, chunk, index};
+  }
+
   const EntityTemplate& kind() const { return *cohort.kind; }
   auto row() const { return chunk.rows[index]; }
 

@@ -60,11 +60,12 @@ void EntityStore::Remove(EntityId id) {
   --size_;
 }
 
-void EntityStore::MoveToTier(EntityId id, Tier tier) {
+Entity EntityStore::MoveToTier(EntityId id, Tier tier) {
   const Location from = directory_.Find(id);
   const Location to = AppendRow(At(from).kind(), tier, id, 0);
   Copy(At(from), At(to));
   RemoveRow(from);
+  return (*this)[id];
 }
 
 Location EntityStore::AppendRow(const EntityTemplate& kind, Tier tier, EntityId id,

@@ -50,7 +50,7 @@ class EntityStore {
   // how many of its kind follow at once, so that a large batch goes straight into full-size chunks.
   Entity Add(EntityId id, const EntityTemplate& kind, Tier tier, std::size_t more_to_come);
   void Remove(EntityId id);
-  void MoveToTier(EntityId id, Tier tier);
+  Entity MoveToTier(EntityId id, Tier tier);
 
  private:
   Entity At(Location location) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include <cstdint>
 #include "engine/units.h"
 
 namespace tickwell {
@@ -27,22 +28,17 @@ class Keys {
     return found != keys_.end() ? found->second : nullptr;
   }
 
-  // Neither may be in use.
-  void Add(EntityId id, const Key& key) {
-    keys_.emplace(id, key);
-    ids_.emplace(*key, id);
-  }
+  const std::unordered_map<EntityId, Key>& by_id() const { return keys_; }
+  std::uint64_t hash() const { return hash_; }
 
-  void Remove(EntityId id) {
-    const Key key = Of(id);
-    if (!key) return;
-    ids_.erase(*key);
-    keys_.erase(id);
-  }
+  // Neither may be in use.
+  void Add(EntityId id, const Key& key);
+  void Remove(EntityId id);
 
  private:
   std::unordered_map<EntityId, Key> keys_;
   std::unordered_map<std::string_view, EntityId> ids_;  // The text belongs to `keys_`.
+  std::uint64_t hash_ = 0;
 };
 
 }  // namespace tickwell

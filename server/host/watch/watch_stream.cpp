@@ -35,7 +35,12 @@ void WatchStream::Serve() {
   if (!is_ready.ok() || *is_ready) {
     progress_timer_.reset();
     if (watcher_) progress_due_ = clock_.Now() + watcher_->progress_interval();
-    std::exchange(reader_, std::nullopt)->done(is_ready.status());
+    Done done = std::exchange(reader_, std::nullopt)->done;
+    if (is_ready.ok()) {
+      world_->WhenSafe(std::move(done));
+    } else {
+      done(is_ready.status());
+    }
     return;
   }
   if (!progress_timer_) {
@@ -54,7 +59,7 @@ void WatchStream::Serve() {
 
 Result<bool> WatchStream::FillMessage(v1::WatchResponse& response) {
   if (is_cancelled_) return Status(StatusCode::kCancelled, "the watch was cancelled");
-  TICKWELL_ASSIGN_OR_RETURN(const WorldState* state, world_->State());
+  TICKWELL_ASSIGN_OR_RETURN(const calls::WorldState* state, world_->State());
   const bool is_first = !watcher_;
   if (is_first) {
     TICKWELL_ASSIGN_OR_RETURN(watcher_, Watcher::Begin(*state, request_));

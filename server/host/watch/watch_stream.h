@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "engine/status.h"
-#include "host/job.h"
+#include "host/context.h"
 #include "host/wall_clock.h"
 #include "host/watch/watcher.h"
 #include "tickwell/v1/watch.pb.h"

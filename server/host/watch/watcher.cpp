@@ -33,7 +33,7 @@ Status CheckChosenEntities(const v1::WatchRequest& request) {
       chosen, StateFeed::kMostEntities);
 }
 
-Result<std::uint64_t> StartOf(const WorldState& state, const v1::WatchRequest& request) {
+Result<std::uint64_t> StartOf(const calls::WorldState& state, const v1::WatchRequest& request) {
   const bool resumes = !request.cursor().empty() && request.cursor() != "oldest";
   // The names in a watch that resumes may have left the config since it began.
   if (!resumes) TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
@@ -57,7 +57,7 @@ Result<std::uint64_t> StartOf(const WorldState& state, const v1::WatchRequest& r
 
 }  // namespace
 
-Result<Watcher> Watcher::Begin(const WorldState& state, const v1::WatchRequest& request) {
+Result<Watcher> Watcher::Begin(const calls::WorldState& state, const v1::WatchRequest& request) {
   TICKWELL_RETURN_IF_ERROR(EventFilter::CheckTypes(request));
   TICKWELL_RETURN_IF_ERROR(CheckChosenEntities(request));
   TICKWELL_ASSIGN_OR_RETURN(const auto progress_interval, ProgressInterval(request));
@@ -65,8 +65,10 @@ Result<Watcher> Watcher::Begin(const WorldState& state, const v1::WatchRequest& 
   return Watcher(request, position, progress_interval);
 }
 
-Result<bool> Watcher::NextMessage(const WorldState& state, bool even_without_news,
+Result<bool> Watcher::NextMessage(const calls::WorldState& state, bool even_without_news,
                                   v1::WatchResponse& response) {
+  // A failed disk has taken back events that this watch had already passed over.
+  if (position_ > state.log.end()) return state.refusal_of_changes;
   response.Clear();
   TICKWELL_RETURN_IF_ERROR(AddEvents(state.log, response));
   const bool is_behind = position_ < state.log.end();
@@ -81,7 +83,7 @@ Result<bool> Watcher::NextMessage(const WorldState& state, bool even_without_new
   return true;
 }
 
-Status Watcher::AddEvents(const EventLog& log, v1::WatchResponse& response) {
+Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& response) {
   const std::uint64_t last = std::min(log.end(), position_ + kMostEventsLookedAt);
   while (position_ < last) {
     TICKWELL_ASSIGN_OR_RETURN(const std::span<const Event> events, log.Read(position_));

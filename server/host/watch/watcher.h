@@ -3,10 +3,10 @@
 #include <chrono>
 #include <cstdint>
 
+#include "calls/world_state.h"
 #include "engine/status.h"
 #include "host/watch/event_filter.h"
 #include "host/watch/state_feed.h"
-#include "host/world_state.h"
 #include "tickwell/v1/watch.pb.h"
 
 namespace tickwell::host {
@@ -15,13 +15,13 @@ namespace tickwell::host {
 class Watcher {
  public:
   // Checks the request, and finds where it starts.
-  static Result<Watcher> Begin(const WorldState& state, const v1::WatchRequest& request);
+  static Result<Watcher> Begin(const calls::WorldState& state, const v1::WatchRequest& request);
 
   std::chrono::microseconds progress_interval() const { return progress_interval_; }
 
   // Fills in the next message if there is news, or else if `even_without_news`. Returns whether it
   // did. It does a bounded amount of work.
-  Result<bool> NextMessage(const WorldState& state, bool even_without_news,
+  Result<bool> NextMessage(const calls::WorldState& state, bool even_without_news,
                            v1::WatchResponse& response);
 
  private:
@@ -32,7 +32,7 @@ class Watcher {
         position_(position),
         progress_interval_(progress_interval) {}
 
-  Status AddEvents(const EventLog& log, v1::WatchResponse& response);
+  Status AddEvents(const calls::EventLog& log, v1::WatchResponse& response);
 
   EventFilter filter_;
   StateFeed states_;

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/output.h"
+#include "engine/names.h"
+#include "journal/store/data_directory.h"
+#include "journal/store/recovery.h"
+#include "journal/store/repair.h"
+#include "journal/store/request_file.h"
+
+namespace tickwell::cli {
+namespace {
+
+struct Finding {
+  std::string subject;
+  std::string verdict;
+  std::string detail;
+};
+
+constexpr const char* kDamaged = "damaged";
+
+Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, bool repairs) {
+  const auto world = journal::RecoverWorld(directory.FolderOf(name), {});
+  if (world.ok()) {
+    const std::uint64_t torn = world->tail.torn_bytes;
+    return {name, "good",
+            fmt::format(
+                "{}, {}{}", Moment(world->state.Header()),
+                CountOf(world->state.world.entities.size(), "entity", "entities"),
+                torn > 0 ? fmt::format("; a server will trim {} bytes of an unfinished write", torn)
+                         : "")};
+  }
+  const std::string damage = world.status().message();
+  if (!repairs || world.status().code() != StatusCode::kDataLoss) return {name, kDamaged, damage};
+  const auto repair = journal::RepairWorld(directory, name);
+  if (!repair.ok())
+    return {name, kDamaged, fmt::format("{}; {}", damage, repair.status().message())};
+  return {name, "repaired",
+          fmt::format("{}; it is now at {}, change {}, {}; its old files are in {}", damage,
+                      Moment(repair->reached), repair->reached.sequence(),
+                      repair->has_lost_changes ? "without any later changes"
+                                               : "and has lost only its history",
+                      repair->copy_path)};
+}
+
+void CheckRequestFile(journal::DataDirectory& directory, bool repairs,
+                      std::vector<Finding>& findings) {
+  calls::RequestMemory memory;
+  const Status loaded =
+      journal::RequestFile(directory.files(), directory.RequestsPath()).Load(memory);
+  if (loaded.ok()) return;
+  Finding& finding = findings.emplace_back(Finding{"(request ids)", kDamaged, loaded.message()});
+  if (!repairs) return;
+  const auto copy = journal::RepairRequests(directory);
+  if (copy.ok()) finding.verdict = "repaired";
+  finding.detail += copy.ok() ? "; the old file is in " + *copy : "; " + copy.status().message();
+}
+
+}  // namespace
+
+Status Check(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const auto directory =
+      journal::DataDirectory::OpenAsItIs(journal::PosixFileSystem(), arguments.file);
+  TICKWELL_RETURN_IF_ERROR(AsFileError(directory.status()));
+  TICKWELL_ASSIGN_OR_RETURN(std::vector<std::string> names, (*directory)->WorldNames());
+  if (!arguments.world.empty()) {
+    if (std::ranges::count(names, arguments.world) == 0)
+      return Refusal(StatusCode::kNotFound, "{} has no world {}", arguments.file,
+                     Quoted(arguments.world));
+    names = {arguments.world};
+  }
+
+  std::vector<Finding> findings;
+  findings.reserve(names.size());
+  for (const std::string& name : names)
+    findings.push_back(CheckWorld(**directory, name, arguments.repair));
+  if (arguments.world.empty()) CheckRequestFile(**directory, arguments.repair, findings);
+
+  std::string text =
+      fmt::format("{} has {}", arguments.file, CountOf(names.size(), "world", "worlds"));
+  Table table{{"world", "state", "detail"}};
+  for (const auto& [subject, verdict, detail] : findings) {
+    text += fmt::format("\n{}: {}: {}", subject, verdict, detail);
+    table.rows.push_back({subject, verdict, detail});
+  }
+  PrintResult(arguments.format, text, table);
+  if (std::ranges::count(findings, kDamaged, &Finding::verdict) == 0) return {};
+  return {
+      StatusCode::kDataLoss,
+      arguments.repair
+          ? "some damage could not be repaired"
+          : "there is damage; restore a backup, or cut back to the last good record with --repair"};
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,152 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/interrupts.h"
+#include "cli/output.h"
+#include "journal/files/new_file.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell::cli {
+namespace {
+
+// Writes a stream's pieces to a file, which gets its name only when it is whole.
+class PieceWriter {
+ public:
+  static Result<PieceWriter> Open(const std::string& path) {
+    TICKWELL_RETURN_IF_ERROR(CheckOutput(path));
+    auto file = journal::NewFile::Create(journal::PosixFileSystem(), path);
+    TICKWELL_RETURN_IF_ERROR(AsFileError(file.status()));
+    return PieceWriter(*std::move(file));
+  }
+
+  // Returns whether to go on.
+  bool Write(const v1::FilePiece& piece) {
+    unended_ += piece.data();
+    if (may_end() && piece.ending().empty() && !piece.is_last()) return true;
+    failure_ = file_.Append(std::exchange(unended_, {}));
+    last_ = piece;
+    return failure_.ok();
+  }
+
+  bool may_end() const { return last_.is_last() || !last_.ending().empty(); }
+
+  // Keeps the file, up to the last point where it may end. Returns a row about it.
+  Result<Table> Commit(const std::string& path) {
+    TICKWELL_RETURN_IF_ERROR(failure_);
+    if (!may_end()) return InvalidArgument("it was stopped too early, so nothing was saved");
+    TICKWELL_RETURN_IF_ERROR(file_.Append(last_.ending()));
+    TICKWELL_RETURN_IF_ERROR(file_.Commit());
+    return Table{{"file", "first_tick", "last_tick", "bytes"},
+                 {{path, last_.first_tick(), last_.last_tick(), file_.size()}}};
+  }
+
+  const v1::FilePiece& last() const { return last_; }
+
+ private:
+  explicit PieceWriter(journal::NewFile file) : file_(std::move(file)) {}
+
+  journal::NewFile file_;
+  std::string unended_;  // What has come since the file could last end.
+  v1::FilePiece last_;
+  Status failure_;
+};
+
+Result<v1::Clock> ParseClockOption(const std::string& text) {
+  if (text.empty()) return v1::CLOCK_UNSPECIFIED;
+  TICKWELL_ASSIGN_OR_RETURN(
+      const int clock, ForOption("--clock", worldfile::ParseEnum(text, *v1::Clock_descriptor())));
+  return static_cast<v1::Clock>(clock);
+}
+
+template <typename Response>
+void PrintCopy(const Arguments& arguments, const Response& reply, const std::string& deed) {
+  Print(arguments.format, reply,
+        fmt::format("{} at {}, hash {}", deed, Moment(reply.header()), reply.hash()),
+        arguments.format == Format::kCsv ? HashTable(reply.header(), reply.hash()) : Table());
+}
+
+}  // namespace
+
+Status Snapshot(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const Interrupts interrupts;
+  TICKWELL_ASSIGN_OR_RETURN(PieceWriter file, PieceWriter::Open(arguments.out));
+  TICKWELL_RETURN_IF_ERROR(context.client.Snapshot(
+      context.NewRequest<v1::SnapshotRequest>(), [&](const v1::FilePiece& piece) {
+        return file.Write(piece) && !interrupts.token().stop_requested();
+      }));
+  TICKWELL_ASSIGN_OR_RETURN(const Table table, file.Commit(arguments.out));
+  PrintResult(arguments.format,
+              fmt::format("saved world {} at tick {} to {}", WorldName(arguments),
+                          file.last().last_tick(), arguments.out),
+              table);
+  return {};
+}
+
+Status Record(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::RecordRequest>();
+  request.set_follow(arguments.follow);
+  request.set_from_now(arguments.from_now);
+  TICKWELL_ASSIGN_OR_RETURN(const std::uint32_t interval,
+                            ParseCount("--hash-interval", arguments.count));
+  request.set_hash_interval(interval);
+
+  const Interrupts interrupts;
+  TICKWELL_ASSIGN_OR_RETURN(PieceWriter file, PieceWriter::Open(arguments.out));
+  const auto write = [&](const v1::FilePiece& piece) {
+    if (arguments.follow && !file.may_end() && !piece.ending().empty())
+      std::cerr << "recording from tick " << piece.first_tick() << "; Ctrl-C ends it\n";
+    return file.Write(piece);
+  };
+  const Status outcome = context.client.Record(request, write, interrupts.token());
+  // What was recorded before a server went away is worth keeping.
+  if (!file.may_end()) TICKWELL_RETURN_IF_ERROR(outcome);
+  TICKWELL_ASSIGN_OR_RETURN(const Table table, file.Commit(arguments.out));
+  const v1::FilePiece& last = file.last();
+  PrintResult(arguments.format,
+              fmt::format("recorded ticks {} to {} of world {} to {}", last.first_tick(),
+                          last.last_tick(), WorldName(arguments), arguments.out),
+              table);
+  if (!arguments.follow && last.first_tick() == last.last_tick() && last.last_tick() > 0)
+    std::cerr << "(the server has no journal of earlier ticks; --follow records those to come)\n";
+  return outcome;
+}
+
+Status Restore(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::RestoreRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(const v1::Clock clock, ParseClockOption(arguments.clock));
+  request.set_clock(clock);
+  std::ifstream file(arguments.file, std::ios::binary);
+  if (file.peek(); file.fail())
+    return InvalidArgument("cannot read {}: {}", arguments.file,
+                           std::generic_category().message(errno));
+  file.clear();
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Restore(request, file));
+  PrintCopy(arguments, reply, "restored world " + WorldName(arguments));
+  return {};
+}
+
+Status Fork(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  auto request = context.NewRequest<v1::ForkWorldRequest>();
+  request.set_new_world(arguments.name);
+  TICKWELL_ASSIGN_OR_RETURN(const v1::Clock clock, ParseClockOption(arguments.clock));
+  request.set_clock(clock);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.ForkWorld(request));
+  PrintCopy(arguments, reply,
+            fmt::format("forked world {} as {}", WorldName(arguments), arguments.name));
+  return {};
+}
+
+}  // namespace tickwell::cli

@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <iostream>
+#include <string>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/output.h"
+#include "journal/replay/divergence.h"
+#include "wire/config_diff.h"
+
+namespace tickwell::cli {
+namespace {
+
+Table DifferenceTable() { return {{"tick", "entity", "field", "a", "b"}}; }
+
+void PrintDivergence(Format format, const journal::Divergence& divergence, std::uint64_t tick) {
+  const auto& [fields, entities] = divergence.differences;
+  Table table = DifferenceTable();
+  for (const auto& [id, field, a, b] : fields) {
+    table.rows.push_back({tick, id ? Cell(ToNumber(*id)) : Cell(""), field, a, b});
+  }
+  PrintResult(format,
+              fmt::format("they first differ at tick {}{}, in {}{}", tick,
+                          divergence.is_after_commands ? "" : ", right after its frame",
+                          entities > 0 ? CountOf(entities, "entity", "entities") : "no entity",
+                          entities > 1 ? "; the first is shown" : ""),
+              table);
+  if (format == Format::kTable) PrintAligned(table, std::cout);
+}
+
+// Its recorder's world was not the one that this program gets from the same commands.
+Status CheckReproduced(const std::string& path, const journal::Player& player) {
+  const Status& mismatch = player.replayer().mismatch();
+  if (mismatch.ok()) return {};
+  return Refusal(
+      mismatch.code(),
+      "{} does not replay as it was recorded: {}. To see the values, diff snapshots that "
+      "the two servers took themselves",
+      path, mismatch.message());
+}
+
+}  // namespace
+
+Status Diff(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  TICKWELL_ASSIGN_OR_RETURN(const auto a, OpenPlayer(arguments.file));
+  TICKWELL_ASSIGN_OR_RETURN(const auto b, OpenPlayer(arguments.other_file));
+  TICKWELL_ASSIGN_OR_RETURN(const auto divergence, journal::FindDivergence(*a, *b));
+  TICKWELL_RETURN_IF_ERROR(CheckReproduced(arguments.file, *a));
+  TICKWELL_RETURN_IF_ERROR(CheckReproduced(arguments.other_file, *b));
+
+  const World& world = a->state().world;
+  const bool configs_differ = world.config.hash != b->state().world.config.hash;
+  if (configs_differ) {
+    for (const std::string& change : wire::DiffConfigs(a->state().config, b->state().config))
+      std::cerr << "config: " << change << '\n';
+  }
+  if (divergence) {
+    PrintDivergence(arguments.format, *divergence, std::min(world.tick, b->state().world.tick));
+    return {StatusCode::kFailedPrecondition, "the two differ"};
+  }
+  const bool a_goes_on = a->replayer().has_frames();
+  const std::string rest =
+      a_goes_on || b->replayer().has_frames()
+          ? ", after which only " + (a_goes_on ? arguments.file : arguments.other_file) + " goes on"
+          : "";
+  PrintResult(arguments.format, fmt::format("their states agree up to tick {}{}", world.tick, rest),
+              DifferenceTable());
+  return configs_differ ? Status(StatusCode::kFailedPrecondition, "their configs differ")
+                        : Status();
+}
+
+}  // namespace tickwell::cli

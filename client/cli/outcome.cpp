@@ -1,0 +1,51 @@
+#include "cli/outcome.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "engine/summarize.h"
+
+namespace tickwell::cli {
+
+void Outcome::CountEvents(const calls::EventLog& log) {
+  for (position_ = std::max(position_, log.begin()); position_ < log.end();) {
+    const std::span<const Event> events = *log.Read(position_);
+    position_ += events.size();
+    for (const Event& event : events) {
+      if (event.type == EventType::kThreshold && event.entered)
+        ++measures_[{event.kind->name, "times " + event.threshold->name}];
+    }
+  }
+}
+
+void Outcome::MeasureEnd(const World& world) {
+  for (const EntityTemplate& kind : world.config.templates) {
+    const Summary summary = *Summarize(world, {.projected = true, .entity_configs = {kind.name}});
+    measures_[{kind.name, "entities"}] = static_cast<double>(summary.count);
+    for (const AttributeSummary& attribute : summary.attributes)
+      measures_[{kind.name, "mean " + world.config.attributes.names()[attribute.slot]}] =
+          attribute.mean;
+  }
+}
+
+Table Outcome::SideBySide(const Outcome& recorded, const Outcome& tried) {
+  auto all = recorded.measures_;
+  all.insert(tried.measures_.begin(), tried.measures_.end());
+  Table table{{"entity_config", "measure", "recorded", "tried"}};
+  for (const auto& entry : all) {
+    const auto value_in = [&](const Outcome& outcome) {
+      const auto found = outcome.measures_.find(entry.first);
+      return found != outcome.measures_.end() ? std::optional(found->second) : std::nullopt;
+    };
+    if (value_in(recorded) == value_in(tried)) continue;
+    const auto& [entity_config, measure] = entry.first;
+    const Cell lacking = measure.starts_with("mean ") ? Cell("") : Cell(0.0);
+    table.rows.push_back({entity_config, measure});
+    for (const auto value : {value_in(recorded), value_in(tried)})
+      table.rows.back().push_back(value ? Cell(*value) : lacking);
+  }
+  return table;
+}
+
+}  // namespace tickwell::cli

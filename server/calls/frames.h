@@ -1,0 +1,19 @@
+// Running a world's frames one at a time, so that whoever drives it has control in between.
+#pragma once
+
+#include "calls/world_state.h"
+#include "engine/status.h"
+#include "engine/units.h"
+
+namespace tickwell::calls {
+
+// Runs the next frame of the running step, and ends the step if that was its last.
+void RunStepFrame(WorldState& state);
+
+// Ends the running step early. Returns the outcome of its call.
+Status CancelStep(WorldState& state);
+
+// A change of its own. The world must have that much time left.
+void RunRealTimeFrame(WorldState& state, Micros delta);
+
+}  // namespace tickwell::calls

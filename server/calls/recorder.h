@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "engine/units.h"
+#include "engine/world.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::calls {
+
+// Writes down each change that a world accepts, with the hashes that let a replay check itself.
+class Recorder {
+ public:
+  // A hash follows every change and frame, unless the world has so many chained entities that it
+  // would cost far more than the frame. Then by default it follows one tick in this many.
+  static constexpr std::uint32_t kDearHashInterval = 64;
+
+  // It starts off, and then costs nothing.
+  void TurnOn(std::uint32_t dear_hash_interval) { dear_hash_interval_ = dear_hash_interval; }
+  void TurnOff() { dear_hash_interval_.reset(); }
+
+  // Each is called after what it notes.
+  void NoteChange(const google::protobuf::Message& request, World& world);
+  void NoteFrame(World& world, std::optional<Micros> real_time_delta);
+  void NoteCancellation(const World& world);
+
+  // All that was noted since the last call, which must come between any two changes. It lacks its
+  // sequence and its time.
+  std::optional<v1::ChangeRecord> Take() { return std::exchange(record_, std::nullopt); }
+
+ private:
+  v1::ChangeRecord& RecordFrom(std::uint64_t tick);
+
+  std::optional<std::uint32_t> dear_hash_interval_;
+  std::optional<v1::ChangeRecord> record_;
+};
+
+}  // namespace tickwell::calls

@@ -1,0 +1,65 @@
+#include "calls/request_memory.h"
+
+#include <xxhash.h>
+
+#include <cstdint>
+#include <utility>
+
+#include "engine/limits.h"
+#include "engine/names.h"
+#include "wire/values.h"
+
+namespace tickwell::calls {
+namespace {
+
+std::uint64_t Fingerprint(const google::protobuf::Message& request) {
+  const std::string bytes = request.GetTypeName() + wire::SerializeInOrder(request);
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+}  // namespace
+
+std::optional<Status> RequestMemory::Recall(const std::string& id,
+                                            const google::protobuf::Message& request,
+                                            google::protobuf::Message& response) const {
+  if (id.size() > kMaxNameBytes) {
+    return InvalidArgument("request_id: it is {} bytes long; shorten it to {}", id.size(),
+                           kMaxNameBytes);
+  }
+  const auto found = by_id_.find(id);
+  if (found == by_id_.end()) return std::nullopt;
+  const v1::RememberedRequest& first = *found->second;
+  if (first.fingerprint() != Fingerprint(request)) {
+    return InvalidArgument(
+        "request_id: {} was that of a different request; give each change its own", Quoted(id));
+  }
+  response.ParseFromString(first.reply());
+  return first.cancellation().empty() ? Status()
+                                      : Status(StatusCode::kCancelled, first.cancellation());
+}
+
+void RequestMemory::Remember(const std::string& id, const google::protobuf::Message& request,
+                             const Status& outcome, const google::protobuf::Message& response) {
+  if (id.empty()) return;
+  v1::RememberedRequest entry;
+  entry.set_id(id);
+  entry.set_fingerprint(Fingerprint(request));
+  entry.set_reply(response.SerializeAsString());
+  entry.set_cancellation(outcome.message());
+  Add(std::move(entry));
+}
+
+void RequestMemory::Add(v1::RememberedRequest entry) {
+  if (by_id_.contains(entry.id())) return;
+  const auto& kept =
+      entries_.emplace_back(std::make_shared<v1::RememberedRequest>(std::move(entry)));
+  by_id_.emplace(kept->id(), kept.get());
+  reply_bytes_ += kept->reply().size();
+  while (entries_.size() > kMostRequests || reply_bytes_ > kMostReplyBytes) {
+    reply_bytes_ -= entries_.front()->reply().size();
+    by_id_.erase(entries_.front()->id());
+    entries_.pop_front();
+  }
+}
+
+}  // namespace tickwell::calls

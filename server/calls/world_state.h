@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "calls/event_log.h"
+#include "calls/frame_meter.h"
+#include "calls/recorder.h"
+#include "calls/request_memory.h"
+#include "engine/commands.h"
+#include "engine/event.h"
+#include "engine/status.h"
+#include "engine/world.h"
+#include "tickwell/v1/config.pb.h"
+#include "tickwell/v1/reply.pb.h"
+#include "tickwell/v1/worlds.pb.h"
+#include "wire/reply_room.h"
+
+namespace tickwell::calls {
+
+struct WorldState;
+
+struct ClockSetting {
+  v1::Clock clock = v1::CLOCK_MANUAL;
+  double time_scale = 1;
+};
+
+// A step that has been accepted and has frames left.
+struct RunningStep {
+  StepCommand command;
+  bool with_hash = false;
+  v1::StepResponse* response = nullptr;
+  wire::ReplyRoom room;
+  std::uint32_t frames_run = 0;
+  // Finishes the reply of the call that it is part of.
+  std::function<void(WorldState&, const Status&)> on_end;
+};
+
+// A world with what the server knows about it beside the simulation. One thread at a time may use
+// it.
+struct WorldState {
+  std::string name;
+  World world;
+  v1::WorldConfig config;
+  std::vector<std::string> warnings;
+  ClockSetting pace;
+
+  std::uint64_t sequence = 0;
+  EventLog log;
+  RequestMemory requests;
+  std::uint64_t updates_out_of_cuts = 0;
+
+  // The rest is not saved.
+
+  std::optional<RunningStep> step;
+  Recorder recorder;
+  FrameMeter meter;
+  Status refusal_of_changes;
+  std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
+  EntityId last_out_of_cuts{};
+
+  v1::ResponseHeader Header() const;
+
+  // Hands the events of the present change to the watchers.
+  void Publish(std::vector<Event> events);
+};
+
+// The clock that a config asks for.
+v1::Clock ClockOf(const v1::WorldConfig& config);
+
+// Refuses a number that is no clock.
+Status CheckClock(v1::Clock clock);
+Status CheckTimeScale(double scale);
+
+Result<WorldState> CreateWorldState(std::string name, const v1::WorldConfig& config,
+                                    WorldOptions options);
+
+}  // namespace tickwell::calls

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/snapshot/saved_state.h"
+#include "engine/storage/columns.h"
+#include "engine/storage/keys.h"
+#include "engine/world.h"
+
+namespace tickwell {
+
+// A copy of a world at one moment. Taking it is a plain copy of memory, so the world soon goes on,
+// and another thread can do the slow part of a snapshot.
+class WorldImage {
+ public:
+  explicit WorldImage(World& world);
+
+  const SavedHead& head() const { return head_; }
+
+  // Gives the entities a few thousand at a time, and frees its copy of them. Nothing when all have
+  // been given.
+  std::optional<SavedEntities> TakeEntities();
+
+ private:
+  struct Block {
+    std::size_t entity_config = 0;
+    Tier tier = Tier::kHigh;
+    Micros cohort_updated_at = 0;
+    Columns rows{0};
+  };
+
+  void CopyChunks(const World& world);
+  void CopySideTables(World& world);
+  void AddFromSideTables(SavedEntities& entities);
+
+  SavedHead head_;
+  std::vector<EntityTemplate> templates_;
+  std::vector<Block> blocks_;
+  std::size_t blocks_taken_ = 0;
+
+  // Sorted by id when they are first needed.
+  std::vector<std::pair<EntityId, Key>> keys_;
+  std::vector<SavedPin> pins_;
+  std::vector<SavedEffect> effects_;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,21 @@
+#include "engine/storage/keys.h"
+
+#include "engine/hash/terms.h"
+
+namespace tickwell {
+
+void Keys::Add(EntityId id, const Key& key) {
+  keys_.emplace(id, key);
+  ids_.emplace(*key, id);
+  hash_ += HashOfKey(id, *key);
+}
+
+void Keys::Remove(EntityId id) {
+  const Key key = Of(id);
+  if (!key) return;
+  ids_.erase(*key);
+  keys_.erase(id);
+  hash_ -= HashOfKey(id, *key);
+}
+
+}  // namespace tickwell

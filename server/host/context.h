@@ -1,0 +1,44 @@
+#pragma once
+
+#include <google/protobuf/timestamp.pb.h>
+#include <google/protobuf/util/time_util.h>
+
+#include <boost/asio/io_context.hpp>
+#include <chrono>
+#include <optional>
+
+#include "engine/world.h"
+#include "host/storage_policy.h"
+#include "host/wall_clock.h"
+#include "journal/store/data_directory.h"
+#include "journal/store/executor.h"
+
+namespace tickwell::host {
+
+using journal::Done;
+using journal::Executor;
+
+struct Storage {
+  journal::DataDirectory* directory = nullptr;
+  StoragePolicy policy;
+  Executor for_syncs;
+  Executor for_snapshots;
+};
+
+// What a host is handed: its threads, its clock and its disk.
+struct Context {
+  boost::asio::io_context& io;  // Runs the worlds' strands.
+  WallClock& clock;
+  ParallelFor parallel_for;
+  Executor background;  // Makes, copies and removes worlds.
+  std::optional<Storage> storage;
+
+  WorldOptions world_options() const { return {.workers = {parallel_for}}; }
+
+  google::protobuf::Timestamp Date() const {
+    return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
+        clock.Date().time_since_epoch() / std::chrono::microseconds(1));
+  }
+};
+
+}  // namespace tickwell::host

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <utility>
+
+#include "engine/state_hash.h"
+#include "engine/status.h"
+#include "host/registry.h"
+
+namespace tickwell::host {
+
+// The last step of a restore or a fork.
+template <typename Response>
+Status AddCopy(Registry& registry, const LifetimeCall& call, calls::WorldState state,
+               v1::Clock clock, Response& response) {
+  if (clock != v1::CLOCK_UNSPECIFIED) state.pace.clock = clock;
+  *response.mutable_header() = state.Header();
+  response.set_hash(StateHash(state.world));
+  return registry.Add(call, std::move(state));
+}
+
+}  // namespace tickwell::host

@@ -1,0 +1,118 @@
+#include "host/copies/download.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "host/hosted_world.h"
+#include "journal/snapshot/state_image.h"
+
+namespace tickwell::host {
+namespace {
+
+std::uint32_t HashIntervalOf(const v1::RecordRequest& request) {
+  return std::max(request.hash_interval(), 1U);
+}
+
+}  // namespace
+
+Download::Download(const Context& context, std::shared_ptr<HostedWorld> world,
+                   journal::FileKind kind, v1::RecordRequest request)
+    : context_(context),
+      world_(std::move(world)),
+      request_(std::move(request)),
+      pieces_(kind, HashIntervalOf(request_)) {}
+
+void Download::Next(v1::FilePiece& piece, Done done) {
+  piece_ = &piece;
+  done_ = std::move(done);
+  if (std::exchange(has_begun_, true)) {
+    ThenMakePiece()({});
+    return;
+  }
+  const auto begin = [this](calls::WorldState& state) {
+    Begin(state);
+    return Status();
+  };
+  world_->Submit(begin, ThenMakePiece());
+}
+
+void Download::Cancel() {
+  world_->OnStrand([self = shared_from_this()] {
+    self->is_cancelled_ = true;
+    if (std::exchange(self->awaits_changes_, false)) self->AwaitChanges();
+  });
+}
+
+// Between two changes, so that the past ends where the follower starts.
+void Download::Begin(calls::WorldState& state) {
+  if (world_->store() != nullptr && !request_.from_now()) {
+    open_past_ = world_->store()->HoldHistory();
+  } else {
+    past_ = journal::TakeImage(state, journal::Scope::kSimulation, context_.Date());
+  }
+  if (request_.follow()) follower_ = world_->Follow(HashIntervalOf(request_));
+}
+
+Done Download::ThenMakePiece() {
+  return [self = shared_from_this()](const Status& outcome) {
+    if (outcome.ok()) {
+      self->context_.background([self] { self->MakePiece(); });
+    } else {
+      self->Reply(outcome);
+    }
+  };
+}
+
+void Download::MakePiece() {
+  if (news_) pieces_.Add(*std::exchange(news_, std::nullopt));
+  const bool had_past = open_past_ || past_;
+  const Status outcome = ReadPast();
+  // Even a piece without data tells the reader that the file could end here.
+  if (!outcome.ok() || had_past || pieces_.has_bytes()) {
+    pieces_.TakePiece(*piece_);
+    Reply(outcome);
+  } else {
+    world_->OnStrand([self = shared_from_this()] { self->AwaitChanges(); });
+  }
+}
+
+Status Download::ReadPast() {
+  if (open_past_) {
+    TICKWELL_ASSIGN_OR_RETURN(past_, std::exchange(open_past_, nullptr)());
+  }
+  if (!past_ || pieces_.has_bytes()) return {};
+  TICKWELL_ASSIGN_OR_RETURN(std::optional<v1::FilePart> part, past_());
+  if (part) {
+    pieces_.Add(*std::move(part));
+    return {};
+  }
+  past_ = nullptr;
+  if (request_.follow()) {
+    pieces_.AllowEnd();
+  } else {
+    pieces_.End();
+  }
+  return {};
+}
+
+void Download::AwaitChanges() {
+  if (is_cancelled_) {
+    Reply({StatusCode::kCancelled, "the recording was cancelled"});
+  } else if (!follower_->end.ok()) {
+    Reply(follower_->end);
+  } else if (follower_->bytes > 0) {
+    follower_->bytes = 0;
+    news_.emplace().mutable_changes()->Swap(&follower_->changes);
+    world_->WhenSafe(ThenMakePiece());
+  } else {
+    awaits_changes_ = true;
+    world_->AfterNextChange(weak_from_this(), [this] {
+      if (std::exchange(awaits_changes_, false)) AwaitChanges();
+    });
+  }
+}
+
+void Download::Reply(const Status& outcome) { std::exchange(done_, nullptr)(outcome); }
+
+}  // namespace tickwell::host

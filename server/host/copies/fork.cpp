@@ -1,0 +1,60 @@
+#include "host/copies/fork.h"
+
+#include <memory>
+#include <optional>
+
+#include "host/copies/add_copy.h"
+#include "host/hosted_world.h"
+#include "journal/snapshot/state_image.h"
+#include "journal/snapshot/state_loader.h"
+
+namespace tickwell::host {
+namespace {
+
+LifetimeCall ForkCall(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response) {
+  return {request.new_world(), request.request_id(), request, response};
+}
+
+Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
+               v1::ForkWorldResponse& response, const journal::PartSource& image) {
+  journal::StateLoader loader(journal::Scope::kSimulation, context.world_options());
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto part, image());
+    if (!part) break;
+    TICKWELL_RETURN_IF_ERROR(loader.Add(*part));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, loader.Finish());
+  return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
+                 response);
+}
+
+std::optional<Status> OutcomeWithoutForking(Registry& registry, const v1::ForkWorldRequest& request,
+                                            v1::ForkWorldResponse& response) {
+  if (request.new_world().empty()) return InvalidArgument("new_world: is missing; name the copy");
+  TICKWELL_RETURN_IF_ERROR(calls::CheckClock(request.clock()));
+  return registry.OutcomeWithoutAdding(ForkCall(request, response));
+}
+
+}  // namespace
+
+void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
+          v1::ForkWorldResponse& response, const Done& done) {
+  const std::optional<Status> outcome = OutcomeWithoutForking(registry, request, response);
+  const auto original = registry.Find(request.world());
+  if (outcome || !original.ok()) {
+    done(outcome.value_or(original.status()));
+    return;
+  }
+  const auto image = std::make_shared<journal::PartSource>();
+  const auto take_image = [&context, image](calls::WorldState& state) {
+    *image = journal::TakeImage(state, journal::Scope::kSimulation, context.Date());
+    return Status();
+  };
+  (*original)->Submit(take_image, [&, image, done](const Status& taken) {
+    context.background([&, image, done, taken] {
+      done(taken.ok() ? AddFork(context, registry, request, response, *image) : taken);
+    });
+  });
+}
+
+}  // namespace tickwell::host

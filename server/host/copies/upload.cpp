@@ -1,0 +1,66 @@
+#include "host/copies/upload.h"
+
+#include <utility>
+
+#include "host/copies/add_copy.h"
+
+namespace tickwell::host {
+
+Upload::Upload(const Context& context, Registry& registry)
+    : context_(context),
+      registry_(registry),
+      loader_(journal::Scope::kSimulation, context.world_options()) {}
+
+void Upload::Add(const v1::RestoreRequest& request, Done done) {
+  context_.background([this, &request, done = std::move(done)] {
+    Status outcome = request_ ? Status() : Begin(request);
+    if (outcome.ok() && !is_repeat_) outcome = Locate(Load(request.data()));
+    done(outcome);
+  });
+}
+
+void Upload::Finish(v1::RestoreResponse& response, Done done) {
+  context_.background([this, &response, done = std::move(done)] {
+    const Status outcome = is_repeat_ ? Status() : MakeWorld();
+    response = response_;
+    done(outcome);
+  });
+}
+
+LifetimeCall Upload::Call() {
+  return {NameOrDefault(request_->world()), request_->request_id(), *request_, response_};
+}
+
+Status Upload::Begin(const v1::RestoreRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(calls::CheckClock(request.clock()));
+  request_.emplace(request).clear_data();
+  const std::optional<Status> outcome = registry_.OutcomeWithoutAdding(Call());
+  is_repeat_ = outcome && outcome->ok();
+  return outcome.value_or(Status());
+}
+
+Status Upload::Load(const std::string& data) {
+  frames_.Feed(data);
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto payload, frames_.Next());
+    if (!payload) return {};
+    TICKWELL_ASSIGN_OR_RETURN(const auto part, parts_.Decode(*payload));
+    if (part) TICKWELL_RETURN_IF_ERROR(loader_.Add(*part));
+  }
+}
+
+Status Upload::MakeWorld() {
+  TICKWELL_RETURN_IF_ERROR(Locate(frames_.CheckEnd()));
+  TICKWELL_RETURN_IF_ERROR(Locate(parts_.CheckEnd()));
+  auto state = loader_.Finish();
+  TICKWELL_RETURN_IF_ERROR(Locate(state.status()));
+  return AddCopy(registry_, Call(), *std::move(state), request_->clock(), response_);
+}
+
+Status Upload::Locate(const Status& refusal) const {
+  if (refusal.ok()) return refusal;
+  return Refusal(refusal.code(), "the snapshot, offset {}: {}", frames_.offset(),
+                 refusal.message());
+}
+
+}  // namespace tickwell::host

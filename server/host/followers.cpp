@@ -1,0 +1,53 @@
+#include "host/followers.h"
+
+#include <numeric>
+#include <utility>
+
+#include "calls/recorder.h"
+
+namespace tickwell::host {
+namespace {
+
+constexpr std::size_t kMostBytesBehind = std::size_t{64} << 20;
+
+void EndWith(Follower& follower, Status reason) { follower = {.end = std::move(reason)}; }
+
+}  // namespace
+
+std::shared_ptr<Follower> Followers::Add(std::uint32_t hash_interval) {
+  std::erase_if(followers_, [](const auto& follower) { return follower.expired(); });
+  auto follower = std::make_shared<Follower>(Follower{hash_interval});
+  followers_.push_back(follower);
+  return follower;
+}
+
+void Followers::Append(const v1::ChangeRecord& record) {
+  std::erase_if(followers_, [&](const std::weak_ptr<Follower>& entry) {
+    const std::shared_ptr<Follower> follower = entry.lock();
+    if (!follower) return true;
+    if (follower->bytes > kMostBytesBehind) {
+      EndWith(*follower, {StatusCode::kOutOfRange,
+                          "the recording has fallen 64 MiB behind the world; read it faster"});
+      return true;
+    }
+    *follower->changes.add_changes() = record;
+    follower->bytes += record.SpaceUsedLong();
+    return false;
+  });
+}
+
+void Followers::EndAll(const Status& reason) {
+  for (const auto& entry : std::exchange(followers_, {})) {
+    if (const auto follower = entry.lock()) EndWith(*follower, reason);
+  }
+}
+
+std::uint32_t Followers::DearHashInterval() const {
+  std::uint32_t interval = calls::Recorder::kDearHashInterval;
+  for (const auto& entry : followers_) {
+    if (const auto follower = entry.lock()) interval = std::gcd(interval, follower->hash_interval);
+  }
+  return interval;
+}
+
+}  // namespace tickwell::host

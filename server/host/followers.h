@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/status.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::host {
+
+// The changes that one recording has yet to take from a running world.
+struct Follower {
+  std::uint32_t hash_interval = 1;
+  v1::SavedChanges changes;
+  std::size_t bytes = 0;
+  Status end;  // Why there will be no more.
+};
+
+// Those of one world. They belong to its strand, and one leaves by letting go of its pointer.
+class Followers {
+ public:
+  bool empty() const { return followers_.empty(); }
+
+  std::shared_ptr<Follower> Add(std::uint32_t hash_interval);
+  void Append(const v1::ChangeRecord& record);
+  void EndAll(const Status& reason);
+
+  // For the recorder: an interval that gives each of them the hashes that it wants.
+  std::uint32_t DearHashInterval() const;
+
+ private:
+  std::vector<std::weak_ptr<Follower>> followers_;
+};
+
+}  // namespace tickwell::host

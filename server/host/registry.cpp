@@ -1,0 +1,191 @@
+#include "host/registry.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "engine/names.h"
+#include "host/hosted_world.h"
+#include "host/open_world.h"
+#include "journal/snapshot/state_image.h"
+
+namespace tickwell::host {
+namespace {
+
+constexpr std::size_t kMaxWorlds = 10'000;
+
+Status Stopping() { return {StatusCode::kUnavailable, "the server is stopping; try again later"}; }
+
+Status DiskRefusal(const char* action, const std::string& name, const Status& failure) {
+  if (failure.ok()) return failure;
+  const bool is_full = failure.code() == StatusCode::kResourceExhausted;
+  return Refusal(is_full ? StatusCode::kResourceExhausted : StatusCode::kInternal,
+                 "world {} could not be {}: {}", Quoted(name), action, failure.message());
+}
+
+}  // namespace
+
+std::string NameOrDefault(const std::string& name) { return name.empty() ? "default" : name; }
+
+Registry::Registry(const Context& context) : context_(context) {
+  if (!context.storage) return;
+  const journal::DataDirectory& directory = *context.storage->directory;
+  request_file_.emplace(directory.files(), directory.RequestsPath());
+}
+
+Result<std::shared_ptr<HostedWorld>> Registry::Find(const std::string& name) const {
+  const std::scoped_lock lock(worlds_mutex_);
+  if (is_stopped_) return Stopping();
+  if (const auto found = worlds_.find(NameOrDefault(name)); found != worlds_.end())
+    return found->second;
+  return Refusal(StatusCode::kNotFound,
+                 "world: there is no world {}; create it, or list the worlds for their names",
+                 Quoted(NameOrDefault(name)));
+}
+
+v1::ListWorldsResponse Registry::List() const {
+  v1::ListWorldsResponse response;
+  const std::scoped_lock lock(worlds_mutex_);
+  for (const auto& [name, world] : worlds_) *response.add_worlds() = world->Summary();
+  return response;
+}
+
+void Registry::Stop(std::function<void()> on_stopped) {
+  // Its deleter runs when the last world has let go of it.
+  const std::shared_ptr<void> stopping(
+      nullptr, [on_stopped = std::move(on_stopped)](void*) { on_stopped(); });
+  const std::scoped_lock lock(worlds_mutex_);
+  is_stopped_ = true;
+  for (const auto& [name, world] : std::exchange(worlds_, {}))
+    world->Close(Stopping(), [stopping] {});
+}
+
+Status Registry::OpenStoredWorlds() {
+  if (!context_.storage) return {};
+  const std::scoped_lock lock(lifetime_mutex_);
+  if (const Status loaded = request_file_->Load(requests_); !loaded.ok()) {
+    // Writing it afresh would hide the damage.
+    request_file_.reset();
+    spdlog::error(
+        "the ids of calls that make and delete worlds are not stored: {}; stop the server and run "
+        "`tickwell check {}`",
+        loaded.message(), context_.storage->directory->path());
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto names, context_.storage->directory->WorldNames());
+  const Workers workers{context_.parallel_for, /*least_shared_nanos=*/0};
+  workers.Run(names.size(), 0, [&](std::size_t i) {
+    Insert(names[i], HostedWorld::Start(context_, names[i], OpenStoredWorld(context_, names[i])));
+  });
+  return {};
+}
+
+std::optional<Status> Registry::OutcomeWithoutAdding(const LifetimeCall& call) {
+  const std::scoped_lock lock(lifetime_mutex_);
+  return CheckAdding(call);
+}
+
+Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
+  state.name = call.world;
+  std::optional<journal::WorldFolder> staged;
+  if (context_.storage) {
+    const auto written = context_.storage->directory->Stage(
+        journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, context_.Date()));
+    TICKWELL_RETURN_IF_ERROR(DiskRefusal("stored", call.world, written.status()));
+    staged = *written;
+  }
+
+  const std::scoped_lock lock(lifetime_mutex_);
+  // Another call may have taken the name meanwhile.
+  std::optional<Status> outcome = CheckAdding(call);
+  if (staged && !outcome) {
+    const Status installed = context_.storage->directory->Install(*staged, call.world);
+    if (!installed.ok()) outcome = DiskRefusal("stored", call.world, installed);
+  }
+  if (outcome) {
+    if (staged) context_.storage->directory->Discard(*staged);
+    return *outcome;
+  }
+  Remember(call);
+  Insert(call.world,
+         HostedWorld::Start(context_, call.world, OpenNewWorld(context_, std::move(state))));
+  return {};
+}
+
+void Registry::Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
+                      Done done) {
+  const LifetimeCall call{NameOrDefault(request.world()), request.request_id(), request, response};
+  std::unique_lock lock(lifetime_mutex_);
+  const std::optional<Status> earlier = requests_.Recall(call.request_id, request, response);
+  const auto found = Find(call.world);
+  lock.unlock();
+  if (earlier || !found.ok()) {
+    done(earlier.value_or(found.status()));
+    return;
+  }
+  // Its other calls wait, since they may not be told that it is gone before it is gone for good.
+  (*found)->Suspend([this, call, &response, world = *found, done = std::move(done)] {
+    *response.mutable_header() = world->Summary().header();
+    context_.background([this, call, world, done] { done(RemoveSuspended(call, world)); });
+  });
+}
+
+Status Registry::RemoveSuspended(const LifetimeCall& call,
+                                 const std::shared_ptr<HostedWorld>& world) {
+  const Status gone =
+      Refusal(StatusCode::kNotFound, "world: {} has been deleted", Quoted(call.world));
+  const std::scoped_lock lock(lifetime_mutex_);
+  // Another call may have deleted it meanwhile.
+  if (auto earlier = requests_.Recall(call.request_id, call.request, call.response))
+    return *earlier;
+  TICKWELL_ASSIGN_OR_RETURN(const auto present, Find(call.world));
+  if (present != world) return gone;
+
+  Status removed;
+  if (context_.storage)
+    removed = DiskRefusal("deleted", call.world, context_.storage->directory->Remove(call.world));
+  world->Close(removed.ok() ? gone : removed, [] {});
+  TICKWELL_RETURN_IF_ERROR(removed);
+  Remember(call);
+  spdlog::info("deleted world {}", call.world);
+  const std::scoped_lock worlds_lock(worlds_mutex_);
+  worlds_.erase(call.world);
+  return {};
+}
+
+std::optional<Status> Registry::CheckAdding(const LifetimeCall& call) {
+  TICKWELL_RETURN_IF_ERROR(journal::CheckWorldName(call.world));
+  if (auto earlier = requests_.Recall(call.request_id, call.request, call.response)) return earlier;
+  const std::scoped_lock lock(worlds_mutex_);
+  if (is_stopped_) return Stopping();
+  if (worlds_.contains(call.world)) {
+    return Refusal(StatusCode::kAlreadyExists,
+                   "world: the name {} is taken; choose another, or delete that world",
+                   Quoted(call.world));
+  }
+  if (worlds_.size() >= kMaxWorlds) {
+    return ResourceExhausted("world: the server has its limit of {} worlds; delete one",
+                             kMaxWorlds);
+  }
+  return std::nullopt;
+}
+
+void Registry::Remember(const LifetimeCall& call) {
+  requests_.Remember(call.request_id, call.request, {}, call.response);
+  if (!request_file_ || call.request_id.empty()) return;
+  // The call itself is stored, so it can't be refused any more.
+  if (const Status saved = request_file_->SaveNewest(requests_); !saved.ok())
+    spdlog::error("the request id {} is not stored: {}", Quoted(call.request_id), saved.message());
+}
+
+void Registry::Insert(const std::string& name, const std::shared_ptr<HostedWorld>& world) {
+  const std::scoped_lock lock(worlds_mutex_);
+  if (is_stopped_) {
+    world->Close(Stopping(), [] {});
+  } else {
+    worlds_.emplace(name, world);
+  }
+}
+
+}  // namespace tickwell::host

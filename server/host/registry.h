@@ -1,0 +1,75 @@
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "calls/request_memory.h"
+#include "calls/world_state.h"
+#include "engine/status.h"
+#include "host/context.h"
+#include "journal/store/request_file.h"
+#include "tickwell/v1/worlds.pb.h"
+
+namespace tickwell::host {
+
+class HostedWorld;
+
+// A call that makes or deletes a world.
+struct LifetimeCall {
+  std::string world;
+  const std::string& request_id;
+  const google::protobuf::Message& request;
+  google::protobuf::Message& response;
+};
+
+std::string NameOrDefault(const std::string& name);
+
+// Which worlds there are, in memory and on disk alike. Threads may share it.
+class Registry {
+ public:
+  explicit Registry(const Context& context);
+
+  // These three never block.
+  Result<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
+  v1::ListWorldsResponse List() const;
+  // Closes every world, and refuses all later calls.
+  void Stop(std::function<void()> on_stopped);
+
+  // The rest block on the disk.
+
+  // A world that is damaged is listed, but closed.
+  Status OpenStoredWorlds();
+
+  // The outcome of a call that is a repeat or must be refused, so that no work is wasted on it.
+  std::optional<Status> OutcomeWithoutAdding(const LifetimeCall& call);
+  // The call's response must be filled in.
+  Status Add(const LifetimeCall& call, calls::WorldState state);
+  void Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response, Done done);
+
+ private:
+  void Insert(const std::string& name, const std::shared_ptr<HostedWorld>& world);
+  Status RemoveSuspended(const LifetimeCall& call, const std::shared_ptr<HostedWorld>& world);
+
+  // These need `lifetime_mutex_` held.
+  std::optional<Status> CheckAdding(const LifetimeCall& call);
+  void Remember(const LifetimeCall& call);
+
+  const Context& context_;
+
+  // Held from the check of a name until the world has come or gone.
+  std::mutex lifetime_mutex_;
+  calls::RequestMemory requests_;
+  std::optional<journal::RequestFile> request_file_;
+
+  mutable std::mutex worlds_mutex_;
+  std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;
+  bool is_stopped_ = false;
+};
+
+}  // namespace tickwell::host

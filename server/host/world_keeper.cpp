@@ -1,0 +1,120 @@
+#include "host/world_keeper.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/snapshot/state_image.h"
+
+namespace tickwell::host {
+namespace {
+
+constexpr std::chrono::seconds kSyncDelay(1);
+
+// A restart replays for at most half a second, or for about as long as it takes to load a large
+// world.
+std::chrono::nanoseconds MostWorkToReplay(const World& world) {
+  constexpr std::chrono::nanoseconds kPerEntity(500);
+  return kPerEntity * std::max<std::size_t>(world.entities.size(), 1'000'000);
+}
+
+}  // namespace
+
+WorldKeeper::WorldKeeper(const Context& context, std::shared_ptr<journal::WorldStore> store,
+                         Backlog backlog, Executor on_strand, std::function<void()> ring)
+    : context_(context),
+      policy_(context.storage->policy),
+      store_(std::move(store)),
+      on_strand_(std::move(on_strand)),
+      ring_(std::move(ring)),
+      backlog_(backlog),
+      timer_(context.clock.MakeTimer()) {
+  if (backlog.bytes > 0) snapshot_due_ = context.clock.Now() + policy_.snapshot_interval;
+}
+
+void WorldKeeper::Append(const v1::ChangeRecord& record, std::chrono::nanoseconds work) {
+  backlog_.bytes += store_->journal().Append(record);
+  backlog_.work += work;
+  const WallTime now = context_.clock.Now();
+  sync_due_ = std::min(sync_due_, now + kSyncDelay);
+  snapshot_due_ = std::min(snapshot_due_, now + policy_.snapshot_interval);
+}
+
+void WorldKeeper::AwaitSafe(Done done) {
+  if (policy_.syncs_before_replies) {
+    Sync(std::move(done));
+  } else {
+    store_->journal().Await(journal::Safety::kWritten, std::move(done));
+  }
+}
+
+bool WorldKeeper::IsSyncDue() const { return context_.clock.Now() >= sync_due_; }
+
+void WorldKeeper::Sync(Done done) {
+  sync_due_ = kNotDue;
+  store_->journal().Await(journal::Safety::kSynced, std::move(done));
+}
+
+void WorldKeeper::Tend(calls::WorldState& state) {
+  if (!timer_) return;
+  if (IsSnapshotDue(state)) TakeSnapshot(state);
+  SetTimer();
+}
+
+void WorldKeeper::Close(std::function<void()> on_idle) {
+  timer_.reset();
+  store_->GiveUpSnapshots();
+  Sync([self = shared_from_this(), on_idle = std::move(on_idle)](const Status& /*outcome*/) {
+    self->on_strand_([self, on_idle] {
+      if (self->is_taking_snapshot_) {
+        self->awaiting_snapshot_.push_back(on_idle);
+      } else {
+        on_idle();
+      }
+    });
+  });
+}
+
+bool WorldKeeper::IsSnapshotDue(const calls::WorldState& state) const {
+  if (is_taking_snapshot_ || state.step || backlog_.bytes == 0) return false;
+  // So that a large world does not write far more in snapshots than in changes.
+  return backlog_.bytes >= std::max(policy_.snapshot_bytes, last_snapshot_bytes_) ||
+         backlog_.work >= MostWorkToReplay(state.world) || context_.clock.Now() >= snapshot_due_;
+}
+
+void WorldKeeper::TakeSnapshot(calls::WorldState& state) {
+  backlog_ = {};
+  snapshot_due_ = kNotDue;
+  is_taking_snapshot_ = true;
+  store_->SaveSnapshot(
+      journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, context_.Date()),
+      [self = shared_from_this(), world = state.name](const Result<std::uint64_t>& size) {
+        self->on_strand_([=] { self->EndSnapshot(world, size); });
+      });
+}
+
+void WorldKeeper::EndSnapshot(const std::string& world, const Result<std::uint64_t>& size) {
+  is_taking_snapshot_ = false;
+  if (size.ok()) {
+    last_snapshot_bytes_ = *size;
+  } else if (timer_) {
+    spdlog::error("world {}: a snapshot failed, so its journal goes on growing: {}", world,
+                  size.status().message());
+  }
+  for (const auto& on_idle : std::exchange(awaiting_snapshot_, {})) on_idle();
+  ring_();
+}
+
+// Setting a timer costs a system call, so one that rings too early is left to ring.
+void WorldKeeper::SetTimer() {
+  const WallTime now = context_.clock.Now();
+  if (rings_at_ <= now) rings_at_ = kNotDue;
+  // A snapshot that is overdue waits for a step or another snapshot to end, and not for the timer.
+  const WallTime due = std::min(sync_due_, snapshot_due_ > now ? snapshot_due_ : kNotDue);
+  if (due >= rings_at_) return;
+  rings_at_ = due;
+  timer_->RingAt(due, ring_);
+}
+
+}  // namespace tickwell::host

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "calls/world_state.h"
+#include "host/context.h"
+#include "journal/store/world_store.h"
+
+namespace tickwell::host {
+
+// What a restart would have to replay.
+struct Backlog {
+  std::uint64_t bytes = 0;
+  std::chrono::nanoseconds work{};
+};
+
+// Decides when one stored world is synced, and when it gets a snapshot. It belongs to that world's
+// strand.
+class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
+ public:
+  // `ring` is called on any thread when a sync or a snapshot may have come due.
+  WorldKeeper(const Context& context, std::shared_ptr<journal::WorldStore> store, Backlog backlog,
+              Executor on_strand, std::function<void()> ring);
+
+  journal::WorldStore& store() { return *store_; }
+
+  // `work` is how long the change took.
+  void Append(const v1::ChangeRecord& record, std::chrono::nanoseconds work);
+
+  // Calls `done` when all records so far may be shown.
+  void AwaitSafe(Done done);
+  // Records that nobody has waited for are synced after a second.
+  bool IsSyncDue() const;
+  void Sync(Done done);
+
+  // Takes a snapshot if one is due, and sets the timer for what comes due next.
+  void Tend(calls::WorldState& state);
+
+  // Syncs, and calls `on_idle` on the strand when no task will touch the files any more.
+  void Close(std::function<void()> on_idle);
+
+ private:
+  bool IsSnapshotDue(const calls::WorldState& state) const;
+  void TakeSnapshot(calls::WorldState& state);
+  void EndSnapshot(const std::string& world, const Result<std::uint64_t>& size);
+  void SetTimer();
+
+  const Context& context_;
+  const StoragePolicy& policy_;
+  std::shared_ptr<journal::WorldStore> store_;
+  Executor on_strand_;
+  std::function<void()> ring_;
+
+  Backlog backlog_;
+  std::uint64_t last_snapshot_bytes_ = 0;
+  bool is_taking_snapshot_ = false;
+  std::vector<std::function<void()>> awaiting_snapshot_;
+
+  static constexpr WallTime kNotDue = WallTime::max();
+  WallTime sync_due_ = kNotDue;
+  WallTime snapshot_due_ = kNotDue;
+  WallTime rings_at_ = kNotDue;
+  std::unique_ptr<Timer> timer_;  // Until it is closed.
+};
+
+}  // namespace tickwell::host

@@ -1,0 +1,70 @@
+// The shape of every stored file: a header with its kind and version, then numbered frames with
+// checksums. An empty frame is a seal, which says that all before it is whole. See docs/formats.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/status.h"
+
+namespace tickwell::journal {
+
+enum class FileKind : std::uint8_t { kJournal, kSnapshot, kRecording, kRequests };
+
+inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::size_t kFileHeaderBytes = 16;
+inline constexpr std::size_t kFrameHeaderBytes = 24;
+// Above the largest request with the largest config.
+inline constexpr std::size_t kMaxPayloadBytes = std::size_t{96} << 20;
+
+std::string FileHeader(FileKind kind);
+std::optional<FileKind> KindOfFile(std::string_view first_bytes);
+
+void AppendFrame(std::uint64_t number, std::string_view payload, std::string& out);
+
+// It bears the number of the frame before it.
+std::string Seal(std::uint64_t last_number);
+bool StartsWithSeal(std::string_view bytes);
+
+template <typename... Args>
+Status Damage(fmt::format_string<Args...> format, Args&&... args) {
+  return Refusal(StatusCode::kDataLoss, format, std::forward<Args>(args)...);
+}
+
+// Splits a file into frames, as its bytes come in.
+class FrameParser {
+ public:
+  // The first frame must have the number after `last_number`.
+  explicit FrameParser(FileKind kind, std::uint64_t last_number = 0)
+      : kind_(kind), last_number_(last_number) {}
+
+  void Feed(std::string_view bytes);
+
+  // The next payload, which lasts until the next Feed and is empty for a seal. Nothing if more
+  // bytes are needed. A file from a later version is refused with kFailedPrecondition, and damage
+  // with kDataLoss.
+  Result<std::optional<std::string_view>> Next();
+
+  // Whether the file may end here.
+  Status CheckEnd() const;
+
+  std::uint64_t last_number() const { return last_number_; }
+  // Of the first byte after the header and the frames that were returned.
+  std::uint64_t offset() const { return offset_; }
+
+ private:
+  std::string_view unread() const { return std::string_view(buffer_).substr(consumed_); }
+  void Consume(std::size_t bytes);
+  Status CheckFileHeader() const;
+
+  FileKind kind_;
+  std::uint64_t last_number_;
+  std::uint64_t offset_ = 0;
+  std::string buffer_;
+  std::size_t consumed_ = 0;
+};
+
+}  // namespace tickwell::journal

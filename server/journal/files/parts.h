@@ -1,0 +1,72 @@
+// Snapshots and recordings: a compressed FilePart in each frame, and a seal at the end.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "engine/status.h"
+#include "journal/files/file_system.h"
+#include "journal/files/frame_reader.h"
+#include "journal/files/framing.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::journal {
+
+// Gives a part on each call, and nothing when there are no more.
+using PartSource = std::function<Result<std::optional<v1::FilePart>>()>;
+
+// Turns parts into the bytes of a file.
+class PartEncoder {
+ public:
+  explicit PartEncoder(FileKind kind) : kind_(kind) {}
+
+  void Append(const v1::FilePart& part, std::string& out);
+  // The bytes that end the file after the parts so far.
+  std::string Ending() const { return Seal(parts_); }
+
+ private:
+  FileKind kind_;
+  std::uint64_t parts_ = 0;
+};
+
+// Turns the payloads of a file's frames into parts.
+class PartDecoder {
+ public:
+  // Nothing for the seal.
+  Result<std::optional<v1::FilePart>> Decode(std::string_view payload);
+  // Whether the file may end here.
+  Status CheckEnd() const;
+
+ private:
+  bool is_sealed_ = false;
+};
+
+// Reads one file's parts. Its refusals name the file and the offset.
+class PartReader {
+ public:
+  static Result<PartReader> Open(FileSystem& files, std::string path, FileKind kind);
+
+  // Nothing at the end.
+  Result<std::optional<v1::FilePart>> Next();
+
+  const FrameReader& frames() const { return frames_; }
+
+ private:
+  explicit PartReader(FrameReader frames) : frames_(std::move(frames)) {}
+
+  FrameReader frames_;
+  PartDecoder decoder_;
+};
+
+// Writes the whole file, or none. Returns its size.
+Result<std::uint64_t> WriteParts(FileSystem& files, const std::string& path, FileKind kind,
+                                 const PartSource& source);
+
+// Refuses bytes that are no such message as damage.
+Status ParseStored(std::string_view bytes, google::protobuf::Message& message);
+
+}  // namespace tickwell::journal

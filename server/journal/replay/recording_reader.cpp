@@ -1,0 +1,39 @@
+#include "journal/replay/recording_reader.h"
+
+#include "journal/snapshot/state_loader.h"
+
+namespace tickwell::journal {
+
+Result<RecordingReader> RecordingReader::Open(FileSystem& files, const std::string& path) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, files.Open(path, OpenMode::kRead));
+  TICKWELL_ASSIGN_OR_RETURN(const std::string header, file->Read(0, kFileHeaderBytes));
+  const FileKind kind =
+      KindOfFile(header) == FileKind::kSnapshot ? FileKind::kSnapshot : FileKind::kRecording;
+  TICKWELL_ASSIGN_OR_RETURN(PartReader parts, PartReader::Open(files, path, kind));
+  return RecordingReader(std::move(parts));
+}
+
+Result<calls::WorldState> RecordingReader::ReadStart(WorldOptions options) {
+  StateLoader loader(Scope::kSimulation, std::move(options));
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(auto part, parts_.Next());
+    if (part && part->has_changes()) changes_ = std::move(*part->mutable_changes());
+    if (!part || part->has_changes()) break;
+    TICKWELL_RETURN_IF_ERROR(frames().Locate(loader.Add(*part)));
+  }
+  auto state = loader.Finish();
+  if (!state.ok()) return frames().Locate(state.status());
+  return state;
+}
+
+Result<std::optional<v1::ChangeRecord>> RecordingReader::NextChange() {
+  while (next_change_ == changes_.changes_size()) {
+    TICKWELL_ASSIGN_OR_RETURN(auto part, parts_.Next());
+    if (!part) return std::optional<v1::ChangeRecord>();
+    changes_ = std::move(*part->mutable_changes());
+    next_change_ = 0;
+  }
+  return std::optional(std::move(*changes_.mutable_changes(next_change_++)));
+}
+
+}  // namespace tickwell::journal

@@ -1,0 +1,102 @@
+#include "journal/replay/replayer.h"
+
+#include <tuple>
+#include <utility>
+
+#include "calls/calls.h"
+#include "calls/command.h"
+#include "calls/frames.h"
+#include "engine/state_hash.h"
+#include "engine/step.h"
+#include "journal/files/framing.h"
+#include "wire/values.h"
+
+namespace tickwell::journal {
+
+Status Replayer::Begin(v1::ChangeRecord record) {
+  call_ = std::make_shared<Call>(Call{std::move(record)});
+  next_frame_ = frames_ = 0;
+  const bool continues = call_->record.change_case() == v1::ChangeRecord::CHANGE_NOT_SET;
+  if (continues != state_.step.has_value() || call_->record.tick() != state_.world.tick ||
+      call_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
+    return Damage("change {} does not follow the one before it", call_->record.sequence());
+  }
+  if (const Status made = MakeChange(); !made.ok()) {
+    return Damage("change {}, after tick {}, was accepted then but is refused now: {}",
+                  call_->record.sequence(), state_.world.tick, made.message());
+  }
+  TICKWELL_RETURN_IF_ERROR(CheckFramesFit());
+  if (state_.step && !continues) {
+    state_.step->on_end = [call = call_, on_end = std::move(state_.step->on_end)](
+                              calls::WorldState& state, const Status& outcome) {
+      on_end(state, outcome);
+    };
+  }
+  CheckHash(call_->record.hash(), "a command");
+  frames_ = call_->record.frame_hashes_size();
+  CancelIfRecorded();
+  return {};
+}
+
+void Replayer::RunFrame() {
+  if (state_.step) {
+    calls::RunStepFrame(state_);
+  } else {
+    calls::RunRealTimeFrame(state_, wire::ToMicros(call_->record.real_time_frame()));
+  }
+  CheckHash(call_->record.frame_hashes(next_frame_++), "its frame");
+  CancelIfRecorded();
+}
+
+Status Replayer::Play(v1::ChangeRecord record) {
+  TICKWELL_RETURN_IF_ERROR(Begin(std::move(record)));
+  while (has_frames()) RunFrame();
+  return mismatch_;
+}
+
+Status Replayer::MakeChange() {
+  const v1::ChangeRecord& record = call_->record;
+  const auto run = [&](const auto& request, auto& response) {
+    return calls::ChangeJob(request, response)(state_);
+  };
+  switch (record.change_case()) {
+    case v1::ChangeRecord::kCommand:
+      return calls::VisitCommand(record.command(), call_->result, run);
+    case v1::ChangeRecord::kApply:
+      return run(record.apply(), call_->batch_result);
+    case v1::ChangeRecord::kUpdateConfig:
+      return run(record.update_config(), call_->config_result);
+    case v1::ChangeRecord::kRealTimeFrame:
+      return CheckStep(state_.world, {.delta = wire::ToMicros(record.real_time_frame())});
+    case v1::ChangeRecord::CHANGE_NOT_SET:
+      break;
+  }
+  return {};
+}
+
+Status Replayer::CheckFramesFit() const {
+  const v1::ChangeRecord& record = call_->record;
+  const auto frames = static_cast<std::uint32_t>(record.frame_hashes_size());
+  const auto& step = state_.step;
+  const bool fit = step ? frames <= step->command.frames - step->frames_run
+                        : frames == (record.has_real_time_frame() ? 1 : 0);
+  return fit ? Status() : Damage("change {} has frames that it cannot have", record.sequence());
+}
+
+void Replayer::CancelIfRecorded() {
+  if (!has_frames() && call_->record.cancelled() && state_.step)
+    std::ignore = calls::CancelStep(state_);
+}
+
+void Replayer::CheckHash(std::uint64_t recorded, const char* after) {
+  if (recorded == 0 || !mismatch_.ok()) return;
+  const std::uint64_t hash = StateHash(state_.world);
+  if (hash == recorded) {
+    ++hashes_checked_;
+    return;
+  }
+  mismatch_ = Damage("tick {} differs after {} (change {}): the hash is {}, but {} was recorded",
+                     state_.world.tick, after, state_.sequence, hash, recorded);
+}
+
+}  // namespace tickwell::journal

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "calls/world_state.h"
+#include "engine/status.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::journal {
+
+// Makes recorded changes again, by the same jobs as a live call, and checks their hashes.
+class Replayer {
+ public:
+  explicit Replayer(calls::WorldState& state) : state_(state) {}
+
+  // Makes the record's change, and leaves its frames to RunFrame. A refusal means that the record
+  // cannot follow the ones before.
+  Status Begin(v1::ChangeRecord record);
+  bool has_frames() const { return next_frame_ < frames_; }
+  void RunFrame();
+
+  // Both of the above. A wrong hash is refused too.
+  Status Play(v1::ChangeRecord record);
+
+  // The one that was begun last.
+  const v1::ChangeRecord& record() const { return call_->record; }
+  // OK, or where a hash first differed from the recorded one.
+  const Status& mismatch() const { return mismatch_; }
+  std::uint64_t hashes_checked() const { return hashes_checked_; }
+
+ private:
+  // A step that outlasts its record keeps these alive.
+  struct Call {
+    v1::ChangeRecord record;
+    v1::CommandResult result;
+    v1::ApplyResponse batch_result;
+    v1::UpdateConfigResponse config_result;
+  };
+
+  Status MakeChange();
+  Status CheckFramesFit() const;
+  void CancelIfRecorded();
+  void CheckHash(std::uint64_t recorded, const char* after);
+
+  calls::WorldState& state_;
+  std::shared_ptr<Call> call_;
+  int next_frame_ = 0;
+  int frames_ = 0;
+  Status mismatch_;
+  std::uint64_t hashes_checked_ = 0;
+};
+
+}  // namespace tickwell::journal

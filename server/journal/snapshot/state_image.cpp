@@ -1,0 +1,91 @@
+#include "journal/snapshot/state_image.h"
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "engine/snapshot/world_image.h"
+#include "journal/snapshot/saved_entities.h"
+#include "journal/snapshot/saved_events.h"
+#include "wire/values.h"
+
+namespace tickwell::journal {
+namespace {
+
+constexpr std::size_t kRequestBytesInPart = std::size_t{1} << 20;
+
+class StateImage {
+ public:
+  StateImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now)
+      : world_(state.world) {
+    v1::SavedWorld& head = head_.emplace();
+    head.set_name(state.name);
+    *head.mutable_saved_at() = now;
+    *head.mutable_config() = state.config;
+    head.set_sequence(state.sequence);
+    head.set_clock(state.pace.clock);
+    head.set_time_scale(state.pace.time_scale);
+    head.set_updates_out_of_cuts(state.updates_out_of_cuts);
+    if (scope == Scope::kSimulation) return;
+    *head.mutable_event_log() = state.log.Save();
+    next_event_ = log_.emplace(state.log).begin();
+    requests_ = state.requests.entries();
+  }
+
+  std::optional<v1::FilePart> Next() {
+    v1::FilePart part;
+    if (head_) {
+      TakeHead(*part.mutable_world());
+    } else if (const auto entities = world_.TakeEntities()) {
+      Describe(*entities, *part.mutable_entities());
+    } else if (log_ && next_event_ < log_->end()) {
+      next_event_ = SaveEvents(*log_, next_event_, *part.mutable_events());
+    } else if (!requests_.empty()) {
+      TakeRequests(*part.mutable_requests());
+    } else {
+      return std::nullopt;
+    }
+    return part;
+  }
+
+ private:
+  void TakeHead(v1::SavedWorld& saved) {
+    saved = *std::exchange(head_, std::nullopt);
+    const SavedHead& head = world_.head();
+    saved.set_hash(head.hash);
+    saved.set_tick(head.tick);
+    saved.set_time(head.time);
+    saved.set_paused(head.paused);
+    saved.set_next_id(ToNumber(head.next_id));
+    for (const auto& [name, state] : head.viewers) {
+      v1::SavedViewer& viewer = *saved.add_viewers();
+      viewer.set_name(name);
+      *viewer.mutable_position() = wire::ToMessage(state.position);
+      viewer.set_expires_at(state.expires_at);
+    }
+  }
+
+  void TakeRequests(v1::SavedRequests& saved) {
+    for (std::size_t bytes = 0; bytes < kRequestBytesInPart && !requests_.empty();
+         requests_.pop_front()) {
+      bytes += requests_.front()->id().size() + requests_.front()->reply().size();
+      *saved.add_requests() = *requests_.front();
+    }
+  }
+
+  WorldImage world_;
+  std::optional<v1::SavedWorld> head_;  // Until it is taken.
+  std::optional<calls::EventLog> log_;
+  std::uint64_t next_event_ = 0;
+  calls::RequestMemory::Entries requests_;
+};
+
+}  // namespace
+
+PartSource TakeImage(calls::WorldState& state, Scope scope,
+                     const google::protobuf::Timestamp& now) {
+  return [image = std::make_shared<StateImage>(state, scope, now)] { return image->Next(); };
+}
+
+}  // namespace tickwell::journal

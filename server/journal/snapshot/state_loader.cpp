@@ -1,0 +1,79 @@
+#include "journal/snapshot/state_loader.h"
+
+#include "engine/snapshot/check_saved.h"
+#include "journal/files/framing.h"
+#include "journal/snapshot/saved_entities.h"
+#include "journal/snapshot/saved_events.h"
+#include "wire/config.h"
+#include "wire/values.h"
+
+namespace tickwell::journal {
+namespace {
+
+SavedHead ToSavedHead(const v1::SavedWorld& saved) {
+  SavedHead head{.tick = saved.tick(),
+                 .time = saved.time(),
+                 .paused = saved.paused(),
+                 .next_id = EntityId{saved.next_id()},
+                 .hash = saved.hash()};
+  for (const v1::SavedViewer& viewer : saved.viewers()) {
+    head.viewers[viewer.name()] = {wire::ToPosition(viewer.position()), viewer.expires_at()};
+  }
+  return head;
+}
+
+}  // namespace
+
+Status StateLoader::Add(const v1::FilePart& part) {
+  if (part.has_world() == restorer_.has_value()) return Damage("its parts are out of order");
+  switch (part.part_case()) {
+    case v1::FilePart::kWorld:
+      return Begin(part.world());
+    case v1::FilePart::kEntities: {
+      TICKWELL_ASSIGN_OR_RETURN(const SavedEntities entities, ToSavedEntities(part.entities()));
+      return restorer_->Add(entities);
+    }
+    case v1::FilePart::kEvents:
+      return scope_ == Scope::kSimulation ? Status() : LoadEvents(part.events(), log_);
+    case v1::FilePart::kRequests:
+      if (scope_ == Scope::kSimulation) return {};
+      for (const auto& request : part.requests().requests()) requests_.Add(request);
+      return {};
+    default:
+      return Damage("it has a part that no snapshot has");
+  }
+}
+
+Result<calls::WorldState> StateLoader::Finish() {
+  if (!restorer_) return Damage("it holds no world");
+  TICKWELL_ASSIGN_OR_RETURN(World world, std::move(*restorer_).Finish());
+  return calls::WorldState{.name = head_.name(),
+                           .world = std::move(world),
+                           .config = std::move(*head_.mutable_config()),
+                           .warnings = std::move(warnings_),
+                           .pace = {head_.clock(), head_.time_scale()},
+                           .sequence = head_.sequence(),
+                           .log = std::move(log_),
+                           .requests = std::move(requests_),
+                           .updates_out_of_cuts = head_.updates_out_of_cuts()};
+}
+
+Status StateLoader::Begin(const v1::SavedWorld& head) {
+  if (head.clock() == v1::CLOCK_UNSPECIFIED || !calls::CheckClock(head.clock()).ok() ||
+      !calls::CheckTimeScale(head.time_scale()).ok())
+    return Impossible("clock");
+  head_ = head;
+  Problems problems;
+  auto restorer = WorldRestorer::Begin(wire::ToConfig(head.config(), problems), ToSavedHead(head),
+                                       problems, options_);
+  if (problems.HasErrors())
+    return Damage("its config is not usable: {}", restorer.status().message());
+  TICKWELL_RETURN_IF_ERROR(restorer.status());
+  restorer_ = *std::move(restorer);
+  warnings_ = problems.Warnings();
+  const bool keeps_cursors = scope_ == Scope::kWithEventsAndRequests && head.has_event_log();
+  log_ = keeps_cursors ? calls::EventLog(head.event_log()) : calls::EventLog(head.sequence());
+  return {};
+}
+
+}  // namespace tickwell::journal

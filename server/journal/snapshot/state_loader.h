@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "calls/world_state.h"
+#include "engine/snapshot/world_restorer.h"
+#include "engine/status.h"
+#include "journal/snapshot/state_image.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::journal {
+
+// Makes a world's state again from a snapshot's parts. After a refusal it is of no more use.
+class StateLoader {
+ public:
+  // It leaves out what the snapshot has beyond `scope`.
+  StateLoader(Scope scope, WorldOptions options) : scope_(scope), options_(std::move(options)) {}
+
+  Status Add(const v1::FilePart& part);
+  Result<calls::WorldState> Finish();
+
+  const google::protobuf::Timestamp& saved_at() const { return head_.saved_at(); }
+
+ private:
+  Status Begin(const v1::SavedWorld& head);
+
+  Scope scope_;
+  WorldOptions options_;
+  v1::SavedWorld head_;
+  std::vector<std::string> warnings_;
+  std::optional<WorldRestorer> restorer_;
+  calls::EventLog log_;
+  calls::RequestMemory requests_;
+};
+
+}  // namespace tickwell::journal

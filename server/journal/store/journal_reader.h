@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/status.h"
+#include "journal/files/frame_reader.h"
+#include "journal/store/world_folder.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::journal {
+
+// Reads a world's records across its segments. It opens them all at once, so it does not mind if
+// they are then removed.
+class JournalReader {
+ public:
+  // Starts after the snapshot with this number.
+  static Result<JournalReader> Open(const WorldFolder& folder, const FolderListing& listing,
+                                    std::uint64_t snapshot);
+
+  // Nothing at the end, or at a torn tail of the newest segment.
+  Result<std::optional<v1::ChangeRecord>> Next();
+
+  // The segment that it has come to.
+  const FrameReader& segment() const { return segments_[current_]; }
+
+ private:
+  JournalReader() = default;
+
+  std::vector<FrameReader> segments_;
+  std::size_t current_ = 0;
+};
+
+}  // namespace tickwell::journal

@@ -1,0 +1,141 @@
+#include "journal/store/journal_writer.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "journal/files/framing.h"
+#include "journal/files/new_file.h"
+
+namespace tickwell::journal {
+
+Result<std::shared_ptr<JournalWriter>> JournalWriter::Open(const WorldFolder& folder,
+                                                           const JournalTail& tail,
+                                                           Executor executor) {
+  // The last process may have ended between a rename and its sync.
+  TICKWELL_RETURN_IF_ERROR(folder.files->SyncDirectory(folder.path));
+  TICKWELL_ASSIGN_OR_RETURN(
+      auto file, folder.files->Open(folder.SegmentPath(tail.segment), OpenMode::kAppend));
+  if (tail.torn_bytes > 0) TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
+  auto writer = std::make_shared<JournalWriter>(folder, std::move(file), tail, std::move(executor));
+  const bool is_new = tail.good_bytes == kFileHeaderBytes && tail.torn_bytes == 0;
+  if (!is_new) {
+    TICKWELL_RETURN_IF_ERROR(
+        writer->Write({.last_record = tail.last_record, .needed = Safety::kSynced}));
+  }
+  return writer;
+}
+
+JournalWriter::JournalWriter(WorldFolder folder, std::unique_ptr<File> file,
+                             const JournalTail& tail, Executor executor)
+    : folder_(std::move(folder)),
+      executor_(std::move(executor)),
+      last_record_(tail.last_record),
+      last_written_(tail.last_record),
+      last_synced_(tail.last_record),
+      file_(std::move(file)),
+      safe_bytes_(tail.good_bytes) {}
+
+std::size_t JournalWriter::Append(const v1::ChangeRecord& record) {
+  const std::string payload = record.SerializeAsString();
+  const std::scoped_lock lock(mutex_);
+  Batch& batch = OpenBatch();
+  batch.last_record = ++last_record_;
+  if (failure_.ok()) AppendFrame(last_record_, payload, batch.frames);
+  return kFrameHeaderBytes + payload.size();
+}
+
+void JournalWriter::Await(Safety safety, Done done) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t last_safe = safety == Safety::kSynced ? last_synced_ : last_written_;
+  if (last_safe < last_record_ || !failure_.ok()) {
+    AddWaiter(safety, std::move(done));
+    return;
+  }
+  lock.unlock();
+  done({});
+}
+
+void JournalWriter::StartSegment(Done done) {
+  const std::scoped_lock lock(mutex_);
+  // A batch of its own, so that its failure refuses no change that is already safe.
+  AddWaiter(Safety::kSynced, [](const Status& /*outcome*/) {});
+  batches_.push_back({.last_record = last_record_,
+                      .needed = Safety::kSynced,
+                      .starts_segment = true,
+                      .waiters = {std::move(done)}});
+}
+
+std::uint64_t JournalWriter::last_record() const {
+  const std::scoped_lock lock(mutex_);
+  return last_record_;
+}
+
+std::uint64_t JournalWriter::last_safe_record() const {
+  const std::scoped_lock lock(mutex_);
+  return last_written_;
+}
+
+JournalWriter::Batch& JournalWriter::OpenBatch() {
+  if (batches_.empty() || batches_.back().starts_segment)
+    batches_.push_back({.last_record = last_record_});
+  return batches_.back();
+}
+
+void JournalWriter::AddWaiter(Safety safety, Done done) {
+  Batch& batch = OpenBatch();
+  batch.needed = std::max(batch.needed, std::optional(safety));
+  batch.waiters.push_back(std::move(done));
+  if (std::exchange(is_task_posted_, true)) return;
+  executor_([self = shared_from_this()] { self->WriteNextBatch(); });
+}
+
+void JournalWriter::WriteNextBatch() {
+  std::unique_lock lock(mutex_);
+  const Batch batch = std::move(batches_.front());
+  batches_.pop_front();
+  Status outcome = failure_;
+  // Those who came while the last sync was under way may need nothing more.
+  const bool is_synced = batch.last_record == last_synced_;
+  lock.unlock();
+
+  if (outcome.ok() && !is_synced) outcome = Write(batch);
+  if (outcome.ok() && batch.starts_segment) outcome = SwitchSegment(batch.last_record);
+
+  lock.lock();
+  failure_ = outcome;
+  if (outcome.ok()) last_written_ = batch.last_record;
+  if (outcome.ok() && batch.needed == Safety::kSynced) last_synced_ = batch.last_record;
+  // One batch a task, so that a busy world lets other worlds have the thread.
+  is_task_posted_ = !batches_.empty() && batches_.front().needed;
+  if (is_task_posted_) executor_([self = shared_from_this()] { self->WriteNextBatch(); });
+  lock.unlock();
+  for (const Done& done : batch.waiters) done(outcome);
+}
+
+// The seal goes after the sync, and needs none of its own. It is there to tell later damage to
+// these records from a write that a crash cut short.
+Status JournalWriter::Write(const Batch& batch) {
+  const std::string seal = batch.needed == Safety::kSynced ? Seal(batch.last_record) : "";
+  Status outcome = file_->Append(batch.frames);
+  if (outcome.ok() && !seal.empty()) outcome = file_->Sync();
+  if (outcome.ok()) outcome = file_->Append(seal);
+  if (!outcome.ok()) {
+    if (file_->Truncate(safe_bytes_).ok()) std::ignore = file_->Sync();
+    return outcome;
+  }
+  safe_bytes_ += batch.frames.size() + seal.size();
+  return {};
+}
+
+Status JournalWriter::SwitchSegment(std::uint64_t number) {
+  // Only the newest segment may have a torn tail.
+  TICKWELL_RETURN_IF_ERROR(file_->Sync());
+  const std::string path = folder_.SegmentPath(number);
+  TICKWELL_RETURN_IF_ERROR(NewFile::Write(*folder_.files, path, FileHeader(FileKind::kJournal)));
+  TICKWELL_ASSIGN_OR_RETURN(file_, folder_.files->Open(path, OpenMode::kAppend));
+  safe_bytes_ = kFileHeaderBytes;
+  return {};
+}
+
+}  // namespace tickwell::journal

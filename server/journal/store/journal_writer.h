@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/status.h"
+#include "journal/files/file_system.h"
+#include "journal/store/executor.h"
+#include "journal/store/recovery.h"
+#include "journal/store/world_folder.h"
+#include "tickwell/v1/stored.pb.h"
+
+namespace tickwell::journal {
+
+// How far a record has come toward the disk.
+enum class Safety : std::uint8_t {
+  kWritten,  // It survives the end of the process.
+  kSynced,   // It survives a power loss.
+};
+
+// Appends a world's records. They wait in memory until someone needs them safe. Then one task at a
+// time writes and syncs all that has gathered, so waiters share their syncs. Its functions may be
+// called from any thread, and do not block.
+//
+// The first failure is final. The segment is cut back to its last safe record, if the disk lets it
+// be, and every waiter from then on gets that failure.
+class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
+ public:
+  // Trims a torn tail, and makes what was recovered as safe as if it had just been written.
+  static Result<std::shared_ptr<JournalWriter>> Open(const WorldFolder& folder,
+                                                     const JournalTail& tail, Executor executor);
+
+  JournalWriter(WorldFolder folder, std::unique_ptr<File> file, const JournalTail& tail,
+                Executor executor);
+
+  // Returns how many bytes that took.
+  std::size_t Append(const v1::ChangeRecord& record);
+
+  // Calls `done` when every record so far is that safe.
+  void Await(Safety safety, Done done);
+
+  // Puts later records in a new segment, and calls `done` when that exists.
+  void StartSegment(Done done);
+
+  std::uint64_t last_record() const;
+  // The last that any waiter has been told is safe.
+  std::uint64_t last_safe_record() const;
+
+ private:
+  // Work for the disk, in order.
+  struct Batch {
+    std::string frames;
+    std::uint64_t last_record = 0;
+    std::optional<Safety> needed;
+    bool starts_segment = false;
+    std::vector<Done> waiters;
+  };
+
+  // These need the mutex held.
+  Batch& OpenBatch();
+  void AddWaiter(Safety safety, Done done);
+
+  // These run in the one task.
+  void WriteNextBatch();
+  Status Write(const Batch& batch);
+  Status SwitchSegment(std::uint64_t number);
+
+  const WorldFolder folder_;
+  const Executor executor_;
+
+  mutable std::mutex mutex_;
+  std::deque<Batch> batches_;
+  std::uint64_t last_record_;
+  std::uint64_t last_written_;
+  std::uint64_t last_synced_;
+  bool is_task_posted_ = false;
+  Status failure_;
+
+  std::unique_ptr<File> file_;
+  std::uint64_t safe_bytes_;
+};
+
+}  // namespace tickwell::journal

@@ -1,0 +1,45 @@
+// Reading a stored world. None of this changes a file.
+#pragma once
+
+#include <google/protobuf/timestamp.pb.h>
+
+#include <cstdint>
+#include <limits>
+
+#include "calls/world_state.h"
+#include "engine/status.h"
+#include "journal/store/world_folder.h"
+
+namespace tickwell::journal {
+
+inline constexpr std::uint64_t kAllRecords = std::numeric_limits<std::uint64_t>::max();
+
+// Where a journal ends.
+struct JournalTail {
+  std::uint64_t last_record = 0;
+  std::uint64_t segment = 0;
+  std::uint64_t good_bytes = 0;  // Of that segment.
+  std::uint64_t torn_bytes = 0;  // After those.
+};
+
+struct RecoveredWorld {
+  // It has a step running if the server stopped in one.
+  calls::WorldState state;
+  google::protobuf::Timestamp last_change_at;
+  std::uint64_t snapshot = 0;
+  JournalTail tail;
+  // What stopped the reading after `tail.last_record`. The state is then of no use.
+  Status damage;
+};
+
+// Loads a snapshot and makes the changes after it again, up to `last_record`. A refusal is about
+// the snapshot.
+Result<RecoveredWorld> ReadWorld(const WorldFolder& folder, const FolderListing& listing,
+                                 std::uint64_t snapshot, std::uint64_t last_record,
+                                 WorldOptions options);
+
+// The same from the newest snapshot, but damage in any of the world's files is refused.
+Result<RecoveredWorld> RecoverWorld(const WorldFolder& folder, WorldOptions options,
+                                    std::uint64_t last_record = kAllRecords);
+
+}  // namespace tickwell::journal

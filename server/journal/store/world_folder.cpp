@@ -1,0 +1,96 @@
+#include "journal/store/world_folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string_view>
+
+#include "journal/files/framing.h"
+#include "journal/files/new_file.h"
+
+namespace tickwell::journal {
+namespace {
+
+constexpr std::string_view kSnapshotPrefix = "snapshot-";
+constexpr std::string_view kSegmentPrefix = "journal-";
+
+// A file counts as at least this much history, which bounds how many there are.
+constexpr std::uint64_t kLeastFileBytes = std::uint64_t{256} << 10;
+
+std::string FileName(std::string_view prefix, std::uint64_t number) {
+  return fmt::format("{}{:016}", prefix, number);
+}
+
+std::optional<std::uint64_t> NumberIn(std::string_view name, std::string_view prefix) {
+  if (!name.starts_with(prefix)) return std::nullopt;
+  std::uint64_t number = 0;
+  std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+  return name == FileName(prefix, number) ? std::optional(number) : std::nullopt;
+}
+
+// The number of the oldest snapshot that fits in the history, with all that follows it.
+std::uint64_t OldestToKeep(const FolderListing& listing, std::uint64_t history_bytes) {
+  std::uint64_t oldest = listing.snapshots.rbegin()->first;
+  std::uint64_t bytes = 0;
+  for (auto segment = listing.segments.rbegin(); segment != listing.segments.rend(); ++segment) {
+    const auto [number, size] = *segment;
+    if (number >= oldest) continue;
+    const auto snapshot = listing.snapshots.find(number);
+    bytes += std::max(size, kLeastFileBytes);
+    if (snapshot == listing.snapshots.end()) continue;
+    bytes += std::max(snapshot->second, kLeastFileBytes);
+    if (bytes > history_bytes) break;
+    oldest = number;
+  }
+  return oldest;
+}
+
+}  // namespace
+
+std::string WorldFolder::SnapshotPath(std::uint64_t number) const {
+  return path + "/" + FileName(kSnapshotPrefix, number);
+}
+
+std::string WorldFolder::SegmentPath(std::uint64_t number) const {
+  return path + "/" + FileName(kSegmentPrefix, number);
+}
+
+Result<FolderListing> WorldFolder::List() const {
+  TICKWELL_ASSIGN_OR_RETURN(const auto entries, files->List(path));
+  FolderListing listing;
+  for (const auto& [name, is_directory, size] : entries) {
+    if (const auto number = NumberIn(name, kSnapshotPrefix)) listing.snapshots[*number] = size;
+    if (const auto number = NumberIn(name, kSegmentPrefix)) listing.segments[*number] = size;
+    if (name.ends_with(NewFile::kSuffix)) listing.unfinished.push_back(path + "/" + name);
+  }
+  if (listing.snapshots.empty()) return Damage("{}: the world's snapshot is missing", path);
+  return listing;
+}
+
+Status WorldFolder::StartAt(std::uint64_t number, const PartSource& snapshot) const {
+  TICKWELL_RETURN_IF_ERROR(
+      NewFile::Write(*files, SegmentPath(number), FileHeader(FileKind::kJournal)));
+  return WriteParts(*files, SnapshotPath(number), FileKind::kSnapshot, snapshot).status();
+}
+
+// Each removal is synced before the next, so that no crash leaves a snapshot with a gap after it.
+Status WorldFolder::DropHistory(std::uint64_t history_bytes) const {
+  TICKWELL_ASSIGN_OR_RETURN(const FolderListing listing, List());
+  const std::uint64_t oldest = OldestToKeep(listing, history_bytes);
+  std::vector<std::string> paths;
+  for (const auto& [number, size] : listing.snapshots) {
+    if (number < oldest) paths.push_back(SnapshotPath(number));
+  }
+  for (const auto& [number, size] : listing.segments) {
+    if (number < oldest) paths.push_back(SegmentPath(number));
+  }
+  for (const std::string& file : paths) {
+    TICKWELL_RETURN_IF_ERROR(files->Remove(file));
+    TICKWELL_RETURN_IF_ERROR(files->SyncDirectory(path));
+  }
+  return {};
+}
+
+}  // namespace tickwell::journal

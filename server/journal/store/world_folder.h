@@ -1,0 +1,40 @@
+// One world's files. Its records are numbered from 1. `snapshot-N` is the world after record N, and
+// `journal-N` has the records after N, up to where the next such segment starts.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/status.h"
+#include "journal/files/file_system.h"
+#include "journal/files/parts.h"
+
+namespace tickwell::journal {
+
+struct FolderListing {
+  // Sizes, by number.
+  std::map<std::uint64_t, std::uint64_t> snapshots;
+  std::map<std::uint64_t, std::uint64_t> segments;
+  std::vector<std::string> unfinished;  // The paths of files that a crash left half written.
+};
+
+struct WorldFolder {
+  FileSystem* files = nullptr;
+  std::string path;
+
+  std::string SnapshotPath(std::uint64_t number) const;
+  std::string SegmentPath(std::uint64_t number) const;
+
+  Result<FolderListing> List() const;
+
+  // Writes an empty segment, and then the snapshot that it follows.
+  Status StartAt(std::uint64_t number, const PartSource& snapshot) const;
+
+  // Removes the oldest snapshots and segments until those before the newest snapshot take no more
+  // than `history_bytes`.
+  Status DropHistory(std::uint64_t history_bytes) const;
+};
+
+}  // namespace tickwell::journal

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "engine/status.h"
+#include "journal/files/parts.h"
+#include "journal/store/executor.h"
+#include "journal/store/journal_writer.h"
+#include "journal/store/recovery.h"
+#include "journal/store/world_folder.h"
+
+namespace tickwell::journal {
+
+struct StoreOptions {
+  Executor for_syncs;
+  Executor for_snapshots;
+  // How much to keep, for recordings, of the files that a restart no longer needs.
+  std::uint64_t history_bytes = 0;
+};
+
+// The files of one open world. Its functions may be called from any thread.
+class WorldStore : public std::enable_shared_from_this<WorldStore> {
+ public:
+  static Result<std::shared_ptr<WorldStore>> Open(const WorldFolder& folder,
+                                                  const JournalTail& tail,
+                                                  const StoreOptions& options);
+
+  WorldStore(WorldFolder folder, std::shared_ptr<JournalWriter> journal, StoreOptions options);
+
+  const WorldFolder& folder() const { return folder_; }
+  JournalWriter& journal() { return *journal_; }
+
+  // Saves the world as of the latest record, and drops old history. Only one at a time. After a
+  // failure the journal goes on, unless it has failed too. `done` gets the snapshot's size.
+  void SaveSnapshot(PartSource image, std::function<void(Result<std::uint64_t>)> done);
+
+  // Makes a snapshot that is under way fail soon.
+  void GiveUpSnapshots() { has_given_up_ = true; }
+
+  // Keeps all history for as long as the function that it returns lives. That blocks, and
+  // gives the parts of a recording up to the record that is now the latest, which must be safe by
+  // then.
+  std::function<Result<PartSource>()> HoldHistory();
+
+ private:
+  Result<std::uint64_t> WriteSnapshot(std::uint64_t number, const PartSource& image);
+
+  const WorldFolder folder_;
+  const std::shared_ptr<JournalWriter> journal_;
+  const StoreOptions options_;
+  std::atomic<bool> has_given_up_ = false;
+  std::atomic<int> history_holds_ = 0;
+  std::mutex history_mutex_;  // Held while old files are removed or opened.
+};
+
+}  // namespace tickwell::journal

@@ -1,0 +1,49 @@
+// A small world that has some of everything, and what can be seen of a host's worlds.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <map>
+#include <string>
+
+#include "engine/state_hash.h"
+#include "host/test_host.h"
+
+namespace tickwell::host {
+
+inline std::string StoredConfig(const std::string& more = "", int hunger_rate = -1) {
+  return "{" + more + R"(tick_rate: 10,
+    schemas: {vital: {attributes: [{name: 'Hunger', initial: 10, min: 0}, {name: 'Heat'}]}, combat: {}, support: {}},
+    regeneration_profiles: [{id: 'p', rules: [{target: 'Heat', rate_attribute: 'Hunger', tick_interval: '0.3s'},
+                                              {target: 'Hunger', constant_rate: )" +
+         std::to_string(hunger_rate) + R"(}]}],
+    effects: [{name: 'fed', duration: '1s', modifiers: [{target: 'Hunger', suspend: true}]}],
+    entity_configs: [
+      {name: 'unit', attributes: {}, regeneration: {profile: 'p'},
+       simulation_lod: {variable_ticking: true, high: {distance: 5}},
+       thresholds: [{name: 'hungry', attribute: 'Hunger', at_most: 5}]}],
+    entities: [{entity_config: 'unit', keys: ['alice', 'bob']}]})";
+}
+
+// By world: its sequence, hash, events, remembered requests and clock, or why it is closed.
+using Sight = std::map<std::string, std::string>;
+
+inline Sight LookAt(TestHost& server) {
+  Sight sight;
+  const v1::ListWorldsResponse list = server.host_.ListWorlds();
+  for (const v1::WorldSummary& world : list.worlds()) {
+    std::string& seen = sight[world.name()];
+    const auto look = [&](calls::WorldState& state) {
+      seen = fmt::format("change {}, hash {}, events {}..{}, {} requests, clock {} x {}",
+                         state.sequence, StateHash(state.world), state.log.begin(), state.log.end(),
+                         state.requests.entries().size(), static_cast<int>(state.pace.clock),
+                         state.pace.time_scale);
+      return Status();
+    };
+    if (const Status outcome = server.Run(look, world.name()); !outcome.ok())
+      seen = outcome.message();
+  }
+  return sight;
+}
+
+}  // namespace tickwell::host

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <spdlog/spdlog.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "calls/calls.h"
+#include "host/fake_clock.h"
+#include "host/host.h"
+#include "support/messages.h"
+#include "support/status_matchers.h"
+
+namespace tickwell::host {
+
+using calls::ChangeJob;
+using calls::ReadJob;
+
+// A host on a fake clock, whose strands and disk work run on the test's thread when it lets them.
+// Destroying it is as sudden as a kill.
+struct TestHost {
+  // Without a directory, its worlds are in memory.
+  explicit TestHost(FakeClock& clock, std::unique_ptr<journal::DataDirectory> directory = nullptr,
+                    StoragePolicy policy = {})
+      : clock_(clock), directory_(std::move(directory)), host_(MakeContext(policy)) {
+    spdlog::set_level(spdlog::level::off);
+  }
+
+  // Starts a server on the data directory `data`.
+  static Result<std::unique_ptr<TestHost>> Start(FakeClock& clock, journal::FileSystem& files,
+                                                 StoragePolicy policy = {}) {
+    TICKWELL_ASSIGN_OR_RETURN(auto directory, journal::DataDirectory::Open(files, "data"));
+    auto server = std::make_unique<TestHost>(clock, std::move(directory), policy);
+    TICKWELL_RETURN_IF_ERROR(server->host_.OpenStoredWorlds());
+    server->RunUntilIdle();
+    return server;
+  }
+
+  static Done Into(std::optional<Status>& outcome) {
+    return [&outcome](const Status& status) { outcome = status; };
+  }
+
+  void RunUntilIdle() {
+    const auto poll = [](boost::asio::io_context& io) {
+      io.restart();
+      return io.poll();
+    };
+    while (poll(io_) + (is_disk_stalled_ ? 0 : poll(disk_)) > 0) {
+    }
+  }
+
+  // Starts a call with `start(done)`, and waits for it.
+  template <typename Start>
+  Status Await(const Start& start) {
+    std::optional<Status> outcome;
+    start(Into(outcome));
+    RunUntilIdle();
+    return outcome.value();
+  }
+
+  Status Create(const std::string& name, const std::string& config = "{}") {
+    v1::CreateWorldRequest request;
+    v1::CreateWorldResponse response;
+    request.set_world(name);
+    *request.mutable_config() = FromJson<v1::WorldConfig>(config);
+    return Await([&](const Done& done) { host_.CreateWorld(request, response, done); });
+  }
+
+  Status Delete(const std::string& name) {
+    v1::DeleteWorldRequest request;
+    v1::DeleteWorldResponse response;
+    request.set_world(name);
+    return Await([&](const Done& done) { host_.DeleteWorld(request, response, done); });
+  }
+
+  Status Run(const calls::Job& job, const std::string& world = "") {
+    return Await([&](const Done& done) { host_.Submit(world, job, done); });
+  }
+
+  template <typename Request, typename Response>
+  Status Send(const std::string& json = "{}") {
+    Response response;
+    const auto request = FromJson<Request>(json);
+    return Run(ChangeJob(request, response), request.world());
+  }
+
+  Status Step(const std::string& json = "{}") {
+    return Send<v1::StepRequest, v1::StepResponse>(json);
+  }
+
+  v1::GetWorldResponse GetWorld(const std::string& world = "") {
+    v1::GetWorldResponse response;
+    Must(Run(ReadJob(FromJson<v1::GetWorldRequest>("{with_hash: true}"), response), world));
+    return response;
+  }
+
+  // Lets real time pass in `steps` jumps, with the server working after each.
+  void Pass(std::chrono::microseconds each, int steps = 1) {
+    for (int i = 0; i < steps; ++i) {
+      clock_.Advance(each);
+      RunUntilIdle();
+    }
+  }
+
+  Context MakeContext(StoragePolicy policy) {
+    const auto on = [](boost::asio::io_context& io) -> Executor {
+      return [&io](auto task) { boost::asio::post(io, std::move(task)); };
+    };
+    Context context{.io = io_, .clock = clock_, .background = on(io_)};
+    if (directory_) context.storage = {directory_.get(), policy, on(disk_), on(disk_)};
+    return context;
+  }
+
+  FakeClock& clock_;
+  boost::asio::io_context io_;
+  boost::asio::io_context disk_;
+  bool is_disk_stalled_ = false;
+  std::unique_ptr<journal::DataDirectory> directory_;
+  Host host_;
+};
+
+}  // namespace tickwell::host

@@ -1,0 +1,71 @@
+# Unchained rules, with effects and thresholds that modify them.
+tick_rate: 30
+
+schemas:
+  vital:
+    attributes:
+      - {name: Health, initial: 100, min: 0, max_attribute: MaxHealth}
+      - {name: MaxHealth, initial: 100, min: 1}
+      - {name: Hunger, initial: 100, min: 0, max: 100}  # 100 is well fed
+      - {name: Stamina, initial: 100, min: 0, max: 100}
+  combat:
+    attributes:
+      - {name: Armor, initial: 0, min: 0}
+  support:
+    attributes:
+      - {name: RegenerationPower, initial: 8}
+      - {name: Growth, initial: 0, min: 0, max: 100}
+      - {name: Fuel, initial: 0, min: 0, max: 100}
+
+regeneration_profiles:
+  - id: survivor
+    rules:
+      - {target: Health, constant_rate: 0.5, rate_attribute: RegenerationPower, rate_attribute_scale: 0.0625}
+      - {target: Hunger, constant_rate: -0.35}
+      - {target: Stamina, constant_rate: 5, tick_interval: 500ms}
+  - id: predator
+    rules:
+      - {target: Health, constant_rate: 2}
+      - {target: Hunger, constant_rate: -0.1}
+  - id: plant
+    rules:
+      - {target: Growth, constant_rate: 0.1, tick_interval: 10s}
+  - id: fire
+    rules:
+      - {target: Fuel, constant_rate: -0.25}
+
+effects:
+  - {name: poisoned, duration: 10s, max_strength: 5, modifiers: [{target: Health, rate_bonus: -3}]}
+  - {name: recently_hit, duration: 5s, modifiers: [{target: Health, rate_scale: 0}]}
+  - {name: sprinting, modifiers: [{target: Stamina, rate_scale: 0, rate_bonus: -10}]}
+  - {name: well_fed, duration: 10m, modifiers: [{target: Hunger, suspend: true}]}
+
+entity_configs:
+  - name: villager
+    attributes: {}
+    regeneration: {profile: survivor}
+    simulation_lod:
+      variable_ticking: true
+      spread: true
+      high: {distance: 50, tick_interval: 0s, max_count: 500}
+      medium: {distance: 90, tick_interval: 250ms}
+      low: {distance: 140, tick_interval: 1s}
+      off: {policy: defer}
+    thresholds:
+      - {name: hungry, attribute: Hunger, below: 20}
+      - name: starving
+        attribute: Hunger
+        at_most: 0
+        modifiers: [{target: Health, rate_scale: 0, rate_bonus: -0.5}]
+      - {name: wounded, attribute: Health, below: 30}
+      # The dead stay dead until a write gives them health.
+      - name: dead
+        attribute: Health
+        at_most: 0
+        modifiers: [{target: Health, suspend: true}]
+
+  # Takes the LOD and the thresholds from its parent.
+  - name: wolf
+    parent: villager
+    attributes: {initial: {Armor: 5}}
+    regeneration: {profile: predator}
