@@ -3,6 +3,7 @@ project(tickwell VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TICKWELL_SERVER "Build the server and the client; without them, no gRPC is needed" ON)
 option(TICKWELL_TESTS "Build the tests" OFF)
+option(TICKWELL_FUZZERS "Build the fuzzers with the tests; they need Clang" OFF)
 option(TICKWELL_BENCHMARKS "Build the benchmarks" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -32,6 +32,10 @@ target_link_libraries(test_support
 add_custom_target(tests)
 add_dependencies(tests replay-check)
 
+if(TICKWELL_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
 function(tickwell_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
@@ -84,6 +88,7 @@ tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   host/fault_simulator.cpp
   host/fault_test.cpp
   host/storage_test.cpp
+  host/threads_test.cpp
   journal/fake_file_system.cpp
   journal/files_test.cpp
 )

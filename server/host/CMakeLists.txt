@@ -6,6 +6,7 @@ tickwell_library(host
   copies/download.cpp
   copies/fork.cpp
   copies/piece_maker.cpp
+  copies/submit_with_image.cpp
   copies/upload.cpp
   followers.cpp
   host.cpp

@@ -58,7 +58,8 @@ void WorldKeeper::Sync(Done done) {
 
 void WorldKeeper::Tend(calls::WorldState& state) {
   if (!timer_) return;
-  if (IsSnapshotDue(state)) TakeSnapshot(state);
+  if (room_ && !state.step) TakeSnapshot(state);
+  if (IsSnapshotDue(state)) MakeRoom(CellsForImage(state.world));
   SetTimer();
 }
 
@@ -67,7 +68,7 @@ void WorldKeeper::Close(std::function<void()> on_idle) {
   store_->GiveUpSnapshots();
   Sync([self = shared_from_this(), on_idle = std::move(on_idle)](const Status& /*outcome*/) {
     self->on_strand_([self, on_idle] {
-      if (self->is_taking_snapshot_) {
+      if (self->is_writing_snapshot_) {
         self->awaiting_snapshot_.push_back(on_idle);
       } else {
         on_idle();
@@ -77,25 +78,36 @@ void WorldKeeper::Close(std::function<void()> on_idle) {
 }
 
 bool WorldKeeper::IsSnapshotDue(const calls::WorldState& state) const {
-  if (is_taking_snapshot_ || state.step || backlog_.bytes == 0) return false;
+  if (has_begun_snapshot_ || state.step || backlog_.bytes == 0) return false;
   // So that a large world does not write far more in snapshots than in changes.
   return backlog_.bytes >= std::max(policy_.snapshot_bytes, last_snapshot_bytes_) ||
          backlog_.work >= MostWorkToReplay(state.world) || context_.clock.Now() >= snapshot_due_;
 }
 
+void WorldKeeper::MakeRoom(std::size_t cells) {
+  has_begun_snapshot_ = true;
+  context_.storage->for_snapshots([self = shared_from_this(), cells] {
+    self->on_strand_([self, room = std::make_shared<ImageRoom>(cells)] {
+      self->room_ = std::move(*room);
+      self->ring_();
+    });
+  });
+}
+
 void WorldKeeper::TakeSnapshot(calls::WorldState& state) {
   backlog_ = {};
   snapshot_due_ = kNotDue;
-  is_taking_snapshot_ = true;
+  is_writing_snapshot_ = true;
   store_->SaveSnapshot(
-      journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, context_.Date()),
+      journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, context_.Date(),
+                         *std::exchange(room_, std::nullopt)),
       [self = shared_from_this(), world = state.name](const Result<std::uint64_t>& size) {
         self->on_strand_([=] { self->EndSnapshot(world, size); });
       });
 }
 
 void WorldKeeper::EndSnapshot(const std::string& world, const Result<std::uint64_t>& size) {
-  is_taking_snapshot_ = false;
+  has_begun_snapshot_ = is_writing_snapshot_ = false;
   if (size.ok()) {
     last_snapshot_bytes_ = *size;
   } else if (timer_) {

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "calls/world_state.h"
+#include "engine/snapshot/world_image.h"
 #include "host/context.h"
 #include "journal/store/world_store.h"
 
@@ -46,6 +49,7 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
 
  private:
   bool IsSnapshotDue(const calls::WorldState& state) const;
+  void MakeRoom(std::size_t cells);
   void TakeSnapshot(calls::WorldState& state);
   void EndSnapshot(const std::string& world, const Result<std::uint64_t>& size);
   void SetTimer();
@@ -58,7 +62,9 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
 
   Backlog backlog_;
   std::uint64_t last_snapshot_bytes_ = 0;
-  bool is_taking_snapshot_ = false;
+  bool has_begun_snapshot_ = false;
+  std::optional<ImageRoom> room_;  // From when it is ready until the image is taken.
+  bool is_writing_snapshot_ = false;
   std::vector<std::function<void()>> awaiting_snapshot_;
 
   static constexpr WallTime kNotDue = WallTime::max();

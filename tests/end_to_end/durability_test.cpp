@@ -15,6 +15,7 @@
 
 #include "end_to_end/process.h"
 #include "support/messages.h"
+#include "support/scratch_directory.h"
 #include "support/status_matchers.h"
 #include "tickwell/client.h"
 

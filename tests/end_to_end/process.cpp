@@ -9,7 +9,6 @@
 #include <array>
 #include <chrono>
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
@@ -114,15 +113,6 @@ std::string RunTickwell(const std::string& line, int expected_exit_code) {
   Process command("tickwell", arguments);
   EXPECT_EQ(command.Wait(), expected_exit_code) << line << '\n' << command.err();
   return expected_exit_code == 0 ? command.out() : command.out() + command.err();
-}
-
-ScratchDirectory::ScratchDirectory() : path_(testing::TempDir() + "tickwell-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace tickwell

@@ -55,16 +55,4 @@ class ServerProcess : public Process {
 // Runs `tickwell` on the words of the line. Returns its output, and after a failure its errors too.
 std::string RunTickwell(const std::string& line, int expected_exit_code = 0);
 
-// It is removed with all in it.
-class ScratchDirectory {
- public:
-  ScratchDirectory();
-  ~ScratchDirectory();
-
-  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
-
- private:
-  std::string path_;
-};
-
 }  // namespace tickwell

@@ -10,43 +10,51 @@ namespace {
 
 constexpr std::size_t kNanosToCopyAnEntity = 20;
 
-std::vector<double> CopyOfColumn(const Columns& rows, Column column) {
-  const double* first = &rows[0][column];
-  return {first, first + rows.size()};
+std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column) {
+  return {&rows[column], &rows[column] + count};
 }
 
-void SaveColumns(const EntityTemplate& kind, const Columns& rows, Micros cohort_updated_at,
-                 SavedEntities& saved) {
+void SaveColumns(const EntityTemplate& kind, ConstRow rows, std::size_t count,
+                 Micros cohort_updated_at, SavedEntities& saved) {
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    saved.positions[axis] = CopyOfColumn(rows, AxisColumn(axis));
+    saved.positions[axis] = CopyOfColumn(rows, count, AxisColumn(axis));
   }
   for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
-    saved.attributes.push_back(CopyOfColumn(rows, AttributeColumnOf(slot)));
+    saved.attributes.push_back(CopyOfColumn(rows, count, AttributeColumnOf(slot)));
   }
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    saved.ids.push_back(rows[i].id());
+  for (std::size_t i = 0; i < count; ++i) {
+    saved.ids.push_back((rows + i).id());
     saved.updated_at.push_back(
-        std::max(cohort_updated_at, kind.stamp_column ? rows[i].time(*kind.stamp_column) : 0));
+        std::max(cohort_updated_at, kind.stamp_column ? (rows + i).time(*kind.stamp_column) : 0));
   }
   for (const Rule& rule : kind.rules) {
     SavedRuns& runs = saved.runs.emplace_back();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      runs.anchors.push_back(EntityState{kind, rows[i], saved.updated_at[i]}.Anchor(rule));
+    for (std::size_t i = 0; i < count; ++i) {
+      runs.anchors.push_back(EntityState{kind, rows + i, saved.updated_at[i]}.Anchor(rule));
     }
-    if (rule.rate_column) runs.rates = CopyOfColumn(rows, *rule.rate_column);
+    if (rule.rate_column) runs.rates = CopyOfColumn(rows, count, *rule.rate_column);
   }
 }
 
 }  // namespace
 
-WorldImage::WorldImage(World& world)
+// With some to spare, since the world may grow in the meantime.
+std::size_t CellsForImage(const World& world) {
+  std::size_t cells = 0;
+  for (const Cohort& cohort : world.entities.cohorts())
+    cells += cohort.size * cohort.kind->column_count;
+  return cells + cells / 32;
+}
+
+WorldImage::WorldImage(World& world, ImageRoom room)
     : head_{.tick = world.tick,
             .time = world.time,
             .paused = world.paused,
             .next_id = world.entities.next_id(),
             .viewers = world.viewers.by_name(),
             .hash = StateHash(world)},
-      templates_(world.config.templates) {
+      templates_(world.config.templates),
+      cells_(std::move(room)) {
   CopyChunks(world);
   CopySideTables(world);
 }
@@ -58,23 +66,33 @@ std::optional<SavedEntities> WorldImage::TakeEntities() {
     std::ranges::sort(pins_, {}, &SavedPin::id);
     std::ranges::stable_sort(effects_, {}, &SavedEffect::id);
   }
-  const Block block = std::move(blocks_[blocks_taken_++]);
+  const Block& block = blocks_[blocks_taken_++];
   SavedEntities saved{.entity_config = block.entity_config, .tier = block.tier};
-  SaveColumns(templates_[block.entity_config], block.rows, block.cohort_updated_at, saved);
+  SaveColumns(templates_[block.entity_config], {&cells_[block.first_cell], block.rows}, block.rows,
+              block.cohort_updated_at, saved);
   AddFromSideTables(saved);
   return saved;
 }
 
 void WorldImage::CopyChunks(const World& world) {
   std::vector<const Columns*> originals;
+  std::size_t cells = 0;
   for (const Cohort& cohort : world.entities.cohorts()) {
     for (const Chunk& chunk : cohort.chunks) {
-      blocks_.push_back({cohort.kind->index, cohort.tier, cohort.updated_at});
+      blocks_.push_back(
+          {cohort.kind->index, cohort.tier, cohort.updated_at, chunk.rows.size(), cells});
       originals.push_back(&chunk.rows);
+      cells += chunk.rows.size() * chunk.rows.column_count();
     }
   }
+  if (cells_.size() < cells) cells_ = ImageRoom(cells);
   world.workers.Run(blocks_.size(), world.entities.size() * kNanosToCopyAnEntity,
-                    [&](std::size_t i) { blocks_[i].rows = originals[i]->Clone(); });
+                    [&](std::size_t i) {
+                      const Columns& from = *originals[i];
+                      const Row to(&cells_[blocks_[i].first_cell], from.size());
+                      for (Column column = 0; column < from.column_count(); ++column)
+                        std::copy_n(&from[0][column], from.size(), &to[column]);
+                    });
 }
 
 void WorldImage::CopySideTables(World& world) {

@@ -7,22 +7,25 @@
 
 #include "engine/entity_template.h"
 #include "engine/snapshot/saved_state.h"
-#include "engine/storage/columns.h"
 #include "engine/storage/keys.h"
 #include "engine/world.h"
 
 namespace tickwell {
 
+// Memory for an image. The first touch of new memory takes longer than the copy, so for a large
+// world, make this on another thread beforehand: `ImageRoom(CellsForImage(world))`.
+using ImageRoom = std::vector<double>;
+std::size_t CellsForImage(const World& world);
+
 // A copy of a world at one moment. Taking it is a plain copy of memory, so the world soon goes on,
 // and another thread can do the slow part of a snapshot.
 class WorldImage {
  public:
-  explicit WorldImage(World& world);
+  explicit WorldImage(World& world, ImageRoom room = {});
 
   const SavedHead& head() const { return head_; }
 
-  // Gives the entities a few thousand at a time, and frees its copy of them. Nothing when all have
-  // been given.
+  // Gives the entities a few thousand at a time. Nothing when all have been given.
   std::optional<SavedEntities> TakeEntities();
 
  private:
@@ -30,7 +33,8 @@ class WorldImage {
     std::size_t entity_config = 0;
     Tier tier = Tier::kHigh;
     Micros cohort_updated_at = 0;
-    Columns rows{0};
+    std::size_t rows = 0;
+    std::size_t first_cell = 0;
   };
 
   void CopyChunks(const World& world);
@@ -39,6 +43,7 @@ class WorldImage {
 
   SavedHead head_;
   std::vector<EntityTemplate> templates_;
+  ImageRoom cells_;
   std::vector<Block> blocks_;
   std::size_t blocks_taken_ = 0;
 

@@ -30,15 +30,6 @@ void Columns::RemoveLast() {
   if (size_ > 0 && PaddedRows(size_) <= capacity_ / 4) Reallocate(std::size_t{2} * size_);
 }
 
-Columns Columns::Clone() const {
-  Columns clone(column_count_);
-  clone.cells_ = AllocateCells(std::size_t{capacity_} * column_count_);
-  std::copy_n(cells_.get(), std::size_t{capacity_} * column_count_, clone.cells_.get());
-  clone.size_ = size_;
-  clone.capacity_ = capacity_;
-  return clone;
-}
-
 void Columns::Reallocate(std::size_t rows) {
   const std::size_t capacity = PaddedRows(rows);
   CellBuffer cells = AllocateCells(capacity * column_count_);

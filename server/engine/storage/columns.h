@@ -35,8 +35,6 @@ class Columns {
   }
   void RemoveLast();
 
-  Columns Clone() const;
-
  private:
   void Grow(std::size_t more_to_come, std::size_t max_rows);
   void Reallocate(std::size_t rows);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "host/copies/submit_with_image.h"
 #include "host/hosted_world.h"
-#include "journal/snapshot/state_image.h"
 
 namespace tickwell::host {
 namespace {
@@ -28,13 +28,11 @@ void Download::Next(v1::FilePiece& piece, Done done) {
   done_ = std::move(done);
   if (std::exchange(has_begun_, true)) {
     ThenMakePiece()({});
-    return;
+  } else if (request_.from_now()) {
+    BeginWithImage();
+  } else {
+    BeginWithHistory();
   }
-  const auto begin = [this](calls::WorldState& state) {
-    Begin(state);
-    return Status();
-  };
-  world_->Submit(begin, ThenMakePiece());
 }
 
 void Download::Cancel() {
@@ -44,13 +42,32 @@ void Download::Cancel() {
   });
 }
 
-// Between two changes, so that the past ends where the follower starts.
-void Download::Begin(calls::WorldState& state) {
-  if (world_->store() != nullptr && !request_.from_now()) {
+void Download::BeginWithImage() {
+  const auto begin = [this](journal::PartSource image) {
+    past_ = std::move(image);
+    FollowIfAsked();
+  };
+  SubmitWithImage(context_, world_, begin, ThenMakePiece());
+}
+
+void Download::BeginWithHistory() {
+  const auto begin = [this](const calls::WorldState& /*state*/) {
+    if (world_->store() == nullptr) return Status();
     open_past_ = world_->store()->HoldHistory();
-  } else {
-    past_ = journal::TakeImage(state, journal::Scope::kSimulation, context_.Date());
-  }
+    FollowIfAsked();
+    return Status();
+  };
+  world_->Submit(begin, [self = shared_from_this()](const Status& outcome) {
+    if (outcome.ok() && !self->open_past_) {
+      self->BeginWithImage();
+    } else {
+      self->ThenMakePiece()(outcome);
+    }
+  });
+}
+
+// In the job that fixes the past, so that it ends just where the follower starts.
+void Download::FollowIfAsked() {
   if (request_.follow()) follower_ = world_->Follow(HashIntervalOf(request_));
 }
 

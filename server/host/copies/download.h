@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include "calls/world_state.h"
 #include "engine/status.h"
 #include "host/context.h"
 #include "host/copies/piece_maker.h"
@@ -31,7 +30,9 @@ class Download : public std::enable_shared_from_this<Download> {
   void Cancel();
 
  private:
-  void Begin(calls::WorldState& state);
+  void BeginWithImage();
+  void BeginWithHistory();
+  void FollowIfAsked();
   Done ThenMakePiece();
   void MakePiece();
   Status ReadPast();

@@ -2,10 +2,10 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "host/copies/add_copy.h"
-#include "host/hosted_world.h"
-#include "journal/snapshot/state_image.h"
+#include "host/copies/submit_with_image.h"
 #include "journal/snapshot/state_loader.h"
 
 namespace tickwell::host {
@@ -46,11 +46,8 @@ void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest
     return;
   }
   const auto image = std::make_shared<journal::PartSource>();
-  const auto take_image = [&context, image](calls::WorldState& state) {
-    *image = journal::TakeImage(state, journal::Scope::kSimulation, context.Date());
-    return Status();
-  };
-  (*original)->Submit(take_image, [&, image, done](const Status& taken) {
+  const auto keep = [image](journal::PartSource taken) { *image = std::move(taken); };
+  SubmitWithImage(context, *original, keep, [&, image, done](const Status& taken) {
     context.background([&, image, done, taken] {
       done(taken.ok() ? AddFork(context, registry, request, response, *image) : taken);
     });

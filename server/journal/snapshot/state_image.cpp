@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "engine/snapshot/world_image.h"
 #include "journal/snapshot/saved_entities.h"
 #include "journal/snapshot/saved_events.h"
 #include "wire/values.h"
@@ -17,8 +16,9 @@ constexpr std::size_t kRequestBytesInPart = std::size_t{1} << 20;
 
 class StateImage {
  public:
-  StateImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now)
-      : world_(state.world) {
+  StateImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now,
+             ImageRoom room)
+      : world_(state.world, std::move(room)) {
     v1::SavedWorld& head = head_.emplace();
     head.set_name(state.name);
     *head.mutable_saved_at() = now;
@@ -83,9 +83,11 @@ class StateImage {
 
 }  // namespace
 
-PartSource TakeImage(calls::WorldState& state, Scope scope,
-                     const google::protobuf::Timestamp& now) {
-  return [image = std::make_shared<StateImage>(state, scope, now)] { return image->Next(); };
+PartSource TakeImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now,
+                     ImageRoom room) {
+  return [image = std::make_shared<StateImage>(state, scope, now, std::move(room))] {
+    return image->Next();
+  };
 }
 
 }  // namespace tickwell::journal

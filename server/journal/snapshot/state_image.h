@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "calls/world_state.h"
+#include "engine/snapshot/world_image.h"
 #include "journal/files/parts.h"
 
 namespace tickwell::journal {
@@ -15,6 +16,7 @@ enum class Scope : std::uint8_t { kSimulation, kWithEventsAndRequests };
 
 // Copies the state, which must have no step running. The copy gives a snapshot's parts, on any
 // thread.
-PartSource TakeImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now);
+PartSource TakeImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now,
+                     ImageRoom room = {});
 
 }  // namespace tickwell::journal

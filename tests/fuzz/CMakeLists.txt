@@ -1,0 +1,16 @@
+# Each `<name>-fuzzer` is a libFuzzer target. `run` gives them their seeds.
+function(tickwell_fuzzer name)
+  add_executable(${name}-fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}-fuzzer PRIVATE ${ARGN})
+  target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
+  add_dependencies(tests ${name}-fuzzer)
+endfunction()
+
+add_library(stored_input OBJECT stored_input.cpp ../journal/fake_file_system.cpp)
+target_include_directories(stored_input PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(stored_input PUBLIC tickwell::journal)
+
+tickwell_fuzzer(journal stored_input)
+tickwell_fuzzer(recording stored_input)
+tickwell_fuzzer(snapshot stored_input)
+tickwell_fuzzer(world_file tickwell::worldfile)

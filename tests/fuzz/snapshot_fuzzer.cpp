@@ -1,0 +1,36 @@
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+#include "calls/frames.h"
+#include "engine/step.h"
+#include "fuzz/stored_input.h"
+#include "journal/snapshot/state_loader.h"
+
+namespace tickwell::journal {
+namespace {
+
+Result<calls::WorldState> Load(const PartSource& source) {
+  StateLoader loader(Scope::kWithEventsAndRequests, {});
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto part, source());
+    if (!part) return loader.Finish();
+    TICKWELL_RETURN_IF_ERROR(loader.Add(*part));
+  }
+}
+
+}  // namespace
+
+// A world that loads must also run, and survive another snapshot.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  FakeFileSystem files;
+  StoreInput(files, "input", data, size);
+  PartReader reader = *PartReader::Open(files, "input", FileKind::kSnapshot);
+  auto state = Load([&] { return reader.Next(); });
+  if (!state.ok() || !CheckStep(state->world, {.delta = kSecond}).ok()) return 0;
+  calls::RunRealTimeFrame(*state, kSecond);
+  if (!Load(TakeImage(*state, Scope::kWithEventsAndRequests, {})).ok()) std::abort();
+  return 0;
+}
+
+}  // namespace tickwell::journal

@@ -1,0 +1,92 @@
+// The host on real threads and a real disk, above all for TSan.
+#include <gmock/gmock.h>
+
+#include <future>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "host/copies/download.h"
+#include "host/steady_clock.h"
+#include "host/stored_world.h"
+#include "host/watch/watch_stream.h"
+#include "host/worker_pool.h"
+#include "journal/store/recovery.h"
+#include "support/scratch_directory.h"
+
+namespace tickwell::host {
+namespace {
+
+template <typename Start>
+Status WaitFor(const Start& start) {
+  const auto outcome = std::make_shared<std::promise<Status>>();
+  start([outcome](const Status& status) { outcome->set_value(status); });
+  return outcome->get_future().get();
+}
+
+template <typename Request, typename Response>
+Status CallHost(Host& host, void (Host::*call)(const Request&, Response&, Done),
+                const std::string& json) {
+  const auto request = FromJson<Request>(json);
+  Response response;
+  return WaitFor([&](const Done& done) { (host.*call)(request, response, done); });
+}
+
+// Until the host stops.
+template <typename Message, typename Stream>
+void ReadToTheEnd(const std::shared_ptr<Stream>& stream) {
+  Message message;
+  while (WaitFor([&](const Done& done) { stream->Next(message, done); }).ok()) {
+  }
+}
+
+TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndDelete) {
+  constexpr int kChangesEach = 150;
+  const ScratchDirectory scratch;
+  const auto directory =
+      Must(journal::DataDirectory::Open(journal::PosixFileSystem(), scratch / "data"));
+  WorkerPool workers(3);
+  WorkerPool disk(3);
+  SteadyClock clock(workers.io());
+  Host host({workers.io(), clock, workers.parallel_for(), disk.executor(),
+             Storage{directory.get(),
+                     {.snapshot_bytes = 2'000, .history_bytes = 1 << 20},
+                     disk.executor(),
+                     disk.executor()}});
+  Must(CallHost(host, &Host::CreateWorld,
+                "{config: " + StoredConfig("clock: 'CLOCK_REALTIME', ") + "}"));
+
+  std::vector<std::jthread> readers;
+  readers.emplace_back(ReadToTheEnd<v1::WatchResponse, WatchStream>,
+                       Must(host.Watch(FromJson<v1::WatchRequest>("{types: [2]}"))));
+  readers.emplace_back(ReadToTheEnd<v1::FilePiece, Download>,
+                       Must(host.Record(FromJson<v1::RecordRequest>("{follow: true}"))));
+  const auto spawn = [&] {
+    const auto request = FromJson<v1::SpawnRequest>("{entity_config: 'unit'}");
+    for (int i = 0; i < kChangesEach; ++i) {
+      v1::SpawnResponse response;
+      Must(WaitFor([&](const Done& done) { host.Submit("", ChangeJob(request, response), done); }));
+      host.ListWorlds();
+    }
+  };
+  {
+    const std::jthread one(spawn);
+    const std::jthread other(spawn);
+    for (int i = 0; i < 10; ++i) {
+      Must(CallHost(host, &Host::ForkWorld, "{new_world: 'copy'}"));
+      Must(CallHost(host, &Host::DeleteWorld, "{world: 'copy'}"));
+    }
+  }
+  Must(WaitFor([&](const Done& done) { host.Stop([done] { done({}); }); }));
+  readers.clear();
+  disk.Join();
+  workers.Join();
+
+  EXPECT_THAT(Must(directory->WorldNames()), testing::ElementsAre("default"));
+  EXPECT_EQ(Must(RecoverWorld(directory->FolderOf("default"), {})).state.world.entities.size(),
+            2 + 2 * kChangesEach);
+}
+
+}  // namespace
+}  // namespace tickwell::host
