@@ -1,67 +1,66 @@
-#include <benchmark/benchmark.h>
+// Each workload's frame, beside the peers'.
+#include <fmt/core.h>
 
-#include <chrono>
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
 
-#include "bench/workloads.h"
-#include "engine/step.h"
+#include "bench/race.h"
 
 namespace tickwell::bench {
 namespace {
 
-// Twenty seconds, over which entities cross the threshold at an even pace.
-constexpr int kFrames = 600;
-
-bool all_agreed = true;
-
-template <typename Work>
-double SecondsOf(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+void RequireAgreement(Contender& engine, Contender& peer) {
+  const Values ours = engine.ReadAll();
+  const Values theirs = peer.ReadAll();
+  const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-9; };
+  for (std::size_t slot = 0; slot < 4; ++slot)
+    Require(std::ranges::equal(ours[slot], theirs[slot], are_close), "the values agree");
+  Require(engine.tally.events == peer.tally.events, "the events agree");
+  Require(engine.tally.scanned == peer.tally.scanned, "the scans agree");
+  Require(are_close((1 + engine.tally.sum_of_reads) / (1 + peer.tally.sum_of_reads), 1),
+          "the reads agree");
 }
 
-// The two take turns frame by frame, so both meet the same noise, and the engine a cold cache.
-void SteadyFrame(benchmark::State& state) {
-  World world = MakeSteadyWorld(static_cast<std::uint32_t>(state.range(0)));
-  BareLoop peer = CopyToBareLoop(world);
-  std::size_t engine_events = 0;
-  std::size_t peer_events = 0;
-  double engine_seconds = 0;
-  double peer_seconds = 0;
-  for ([[maybe_unused]] auto frame : state) {
-    const Micros delta = DurationOfFrames(world.config.tick_rate, world.tick, 1);
-    const double seconds = SecondsOf([&] { RunFrame(world, delta); });
-    state.SetIterationTime(seconds);
-    engine_seconds += seconds;
-    engine_events += world.events.size();
-    peer_seconds += SecondsOf([&] { peer_events += peer.RunFrame(static_cast<double>(delta)); });
-  }
+double MeasureFrames(const Workload& workload, std::size_t thread_count,
+                     benchmark::UserCounters& counters) {
+  const Threads threads(thread_count);
+  EngineContender engine(workload, threads.workers());
+  const Values start = engine.ReadAll();
+  const auto bare = MakeBarePeer(workload, start, threads.workers());
+  const auto entt = MakeEnttPeer(workload, start, threads.workers());
+  std::vector<Contender*> contenders = {&engine, bare.get()};
+  if (entt) contenders.push_back(entt.get());
 
-  if (engine_events != peer_events || !Agree(world, peer)) {
-    all_agreed = false;
-    state.SkipWithError("the engine and the bare loop disagree");
+  const std::vector<double> seconds = Race(contenders, Script(workload, start));
+  for (std::size_t i = 1; i < contenders.size(); ++i) {
+    RequireAgreement(engine, *contenders[i]);
+    const std::string peer = i == 1 ? "bare" : "entt";
+    counters[peer + "_ms"] = seconds[i] * 1e3;
+    counters["x_" + peer] = seconds[i] / seconds[0];
   }
-  state.counters["events"] = static_cast<double>(engine_events) / kFrames;
-  state.counters["bare_loop_ms"] = peer_seconds * 1e3 / kFrames;
-  state.counters["times_faster"] = peer_seconds / engine_seconds;
+  counters["events"] =
+      static_cast<double>(engine.tally.events) / static_cast<double>(engine.world().tick);
+  counters["x_target"] = workload.target;
+  return seconds[0];
 }
-
-BENCHMARK(SteadyFrame)
-    ->ArgName("entities")
-    ->Arg(1'000'000)
-    ->Arg(10'000'000)
-    ->Iterations(kFrames)
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
 
 }  // namespace
-}  // namespace tickwell::bench
 
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::RunSpecifiedBenchmarks();
-  return tickwell::bench::all_agreed ? 0 : 1;
+void RegisterFrameBenchmarks() {
+  for (const std::uint32_t millions : {1, 10}) {
+    for (const Workload& workload : {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained}) {
+      for (const std::size_t threads : {1, 2}) {
+        Register(
+            fmt::format("frame/{}/{}M/threads:{}", workload.name, millions, threads),
+            std::bind_front(MeasureFrames, WithEntities(workload, millions * 1'000'000), threads));
+      }
+    }
+  }
 }
+
+}  // namespace tickwell::bench

@@ -1,60 +1,128 @@
 #include "bench/workloads.h"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
-#include <vector>
+#include <fmt/core.h>
 
-#include "engine/engine.h"
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "engine/step.h"
 
 namespace tickwell::bench {
+namespace {
 
-World MakeSteadyWorld(std::uint32_t entities) {
-  Schema attributes;
-  SpawnCommand everyone{.entity_config = "unit", .count = entities};
-  for (const char* name : {"Health", "Stamina", "Hunger", "Mana", "Power"}) {
-    attributes.push_back({.name = name, .min = 0, .max = 100});
-    everyone.scatter.attributes.push_back({name, {0, 100}});
+constexpr double kMetresPerFrame = 10.0 / kTickRate;
+
+std::string LodText(const Workload& workload) {
+  const auto tier = [&](std::size_t i) {
+    const bool is_limited = workload.has_crowd && i < 2;
+    return fmt::format(
+        "{{distance: {}, tick_interval: {}us{}}}", kDistances[i], kIntervals[i],
+        is_limited ? fmt::format(", max_count: {}", CrowdLimits(workload.entities)[i]) : "");
+  };
+  return fmt::format(
+      "simulation_lod: {{variable_ticking: true, spread: true, hysteresis: {}, high: {}, medium: "
+      "{}, "
+      "low: {}, off: {{tick_interval: {}us}}}}",
+      kHysteresis, tier(0), tier(1), tier(2), kIntervals[3]);
+}
+
+}  // namespace
+
+std::string WorldText(const Workload& workload) {
+  return fmt::format(R"(
+tick_rate: {tick_rate}
+schemas:
+  vital:
+    attributes:
+      - {{name: Health, min: 0, max: 100}}
+      - {{name: Stamina, min: 0, max: 100}}
+      - {{name: Hunger, min: 0, max: 100}}
+      - {{name: Mana, min: 0, max: 100}}
+      - {{name: Power, min: 0, max: 100}}
+  combat: {{}}
+  support: {{}}
+regeneration_profiles:
+  - id: steady
+    rules:
+      - {{target: Health, constant_rate: 2, rate_attribute: {source}, rate_attribute_scale: 0.25}}
+      - {{target: Stamina, constant_rate: 5}}
+      - {{target: Hunger, constant_rate: -1}}
+      - {{target: Mana, constant_rate: 3, tick_interval: 0.5s}}
+entity_configs:
+  - name: unit
+    attributes: {{}}
+    regeneration: {{profile: steady}}
+    thresholds: [{{name: hungry, attribute: Hunger, below: 20}}]
+    {lod}
+entities:
+  - entity_config: unit
+    count: {entities}
+    scatter:
+      seed: 1
+      x: {{min: 0, max: {map}}}
+      y: {{min: 0, max: {map}}}
+      attributes:
+        - {{attribute: Health, min: 0, max: 100}}
+        - {{attribute: Stamina, min: 0, max: 100}}
+        - {{attribute: Hunger, min: {least_hunger}, max: 100}}
+        - {{attribute: Mana, min: 0, max: 100}}
+        - {{attribute: Power, min: 0, max: 100}}
+)",
+                     fmt::arg("tick_rate", kTickRate),
+                     fmt::arg("source", workload.is_chained ? "Hunger" : "Power"),
+                     fmt::arg("lod", workload.has_lod ? LodText(workload) : ""),
+                     fmt::arg("entities", workload.entities), fmt::arg("map", workload.map_size),
+                     fmt::arg("least_hunger", workload.crosses_threshold ? 0 : 60));
+}
+
+Script::Script(const Workload& workload, const Values& start) : workload_(workload) {
+  if (workload.has_crowd) places_ = {start[5], start[6]};
+}
+
+FrameInput Script::NextFrame() {
+  FrameInput input{.delta = DurationOfFrames(kTickRate, tick_++, 1)};
+  if (workload_.has_lod) AddViewers(input);
+  if (workload_.has_crowd) AddMoves(input);
+  if (!workload_.is_live) return input;
+  input.hits = {.ids = OnePercentAtRandom(), .add = {{"Health"}}};
+  for (std::size_t i = 0; i < input.hits.ids.size(); ++i)
+    input.hits.add[0].values.push_back(-30 * Draw());
+  input.reads = OnePercentAtRandom();
+  return input;
+}
+
+// One from each hundred, so that none comes twice, in a random order.
+std::vector<EntityId> Script::OnePercentAtRandom() {
+  std::vector<EntityId> ids;
+  for (std::uint64_t first = 1; first + 99 <= workload_.entities; first += 100) {
+    ids.push_back(EntityId{first + static_cast<std::uint64_t>(Draw() * 100)});
+    std::swap(ids.back(), ids[static_cast<std::size_t>(Draw() * static_cast<double>(ids.size()))]);
   }
-  const std::vector<RuleConfig> rules = {
-      {.target = "Health",
-       .constant_rate = 2,
-       .rate_attribute = "Power",
-       .rate_attribute_scale = 0.25},
-      {.target = "Stamina", .constant_rate = 5},
-      {.target = "Hunger", .constant_rate = -1},
-      {.target = "Mana", .constant_rate = 3, .tick_interval = kSecond / 2}};
-  const EntityConfig unit{.name = "unit",
-                          .attributes = AttributesTrait(),
-                          .regeneration = RegenerationTrait{"steady"},
-                          .thresholds = {{"hungry", "Hunger", Comparison{Relation::kBelow, 20}}}};
-  Problems problems;
-  return *CreateWorld({.schemas = {attributes, Schema(), Schema()},
-                       .regeneration_profiles = {{"steady", rules}},
-                       .entity_configs = {unit},
-                       .entities = {everyone}},
-                      problems);
+  return ids;
 }
 
-BareLoop CopyToBareLoop(const World& world) {
-  std::vector<ValueColumn> columns = (*Query(world, {})).columns;
-  return {.health = std::move(columns[0].values),
-          .stamina = std::move(columns[1].values),
-          .hunger = std::move(columns[2].values),
-          .mana = std::move(columns[3].values),
-          .power = std::move(columns[4].values),
-          .mana_remainder = std::vector<double>(world.entities.size())};
+// Each walks a straight line.
+void Script::AddViewers(FrameInput& input) const {
+  const RandomColumn fractions(2, 0, {0, 1});
+  const double walked = static_cast<double>(tick_) * kMetresPerFrame;
+  for (std::size_t i = 0; i < workload_.viewers; ++i) {
+    const double heading = 2 * std::numbers::pi * fractions[3 * i];
+    input.viewers.set.push_back(
+        {"viewer" + std::to_string(i),
+         {workload_.map_size * fractions[3 * i + 1] + walked * std::cos(heading),
+          workload_.map_size * fractions[3 * i + 2] + walked * std::sin(heading)}});
+  }
 }
 
-bool Agree(const World& world, const BareLoop& peer) {
-  const BareLoop engine = CopyToBareLoop(world);
-  return std::ranges::all_of(
-      std::array{&BareLoop::health, &BareLoop::stamina, &BareLoop::hunger, &BareLoop::mana},
-      [&](auto column) {
-        return std::ranges::equal(engine.*column, peer.*column,
-                                  [](double a, double b) { return std::abs(a - b) <= 1e-9; });
-      });
+// Each takes a step of up to 5 m along each axis.
+void Script::AddMoves(FrameInput& input) {
+  input.moves.ids = OnePercentAtRandom();
+  for (std::size_t axis = 0; axis < places_.size(); ++axis) {
+    for (const EntityId id : input.moves.ids) {
+      input.moves.positions[axis].push_back(places_[axis][ToNumber(id) - 1] += 10 * Draw() - 5);
+    }
+  }
 }
 
 }  // namespace tickwell::bench

@@ -1,21 +1,83 @@
+// The benchmark's world, and what happens in it on each frame.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
-#include "bench/bare_loop.h"
-#include "engine/world.h"
+#include "engine/commands.h"
+#include "engine/random_column.h"
+#include "engine/units.h"
 
 namespace tickwell::bench {
 
-// Four unchained rules and one threshold at 30 Hz, with values spread evenly over 0..100. Health
-// gains 2 + 0.25 x Power a second, Stamina 5, Hunger -1, and Mana 3 in intervals of 0.5 s. The
-// threshold is Hunger below 20.
-World MakeSteadyWorld(std::uint32_t entities);
+struct Workload {
+  const char* name = "";
+  double target = 0;  // How many times as fast as EnTT Tickwell should be.
+  bool crosses_threshold = true;
+  bool is_chained = false;
+  bool has_lod = false;
+  bool has_crowd = false;  // Population limits, and entities that move.
+  bool is_live = false;
+  bool scans = false;
 
-// A peer with the same entities as the world has now.
-BareLoop CopyToBareLoop(const World& world);
+  std::uint32_t entities = 1'000'000;
+  std::size_t viewers = 64;
+  double map_size = 20'000;
+};
 
-// Whether every value is the same in both, to within 1e-9.
-bool Agree(const World& world, const BareLoop& peer);
+inline constexpr Workload kIdle{.name = "idle", .target = 500, .crosses_threshold = false};
+inline constexpr Workload kSteady{.name = "steady", .target = 30};
+inline constexpr Workload kLod{.name = "lod", .target = 10, .has_lod = true};
+inline constexpr Workload kCrowd{.name = "crowd", .target = 3, .has_lod = true, .has_crowd = true};
+inline constexpr Workload kLive{.name = "live", .target = 2, .is_live = true};
+inline constexpr Workload kScan{.name = "scan", .target = 1.5, .scans = true};
+inline constexpr Workload kChained{.name = "chained", .target = 1.25, .is_chained = true};
+
+inline constexpr std::uint32_t kTickRate = 30;
+inline constexpr std::array<double, 3> kDistances = {50, 200, 800};
+inline constexpr double kHysteresis = 0.1;
+inline constexpr std::array<Micros, 4> kIntervals = {0, 250'000, 1'000'000, 5'000'000};
+
+// Of High and Medium in a crowd: about half of those in reach.
+inline std::array<std::uint32_t, 2> CrowdLimits(std::uint32_t entities) {
+  return {entities / 2'000, entities / 100};
+}
+
+// As a world file, with its entities.
+std::string WorldText(const Workload& workload);
+
+// What the game sends before one frame. It is made outside the timing.
+struct FrameInput {
+  Micros delta = 0;
+  UpdateViewersCommand viewers;
+  MoveCommand moves;
+  ModifyCommand hits;  // It adds to Health.
+  std::vector<EntityId> reads;
+};
+
+// Health, Stamina, Hunger, Mana and Power, and then x and y, by id.
+using Values = std::array<std::vector<double>, 7>;
+
+class Script {
+ public:
+  Script(const Workload& workload, const Values& start);
+
+  FrameInput NextFrame();
+
+ private:
+  double Draw() { return fractions_[draws_++]; }
+  std::vector<EntityId> OnePercentAtRandom();
+  void AddViewers(FrameInput& input) const;
+  void AddMoves(FrameInput& input);
+
+  Workload workload_;
+  std::uint64_t tick_ = 0;
+  RandomColumn fractions_{1, 0, {0, 1}};
+  std::uint64_t draws_ = 0;
+  std::array<std::vector<double>, 2> places_;
+};
 
 }  // namespace tickwell::bench

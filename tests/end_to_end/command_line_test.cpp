@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "end_to_end/process.h"
+#include "end_to_end/run_tickwell.h"
 #include "support/messages.h"
 #include "tickwell/v1/config.pb.h"
 #include "tickwell/v1/reads.pb.h"

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "end_to_end/process.h"
+#include "end_to_end/run_tickwell.h"
 #include "support/messages.h"
 #include "support/scratch_directory.h"
 #include "support/status_matchers.h"

@@ -1,6 +1,5 @@
 #include "end_to_end/process.h"
 
-#include <gtest/gtest.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,8 +9,6 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
-#include <iomanip>
-#include <sstream>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -104,15 +101,6 @@ ServerProcess::ServerProcess(std::vector<std::string> flags)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   throw std::runtime_error("the server did not start: " + err());
-}
-
-std::string RunTickwell(const std::string& line, int expected_exit_code) {
-  std::vector<std::string> arguments;
-  std::istringstream words(line);
-  for (std::string word; words >> std::quoted(word, '\'');) arguments.push_back(word);
-  Process command("tickwell", arguments);
-  EXPECT_EQ(command.Wait(), expected_exit_code) << line << '\n' << command.err();
-  return expected_exit_code == 0 ? command.out() : command.out() + command.err();
 }
 
 }  // namespace tickwell

@@ -52,7 +52,4 @@ class ServerProcess : public Process {
   std::string address_;
 };
 
-// Runs `tickwell` on the words of the line. Returns its output, and after a failure its errors too.
-std::string RunTickwell(const std::string& line, int expected_exit_code = 0);
-
 }  // namespace tickwell

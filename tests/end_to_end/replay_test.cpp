@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "end_to_end/process.h"
+#include "end_to_end/run_tickwell.h"
 #include "support/scratch_directory.h"
 
 namespace tickwell {

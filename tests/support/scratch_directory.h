@@ -1,7 +1,5 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
@@ -24,7 +22,7 @@ class ScratchDirectory {
   std::string operator/(const std::string& name) const { return path_ + "/" + name; }
 
  private:
-  std::string path_ = testing::TempDir() + "tickwell-XXXXXX";
+  std::string path_ = std::filesystem::temp_directory_path() / "tickwell-XXXXXX";
 };
 
 }  // namespace tickwell

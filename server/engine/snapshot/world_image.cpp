@@ -64,7 +64,8 @@ std::optional<SavedEntities> WorldImage::TakeEntities() {
   if (blocks_taken_ == 0) {
     std::ranges::sort(keys_, {}, &std::pair<EntityId, Key>::first);
     std::ranges::sort(pins_, {}, &SavedPin::id);
-    std::ranges::stable_sort(effects_, {}, &SavedEffect::id);
+    std::ranges::sort(effects_, {},
+                      [](const SavedEffect& of) { return std::pair(of.id, of.effect); });
   }
   const Block& block = blocks_[blocks_taken_++];
   SavedEntities saved{.entity_config = block.entity_config, .tier = block.tier};

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "bench/workloads.h"
+#include "engine/workers.h"
+#include "engine/world.h"
+
+namespace tickwell::bench {
+
+// What a contender has worked out over all its frames.
+struct Tally {
+  std::uint64_t events = 0;
+  std::uint64_t scanned = 0;
+  double sum_of_reads = 0;
+};
+
+// One way to run a workload.
+class Contender {
+ public:
+  virtual ~Contender() = default;
+
+  virtual void RunFrame(const FrameInput& input) = 0;
+  virtual Values ReadAll() = 0;
+
+  Tally tally;
+};
+
+class EngineContender final : public Contender {
+ public:
+  EngineContender(const Workload& workload, const Workers& workers, bool hashes = false);
+
+  void RunFrame(const FrameInput& input) override;
+  Values ReadAll() override;
+
+  World& world() { return world_; }
+
+ private:
+  Workload workload_;
+  bool hashes_;
+  World world_;
+};
+
+std::unique_ptr<Contender> MakeBarePeer(const Workload& workload, const Values& start,
+                                        const Workers& workers);
+// Null if EnTT was not installed.
+std::unique_ptr<Contender> MakeEnttPeer(const Workload& workload, const Values& start,
+                                        const Workers& workers);
+
+}  // namespace tickwell::bench

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "bench/contender.h"
+#include "bench/peers/systems.h"
+
+namespace tickwell::bench {
+
+// Runs the systems over a Storage, which has:
+//
+//   Storage(const Values& start, bool has_lod);
+//   std::vector<Block> Blocks();  // All entities.
+//   Block At(EntityId id);        // One, but for its LOD components.
+//   Position& PositionOf(EntityId id);
+template <typename Storage>
+class Peer final : public Contender {
+ public:
+  Peer(const Workload& workload, const Values& start, Workers workers)
+      : workload_(workload),
+        workers_(std::move(workers)),
+        storage_(start, workload.has_lod),
+        blocks_(storage_.Blocks()) {}
+
+  void RunFrame(const FrameInput& input) override {
+    for (std::size_t i = 0; i < input.moves.ids.size(); ++i) {
+      storage_.PositionOf(input.moves.ids[i]) = {input.moves.positions[0][i],
+                                                 input.moves.positions[1][i]};
+    }
+    for (std::size_t i = 0; i < input.hits.ids.size(); ++i) {
+      double& health = *storage_.At(input.hits.ids[i]).health;
+      health = std::max(health + input.hits.add[0].values[i], 0.0);
+    }
+    if (workload_.has_lod) {
+      RunLodFrame(input);
+    } else {
+      tally.events += Sum([&](const Block& block, std::size_t) {
+        return Regenerate(block, input.delta, workload_.is_chained);
+      });
+    }
+    for (const EntityId id : input.reads) {
+      const Block entity = storage_.At(id);
+      tally.sum_of_reads += (*entity.health + *entity.stamina) + (*entity.hunger + *entity.mana);
+    }
+    if (workload_.scans)
+      tally.scanned += Sum([](const Block& block, std::size_t) { return CountWounded(block); });
+  }
+
+  Values ReadAll() override {
+    Values values;
+    for (std::uint64_t id = 1; id <= workload_.entities; ++id) {
+      const Block entity = storage_.At(EntityId{id});
+      std::size_t slot = 0;
+      for (const double* value : {entity.health, entity.stamina, entity.hunger, entity.mana})
+        values[slot++].push_back(*value);
+    }
+    return values;
+  }
+
+ private:
+  static constexpr std::size_t kTasks = 16;
+
+  // Adds up `system(block, task)` over all blocks.
+  template <typename System>
+  std::size_t Sum(const System& system) {
+    std::atomic<std::size_t> total = 0;
+    workers_.Run(kTasks, workload_.entities, [&](std::size_t task) {
+      std::size_t sum = 0;
+      for (std::size_t i = task * blocks_.size() / kTasks; i < (task + 1) * blocks_.size() / kTasks;
+           ++i)
+        sum += system(blocks_[i], task);
+      total += sum;
+    });
+    return total;
+  }
+
+  void RunLodFrame(const FrameInput& input) {
+    const Micros from = std::exchange(time_, time_ + input.delta);
+    grid_.Build(input.viewers.set, workload_.map_size);
+    if (workload_.has_crowd) ClassifyWithLimits();
+    tally.events += Sum([&](const Block& block, std::size_t) {
+      if (!workload_.has_crowd) Classify(block, grid_, nullptr);
+      return RegenerateIfDue(block, from, time_);
+    });
+  }
+
+  void ClassifyWithLimits() {
+    for (auto& found : near_) found.clear();
+    Sum([&](const Block& block, std::size_t task) {
+      Classify(block, grid_, &near_[task]);
+      return block.size;
+    });
+    for (const auto& found : std::span(near_).subspan(1))
+      near_[0].insert(near_[0].end(), found.begin(), found.end());
+    ApplyLimits(near_[0], CrowdLimits(workload_.entities));
+  }
+
+  Workload workload_;
+  Workers workers_;
+  Storage storage_;
+  std::vector<Block> blocks_;
+  Micros time_ = 0;
+  ViewerGrid grid_;
+  std::vector<std::vector<Ranked>> near_{kTasks};
+};
+
+}  // namespace tickwell::bench

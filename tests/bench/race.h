@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "bench/contender.h"
+#include "bench/measure.h"
+#include "host/worker_pool.h"
+
+namespace tickwell::bench {
+
+// Lends threads as the server does. The caller is one of them.
+class Threads {
+ public:
+  explicit Threads(std::size_t count) : pool_(count) {
+    if (count > 1) workers_.parallel_for = pool_.parallel_for();
+  }
+
+  const Workers& workers() const { return workers_; }
+
+ private:
+  host::WorkerPool pool_;
+  Workers workers_;
+};
+
+// Returns the mean seconds of each contender's frames. They take turns of a second's frames, so
+// that all meet the same noise, for five seconds, which covers the longest LOD interval.
+inline std::vector<double> Race(const std::vector<Contender*>& contenders, Script script) {
+  constexpr std::size_t kSeconds = 5;
+  std::vector<double> means(contenders.size());
+  // The first frame classifies everyone, which is part of spawning.
+  const FrameInput first = script.NextFrame();
+  for (Contender* contender : contenders) contender->RunFrame(first);
+  for (std::size_t second = 0; second < kSeconds; ++second) {
+    std::vector<FrameInput> inputs(kTickRate);
+    for (FrameInput& input : inputs) input = script.NextFrame();
+    for (std::size_t i = 0; i < contenders.size(); ++i) {
+      const double seconds = SecondsOf([&] {
+        for (const FrameInput& input : inputs) contenders[i]->RunFrame(input);
+      });
+      means[i] += seconds / (kSeconds * kTickRate);
+    }
+  }
+  return means;
+}
+
+}  // namespace tickwell::bench

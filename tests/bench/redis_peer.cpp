@@ -1,0 +1,83 @@
+#include "bench/redis_peer.h"
+
+#include <fmt/core.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <chrono>
+#include <thread>
+
+#include "bench/measure.h"
+
+namespace tickwell::bench {
+namespace {
+
+constexpr const char* kHitScript = R"(
+local e = redis.call('HMGET', KEYS[1], 'h', 'p', 't')
+local health = math.min(100, e[1] + (2 + 0.25 * e[2]) * (ARGV[2] - e[3]) / 1e6)
+health = math.max(0, health + ARGV[1])
+redis.call('HSET', KEYS[1], 'h', health, 't', ARGV[2]))";
+
+int FreePort() {
+  boost::asio::io_context io;
+  return boost::asio::ip::tcp::acceptor(io, {boost::asio::ip::address_v4::loopback(), 0})
+      .local_endpoint()
+      .port();
+}
+
+}  // namespace
+
+RedisPeer::RedisPeer(const std::string& directory, const Values& start)
+    : port_(FreePort()),
+      server_("/usr/bin/redis-server",
+              {"--bind", "127.0.0.1", "--port", std::to_string(port_), "--dir", directory, "--save",
+               "", "--appendonly", "yes", "--appendfsync", "always",
+               "--auto-aof-rewrite-percentage", "0"}) {
+  while (server_.out().find("Ready to accept") == std::string::npos) {
+    Require(!server_.HasExited(), "redis-server starts");
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  connection_.reset(redisConnect("127.0.0.1", port_));
+  redisAppendCommand(connection_.get(), "SCRIPT LOAD %s", kHitScript);
+  script_ = TakeReplies(1);
+  for (std::size_t i = 0; i < start[0].size(); ++i) {
+    const std::string command =
+        fmt::format("HSET {} h {} s {} u {} m {} p {} t 0", i + 1, start[0][i], start[1][i],
+                    start[2][i], start[3][i], start[4][i]);
+    redisAppendCommand(connection_.get(), command.c_str());
+    if (i % 10'000 == 9'999 || i + 1 == start[0].size()) TakeReplies(i % 10'000 + 1);
+  }
+}
+
+void RedisPeer::Hit(const ModifyCommand& hits, Micros now) {
+  for (std::size_t i = 0; i < hits.ids.size(); ++i)
+    QueueHit(hits.ids[i], hits.add[0].values[i], now);
+  TakeReplies(hits.ids.size());
+}
+
+double RedisPeer::HealthOf(EntityId id, Micros now) {
+  QueueHit(id, 0, now);
+  redisAppendCommand(connection_.get(), fmt::format("HGET {} h", ToNumber(id)).c_str());
+  return std::stod(TakeReplies(2));
+}
+
+void RedisPeer::QueueHit(EntityId id, double amount, Micros now) {
+  const std::string command =
+      fmt::format("EVALSHA {} 1 {} {} {}", script_, ToNumber(id), amount, now);
+  redisAppendCommand(connection_.get(), command.c_str());
+}
+
+std::string RedisPeer::TakeReplies(std::size_t count) {
+  std::string text;
+  for (std::size_t i = 0; i < count; ++i) {
+    void* taken = nullptr;
+    Require(redisGetReply(connection_.get(), &taken) == REDIS_OK, "Redis replies");
+    const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(taken),
+                                                             freeReplyObject);
+    if (reply->str != nullptr) text = reply->str;
+    Require(reply->type != REDIS_REPLY_ERROR, "Redis takes its commands");
+  }
+  return text;
+}
+
+}  // namespace tickwell::bench
