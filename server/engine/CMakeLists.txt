@@ -29,6 +29,9 @@ tickwell_library(engine
   lod/lod_classifier.cpp
   lod/lod_processor.cpp
   lod/octree.cpp
+  lod/point_grid.cpp
+  lod/population_limits.cpp
+  lod/shells.cpp
   lod/viewers.cpp
   migration/entity_migrator.cpp
   migration/losses.cpp
@@ -51,6 +54,7 @@ tickwell_library(engine
   request_checks.cpp
   row_maker.cpp
   simd/kernels.cpp
+  simd/sort_ids.cpp
   snapshot/check_saved.cpp
   snapshot/world_image.cpp
   snapshot/world_restorer.cpp
@@ -70,7 +74,8 @@ tickwell_library(engine
   update_config.cpp
   update_viewers.cpp
 )
-target_link_libraries(tickwell_engine PUBLIC fmt::fmt PRIVATE hwy::hwy PkgConfig::xxhash)
+target_link_libraries(tickwell_engine PUBLIC fmt::fmt
+  PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::xxhash)
 # A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so
 # whatever includes them needs the flag as well.
 target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)

@@ -1,8 +1,10 @@
 #include "engine/entity_template.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "engine/buffers.h"
 #include "engine/regeneration/restart.h"
 
 namespace tickwell {
@@ -32,6 +34,29 @@ RuleSet ModifiableRules(const EntityTemplate& kind, std::span<const Effect> effe
 }
 
 }  // namespace
+
+std::vector<Column> EntityTemplate::AllColumns() const {
+  std::vector<Column> columns(column_count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+std::vector<Column> EntityTemplate::ColumnsToRead(std::span<const Slot> slots) const {
+  std::vector<Column> columns;
+  if (stamp_column) columns.push_back(*stamp_column);
+  for (const Slot slot : has_attributes ? slots : std::span<const Slot>()) {
+    columns.push_back(AttributeColumnOf(slot));
+    const Rule* rule = RunFor(slot);
+    if (rule == nullptr) continue;
+    columns.push_back(*rule->anchor_column);
+    if (rule->rate_column) columns.push_back(*rule->rate_column);
+    for (const auto other : {rule->rate_attribute, rule->bounds.max_attribute}) {
+      if (other) columns.push_back(AttributeColumnOf(*other));
+    }
+  }
+  SortAndDropRepeats(columns);
+  return columns;
+}
 
 void LayOut(EntityTemplate& kind, std::span<const Effect> effects) {
   LinkRules(kind);

@@ -49,6 +49,10 @@ struct EntityTemplate {
     return index_of_rule ? &rules[*index_of_rule] : nullptr;
   }
 
+  // For prefetching: all of them, and those that hold some attributes' values.
+  std::vector<Column> AllColumns() const;
+  std::vector<Column> ColumnsToRead(std::span<const Slot> slots) const;
+
   // That rule, if the attribute's cell holds the start of a run and not the value itself.
   const Rule* RunFor(Slot slot) const {
     const Rule* rule = RuleFor(slot);

@@ -1,5 +1,6 @@
 #include "engine/modify.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <unordered_map>
@@ -13,11 +14,14 @@
 #include "engine/regeneration/draft.h"
 #include "engine/regeneration/stored_subject.h"
 #include "engine/settle_events.h"
+#include "engine/storage/lookahead.h"
 
 namespace tickwell {
 namespace {
 
-Status CheckHaveAttributes(const EntityStore& entities, const Targets& targets) {
+Status CheckHaveAttributes(const World& world, const Targets& targets) {
+  if (std::ranges::all_of(world.config.templates, &EntityTemplate::has_attributes)) return {};
+  const EntityStore& entities = world.entities;
   for (const EntityId id : targets.ids) {
     if (id == kMissing || entities[id].kind().has_attributes) continue;
     return InvalidArgument("ids: entity {} is a {}, which has no attributes trait; leave it out",
@@ -111,8 +115,7 @@ void WriteEntity(World& world, EntityId id, const ModifyPlan& plan, std::size_t 
 Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   TICKWELL_ASSIGN_OR_RETURN(const ModifyPlan plan, PlanModify(world.config, command));
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
-  if (plan.NeedsAttributes())
-    TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(world.entities, targets));
+  if (plan.NeedsAttributes()) TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(world, targets));
   if (!plan.requirements.empty()) {
     TICKWELL_RETURN_IF_ERROR(CheckRequirements(world, plan, targets, command.skip_missing));
   }
@@ -120,7 +123,13 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   Recycle(world.events);
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
+  Lookahead lookahead(world.entities, targets.ids, [&](const EntityTemplate& kind) {
+    // A catch-up or a hash reads more than the write does.
+    const bool reads_all = kind.lod || world.entities.CohortsOf(kind).front().hash.is_kept();
+    return reads_all ? kind.AllColumns() : kind.ColumnsToRead(plan.writes.slots_to_clamp);
+  });
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    lookahead.Before(i);
     const EntityId id = targets.ids[i];
     if (id == kMissing) continue;
     if (world.entities.Contains(id) && CatchUp(world, id, plan.writes)) {

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "engine/hash/terms.h"
 #include "engine/request_checks.h"
+#include "engine/storage/lookahead.h"
 
 namespace tickwell {
 
@@ -15,17 +17,26 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
 
+  std::vector<std::vector<Relocation>> moves(world.config.templates.size());
+  Lookahead lookahead(world.entities, targets.ids, [&](const EntityTemplate& kind) {
+    const bool is_hashed = world.entities.CohortsOf(kind).back().hash.is_kept();
+    return is_hashed ? kind.AllColumns() : std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
+  });
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    lookahead.Before(i);
     if (targets.ids[i] == kMissing) continue;
     const Entity entity = world.entities[targets.ids[i]];
     const Position origin = entity.row().position();
     const Position destination = PositionInRow(command.positions, i, origin);
+    if (destination == origin) continue;
     WithdrawFromHash(entity, world.entities.effects());
     entity.row().set_position(destination);
     DepositInHash(entity, world.entities.effects());
-    if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
-      classifier->Move({targets.ids[i], origin}, destination);
-    }
+    if (entity.kind().lod)
+      moves[entity.kind().index].push_back({{targets.ids[i], origin}, destination});
+  }
+  for (const EntityTemplate& kind : world.config.templates) {
+    if (kind.lod) world.lod.ClassifierOf(kind)->Move(moves[kind.index]);
   }
   return std::move(targets.skipped);
 }

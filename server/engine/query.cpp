@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "engine/query/entity_reader.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
+#include "engine/storage/lookahead.h"
 
 namespace tickwell {
 namespace {
@@ -45,6 +47,20 @@ class PageBuilder {
     }
     if (spec_.with_tiers) page_.tiers.push_back(entity.cohort.tier);
     if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
+  }
+
+  // The same for ids that may lie far apart, or not exist.
+  void OfferAll(std::span<const EntityId> ids) {
+    Lookahead lookahead(world_.entities, ids, [&](const EntityTemplate& kind) {
+      return kind.ColumnsToRead(selection_.slots);
+    });
+    const std::size_t most = page_.ids.size() + std::min(ids.size(), room());
+    page_.ids.reserve(most);
+    for (ValueColumn& column : page_.columns) column.values.reserve(most);
+    for (std::size_t i = 0; i < ids.size() && !IsDone(); ++i) {
+      lookahead.Before(i);
+      if (world_.entities.Contains(ids[i])) Offer(ids[i]);
+    }
   }
 
   Page Take() && { return std::move(page_); }
@@ -98,12 +114,9 @@ Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& pa
   TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(world, spec));
   PageBuilder page(world, selection, page_spec);
   if (!selection.ids.empty()) {
-    for (const EntityId id : selection.ids) {
-      if (id > page_spec.after && world.entities.Contains(id)) page.Offer(id);
-      if (page.IsDone()) break;
-    }
+    page.OfferAll({std::ranges::upper_bound(selection.ids, page_spec.after), selection.ids.end()});
   } else if (const std::optional<EntityId> reached = Walk(world, page_spec.after, page)) {
-    for (const EntityId id : ScanForIds(world, selection, *reached, page.room())) page.Offer(id);
+    page.OfferAll(ScanForIds(world, selection, *reached, page.room()));
   }
   return std::move(page).Take();
 }

@@ -5,6 +5,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <chrono>
+#include <filesystem>
 #include <thread>
 
 #include "bench/measure.h"
@@ -18,6 +19,12 @@ local health = math.min(100, e[1] + (2 + 0.25 * e[2]) * (ARGV[2] - e[3]) / 1e6)
 health = math.max(0, health + ARGV[1])
 redis.call('HSET', KEYS[1], 'h', health, 't', ARGV[2]))";
 
+// Debian's redis-server package is this link and a system service, which nobody asked for.
+std::string LinkServer(const std::string& directory) {
+  std::filesystem::create_symlink("/usr/bin/redis-check-rdb", directory + "/redis-server");
+  return directory + "/redis-server";
+}
+
 int FreePort() {
   boost::asio::io_context io;
   return boost::asio::ip::tcp::acceptor(io, {boost::asio::ip::address_v4::loopback(), 0})
@@ -29,7 +36,7 @@ int FreePort() {
 
 RedisPeer::RedisPeer(const std::string& directory, const Values& start)
     : port_(FreePort()),
-      server_("/usr/bin/redis-server",
+      server_(LinkServer(directory),
               {"--bind", "127.0.0.1", "--port", std::to_string(port_), "--dir", directory, "--save",
                "", "--appendonly", "yes", "--appendfsync", "always",
                "--auto-aof-rewrite-percentage", "0"}) {

@@ -1,18 +1,19 @@
 #include "engine/lod/lod_classifier.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "engine/buffers.h"
-#include "engine/hash/terms.h"
+#include "engine/simd/sort_ids.h"
+#include "engine/storage/lookahead.h"
 
 namespace tickwell {
 namespace {
 
-constexpr std::size_t kEntitiesPerTask = 128;
-constexpr std::size_t kNanosPerEntity = 40;
+constexpr std::size_t kEntitiesPerTask = 1'024;
+constexpr std::size_t kNanosPerEntity = 20;
 
 // Every distinct squared distance at which a tier can change, ascending.
 std::vector<double> ReachesOf(const LodSettings& settings) {
@@ -36,17 +37,28 @@ Tier TierAt(const LodSettings& settings, double distance2, Tier was) {
   return Tier::kOff;
 }
 
+double FurthestMove(std::span<const simd::Movement> movements) {
+  double furthest2 = 0;
+  for (const auto& [from, to] : movements)
+    furthest2 = std::max(furthest2, SquaredDistance(from, to));
+  return std::sqrt(furthest2);
+}
+
+void KeepEachEntityOnce(std::vector<Classification>& results) {
+  if (!std::ranges::is_sorted(results, {}, &Classification::id))
+    std::ranges::sort(results, {}, &Classification::id);
+  results.erase(std::ranges::unique(results, {}, &Classification::id).begin(), results.end());
+}
+
 }  // namespace
 
 LodClassifier::LodClassifier(const EntityTemplate& kind)
     : kind_(&kind),
       settings_(*kind.lod),
       reaches2_(ReachesOf(settings_)),
-      places_(FinestCellSize(reaches2_)) {
-  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    if (settings_.max_count[i]) coarsest_limited_tier_ = kTiers[i];
-  }
-}
+      places_(FinestCellSize(reaches2_)),
+      shells_(reaches2_),
+      limits_(settings_) {}
 
 void LodClassifier::Add(const PlacedEntity& entity) {
   places_.Insert(entity);
@@ -55,128 +67,129 @@ void LodClassifier::Add(const PlacedEntity& entity) {
 
 void LodClassifier::Remove(const PlacedEntity& entity, Tier tier) {
   places_.Remove(entity);
-  Unpin(entity.id);
-  if (coarsest_limited_tier_ && tier <= *coarsest_limited_tier_) has_vacancy_ = true;
+  pins_.Set(entity.id, std::nullopt);
+  if (limits_.Concerns(tier)) has_vacancy_ = true;
 }
 
-void LodClassifier::Move(const PlacedEntity& entity, const Position& destination) {
-  if (destination == entity.position) return;
-  places_.Remove(entity);
-  Add({entity.id, destination});
+void LodClassifier::Move(std::span<const Relocation> moves) {
+  places_.Move(moves);
+  for (const Relocation& move : moves) Unsettle(move.entity.id);
 }
 
 void LodClassifier::Pin(EntityId id, std::optional<Tier> tier) {
-  Unpin(id);
-  if (tier) {
-    pins_.emplace(id, *tier);
-    hash_of_pins_ += HashOfPin(id, *tier);
-  }
+  pins_.Set(id, tier);
   Unsettle(id);
 }
 
-std::optional<Tier> LodClassifier::PinOf(EntityId id) const {
-  if (pins_.empty()) return std::nullopt;
-  const auto pin = pins_.find(id);
-  return pin != pins_.end() ? std::optional(pin->second) : std::nullopt;
-}
-
-std::span<const Classification> LodClassifier::Classify(const EntityStore& entities,
-                                                        const Viewers& viewers,
-                                                        std::span<const simd::Movement> movements,
-                                                        const Workers& workers) {
+std::span<const Classification> LodClassifier::Classify(const Scene& scene,
+                                                        std::size_t& classified) {
   Recycle(results_);
+  Recycle(contenders_);
   Recycle(candidates_);
-  if (!movements.empty()) places_.FindCrossings(movements, reaches2_, candidates_);
-  for (const EntityId id : unsettled_) {
-    // An id that a transaction took back may since have gone to another kind of entity.
-    if (!entities.Contains(id) || &entities[id].kind() != kind_) continue;
-    candidates_.push_back({id, entities[id].row().position()});
-  }
-  Recycle(unsettled_);
-  ClassifyByDistance(entities, viewers, workers);
-  if (!coarsest_limited_tier_) return results_;
+  if (!scene.movements.empty())
+    viewer_grid_.Build(scene.viewers, std::sqrt(settings_.stay_reach2.back()));
+  AddCandidates(scene.entities);
+  shells_.Note(candidates_);
+  shells_.FindCrossings(places_, scene.movements, unsettled_);
+  AddCandidates(scene.entities);
+  ClassifyCandidates(scene, results_);
+  classified += results_.size();
 
+  std::erase_if(results_, [&](const Classification& entity) {
+    const bool contends = limits_.Concerns(std::min(entity.was, entity.tier));
+    if (contends) contenders_.push_back(entity);
+    return contends || entity.tier == entity.was;
+  });
   const bool ranks_may_shift =
-      std::exchange(has_vacancy_, false) || !movements.empty() ||
-      std::ranges::any_of(results_, [&](const Classification& entity) {
-        return IsContending(entity) || entity.was <= *coarsest_limited_tier_;
-      });
-  if (ranks_may_shift) {
-    std::erase_if(results_, [&](const Classification& entity) { return IsContending(entity); });
-    const std::size_t first_contender = results_.size();
-    FindContenders(viewers);
-    ClassifyByDistance(entities, viewers, workers);
-    ApplyLimits(std::span(results_).subspan(first_contender));
+      std::exchange(has_vacancy_, false) || !contenders_.empty() || !scene.movements.empty();
+  if (limits_.Concerns(Tier::kHigh) && ranks_may_shift) ApplyLimits(scene);
+  classified += contenders_.size();
+  for (const Classification& entity : contenders_) {
+    if (entity.tier != entity.was) results_.push_back(entity);
   }
+  KeepEachEntityOnce(results_);
   return results_;
-}
-
-void LodClassifier::Unpin(EntityId id) {
-  const std::optional<Tier> pin = PinOf(id);
-  if (!pin) return;
-  pins_.erase(id);
-  hash_of_pins_ -= HashOfPin(id, *pin);
 }
 
 void LodClassifier::Unsettle(EntityId id) {
   // A world that takes moves but runs no frames must not grow without bound. Dropping the repeats
   // whenever the buffer is full keeps the cost per call logarithmic.
   if (unsettled_.size() == unsettled_.capacity() && unsettled_.size() > 2 * places_.size()) {
-    SortAndDropRepeats(unsettled_);
+    simd::SortIds(unsettled_);
     unsettled_.reserve(2 * unsettled_.size());
   }
   unsettled_.push_back(id);
 }
 
-// Appends a result for each candidate.
-void LodClassifier::ClassifyByDistance(const EntityStore& entities, const Viewers& viewers,
-                                       const Workers& workers) {
+// Takes the unsettled entities, and looks up where they are.
+void LodClassifier::AddCandidates(const EntityStore& entities) {
+  Lookahead lookahead(entities, unsettled_, [](const EntityTemplate& /*kind*/) {
+    return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
+  });
+  for (std::size_t i = 0; i < unsettled_.size(); ++i) {
+    lookahead.Before(i);
+    const EntityId id = unsettled_[i];
+    if (!entities.Contains(id)) continue;
+    // An id that a transaction took back may since have gone to another kind of entity.
+    const ConstEntity entity = entities[id];
+    if (&entity.kind() == kind_) candidates_.push_back({id, entity.row().position()});
+  }
+  Recycle(unsettled_);
+}
+
+void LodClassifier::ClassifyCandidates(const Scene& scene, std::vector<Classification>& results) {
+  constexpr std::size_t kAhead = 16;
   const std::size_t count = candidates_.size();
-  results_.resize(results_.size() + count);
-  const auto results = std::span(results_).last(count);
+  results.resize(results.size() + count);
+  const auto added = std::span(results).last(count);
   const std::size_t tasks = (count + kEntitiesPerTask - 1) / kEntitiesPerTask;
-  workers.Run(tasks, count * kNanosPerEntity, [&](std::size_t task) {
+  scene.workers.Run(tasks, count * kNanosPerEntity, [&](std::size_t task) {
     const std::size_t end = std::min(count, (task + 1) * kEntitiesPerTask);
     for (std::size_t i = task * kEntitiesPerTask; i < end; ++i) {
-      const auto [id, position] = candidates_[i];
-      const double distance2 =
-          viewers.NearestSquaredDistance(position, settings_.stay_reach2.back());
-      const Tier was = entities[id].cohort.tier;
-      const std::optional<Tier> pin = PinOf(id);
-      results[i] = {id, distance2, was, pin.value_or(TierAt(settings_, distance2, was)),
-                    pin.has_value()};
+      if (i + kAhead < count) scene.entities.PrefetchLocation(candidates_[i + kAhead].id);
+      added[i] = ClassifyByDistance(scene, candidates_[i]);
     }
   });
 }
 
-// Whether the entity is near enough to hold a limited tier.
-bool LodClassifier::IsContending(const Classification& entity) const {
-  return entity.distance2 < settings_.stay_reach2[IndexOf(*coarsest_limited_tier_)];
+Classification LodClassifier::ClassifyByDistance(const Scene& scene,
+                                                 const PlacedEntity& entity) const {
+  double distance2 = settings_.stay_reach2.back();
+  for (const std::size_t viewer : viewer_grid_.Near(entity.position))
+    distance2 = std::min(distance2, SquaredDistance(entity.position, scene.viewers[viewer]));
+  const Tier was = scene.entities[entity.id].cohort.tier;
+  const std::optional<Tier> pin = pins_.Of(entity.id);
+  return {entity.id, distance2, was, pin.value_or(TierAt(settings_, distance2, was)),
+          pin.has_value()};
 }
 
-// The contenders are those whom the reach would sweep over if every viewer had just arrived.
-void LodClassifier::FindContenders(const Viewers& viewers) {
-  arrivals_.clear();
-  for (const Position& position : viewers.positions()) arrivals_.push_back({kNowhere, position});
+void LodClassifier::ApplyLimits(const Scene& scene) {
+  const std::vector<Classification> unsettled = contenders_;
+  AddContendersIn(scene, limits_.BandsAtCutoffs(FurthestMove(scene.movements)));
+  if (limits_.ApplyAtCutoffs(contenders_, CountOtherMembers(scene.entities))) return;
+  contenders_ = unsettled;
+  AddContendersIn(scene, std::array{limits_.Reach()});
+  limits_.ApplyToAll(contenders_);
+}
+
+void LodClassifier::AddContendersIn(const Scene& scene, std::span<const simd::Band> bands) {
   candidates_.clear();
-  const auto reach2 = std::span(settings_.stay_reach2).subspan(IndexOf(*coarsest_limited_tier_), 1);
-  places_.FindCrossings(arrivals_, reach2, candidates_);
+  if (!bands.empty()) places_.FindInBands(scene.viewers, bands, candidates_);
+  ClassifyCandidates(scene, contenders_);
+  KeepEachEntityOnce(contenders_);
 }
 
-void LodClassifier::ApplyLimits(std::span<Classification> contenders) const {
-  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    if (!settings_.max_count[i]) continue;
-    const auto others = std::ranges::partition(contenders, [&](const Classification& entity) {
-      return entity.tier == kTiers[i] && !entity.pinned;
-    });
-    const std::span members(contenders.begin(), others.begin());
-    if (members.size() <= *settings_.max_count[i]) continue;
-    const auto surplus = members.subspan(*settings_.max_count[i]);
-    std::ranges::nth_element(members, surplus.begin(), {}, [](const Classification& entity) {
-      return std::tuple(entity.distance2, entity.id);
-    });
-    for (Classification& entity : surplus) entity.tier = kTiers[i + 1];
+// Those who are neither contenders nor pinned.
+CountByTier LodClassifier::CountOtherMembers(const EntityStore& entities) const {
+  CountByTier counts{};
+  for (const Cohort& cohort : entities.CohortsOf(*kind_))
+    counts[IndexOf(cohort.tier)] += cohort.size;
+  for (const Classification& entity : contenders_) {
+    --counts[IndexOf(entity.was)];
+    if (entity.pinned) ++counts[IndexOf(entity.tier)];
   }
+  for (std::size_t i = 0; i < counts.size(); ++i) counts[i] -= pins_.counts()[i];
+  return counts;
 }
 
 }  // namespace tickwell

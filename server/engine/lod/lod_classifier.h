@@ -1,19 +1,20 @@
 // Classifying again changes nothing unless something moved, so a frame classifies only:
 //  - entities that were spawned, moved, pinned or unpinned;
 //  - entities that a viewer's tier boundary swept over;
-//  - where a population limit may have shifted, everyone who competes for the limited tiers.
+//  - where a population limit may have shifted, those who compete for its last places.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
-#include <cstdint>
 #include "engine/lod/lod_settings.h"
 #include "engine/lod/octree.h"
-#include "engine/lod/viewers.h"
+#include "engine/lod/pins.h"
+#include "engine/lod/point_grid.h"
+#include "engine/lod/population_limits.h"
+#include "engine/lod/shells.h"
 #include "engine/simd/kernels.h"
 #include "engine/storage/entity_store.h"
 #include "engine/units.h"
@@ -21,12 +22,12 @@
 
 namespace tickwell {
 
-struct Classification {
-  EntityId id{};
-  double distance2 = 0;  // To the nearest viewer, capped at the widest reach.
-  Tier was = Tier::kOff;
-  Tier tier = Tier::kOff;
-  bool pinned = false;
+// What a frame classifies by.
+struct Scene {
+  const EntityStore& entities;
+  std::span<const Position> viewers;
+  std::span<const simd::Movement> movements;  // Of the viewers, since the last frame.
+  const Workers& workers;
 };
 
 // Decides the tiers of one template's entities.
@@ -36,43 +37,40 @@ class LodClassifier {
 
   void Add(const PlacedEntity& entity);
   void Remove(const PlacedEntity& entity, Tier tier);
-  void Move(const PlacedEntity& entity, const Position& destination);
+  void Move(std::span<const Relocation> moves);
   void Pin(EntityId id, std::optional<Tier> tier);
 
-  std::optional<Tier> PinOf(EntityId id) const;
-  const std::unordered_map<EntityId, Tier>& pins() const { return pins_; }
-  std::uint64_t hash_of_pins() const { return hash_of_pins_; }
+  const Pins& pins() const { return pins_; }
 
-  // Classifies every entity whose tier may have changed, some perhaps twice with one result. The
-  // caller must carry out the changes before the next call, until which the result lasts.
-  std::span<const Classification> Classify(const EntityStore& entities, const Viewers& viewers,
-                                           std::span<const simd::Movement> movements,
-                                           const Workers& workers);
+  // Lists, once each, the entities whose tier has changed. The caller must carry that out before
+  // the next call, until which the result lasts. Adds to `classified` how many it looked at.
+  std::span<const Classification> Classify(const Scene& scene, std::size_t& classified);
 
  private:
-  void Unpin(EntityId id);
   void Unsettle(EntityId id);
-  void ClassifyByDistance(const EntityStore& entities, const Viewers& viewers,
-                          const Workers& workers);
-  bool IsContending(const Classification& entity) const;
-  void FindContenders(const Viewers& viewers);
-  void ApplyLimits(std::span<Classification> contenders) const;
+  void AddCandidates(const EntityStore& entities);
+  void ClassifyCandidates(const Scene& scene, std::vector<Classification>& results);
+  Classification ClassifyByDistance(const Scene& scene, const PlacedEntity& entity) const;
+  void ApplyLimits(const Scene& scene);
+  void AddContendersIn(const Scene& scene, std::span<const simd::Band> bands);
+  CountByTier CountOtherMembers(const EntityStore& entities) const;
 
   const EntityTemplate* kind_;
   LodSettings settings_;
   std::vector<double> reaches2_;
-  std::optional<Tier> coarsest_limited_tier_;
 
   Octree places_;
-  std::unordered_map<EntityId, Tier> pins_;
-  std::uint64_t hash_of_pins_ = 0;
+  Shells shells_;
+  PointGrid viewer_grid_;
+  PopulationLimits limits_;
+  Pins pins_;
   std::vector<EntityId> unsettled_;  // May hold repeats, and entities that are gone.
   bool has_vacancy_ = false;         // An entity left a limited tier by despawning.
 
   // Buffers that are kept from frame to frame.
   std::vector<PlacedEntity> candidates_;
   std::vector<Classification> results_;
-  std::vector<simd::Movement> arrivals_;
+  std::vector<Classification> contenders_;
 };
 
 }  // namespace tickwell

@@ -1,7 +1,9 @@
 #include "engine/lod/lod_processor.h"
 
+#include "engine/buffers.h"
 #include "engine/hash/terms.h"
 #include "engine/regeneration/stored_subject.h"
+#include "engine/storage/lookahead.h"
 
 namespace tickwell {
 namespace {
@@ -44,12 +46,12 @@ LodClassifier* LodProcessor::ClassifierOf(const EntityTemplate& kind) {
 
 std::optional<Tier> LodProcessor::PinOf(const EntityTemplate& kind, EntityId id) const {
   const auto& classifier = classifiers_[kind.index];
-  return classifier ? classifier->PinOf(id) : std::nullopt;
+  return classifier ? classifier->pins().Of(id) : std::nullopt;
 }
 
 std::uint64_t LodProcessor::HashOfPins() const {
   std::uint64_t sum = 0;
-  for (const auto& classifier : classifiers_) sum += classifier ? classifier->hash_of_pins() : 0;
+  for (const auto& classifier : classifiers_) sum += classifier ? classifier->pins().hash() : 0;
   return sum;
 }
 
@@ -59,14 +61,16 @@ void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
   viewers.TakeMovements(movements_);
   for (auto& classifier : classifiers_) {
     if (!classifier) continue;
-    const auto results = classifier->Classify(entities, viewers, movements_, workers);
-    stats.entities_classified += results.size();
-    for (const Classification& result : results) {
-      // An entity that was classified twice has moved already.
-      if (result.tier == result.was || result.tier == entities[result.id].cohort.tier) continue;
-      ChangeTier(entities, result.id, result.tier, frame, events);
-      ++stats.tier_changes;
+    const auto changes = classifier->Classify({entities, viewers.positions(), movements_, workers},
+                                              stats.entities_classified);
+    Recycle(changed_ids_);
+    for (const Classification& change : changes) changed_ids_.push_back(change.id);
+    Lookahead lookahead(entities, changed_ids_, &EntityTemplate::AllColumns);
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      lookahead.Before(i);
+      ChangeTier(entities, changes[i].id, changes[i].tier, frame, events);
     }
+    stats.tier_changes += changes.size();
   }
 }
 

@@ -34,6 +34,7 @@ class LodProcessor {
  private:
   std::vector<std::optional<LodClassifier>> classifiers_;  // By template.
   std::vector<simd::Movement> movements_;
+  std::vector<EntityId> changed_ids_;
 };
 
 }  // namespace tickwell

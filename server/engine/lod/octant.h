@@ -1,54 +1,93 @@
+// The geometry of an octree. Space is a grid of cells whose size is a power of two, so that a
+// point's cell and every border are exact. A node of one cell divides its entities by the bits of
+// their ids instead, so that a crowd on one spot still makes small leaves.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
+#include "engine/limits.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
-// The region of one octree node. It is worked out on the way down, and not stored.
-//
-// An octant of the finest size divides its entities by the bits of their ids instead, so that a
-// crowd on one spot still makes small leaves.
+inline constexpr std::size_t kOctants = 8;
+
+// The root: a cube of 2^levels cells a side, around the origin.
+struct OctreeGrid {
+  // At this size its outermost cells reach out for ever.
+  static constexpr int kMostLevels = 50;
+
+  double cell_size = 1;
+  int levels = 1;
+};
+
+// The way from the root toward one entity.
+class OctreePath {
+ public:
+  OctreePath() = default;
+  OctreePath(const OctreeGrid& grid, EntityId id, const Position& point)
+      : id_(ToNumber(id)), level_(grid.levels) {
+    constexpr auto kFarthest =
+        static_cast<double>(std::int64_t{1} << (OctreeGrid::kMostLevels - 1));
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      auto cell = static_cast<std::int64_t>(
+          std::clamp(point[axis] / grid.cell_size, 1 - kFarthest, kFarthest - 1));
+      if (static_cast<double>(cell) * grid.cell_size > point[axis]) --cell;
+      cell_[axis] = static_cast<std::uint64_t>(cell + (std::int64_t{1} << (grid.levels - 1)));
+    }
+  }
+
+  // Before any step.
+  bool IsInsideRoot() const { return ((cell_[0] | cell_[1] | cell_[2]) >> level_) == 0; }
+
+  // Whether the other, of the same entity, has the same steps as this one has taken.
+  bool SharesStepsWith(const OctreePath& other) const {
+    const std::uint64_t differences =
+        (cell_[0] ^ other.cell_[0]) | (cell_[1] ^ other.cell_[1]) | (cell_[2] ^ other.cell_[2]);
+    return (differences >> std::max(level_, 0)) == 0;
+  }
+
+  // Returns the child to go to.
+  std::size_t Step() {
+    if (--level_ < 0) return (id_ >> (-3 * (level_ + 1))) % kOctants;
+    return ((cell_[0] >> level_) & 1) | ((cell_[1] >> level_) & 1) << 1 |
+           ((cell_[2] >> level_) & 1) << 2;
+  }
+
+  void SkipTo(const OctreePath& other) { level_ = other.level_; }
+
+ private:
+  std::array<std::uint64_t, kAxes> cell_{};
+  std::uint64_t id_ = 0;
+  int level_ = 0;  // Goes on below 0, and then counts the digits of the id that are used up.
+};
+
+// The region of one node. It is worked out on the way down, and not stored.
 class Octant {
  public:
-  static constexpr std::size_t kChildren = 8;
-
-  // The cube around the origin that is `halvings` halvings larger than `finest_size`.
-  static Octant Root(double finest_size, int halvings) {
-    Octant root;
-    root.halvings_left_ = halvings;
-    const double half = std::ldexp(finest_size, halvings - 1);
-    root.low_.fill(-half);
-    root.high_.fill(half);
-    return root;
-  }
-
-  bool Contains(const Position& point) const {
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      if (point[axis] < low_[axis] || point[axis] >= high_[axis]) return false;
-    }
-    return true;
-  }
-
-  std::size_t ChildFor(EntityId id, const Position& point) const {
-    if (halvings_left_ <= 0) return (ToNumber(id) >> (-3 * halvings_left_)) % kChildren;
-    std::size_t child = 0;
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      child |= (point[axis] >= Middle(axis) ? std::size_t{1} : 0) << axis;
-    }
-    return child;
+  explicit Octant(const OctreeGrid& root)
+      : size_(std::ldexp(root.cell_size, root.levels)), levels_(root.levels) {
+    corner_.fill(-size_ / 2);
+    const double reach = root.levels == OctreeGrid::kMostLevels ? kMaxMagnitude : 0;
+    low_.fill(std::min(-size_ / 2, -reach));
+    high_.fill(std::max(size_ / 2, reach));
   }
 
   Octant Child(std::size_t child) const {
     Octant octant = *this;
-    if (octant.halvings_left_-- <= 0) return octant;
+    if (octant.levels_-- <= 0) return octant;
+    octant.size_ /= 2;
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      const bool upper = ((child >> axis) & 1) != 0;
-      octant.low_[axis] = upper ? Middle(axis) : low_[axis];
-      octant.high_[axis] = upper ? high_[axis] : Middle(axis);
+      const double middle = corner_[axis] + octant.size_;
+      if (((child >> axis) & 1) != 0) {
+        octant.low_[axis] = octant.corner_[axis] = middle;
+      } else {
+        octant.high_[axis] = middle;
+      }
     }
     return octant;
   }
@@ -72,12 +111,11 @@ class Octant {
   }
 
  private:
-  double Middle(std::size_t axis) const { return (low_[axis] + high_[axis]) / 2; }
-
+  Position corner_{};  // On the grid. It is `low_`, but where that reaches out for ever.
   Position low_{};
   Position high_{};
-  int halvings_left_ =
-      0;  // Goes on below 0, and then counts the digits of the id that are used up.
+  double size_;
+  int levels_;
 };
 
 }  // namespace tickwell

@@ -44,41 +44,9 @@ void Viewers::TakeMovements(std::vector<simd::Movement>& movements) {
     if (destination != origin) movements.push_back({origin, destination});
   }
   origins_.clear();
-  if (!movements.empty()) Sort();
-}
-
-// Sweeps outward along the sorted axis, until the distance on that axis alone is too great.
-double Viewers::NearestSquaredDistance(const Position& point, double limit2) const {
-  double nearest = limit2;
-  const auto sweep = [&](auto viewer, const auto& end) {
-    for (; viewer != end; ++viewer) {
-      const double gap = point[sort_axis_] - (*viewer)[sort_axis_];
-      if (gap * gap >= nearest) return;
-      nearest = std::min(nearest, SquaredDistance(point, *viewer));
-    }
-  };
-  const auto middle = std::ranges::partition_point(
-      sorted_, [&](const Position& viewer) { return viewer[sort_axis_] < point[sort_axis_]; });
-  sweep(middle, sorted_.end());
-  sweep(std::make_reverse_iterator(middle), sorted_.rend());
-  return nearest;
-}
-
-// Along the axis on which the viewers are most spread out, since games differ on which way is up.
-void Viewers::Sort() {
-  sorted_.clear();
-  for (const auto& [name, viewer] : viewers_) sorted_.push_back(viewer.position);
-  if (sorted_.empty()) return;
-  double widest = -1;
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    const auto [low, high] =
-        std::ranges::minmax(sorted_, {}, [&](const Position& viewer) { return viewer[axis]; });
-    if (high[axis] - low[axis] > widest) {
-      widest = high[axis] - low[axis];
-      sort_axis_ = axis;
-    }
-  }
-  std::ranges::sort(sorted_, {}, [&](const Position& viewer) { return viewer[sort_axis_]; });
+  if (movements.empty()) return;
+  positions_.clear();
+  for (const auto& [name, viewer] : viewers_) positions_.push_back(viewer.position);
 }
 
 }  // namespace tickwell

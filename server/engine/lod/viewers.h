@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <map>
 #include <set>
@@ -35,23 +34,18 @@ class Viewers {
   // Removes those whose time to live has run out.
   void Expire(Micros now);
 
-  // Fills in the net movement of each viewer since the last call, and readies the two calls below.
+  // Fills in the net movement of each viewer since the last call, and brings `positions` up to
+  // date.
   void TakeMovements(std::vector<simd::Movement>& movements);
 
-  const std::vector<Position>& positions() const { return sorted_; }
-
-  // The least squared distance to any viewer, or `limit2` if that is less.
-  double NearestSquaredDistance(const Position& point, double limit2) const;
+  const std::vector<Position>& positions() const { return positions_; }
 
  private:
-  void Sort();
-
   ByName viewers_;
   std::uint64_t hash_ = 0;
   std::set<std::pair<Micros, std::string>> expiries_;
   std::map<std::string, Position> origins_;  // Of those that changed.
-  std::vector<Position> sorted_;
-  std::size_t sort_axis_ = 0;
+  std::vector<Position> positions_;
 };
 
 }  // namespace tickwell

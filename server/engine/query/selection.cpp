@@ -1,13 +1,14 @@
 #include "engine/query/selection.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <numeric>
 
-#include "engine/buffers.h"
 #include "engine/floating_point.h"
 #include "engine/problems.h"
 #include "engine/simd/kernels.h"
+#include "engine/simd/sort_ids.h"
 #include "engine/targets.h"
 
 namespace tickwell {
@@ -52,7 +53,9 @@ bool Selection::Matches(const EntityState& entity) const {
 
 simd::RowSet Selection::Matches(TileReader& tile) const {
   simd::RowSet rows =
-      near ? simd::FindWithin(near->center, near->radius * near->radius, tile.rows(), tile.size())
+      near ? simd::FindInBands({&near->center, 1},
+                               std::array{simd::Band{0, near->radius * near->radius}}, tile.rows(),
+                               tile.size())
            : simd::RowSet::FirstRows(tile.size());
   for (const auto& [slot, test] : tests) {
     if (rows.empty()) break;
@@ -77,7 +80,7 @@ Result<Selection> Select(const World& world, const QuerySpec& spec) {
   for (const std::string& key : spec.keys) {
     selection.ids.push_back(world.entities.keys().Find(key).value_or(kMissing));
   }
-  SortAndDropRepeats(selection.ids);
+  simd::SortIds(selection.ids);
   if (spec.tiers.empty()) selection.tiers.set();
   for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));
   if (!selection.slots.empty() || !selection.tests.empty()) {

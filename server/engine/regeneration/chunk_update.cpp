@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 
 #include "engine/hash/terms.h"
@@ -28,6 +29,7 @@ void MakeRoom(const DueChunk& due, std::size_t entities) {
 
 // The cells that a wake is sure to read.
 void PrefetchForWake(const EntityTemplate& kind, ConstRow row) {
+  Prefetch(row[*kind.wake_column]);
   Prefetch(row[kIdColumn]);
   if (kind.stamp_column) Prefetch(row[*kind.stamp_column]);
   for (const Threshold& threshold : kind.thresholds) {
@@ -39,11 +41,29 @@ void PrefetchForWake(const EntityTemplate& kind, ConstRow row) {
   }
 }
 
-void WakeEntities(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
-  Columns& rows = due.chunk.rows;
-  due.chunk.wakes.TakeDue({&rows[0][*due.cohort.kind->wake_column], rows.size()}, due.now,
-                          woken_rows);
-  for (const std::size_t row : woken_rows) PrefetchForWake(*due.cohort.kind, rows[row]);
+void FindDueRows(const DueChunk& due, WakeBuffers& buffers) {
+  const EntityTemplate& kind = *due.cohort.kind;
+  const Columns& rows = due.chunk.rows;
+  due.chunk.wakes.TakeDue(due.now, buffers.lines, buffers.rows);
+  buffers.rows.clear();
+  // The rows of a line may have been removed.
+  while (!buffers.lines.empty() && buffers.lines.back() * kRowsPerCacheLine >= rows.size())
+    buffers.lines.pop_back();
+  for (const std::size_t line : buffers.lines)
+    PrefetchForWake(kind, rows[line * kRowsPerCacheLine]);
+  for (const std::size_t line : buffers.lines) {
+    const std::size_t first = line * kRowsPerCacheLine;
+    const DueInLine found =
+        FindDue(&rows[first][*kind.wake_column], std::min(kRowsPerCacheLine, rows.size() - first),
+                static_cast<double>(due.now));
+    due.chunk.wakes.Note(first, found.least_of_rest);
+    for (unsigned bits = found.bits; bits != 0; bits &= bits - 1)
+      buffers.rows.push_back(
+          static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));
+  }
+}
+
+void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
   MakeRoom(due, woken_rows.size());
   const bool is_hashed = due.cohort.hash.is_kept();
   for (const std::size_t row : woken_rows) {
@@ -106,8 +126,12 @@ void UpdateChainedTile(const DueChunk& due, std::size_t first, RowsByThreshold& 
 }  // namespace
 
 // A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
-void UpdateChunk(const DueChunk& due, std::vector<std::uint16_t>& woken_rows) {
-  if (due.chunk.wakes.AnyDue(due.now)) WakeEntities(due, woken_rows);
+void UpdateChunk(const DueChunk& due, WakeBuffers& buffers) {
+  buffers.rows.clear();
+  if (due.chunk.wakes.AnyDue(due.now)) {
+    FindDueRows(due, buffers);
+    WakeEntities(due, buffers.rows);
+  }
   if (!due.cohort.kind->has_chained_rules) return;
   RowsByThreshold flipped;
   for (std::size_t first = 0; first < due.chunk.rows.size(); first += simd::kTileRows) {

@@ -20,8 +20,14 @@ struct DueChunk {
   HashSums& hash_change;  // For the cohort, which other threads share.
 };
 
-// The entity loop. It updates the entities whose wake time has come, which it lists in
-// `woken_rows`, and applies chained rules to the rest. Threads may run it on different chunks.
-void UpdateChunk(const DueChunk& due, std::vector<std::uint16_t>& woken_rows);
+// Room to work in, which is kept from frame to frame.
+struct WakeBuffers {
+  std::vector<std::uint16_t> lines;
+  std::vector<std::uint16_t> rows;  // Those that were woken.
+};
+
+// The entity loop. It updates the entities whose wake time has come, and applies chained rules to
+// the rest. Threads may run it on different chunks.
+void UpdateChunk(const DueChunk& due, WakeBuffers& buffers);
 
 }  // namespace tickwell

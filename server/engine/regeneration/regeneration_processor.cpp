@@ -4,13 +4,13 @@
 
 #include "engine/buffers.h"
 #include "engine/hash/terms.h"
-#include "engine/regeneration/chunk_update.h"
 
 namespace tickwell {
 namespace {
 
 constexpr std::size_t kNanosPerChainedRow = 1;
 constexpr std::size_t kNanosPerWokenChunk = 1'000;
+constexpr std::size_t kWokenChunksInTask = 8;
 
 }  // namespace
 
@@ -29,20 +29,13 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
     if (frame.end > cohort.updated_at) AddTasks(cohort, frame.end);
   }
 
-  workers.Run(task_count_, estimated_nanos_, [&](std::size_t i) {
-    Task& task = tasks_[i];
-    task.woken_rows.clear();
-    Recycle(task.events);
-    task.hash_change = {};
-    UpdateChunk(
-        {*task.cohort, *task.chunk, entities.effects(), frame.end, task.events, task.hash_change},
-        task.woken_rows);
-  });
+  workers.Run(task_count_, estimated_nanos_,
+              [&](std::size_t i) { RunTask(tasks_[i], entities.effects(), frame.end); });
 
   for (const Task& task : std::span(tasks_).first(task_count_)) {
     events.insert(events.end(), task.events.begin(), task.events.end());
-    task.cohort->hash.Add(task.hash_change, 2 * task.woken_rows.size(), task.cohort->size);
-    stats.entities_woken += task.woken_rows.size();
+    task.cohort->hash.Add(task.hash_change, 2 * task.entities_woken, task.cohort->size);
+    stats.entities_woken += task.entities_woken;
   }
   const std::uint64_t hash_of_time = HashOfTime(frame.end);
   for (Cohort* cohort : due_cohorts_) {
@@ -54,13 +47,27 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
 void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   const bool chained = cohort.kind->has_chained_rules;
   if (chained) cohort.hash.Drop();
+  Task* task = nullptr;
   for (Chunk& chunk : cohort.chunks) {
     if (!chained && !chunk.wakes.AnyDue(now)) continue;
-    if (task_count_ == tasks_.size()) tasks_.emplace_back();
-    Task& task = tasks_[task_count_++];
-    task.cohort = &cohort;
-    task.chunk = &chunk;
+    if (task == nullptr || task->chunks.size() == (chained ? 1 : kWokenChunksInTask)) {
+      if (task_count_ == tasks_.size()) tasks_.emplace_back();
+      task = &tasks_[task_count_++];
+      task->cohort = &cohort;
+      task->chunks.clear();
+    }
+    task->chunks.push_back(&chunk);
     estimated_nanos_ += chained ? chunk.rows.size() * kNanosPerChainedRow : kNanosPerWokenChunk;
+  }
+}
+
+void RegenerationProcessor::RunTask(Task& task, EffectTable& effects, Micros now) {
+  Recycle(task.events);
+  task.entities_woken = 0;
+  task.hash_change = {};
+  for (Chunk* chunk : task.chunks) {
+    UpdateChunk({*task.cohort, *chunk, effects, now, task.events, task.hash_change}, task.buffers);
+    task.entities_woken += task.buffers.rows.size();
   }
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "engine/event.h"
 #include "engine/frame_stats.h"
 #include "engine/lod/schedule.h"
+#include "engine/regeneration/chunk_update.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/entity_store.h"
 #include "engine/workers.h"
@@ -22,16 +22,19 @@ class RegenerationProcessor {
            std::vector<Event>& events, FrameStats& stats);
 
  private:
-  // The work on one chunk. Tasks are kept from frame to frame for the sake of their buffers.
-  struct Task {
+  // The work on some chunks of one cohort. Tasks are kept from frame to frame for the sake of their
+  // buffers. Each has cache lines of its own, since threads work on neighbours.
+  struct alignas(64) Task {
     Cohort* cohort = nullptr;
-    Chunk* chunk = nullptr;
-    std::vector<std::uint16_t> woken_rows;
+    std::vector<Chunk*> chunks;
+    WakeBuffers buffers;
     std::vector<Event> events;
+    std::size_t entities_woken = 0;
     HashSums hash_change;
   };
 
   void AddTasks(Cohort& cohort, Micros now);
+  static void RunTask(Task& task, EffectTable& effects, Micros now);
 
   std::vector<Task> tasks_;
   std::size_t task_count_ = 0;

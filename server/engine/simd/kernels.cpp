@@ -126,13 +126,6 @@ void ApplyChainedRuleKernel(const Rule& shared_rule, Row rows, std::size_t count
   }
 }
 
-double LeastKernel(std::span<const double> values) {
-  Vec least = Splat(kInfinity);
-  for (std::size_t i = 0; i < values.size(); i += hn::Lanes(Tag()))
-    least = hn::Min(least, Load(&values[i]));
-  return hn::GetLane(hn::MinOfLanes(Tag(), least));
-}
-
 RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count) {
   const double limit = test.limit;
   switch (test.relation) {
@@ -152,9 +145,19 @@ RowSet CompareKernel(const Comparison& test, const double* values, std::size_t c
   return {};
 }
 
-RowSet FindWithinKernel(const Position& center, double radius2, ConstRow rows, std::size_t count) {
+RowSet FindInBandsKernel(std::span<const Position> centers, std::span<const Band> bands,
+                         ConstRow rows, std::size_t count) {
   return Select(count, [&](std::size_t i) HWY_ATTR {
-    return hn::Le(SquaredDistances(rows + i, center), Splat(radius2));
+    Mask inside = hn::FirstN(Tag(), 0);
+    for (const Position& center : centers) {
+      const Vec distances2 = SquaredDistances(rows + i, center);
+      for (const auto& [low2, high2] : bands) {
+        inside = hn::Or(inside,
+                        hn::And(hn::Ge(distances2, Splat(low2)), hn::Le(distances2, Splat(high2))));
+      }
+      if (hn::AllTrue(Tag(), inside)) break;
+    }
+    return inside;
   });
 }
 
@@ -184,9 +187,8 @@ namespace tickwell::simd {
 
 HWY_EXPORT(EvaluateRunsKernel);
 HWY_EXPORT(ApplyChainedRuleKernel);
-HWY_EXPORT(LeastKernel);
 HWY_EXPORT(CompareKernel);
-HWY_EXPORT(FindWithinKernel);
+HWY_EXPORT(FindInBandsKernel);
 HWY_EXPORT(FindCrossingsKernel);
 
 void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
@@ -199,14 +201,13 @@ void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const doubl
   HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
 }
 
-double Least(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(LeastKernel)(values); }
-
 RowSet Compare(const Comparison& test, const double* values, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count);
 }
 
-RowSet FindWithin(const Position& center, double radius2, ConstRow rows, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(FindWithinKernel)(center, radius2, rows, count);
+RowSet FindInBands(std::span<const Position> centers, std::span<const Band> bands, ConstRow rows,
+                   std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(FindInBandsKernel)(centers, bands, rows, count);
 }
 
 RowSet FindCrossings(std::span<const Movement> movements, std::span<const double> reaches2,

@@ -31,14 +31,18 @@ void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes t
 void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
                       RowTimes from, Micros to);
 
-// The least of the values, which must fill whole cache lines.
-double Least(std::span<const double> values);
-
 // The rows of a tile whose value passes the test.
 RowSet Compare(const Comparison& test, const double* values, std::size_t count);
 
-// The rows of a tile that are no farther from `center` than the squared distance.
-RowSet FindWithin(const Position& center, double radius2, ConstRow rows, std::size_t count);
+// The squared distances from `low2` to `high2`, both included.
+struct Band {
+  double low2 = 0;
+  double high2 = 0;
+};
+
+// The rows of a tile that lie in some band around some center.
+RowSet FindInBands(std::span<const Position> centers, std::span<const Band> bands, ConstRow rows,
+                   std::size_t count);
 
 // A point that went from one place to another. Either place may be infinitely far away.
 struct Movement {

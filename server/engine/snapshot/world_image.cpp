@@ -101,7 +101,8 @@ void WorldImage::CopySideTables(World& world) {
   for (const auto& [id, key] : world.entities.keys().by_id()) keys_.emplace_back(id, key);
   for (const EntityTemplate& kind : world.config.templates) {
     if (!kind.lod) continue;
-    for (const auto& [id, tier] : world.lod.ClassifierOf(kind)->pins()) pins_.push_back({id, tier});
+    for (const auto& [id, tier] : world.lod.ClassifierOf(kind)->pins().by_id())
+      pins_.push_back({id, tier});
   }
   effects_.reserve(world.entities.effects().by_id().size());
   for (const auto& [id, active] : world.entities.effects().by_id()) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/storage/prefetch.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -29,6 +30,10 @@ class Directory {
   Location Find(EntityId id) const {
     const Page* page = PageOf(ToNumber(id));
     return page != nullptr ? page->locations[ToNumber(id) % kPageIds] : Location();
+  }
+
+  void PrefetchLocation(EntityId id) const {
+    if (const Page* page = PageOf(ToNumber(id))) Prefetch(page->locations[ToNumber(id) % kPageIds]);
   }
 
   // The least id in use that is greater than `id`.

@@ -36,6 +36,7 @@ class EntityStore {
   std::span<const Cohort> CohortsOf(const EntityTemplate& kind) const;
 
   bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
+  void PrefetchLocation(EntityId id) const { directory_.PrefetchLocation(id); }
   std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }
 
   // The entity must exist.

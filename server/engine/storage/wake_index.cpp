@@ -1,56 +1,48 @@
 #include "engine/storage/wake_index.h"
 
-#include <algorithm>
+#include <bit>
 
-#include "engine/simd/kernels.h"
-#include "engine/storage/columns.h"
 #include "engine/storage/prefetch.h"
 
 namespace tickwell {
 
-void WakeIndex::Note(std::size_t row, double wake) {
-  const std::size_t block = row / kBlockRows;
-  if (block >= earliest_in_block_.size()) {
-    earliest_in_block_.resize((block / kRowsPerCacheLine + 1) * kRowsPerCacheLine, kInfinity);
+// Level by level, so that the cache misses of each overlap.
+void WakeIndex::TakeDue(Micros now, std::vector<std::uint16_t>& lines,
+                        std::vector<std::uint16_t>& spare) {
+  earliest_ = kInfinity;
+  lines.clear();
+  for (std::size_t node = 0; node < levels_.back().size(); ++node)
+    TakeDueOfNode(kLevels - 1, node, static_cast<double>(now), lines);
+  for (std::size_t level = kLevels - 1; level-- > 0;) {
+    lines.swap(spare);
+    lines.clear();
+    for (const std::size_t node : spare) Prefetch(levels_[level][node].bounds[0]);
+    for (const std::size_t node : spare)
+      TakeDueOfNode(level, node, static_cast<double>(now), lines);
   }
-  earliest_in_block_[block] = std::min(earliest_in_block_[block], wake);
-  earliest_ = std::min(earliest_, wake);
 }
 
-void WakeIndex::TakeDue(std::span<const double> wakes, Micros now,
-                        std::vector<std::uint16_t>& rows) {
-  const Comparison is_due{Relation::kAtMost, static_cast<double>(now)};
-  const auto block_at = [&](std::size_t block) {
-    const auto rest = wakes.subspan(std::min(block * kBlockRows, wakes.size()));
-    return rest.first(std::min(kBlockRows, rest.size()));
-  };
-  const auto for_each_due_block = [&](const auto& visit) {
-    for (std::size_t first = 0; first < earliest_in_block_.size(); first += simd::kTileRows) {
-      const std::size_t count = std::min(simd::kTileRows, earliest_in_block_.size() - first);
-      simd::Compare(is_due, &earliest_in_block_[first], count).ForEach([&](std::size_t i) {
-        visit(first + i);
-      });
-    }
-  };
+void WakeIndex::Grow(std::size_t line) {
+  Node empty{};
+  empty.bounds.fill(kInfinity);
+  std::size_t last_node = line;
+  for (std::vector<Node>& level : levels_) {
+    last_node /= kFanOut;
+    level.resize(last_node + 1, empty);
+  }
+}
 
-  // The blocks are far apart and cold. Asking for them all first lets the misses overlap.
-  for_each_due_block([&](std::size_t block) {
-    const std::span<const double> times = block_at(block);
-    for (std::size_t i = 0; i < times.size(); i += kRowsPerCacheLine) Prefetch(times[i]);
-  });
-  for_each_due_block([&](std::size_t block) {
-    const std::span<const double> times = block_at(block);
-    double earliest = kInfinity;
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      if (is_due.HoldsFor(times[i])) {
-        rows.push_back(static_cast<std::uint16_t>(block * kBlockRows + i));
-      } else {
-        earliest = std::min(earliest, times[i]);
-      }
-    }
-    earliest_in_block_[block] = earliest;
-  });
-  earliest_ = simd::Least(earliest_in_block_);
+// The bounds above the node have been forgotten.
+void WakeIndex::TakeDueOfNode(std::size_t level, std::size_t node, double now,
+                              std::vector<std::uint16_t>& due) {
+  auto& bounds = levels_[level][node].bounds;
+  const DueInLine found = FindDue(bounds.data(), kFanOut, now);
+  for (unsigned bits = found.bits; bits != 0; bits &= bits - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(bits));
+    bounds[i] = kInfinity;
+    due.push_back(static_cast<std::uint16_t>(node * kFanOut + i));
+  }
+  Lower(level + 1, node, found.least_of_rest);
 }
 
 }  // namespace tickwell

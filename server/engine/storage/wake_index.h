@@ -1,32 +1,75 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
+#include "engine/storage/columns.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
-// Finds the rows of a chunk whose wake time has come without reading the others. It keeps a lower
-// bound on the wake times of the whole chunk, and of each block of rows. A bound that is too low
-// costs one needless look, which corrects it, so postponing or removing a row needs no upkeep.
+// Finds the rows of a chunk whose wake time has come without reading the others. It is a tree of
+// lower bounds, each node a cache line: one for each line of rows, one for each line of those, and
+// so on. A bound that is too low costs one needless look, which corrects it, so postponing or
+// removing a row needs no upkeep.
 class WakeIndex {
  public:
   bool AnyDue(Micros now) const { return earliest_ <= static_cast<double>(now); }
 
   // To be called whenever a row gets a wake time.
-  void Note(std::size_t row, double wake);
+  void Note(std::size_t row, double wake) {
+    const std::size_t line = row / kFanOut;
+    if (line / kFanOut >= levels_[0].size()) Grow(line);
+    Lower(0, line, wake);
+  }
 
-  // Appends the rows of `wakes` that are due, and forgets them: Note must give each its next time.
-  void TakeDue(std::span<const double> wakes, Micros now, std::vector<std::uint16_t>& rows);
+  // Lists the lines of kRowsPerCacheLine rows that may have a due one, in order, and forgets them:
+  // Note must give each its next time. `spare` is room to work in.
+  void TakeDue(Micros now, std::vector<std::uint16_t>& lines, std::vector<std::uint16_t>& spare);
 
  private:
-  static constexpr std::size_t kBlockRows = 32;
+  static constexpr std::size_t kFanOut = kRowsPerCacheLine;
+  static constexpr std::size_t kLevels = 3;
+
+  struct alignas(64) Node {
+    std::array<double, kFanOut> bounds;
+  };
+
+  void Lower(std::size_t level, std::size_t index, double wake) {
+    for (; level < kLevels; ++level, index /= kFanOut) {
+      double& bound = levels_[level][index / kFanOut].bounds[index % kFanOut];
+      bound = std::min(bound, wake);
+    }
+    earliest_ = std::min(earliest_, wake);
+  }
+
+  void Grow(std::size_t line);
+  void TakeDueOfNode(std::size_t level, std::size_t node, double now,
+                     std::vector<std::uint16_t>& due);
 
   double earliest_ = kInfinity;
-  std::vector<double> earliest_in_block_;  // Padded for the kernels.
+  std::array<std::vector<Node>, kLevels> levels_;
 };
+
+// Of one cache line of wake times.
+struct DueInLine {
+  unsigned bits = 0;  // Those that are due.
+  double least_of_rest = kInfinity;
+};
+
+// It has no branch that depends on the times, as none could be predicted.
+inline DueInLine FindDue(const double* wakes, std::size_t count, double now) {
+  DueInLine found;
+  for (std::size_t i = 0; i < count; ++i) {
+    const unsigned is_due = wakes[i] <= now ? 1 : 0;
+    found.bits |= is_due << i;
+    const std::array<double, 2> choices = {wakes[i], kInfinity};
+    found.least_of_rest = std::min(found.least_of_rest, choices[is_due]);
+  }
+  return found;
+}
 
 }  // namespace tickwell

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/units.h"
+
+namespace tickwell::simd {
+
+// As SortAndDropRepeats, and several times faster on a long list.
+void SortIds(std::vector<EntityId>& ids);
+
+}  // namespace tickwell::simd
