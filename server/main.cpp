@@ -77,6 +77,7 @@ Status Serve(const Flags& flags) {
     outcome = [&]() -> Status {
       TICKWELL_RETURN_IF_ERROR(host.OpenStoredWorlds());
       if (file.config) TICKWELL_RETURN_IF_ERROR(SetUpDefaultWorld(host, file, flags.config_file));
+      host.StartClocks();
       TICKWELL_ASSIGN_OR_RETURN(const rpc::ListenAddress address, server.Listen(wanted));
       spdlog::info("listening on {}", address.ToString());
       main_thread.run();

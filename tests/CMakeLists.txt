@@ -41,7 +41,7 @@ function(tickwell_test name)
   add_executable(${name} ${test_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${test_LIBRARIES})
   # The time goes into compiling a test, not into running it.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
+  target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   gtest_discover_tests(${name}
     DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

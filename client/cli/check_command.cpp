@@ -24,6 +24,7 @@ struct Finding {
 };
 
 constexpr const char* kDamaged = "damaged";
+constexpr const char* kUnreadable = "unreadable";
 
 Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, bool repairs) {
   const auto world = journal::RecoverWorld(directory.FolderOf(name), {});
@@ -37,7 +38,8 @@ Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, b
                          : "")};
   }
   const std::string damage = world.status().message();
-  if (!repairs || world.status().code() != StatusCode::kDataLoss) return {name, kDamaged, damage};
+  if (world.status().code() != StatusCode::kDataLoss) return {name, kUnreadable, damage};
+  if (!repairs) return {name, kDamaged, damage};
   const auto repair = journal::RepairWorld(directory, name);
   if (!repair.ok())
     return {name, kDamaged, fmt::format("{}; {}", damage, repair.status().message())};
@@ -70,7 +72,10 @@ Status Check(const Context& context) {
       journal::DataDirectory::OpenAsItIs(journal::PosixFileSystem(), arguments.file);
   TICKWELL_RETURN_IF_ERROR(AsFileError(directory.status()));
   TICKWELL_ASSIGN_OR_RETURN(std::vector<std::string> names, (*directory)->WorldNames());
+  std::string text =
+      fmt::format("{} has {}", arguments.file, CountOf(names.size(), "world", "worlds"));
   if (!arguments.world.empty()) {
+    text += ", of which only the one that was named is checked";
     if (std::ranges::count(names, arguments.world) == 0)
       return Refusal(StatusCode::kNotFound, "{} has no world {}", arguments.file,
                      Quoted(arguments.world));
@@ -83,15 +88,18 @@ Status Check(const Context& context) {
     findings.push_back(CheckWorld(**directory, name, arguments.repair));
   if (arguments.world.empty()) CheckRequestFile(**directory, arguments.repair, findings);
 
-  std::string text =
-      fmt::format("{} has {}", arguments.file, CountOf(names.size(), "world", "worlds"));
   Table table{{"world", "state", "detail"}};
   for (const auto& [subject, verdict, detail] : findings) {
     text += fmt::format("\n{}: {}: {}", subject, verdict, detail);
     table.rows.push_back({subject, verdict, detail});
   }
   PrintResult(arguments.format, text, table);
-  if (std::ranges::count(findings, kDamaged, &Finding::verdict) == 0) return {};
+  const auto found = [&](const char* verdict) {
+    return std::ranges::count(findings, verdict, &Finding::verdict) > 0;
+  };
+  if (!found(kDamaged))
+    return found(kUnreadable) ? Status(StatusCode::kInternal, "not every world could be read")
+                              : Status();
   return {
       StatusCode::kDataLoss,
       arguments.repair

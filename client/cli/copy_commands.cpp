@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <fstream>
 #include <iostream>
+#include <stop_token>
 #include <string>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "cli/commands.h"
@@ -60,6 +64,28 @@ class PieceWriter {
   Status failure_;
 };
 
+// How far a recording has come, for another thread to see.
+struct Written {
+  std::atomic<std::uint64_t> sequence = 0;
+  std::atomic<std::uint64_t> tick = 0;
+
+  bool IsBefore(const v1::ResponseHeader& header) const {
+    return sequence < header.sequence() || tick < header.tick();
+  }
+};
+
+// So that a recording has every change that was acknowledged before it was interrupted. A long step
+// is not waited for.
+void AwaitThePresent(const Context& context, const Written& written) {
+  constexpr std::chrono::seconds kMostWait(2);
+  const Client client({.address = context.arguments.server, .timeout = kMostWait, .retry_for = {}});
+  const auto world = client.GetWorld(context.NewRequest<v1::GetWorldRequest>());
+  const auto deadline = std::chrono::steady_clock::now() + kMostWait;
+  while (world.ok() && written.IsBefore(world->header()) &&
+         std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
 Result<v1::Clock> ParseClockOption(const std::string& text) {
   if (text.empty()) return v1::CLOCK_UNSPECIFIED;
   TICKWELL_ASSIGN_OR_RETURN(
@@ -103,12 +129,21 @@ Status Record(const Context& context) {
 
   const Interrupts interrupts;
   TICKWELL_ASSIGN_OR_RETURN(PieceWriter file, PieceWriter::Open(arguments.out));
+  Written written;
+  std::stop_source stop;
+  const std::stop_callback on_interrupt(interrupts.token(), [&] {
+    if (arguments.follow) AwaitThePresent(context, written);
+    stop.request_stop();
+  });
   const auto write = [&](const v1::FilePiece& piece) {
     if (arguments.follow && !file.may_end() && !piece.ending().empty())
       std::cerr << "recording from tick " << piece.first_tick() << "; Ctrl-C ends it\n";
-    return file.Write(piece);
+    const bool goes_on = file.Write(piece);
+    written.sequence = file.last().last_sequence();
+    written.tick = file.last().last_tick();
+    return goes_on;
   };
-  const Status outcome = context.client.Record(request, write, interrupts.token());
+  const Status outcome = context.client.Record(request, write, stop.get_token());
   // What was recorded before a server went away is worth keeping.
   if (!file.may_end()) TICKWELL_RETURN_IF_ERROR(outcome);
   TICKWELL_ASSIGN_OR_RETURN(const Table table, file.Commit(arguments.out));
@@ -118,8 +153,9 @@ Status Record(const Context& context) {
                           last.last_tick(), WorldName(arguments), arguments.out),
               table);
   if (!arguments.follow && last.first_tick() == last.last_tick() && last.last_tick() > 0)
-    std::cerr << "(the server has no journal of earlier ticks; --follow records those to come)\n";
-  return outcome;
+    std::cerr << "(this world has no journal from before that tick)\n";
+  if (outcome.code() != StatusCode::kUnavailable) return outcome;
+  return {outcome.code(), "the recording ends there, since the server has gone"};
 }
 
 Status Restore(const Context& context) {

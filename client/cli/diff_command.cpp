@@ -16,15 +16,18 @@ namespace {
 
 Table DifferenceTable() { return {{"tick", "entity", "field", "a", "b"}}; }
 
-void PrintDivergence(Format format, const journal::Divergence& divergence, std::uint64_t tick) {
+void PrintDivergence(Format format, const journal::Divergence& divergence, std::uint64_t tick,
+                     bool share_a_tick) {
   const auto& [fields, entities] = divergence.differences;
   Table table = DifferenceTable();
   for (const auto& [id, field, a, b] : fields) {
     table.rows.push_back({tick, id ? Cell(ToNumber(*id)) : Cell(""), field, a, b});
   }
   PrintResult(format,
-              fmt::format("they first differ at tick {}{}, in {}{}", tick,
-                          divergence.is_after_commands ? "" : ", right after its frame",
+              fmt::format("{} tick {}{}, in {}{}",
+                          share_a_tick ? "they first differ at"
+                                       : "they have no tick in common, and differ after",
+                          tick, divergence.is_after_commands ? "" : ", right after its frame",
                           entities > 0 ? CountOf(entities, "entity", "entities") : "no entity",
                           entities > 1 ? "; the first is shown" : ""),
               table);
@@ -53,20 +56,23 @@ Status Diff(const Context& context) {
   TICKWELL_RETURN_IF_ERROR(CheckReproduced(arguments.other_file, *b));
 
   const World& world = a->state().world;
-  const bool configs_differ = world.config.hash != b->state().world.config.hash;
+  const World& other = b->state().world;
+  const bool configs_differ = world.config.hash != other.config.hash;
   if (configs_differ) {
     for (const std::string& change : wire::DiffConfigs(a->state().config, b->state().config))
       std::cerr << "config: " << change << '\n';
   }
   if (divergence) {
-    PrintDivergence(arguments.format, *divergence, std::min(world.tick, b->state().world.tick));
+    PrintDivergence(arguments.format, *divergence, std::min(world.tick, other.tick),
+                    world.tick == other.tick);
     return {StatusCode::kFailedPrecondition, "the two differ"};
   }
-  const bool a_goes_on = a->replayer().has_frames();
-  const std::string rest =
-      a_goes_on || b->replayer().has_frames()
-          ? ", after which only " + (a_goes_on ? arguments.file : arguments.other_file) + " goes on"
-          : "";
+  const bool one_goes_on = a->replayer().has_frames() || b->replayer().has_frames() ||
+                           !Compare(world, other).fields.empty();
+  const bool a_goes_on = a->replayer().has_frames() ||
+                         (!b->replayer().has_frames() && a->state().sequence > b->state().sequence);
+  const std::string& longer = a_goes_on ? arguments.file : arguments.other_file;
+  const std::string rest = one_goes_on ? ", after which only " + longer + " goes on" : "";
   PrintResult(arguments.format, fmt::format("their states agree up to tick {}{}", world.tick, rest),
               DifferenceTable());
   return configs_differ ? Status(StatusCode::kFailedPrecondition, "their configs differ")

@@ -19,7 +19,7 @@ Interrupts::Interrupts()
     : poller_([this](const std::stop_token& ending) {
         while (!is_interrupted && !ending.stop_requested())
           std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        source_.request_stop();
+        if (is_interrupted) source_.request_stop();
       }) {
   for (const int signal : kStopSignals)
     std::signal(signal, [](int /*signal*/) { is_interrupted = true; });

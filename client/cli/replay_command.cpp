@@ -104,6 +104,8 @@ Status Verify(const Arguments& arguments, journal::Player& player, std::uint64_t
                           arguments.out.empty() ? "" : "; saved " + arguments.out),
               {{"first_tick", "tick", "time", "hash", "hashes_reproduced"},
                {{first_tick, state.world.tick, state.Header().time(), hash, hashes}}});
+  if (const auto since = player.replayer().UncheckedSince())
+    std::cerr << fmt::format("(there was no hash to check after that of tick {})\n", *since);
   return {};
 }
 
@@ -119,6 +121,9 @@ Status TryConfig(const Arguments& arguments, journal::Player& player, std::uint6
     tried.CountEvents(trial.state().log);
   };
   const auto after_change = [&] {
+    if (player.replayer().record().has_update_config())
+      std::cerr << fmt::format("(the trial leaves out the reload after tick {})\n",
+                               player.state().world.tick);
     trial.TryChange(player.replayer().record());
     count_events();
   };

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <iostream>
 #include <string>
 
 #include "cli/commands.h"
@@ -61,10 +63,14 @@ Status ListWorlds(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.ListWorlds({}));
   Table table{{"world", "entities", "clock", "paused", "tick", "time", "problem"}};
   for (const v1::WorldSummary& world : reply.worlds()) {
-    table.rows.push_back({world.name(), std::uint64_t{world.entity_count()},
-                          world.has_header() ? NameOf(world.clock()) : "",
+    table.rows.push_back({world.name(), std::uint64_t{world.entity_count()}, NameOf(world.clock()),
                           world.paused() ? "yes" : "no", world.header().tick(),
                           world.header().time(), world.problem()});
+    if (!world.has_header())
+      std::fill(table.rows.back().begin() + 1, table.rows.back().end() - 1, "");
+    if (context.arguments.format != Format::kTable || world.problem().empty()) continue;
+    table.rows.back().back() = world.has_header() ? "read-only" : "closed";
+    std::cerr << world.problem() << '\n';
   }
   Print(context.arguments.format, reply,
         table.rows.empty() ? "there are no worlds; make one with `tickwell create FILE`" : "",

@@ -9,10 +9,25 @@ namespace tickwell::host {
 namespace {
 
 constexpr std::size_t kMostBytesBehind = std::size_t{64} << 20;
+constexpr std::size_t kBytesInPart = std::size_t{1} << 20;
+
+std::size_t BytesOf(const v1::ChangeRecord& record) {
+  return sizeof(record) + record.ByteSizeLong();
+}
 
 void EndWith(Follower& follower, Status reason) { follower = {.end = std::move(reason)}; }
 
 }  // namespace
+
+v1::SavedChanges Follower::TakeSome() {
+  v1::SavedChanges some;
+  for (const std::size_t before = bytes; !changes.empty() && before - bytes < kBytesInPart;
+       changes.pop_front()) {
+    bytes -= BytesOf(changes.front());
+    *some.add_changes() = std::move(changes.front());
+  }
+  return some;
+}
 
 std::shared_ptr<Follower> Followers::Add(std::uint32_t hash_interval) {
   std::erase_if(followers_, [](const auto& follower) { return follower.expired(); });
@@ -30,8 +45,8 @@ void Followers::Append(const v1::ChangeRecord& record) {
                           "the recording has fallen 64 MiB behind the world; read it faster"});
       return true;
     }
-    *follower->changes.add_changes() = record;
-    follower->bytes += record.SpaceUsedLong();
+    follower->changes.push_back(record);
+    follower->bytes += BytesOf(record);
     return false;
   });
 }

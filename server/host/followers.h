@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -13,9 +14,12 @@ namespace tickwell::host {
 // The changes that one recording has yet to take from a running world.
 struct Follower {
   std::uint32_t hash_interval = 1;
-  v1::SavedChanges changes;
+  std::deque<v1::ChangeRecord> changes;
   std::size_t bytes = 0;
   Status end;  // Why there will be no more.
+
+  // The oldest, as many as make one part of a file.
+  v1::SavedChanges TakeSome();
 };
 
 // Those of one world. They belong to its strand, and one leaves by letting go of its pointer.

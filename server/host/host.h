@@ -27,6 +27,9 @@ class Host {
 
   // Comes first, and blocks.
   Status OpenStoredWorlds() { return registry_.OpenStoredWorlds(); }
+  // Until this, no world catches up on its downtime or runs in real time, so that its config can be
+  // settled first.
+  void StartClocks() { registry_.StartClocks(); }
 
   void CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response,
                    Done done);

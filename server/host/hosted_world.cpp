@@ -28,13 +28,24 @@ std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const st
     return world;
   }
   world->TakeState(std::move(opened->state));
-  world->OnStrand([&self = *world, backlog = opened->backlog, store = opened->store,
-                   downtime = opened->downtime_to_run] { self.Begin(backlog, store, downtime); });
+  world->store_ = std::move(opened->store);
+  world->down_since_ = opened->down_since;
+  world->OnStrand([&self = *world, backlog = opened->backlog] { self.Begin(backlog); });
   return world;
 }
 
 HostedWorld::HostedWorld(const Context& context, const std::string& name)
     : context_(context), strand_(context.io.get_executor()), listing_(name) {}
+
+void HostedWorld::StartClock() {
+  OnStrand([this] {
+    is_clock_started_ = true;
+    if (suspensions_ > 0 || !state_) return;
+    const Micros downtime = down_since_ ? DowntimeToRun(context_, *state_, *down_since_) : 0;
+    if (downtime > 0) RunRealTimeFrame(downtime);
+    AfterTurn();
+  });
+}
 
 void HostedWorld::Submit(calls::Job job, Done done, IsAbandoned is_abandoned) {
   OnStrand([this, call = Call{std::move(job), std::move(done), std::move(is_abandoned)}]() mutable {
@@ -107,13 +118,12 @@ void HostedWorld::TakeState(calls::WorldState state) {
   state_ = std::move(state);
 }
 
-void HostedWorld::Begin(Backlog backlog, std::shared_ptr<journal::WorldStore> store,
-                        Micros downtime) {
-  if (store) {
+void HostedWorld::Begin(Backlog backlog) {
+  if (store_) {
     const Executor on_strand = [strand = strand_](auto task) {
       boost::asio::post(strand, std::move(task));
     };
-    keeper_ = std::make_shared<WorldKeeper>(context_, std::move(store), backlog, on_strand,
+    keeper_ = std::make_shared<WorldKeeper>(context_, store_, backlog, on_strand,
                                             Ring(&HostedWorld::TendStore));
   }
   MatchRecorder();
@@ -124,7 +134,6 @@ void HostedWorld::Begin(Backlog backlog, std::shared_ptr<journal::WorldStore> st
     RunFirstCall();
     return;
   }
-  if (downtime > 0) RunRealTimeFrame(downtime);
   AfterTurn();
 }
 
@@ -185,7 +194,7 @@ void HostedWorld::RecordChanges(WallTime start) {
 
 // Brings all that goes by the world's state up to date with it.
 void HostedWorld::AfterTurn() {
-  real_time_->Match(*state_);
+  if (is_clock_started_) real_time_->Match(*state_);
   log_->Update(*state_);
   const std::pair moment(state_->sequence, state_->world.tick);
   if (std::exchange(observed_moment_, moment) != moment) NotifyObservers();
@@ -232,7 +241,8 @@ void HostedWorld::FallBackToStored(const Status& refusal) {
   if (!keeper_ || suspensions_ > 0) return;
   StopWork([self = shared_from_this(), this, refusal] {
     if (!state_ || --suspensions_ > 0) return;
-    auto stored = ReopenReadOnly(context_, std::exchange(keeper_, nullptr)->store(), refusal);
+    keeper_.reset();
+    auto stored = ReopenReadOnly(context_, *store_, refusal);
     if (!stored.ok()) {
       ++suspensions_;
       EndEverything(stored.status());

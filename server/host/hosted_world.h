@@ -37,6 +37,10 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
                                             Result<OpenedWorld> opened);
   HostedWorld(const Context& context, const std::string& name);
 
+  // Catches up on any downtime, and lets real time run. Until then it only takes jobs. Call it
+  // once.
+  void StartClock();
+
   void Submit(calls::Job job, Done done, IsAbandoned is_abandoned = {});
 
   // Holds up all jobs and frames for good, and calls `on_idle` when its files are at rest.
@@ -58,8 +62,8 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   // Calls `notify` once, after the next change or closing, if `owner` still lives.
   void AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify);
   std::shared_ptr<Follower> Follow(std::uint32_t hash_interval);
-  // Null unless its changes are stored.
-  journal::WorldStore* store() { return keeper_ ? &keeper_->store() : nullptr; }
+  // Null unless it has a journal.
+  journal::WorldStore* store() { return store_.get(); }
 
  private:
   struct Call {
@@ -71,7 +75,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
 
   std::function<void()> Ring(void (HostedWorld::*handler)());
   void TakeState(calls::WorldState state);
-  void Begin(Backlog backlog, std::shared_ptr<journal::WorldStore> store, Micros downtime);
+  void Begin(Backlog backlog);
   void RunFirstCall();
   std::optional<Status> RunSlice(Call& call, WallTime start);
   void RunDueFrame();
@@ -96,7 +100,10 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   int suspensions_ = 0;
   std::deque<Call> calls_;
   std::optional<RealTimeClock> real_time_;
-  std::shared_ptr<WorldKeeper> keeper_;
+  bool is_clock_started_ = false;
+  std::optional<google::protobuf::Timestamp> down_since_;
+  std::shared_ptr<journal::WorldStore> store_;
+  std::shared_ptr<WorldKeeper> keeper_;  // While its changes are stored.
   std::optional<WorldLog> log_;
   Followers followers_;
   std::vector<std::pair<std::weak_ptr<void>, std::function<void()>>> observers_;

@@ -46,23 +46,25 @@ void OpenStore(const Context& context, const journal::JournalTail& tail, OpenedW
   }
 }
 
-Micros DowntimeToRun(const Context& context, const journal::RecoveredWorld& recovered) {
-  using google::protobuf::util::TimeUtil;
-  const calls::WorldState& state = recovered.state;
-  if (state.config.downtime() != v1::DOWNTIME_CATCH_UP || state.pace.clock != v1::CLOCK_REALTIME_ ||
-      state.world.paused) {
-    return 0;
-  }
-  const Micros downtime = TimeUtil::TimestampToMicroseconds(context.Date()) -
-                          TimeUtil::TimestampToMicroseconds(recovered.last_change_at);
-  return static_cast<Micros>(
-      std::clamp<double>(static_cast<double>(downtime) * state.pace.time_scale, 0, kMaxTime));
+bool RunsInRealTime(const calls::WorldState& state) {
+  return state.pace.clock == v1::CLOCK_REALTIME_ && !state.world.paused &&
+         state.refusal_of_changes.ok();
 }
 
 }  // namespace
 
+Micros DowntimeToRun(const Context& context, const calls::WorldState& state,
+                     const google::protobuf::Timestamp& down_since) {
+  using google::protobuf::util::TimeUtil;
+  if (state.config.downtime() != v1::DOWNTIME_CATCH_UP || !RunsInRealTime(state)) return 0;
+  const Micros downtime = TimeUtil::TimestampToMicroseconds(context.Date()) -
+                          TimeUtil::TimestampToMicroseconds(down_since);
+  return static_cast<Micros>(
+      std::clamp<double>(static_cast<double>(downtime) * state.pace.time_scale, 0, kMaxTime));
+}
+
 OpenedWorld OpenNewWorld(const Context& context, calls::WorldState state) {
-  spdlog::info("created world {} with {} entities", state.name, state.world.entities.size());
+  spdlog::info("created world {}; entities: {}", state.name, state.world.entities.size());
   LogWarnings(state);
   OpenedWorld world{std::move(state)};
   if (context.storage) OpenStore(context, {.good_bytes = journal::kFileHeaderBytes}, world);
@@ -80,15 +82,14 @@ Result<OpenedWorld> OpenStoredWorld(const Context& context, const std::string& n
                  tail.torn_bytes, folder.SegmentPath(tail.segment), tail.good_bytes);
   }
 
-  const Micros downtime = DowntimeToRun(context, *recovered);
   OpenedWorld world{.state = std::move(recovered->state)};
   // The folder's name counts, so that a backup can be put back under another.
   world.state.name = name;
   if (tail.last_record > recovered->snapshot)
     world.backlog = {tail.good_bytes, context.clock.Now() - start};
   OpenStore(context, tail, world);
-  if (world.store) world.downtime_to_run = downtime;
-  spdlog::info("opened world {} at tick {}, with {} entities", name, world.state.world.tick,
+  if (RunsInRealTime(world.state)) world.down_since = recovered->last_change_at;
+  spdlog::info("opened world {} at tick {}; entities: {}", name, world.state.world.tick,
                world.state.world.entities.size());
   LogWarnings(world.state);
   return world;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "calls/world_state.h"
@@ -16,7 +17,8 @@ struct OpenedWorld {
   calls::WorldState state;
   std::shared_ptr<journal::WorldStore> store;  // Null if its changes are not to be stored.
   Backlog backlog;
-  Micros downtime_to_run = 0;  // In world time.
+  // For a world from before a restart: since when its real-time clock has stood still, if it ran.
+  std::optional<google::protobuf::Timestamp> down_since;
 };
 
 // For a world whose first files have just been installed.
@@ -25,6 +27,10 @@ OpenedWorld OpenNewWorld(const Context& context, calls::WorldState state);
 // A refusal is what every call on the world should get. One whose files can be read but not written
 // opens for reads.
 Result<OpenedWorld> OpenStoredWorld(const Context& context, const std::string& name);
+
+// How much world time to catch up on, by the state's config.
+Micros DowntimeToRun(const Context& context, const calls::WorldState& state,
+                     const google::protobuf::Timestamp& down_since);
 
 // The world as of the last change that its journal stored before it failed.
 Result<calls::WorldState> ReopenReadOnly(const Context& context, journal::WorldStore& store,

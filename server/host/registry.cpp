@@ -52,6 +52,12 @@ v1::ListWorldsResponse Registry::List() const {
   return response;
 }
 
+void Registry::StartClocks() {
+  const std::scoped_lock lock(worlds_mutex_);
+  are_clocks_started_ = true;
+  for (const auto& [name, world] : worlds_) world->StartClock();
+}
+
 void Registry::Stop(std::function<void()> on_stopped) {
   // Its deleter runs when the last world has let go of it.
   const std::shared_ptr<void> stopping(
@@ -108,8 +114,9 @@ Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
     return *outcome;
   }
   Remember(call);
-  Insert(call.world,
-         HostedWorld::Start(context_, call.world, OpenNewWorld(context_, std::move(state))));
+  const auto world =
+      HostedWorld::Start(context_, call.world, OpenNewWorld(context_, std::move(state)));
+  Insert(call.world, world);
   return {};
 }
 
@@ -137,10 +144,10 @@ Status Registry::RemoveSuspended(const LifetimeCall& call,
       Refusal(StatusCode::kNotFound, "world: {} has been deleted", Quoted(call.world));
   const std::scoped_lock lock(lifetime_mutex_);
   // Another call may have deleted it meanwhile.
-  if (auto earlier = requests_.Recall(call.request_id, call.request, call.response))
-    return *earlier;
-  TICKWELL_ASSIGN_OR_RETURN(const auto present, Find(call.world));
-  if (present != world) return gone;
+  if (const auto present = Find(call.world); !present.ok() || *present != world) {
+    return requests_.Recall(call.request_id, call.request, call.response)
+        .value_or(present.ok() ? gone : present.status());
+  }
 
   Status removed;
   if (context_.storage)
@@ -185,6 +192,7 @@ void Registry::Insert(const std::string& name, const std::shared_ptr<HostedWorld
     world->Close(Stopping(), [] {});
   } else {
     worlds_.emplace(name, world);
+    if (are_clocks_started_) world->StartClock();
   }
 }
 

@@ -35,9 +35,10 @@ class Registry {
  public:
   explicit Registry(const Context& context);
 
-  // These three never block.
+  // These four never block.
   Result<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
   v1::ListWorldsResponse List() const;
+  void StartClocks();
   // Closes every world, and refuses all later calls.
   void Stop(std::function<void()> on_stopped);
 
@@ -69,6 +70,7 @@ class Registry {
 
   mutable std::mutex worlds_mutex_;
   std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;
+  bool are_clocks_started_ = false;
   bool is_stopped_ = false;
 };
 

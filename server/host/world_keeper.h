@@ -30,8 +30,6 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
   WorldKeeper(const Context& context, std::shared_ptr<journal::WorldStore> store, Backlog backlog,
               Executor on_strand, std::function<void()> ring);
 
-  journal::WorldStore& store() { return *store_; }
-
   // `work` is how long the change took.
   void Append(const v1::ChangeRecord& record, std::chrono::nanoseconds work);
 

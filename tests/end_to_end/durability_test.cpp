@@ -156,7 +156,7 @@ TEST_F(Durability, CheckReportsDamageAndRepairCutsItBack) {
   const std::string place = journal + ", offset " + std::to_string(offset);
   Start({"--config", "config/minimal.yaml"});
   EXPECT_THAT(Run("status", 1), HasSubstr(place));
-  EXPECT_THAT(Run("worlds"), HasSubstr(place));
+  EXPECT_THAT(Run("worlds --csv"), HasSubstr(place));
   Run("spawn troll --world other");
   server_.reset();
   EXPECT_THAT(RunTickwell("check " + data_, 1), AllOf(HasSubstr(place), HasSubstr("other: good")));

@@ -49,7 +49,7 @@ TEST_F(Replays, StopsAtATickAndSavesASnapshotThatRestores) {
 
 TEST_F(Replays, PrintsItsCommandsAsJsonLines) {
   const std::string lines = RunTickwell("replay --commands " + recording_);
-  EXPECT_EQ(std::ranges::count(lines, '\n'), 4);
+  EXPECT_GE(std::ranges::count(lines, '\n'), 4);  // A slow step takes several.
   EXPECT_THAT(lines,
               HasSubstr(R"({"modify":{"ids":["2"],"add":[{"attribute":"Health","values":[-10]}])"));
 }
@@ -91,7 +91,7 @@ TEST_F(Replays, FollowsUntilItIsInterruptedOrTheServerStops) {
     (stops_server ? static_cast<Process&>(server_) : recorder).Signal(SIGINT);
     EXPECT_EQ(recorder.Wait(), stops_server ? 3 : 0) << recorder.err();
     EXPECT_THAT(RunTickwell("replay " + recording_),
-                HasSubstr(stops_server ? "from tick 65" : "from tick 60"));
+                HasSubstr(stops_server ? "from tick 65" : "from tick 60 to tick 65"));
     EXPECT_FALSE(std::filesystem::exists(unfinished));
   }
 }

@@ -95,7 +95,7 @@ TEST_F(Copies, RecordingReachesBackOverSnapshotsAndRestarts) {
   const auto player = Replay(Record());
   EXPECT_EQ(player->replayer().hashes_checked(), 40);
   EXPECT_EQ(StateHash(player->state().world), server_->GetWorld().hash());
-  EXPECT_EQ(Replay(Record("{hash_interval: 7}"))->replayer().hashes_checked(), 4);
+  EXPECT_EQ(Replay(Record("{hash_interval: 7}"))->replayer().hashes_checked(), 4 + 1);
 }
 
 TEST_F(Copies, FollowingJoinsThePastWithoutAGapOrARepeat) {
@@ -122,10 +122,18 @@ TEST_F(Copies, WorldInMemoryIsRecordedFromNowOn) {
   EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kNotFound));
 }
 
-TEST_F(Copies, LargeChainedWorldIsHashedOnlyNowAndThen) {
+TEST_F(Copies, LargeChainedWorldIsHashedOnlyNowAndThenAndAtTheEnd) {
   Must(server_->Send<v1::SpawnRequest, v1::SpawnResponse>("{entity_config: 'unit', count: 10001}"));
   Must(server_->Step("{frames: 130}"));
-  EXPECT_EQ(Replay(Record())->replayer().hashes_checked(), 2);
+  EXPECT_EQ(Replay(Record())->replayer().hashes_checked(), 2 + 1);
+}
+
+TEST_F(Copies, HistoryCanStillBeRecordedWhenTheDiskIsFull) {
+  Must(server_->Step("{frames: 5}"));
+  files_.SetFaults({.is_full = true});
+  EXPECT_FALSE(SetHunger(1).ok());
+  files_.SetFaults({});
+  EXPECT_EQ(Replay(Record())->replayer().hashes_checked(), 5);
 }
 
 TEST_F(Copies, RestoreAndForkGiveIndependentStoredWorldsWithTheSameHash) {
@@ -175,6 +183,7 @@ TEST_F(Copies, SnapshotBetweenTwoCommandsAgreesWithTheRecording) {
   Must(SetHunger(1));
   const std::string snapshot = Snapshot();
   Must(SetHunger(2));
+  EXPECT_FALSE(Must(FindDivergence(*Open(snapshot), *Open(Record()))).has_value());
   Must(server_->Step());
   EXPECT_FALSE(Must(FindDivergence(*Open(snapshot), *Open(Record()))).has_value());
 }

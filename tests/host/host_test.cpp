@@ -82,12 +82,12 @@ class LongStep : public HostFixture {
     Must(Create(""));
     Must(Create("other"));
     clock_.SetCostOfALook(1ms);
-    host_.Submit("", ChangeJob(FromJson<v1::StepRequest>("{frames: 1000}"), response_),
-                 Into(outcome_), [&] { return is_abandoned_; });
+    host_.Submit("", ChangeJob(request_, response_), Into(outcome_), [&] { return is_abandoned_; });
     io_.restart();
     io_.poll_one();
   }
 
+  v1::StepRequest request_ = FromJson<v1::StepRequest>("{frames: 1000}");
   v1::StepResponse response_;
   std::optional<Status> outcome_;
   bool is_abandoned_ = false;

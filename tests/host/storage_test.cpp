@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <array>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -247,6 +248,40 @@ TEST_F(Stored, RepairOfADamagedSnapshotGoesThroughTheOlderOneAndLosesNothing) {
   EXPECT_FALSE(Must(RepairWorld(*server_->directory_, "default")).has_lost_changes);
   LosePowerAndStart();
   EXPECT_EQ(LookAt(*server_), before);
+}
+
+TEST_F(Stored, MissingSegmentOfTheHistoryIsDamage) {
+  StartWithWorld(kSnapshotAfterEachChange);
+  for (int i = 0; i < 3; ++i) Must(SetHunger(i));
+  Must(files_.Remove("data/worlds/default/journal-0000000000000001"));
+  Start();
+  EXPECT_THAT(LookAt(*server_).at("default"),
+              HasSubstr("journal-0000000000000001, offset 0: the file is missing"));
+}
+
+TEST_F(Stored, DeletesThatRaceWithOneRequestIdLeaveNoWorldStuck) {
+  StartWithWorld();
+  Must(server_->Create("other"));
+  const std::array requests = {
+      FromJson<v1::DeleteWorldRequest>("{request_id: 'same'}"),
+      FromJson<v1::DeleteWorldRequest>("{request_id: 'same', world: 'other'}")};
+  std::array<v1::DeleteWorldResponse, 2> responses;
+  for (std::size_t i = 0; i < 2; ++i)
+    server_->host_.DeleteWorld(requests[i], responses[i], [](const Status&) {});
+  server_->RunUntilIdle();
+  EXPECT_EQ(LookAt(*server_), Sight());
+}
+
+TEST_F(Stored, ConfigThatIsSettledBeforeTheClocksStartDecidesOnTheDowntime) {
+  StartWithWorld({}, kRealTime + "downtime: 'DOWNTIME_CATCH_UP', ");
+  server_.reset();
+  clock_.Advance(1h);
+  server_ = std::make_unique<TestHost>(clock_, Must(journal::DataDirectory::Open(files_, "data")));
+  Must(server_->host_.OpenStoredWorlds());
+  Must(server_->Send<v1::UpdateConfigRequest, v1::UpdateConfigResponse>(
+      "{config: " + StoredConfig(kRealTime) + "}"));
+  server_->host_.StartClocks();
+  EXPECT_EQ(server_->GetWorld().header().tick(), 0);
 }
 
 TEST_F(Stored, NameNeverEscapesTheDirectory) {

@@ -29,6 +29,7 @@ struct TestHost {
                     StoragePolicy policy = {})
       : clock_(clock), directory_(std::move(directory)), host_(MakeContext(policy)) {
     spdlog::set_level(spdlog::level::off);
+    if (!directory_) host_.StartClocks();
   }
 
   // Starts a server on the data directory `data`.
@@ -37,6 +38,7 @@ struct TestHost {
     TICKWELL_ASSIGN_OR_RETURN(auto directory, journal::DataDirectory::Open(files, "data"));
     auto server = std::make_unique<TestHost>(clock, std::move(directory), policy);
     TICKWELL_RETURN_IF_ERROR(server->host_.OpenStoredWorlds());
+    server->host_.StartClocks();
     server->RunUntilIdle();
     return server;
   }

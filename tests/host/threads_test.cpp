@@ -54,6 +54,7 @@ TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndD
                      {.snapshot_bytes = 2'000, .history_bytes = 1 << 20},
                      disk.executor(),
                      disk.executor()}});
+  host.StartClocks();
   Must(CallHost(host, &Host::CreateWorld,
                 "{config: " + StoredConfig("clock: 'CLOCK_REALTIME', ") + "}"));
 

@@ -129,6 +129,12 @@ void Twins::SaveAndRestore(const WorldConfig& config, WorldOptions options) {
 
 void Twins::CompareHashes() { RC_ASSERT(StateHash(engine_) == NaiveHash(engine_)); }
 
+void Twins::CompareTiers() const {
+  RC_ASSERT(std::ranges::all_of(naive_.entities(), [&](const auto& entry) {
+    return engine_.entities[entry.first].cohort.tier == entry.second.tier;
+  }));
+}
+
 void Twins::CompareEntities(bool projected) const {
   RC_ASSERT(engine_.entities.size() == naive_.entities().size());
   for (const auto& [id, stored] : naive_.entities()) {

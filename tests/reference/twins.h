@@ -29,6 +29,7 @@ class Twins {
 
   // The one that the engine keeps with one that is worked out afresh.
   void CompareHashes();
+  void CompareTiers() const;
   void CompareEntities(bool projected) const;
   void CompareQuery(const QuerySpec& spec, std::size_t page_size) const;
 

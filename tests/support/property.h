@@ -17,8 +17,9 @@ inline void CheckProperty(const std::function<void()>& property, double share = 
   // A world takes thousands of draws, far too many to shrink in good time.
   params.disableShrinking = true;
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
-  // Each test, and each SIMD target of one, tries other cases.
-  for (const char c : std::string_view(test.name()))
+  // Each test tries other cases, but the same on every SIMD target, and so on every machine.
+  const std::string_view name = test.name();
+  for (const char c : name.substr(0, name.find('/')))
     params.seed = params.seed * 31 + static_cast<unsigned char>(c);
   const auto result = rc::detail::checkTestable(
       [&] { property(); }, rc::detail::TestMetadata{test.name(), test.name()}, params);

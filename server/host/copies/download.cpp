@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "engine/state_hash.h"
 #include "host/copies/submit_with_image.h"
 #include "host/hosted_world.h"
 
@@ -51,9 +52,10 @@ void Download::BeginWithImage() {
 }
 
 void Download::BeginWithHistory() {
-  const auto begin = [this](const calls::WorldState& /*state*/) {
+  const auto begin = [this](calls::WorldState& state) {
     if (world_->store() == nullptr) return Status();
     open_past_ = world_->store()->HoldHistory();
+    hash_after_past_ = StateHash(state.world);
     FollowIfAsked();
     return Status();
   };
@@ -105,11 +107,8 @@ Status Download::ReadPast() {
     return {};
   }
   past_ = nullptr;
-  if (request_.follow()) {
-    pieces_.AllowEnd();
-  } else {
-    pieces_.End();
-  }
+  pieces_.AllowEnd(hash_after_past_);
+  if (!request_.follow()) pieces_.End();
   return {};
 }
 
@@ -119,8 +118,7 @@ void Download::AwaitChanges() {
   } else if (!follower_->end.ok()) {
     Reply(follower_->end);
   } else if (follower_->bytes > 0) {
-    follower_->bytes = 0;
-    news_.emplace().mutable_changes()->Swap(&follower_->changes);
+    *news_.emplace().mutable_changes() = follower_->TakeSome();
     world_->WhenSafe(ThenMakePiece());
   } else {
     awaits_changes_ = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -49,6 +50,7 @@ class Download : public std::enable_shared_from_this<Download> {
   bool has_begun_ = false;
   std::function<Result<journal::PartSource>()> open_past_;
   journal::PartSource past_;  // Until its end.
+  std::uint64_t hash_after_past_ = 0;
   std::optional<v1::FilePart> news_;
   PieceMaker pieces_;
 

@@ -17,8 +17,9 @@ class PieceMaker {
       : encoder_(kind), hash_interval_(hash_interval) {}
 
   void Add(v1::FilePart part);
-  // Says that the file could end after the parts so far, and after any later one.
-  void AllowEnd() { may_end_ = true; }
+  // Says that the file could end after the parts so far, where the world has this hash, and after
+  // any later part.
+  void AllowEnd(std::uint64_t hash);
   void End();
 
   bool has_bytes() const { return taken_ < bytes_.size(); }
@@ -26,6 +27,7 @@ class PieceMaker {
 
  private:
   void ThinHashes(v1::ChangeRecord& record) const;
+  std::string Ending() const;
 
   journal::PartEncoder encoder_;
   std::uint32_t hash_interval_;
@@ -35,6 +37,9 @@ class PieceMaker {
   bool has_ended_ = false;
   std::uint64_t first_tick_ = 0;
   std::uint64_t last_tick_ = 0;
+  std::uint64_t last_sequence_ = 0;
+  bool ends_with_hash_ = true;
+  std::uint64_t last_hash_ = 0;  // 0 if it is not known.
 };
 
 }  // namespace tickwell::host

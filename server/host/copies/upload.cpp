@@ -1,5 +1,6 @@
 #include "host/copies/upload.h"
 
+#include <cstddef>
 #include <utility>
 
 #include "host/copies/add_copy.h"
@@ -33,7 +34,9 @@ LifetimeCall Upload::Call() {
 
 Status Upload::Begin(const v1::RestoreRequest& request) {
   TICKWELL_RETURN_IF_ERROR(calls::CheckClock(request.clock()));
-  request_.emplace(request).clear_data();
+  // These hold a checksum of the saved world, which tells a retry from the restore of another file.
+  constexpr std::size_t kFirstBytes = journal::kFileHeaderBytes + journal::kFrameHeaderBytes;
+  request_.emplace(request).set_data(request.data().substr(0, kFirstBytes));
   const std::optional<Status> outcome = registry_.OutcomeWithoutAdding(Call());
   is_repeat_ = outcome && outcome->ok();
   return outcome.value_or(Status());

@@ -31,7 +31,8 @@ class Upload {
 
   const Context& context_;
   Registry& registry_;
-  std::optional<v1::RestoreRequest> request_;  // The first message, without its data.
+  std::optional<v1::RestoreRequest>
+      request_;  // The first message, with only the start of its data.
   v1::RestoreResponse response_;
   bool is_repeat_ = false;
 

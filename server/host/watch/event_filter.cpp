@@ -54,7 +54,7 @@ bool EventFilter::Matches(const Event& event) const {
   if (with_state_ && event.type == EventType::kDespawned) return IsAboutChosenEntity(event);
   const bool is_other_threshold = event.type == EventType::kThreshold && !thresholds_.empty() &&
                                   !thresholds_.contains(event.threshold->name);
-  return types_[wire::TypeOf(event)] && !is_other_threshold &&
+  return types_[static_cast<std::size_t>(wire::TypeOf(event))] && !is_other_threshold &&
          (entity_configs_.empty() || entity_configs_.contains(event.kind->name)) &&
          ((ids_.empty() && keys_.empty()) || IsAboutChosenEntity(event));
 }

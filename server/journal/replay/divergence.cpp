@@ -45,7 +45,7 @@ Result<std::optional<Divergence>> FindDivergence(Player& a, Player& b) {
   const std::optional<Divergence> none;
   TICKWELL_RETURN_IF_ERROR(CatchUp(a, TickOf(b)));
   TICKWELL_RETURN_IF_ERROR(CatchUp(b, TickOf(a)));
-  if (TickOf(a) != TickOf(b)) return DivergenceOf(a, b, false);
+  if (TickOf(a) != TickOf(b)) return DivergenceOf(a, b, true);
 
   while (a.replayer().mismatch().ok() && b.replayer().mismatch().ok()) {
     TICKWELL_ASSIGN_OR_RETURN(const auto hashes_of_a, HashesUpToFrame(a));
@@ -53,8 +53,8 @@ Result<std::optional<Divergence>> FindDivergence(Player& a, Player& b) {
     const bool a_goes_on = a.replayer().has_frames();
     const bool b_goes_on = b.replayer().has_frames();
     // One that ends between two of the other's commands has not parted from it.
-    if (a_goes_on && !b_goes_on && hashes_of_a.contains(HashOf(b))) return none;
-    if (b_goes_on && !a_goes_on && hashes_of_b.contains(HashOf(a))) return none;
+    if (!b_goes_on && hashes_of_a.contains(HashOf(b))) return none;
+    if (!a_goes_on && hashes_of_b.contains(HashOf(a))) return none;
     if (auto found = DivergenceOf(a, b, true); found || !a_goes_on || !b_goes_on) return found;
     a.PlayFrame();
     b.PlayFrame();

@@ -17,7 +17,7 @@ Status Replayer::Begin(v1::ChangeRecord record) {
   call_ = std::make_shared<Call>(Call{std::move(record)});
   next_frame_ = frames_ = 0;
   const bool continues = call_->record.change_case() == v1::ChangeRecord::CHANGE_NOT_SET;
-  if (continues != state_.step.has_value() || call_->record.tick() != state_.world.tick ||
+  if ((!continues && state_.step) || call_->record.tick() != state_.world.tick ||
       call_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
     return Damage("change {} does not follow the one before it", call_->record.sequence());
   }
@@ -93,6 +93,7 @@ void Replayer::CheckHash(std::uint64_t recorded, const char* after) {
   const std::uint64_t hash = StateHash(state_.world);
   if (hash == recorded) {
     ++hashes_checked_;
+    last_checked_ = {state_.sequence, state_.world.tick};
     return;
   }
   mismatch_ = Damage("tick {} differs after {} (change {}): the hash is {}, but {} was recorded",

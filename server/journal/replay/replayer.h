@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <utility>
 
 #include "calls/world_state.h"
 #include "engine/status.h"
@@ -12,7 +14,8 @@ namespace tickwell::journal {
 // Makes recorded changes again, by the same jobs as a live call, and checks their hashes.
 class Replayer {
  public:
-  explicit Replayer(calls::WorldState& state) : state_(state) {}
+  explicit Replayer(calls::WorldState& state)
+      : state_(state), last_checked_(state.sequence, state.world.tick) {}
 
   // Makes the record's change, and leaves its frames to RunFrame. A refusal means that the record
   // cannot follow the ones before.
@@ -28,6 +31,11 @@ class Replayer {
   // OK, or where a hash first differed from the recorded one.
   const Status& mismatch() const { return mismatch_; }
   std::uint64_t hashes_checked() const { return hashes_checked_; }
+  // The tick of the last hash, if anything has happened since.
+  std::optional<std::uint64_t> UncheckedSince() const {
+    if (last_checked_ == std::pair(state_.sequence, state_.world.tick)) return std::nullopt;
+    return last_checked_.second;
+  }
 
  private:
   // A step that outlasts its record keeps these alive.
@@ -49,6 +57,7 @@ class Replayer {
   int frames_ = 0;
   Status mismatch_;
   std::uint64_t hashes_checked_ = 0;
+  std::pair<std::uint64_t, std::uint64_t> last_checked_;  // A sequence and a tick.
 };
 
 }  // namespace tickwell::journal

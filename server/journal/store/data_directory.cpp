@@ -79,8 +79,8 @@ Result<std::unique_ptr<DataDirectory>> DataDirectory::OpenAsItIs(FileSystem& fil
     return InvalidArgument("{} is no data directory, since it has no folder `worlds`", path);
   auto lock = files.Lock(root + "/lock");
   if (lock.status().code() == StatusCode::kFailedPrecondition) {
-    return Refusal(StatusCode::kFailedPrecondition,
-                   "another server is using {}; stop it, or choose another directory", path);
+    return Refusal(StatusCode::kFailedPrecondition, "another server is using {}; stop it first",
+                   path);
   }
   TICKWELL_RETURN_IF_ERROR(lock.status());
   return std::make_unique<DataDirectory>(files, root, *std::move(lock));
@@ -90,7 +90,8 @@ Result<std::vector<std::string>> DataDirectory::WorldNames() const {
   TICKWELL_ASSIGN_OR_RETURN(const auto entries, files_.List(WorldsPath()));
   std::vector<std::string> names;
   for (const DirectoryEntry& entry : entries) {
-    if (entry.is_directory && CheckWorldName(entry.name).ok()) names.push_back(entry.name);
+    // Even one that is no folder, as it may be a link to a volume that is missing.
+    if (CheckWorldName(entry.name).ok()) names.push_back(entry.name);
   }
   return names;
 }

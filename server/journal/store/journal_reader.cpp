@@ -6,8 +6,7 @@ namespace tickwell::journal {
 
 Result<JournalReader> JournalReader::Open(const WorldFolder& folder, const FolderListing& listing,
                                           std::uint64_t snapshot) {
-  if (!listing.segments.contains(snapshot))
-    return Damage("{}, offset 0: the file is missing", folder.SegmentPath(snapshot));
+  if (!listing.segments.contains(snapshot)) return MissingSegment(folder, snapshot);
   JournalReader reader;
   for (const auto& [number, size] : listing.segments) {
     if (number < snapshot) continue;

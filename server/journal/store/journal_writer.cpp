@@ -48,7 +48,7 @@ std::size_t JournalWriter::Append(const v1::ChangeRecord& record) {
 void JournalWriter::Await(Safety safety, Done done) {
   std::unique_lock lock(mutex_);
   const std::uint64_t last_safe = safety == Safety::kSynced ? last_synced_ : last_written_;
-  if (last_safe < last_record_ || !failure_.ok()) {
+  if (last_safe < last_record_) {
     AddWaiter(safety, std::move(done));
     return;
   }
@@ -110,7 +110,7 @@ void JournalWriter::WriteNextBatch() {
   is_task_posted_ = !batches_.empty() && batches_.front().needed;
   if (is_task_posted_) executor_([self = shared_from_this()] { self->WriteNextBatch(); });
   lock.unlock();
-  for (const Done& done : batch.waiters) done(outcome);
+  for (const Done& done : batch.waiters) done(is_synced && !batch.starts_segment ? Status() : outcome);
 }
 
 // The seal goes after the sync, and needs none of its own. It is there to tell later damage to

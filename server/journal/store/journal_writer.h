@@ -29,7 +29,7 @@ enum class Safety : std::uint8_t {
 // called from any thread, and do not block.
 //
 // The first failure is final. The segment is cut back to its last safe record, if the disk lets it
-// be, and every waiter from then on gets that failure.
+// be, and every waiter for a later one gets that failure.
 class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
  public:
   // Trims a torn tail, and makes what was recovered as safe as if it had just been written.

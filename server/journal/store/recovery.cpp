@@ -48,12 +48,14 @@ Status ReplayJournal(const WorldFolder& folder, const FolderListing& listing,
   return {};
 }
 
-Status CheckFrames(FileSystem& files, const std::string& path, FileKind kind,
-                   std::uint64_t last_number) {
+// Returns the number of its last frame.
+Result<std::uint64_t> CheckFrames(FileSystem& files, const std::string& path, FileKind kind,
+                                  std::uint64_t last_number) {
   TICKWELL_ASSIGN_OR_RETURN(FrameReader reader, FrameReader::Open(files, path, kind, last_number));
   for (bool is_sealed = false;;) {
     TICKWELL_ASSIGN_OR_RETURN(const auto payload, reader.Next());
-    if (!payload) return is_sealed ? Status() : reader.Locate(Damage("it is cut short"));
+    if (!payload && is_sealed) return reader.last_number();
+    if (!payload) return reader.Locate(Damage("it is cut short"));
     is_sealed = payload->empty();
   }
 }
@@ -64,12 +66,16 @@ Status CheckHistory(const WorldFolder& folder, const FolderListing& listing, std
   for (const auto& [number, size] : listing.snapshots) {
     if (number == newest) break;
     TICKWELL_RETURN_IF_ERROR(
-        CheckFrames(*folder.files, folder.SnapshotPath(number), FileKind::kSnapshot, 0));
+        CheckFrames(*folder.files, folder.SnapshotPath(number), FileKind::kSnapshot, 0).status());
+    if (!listing.segments.contains(number)) return MissingSegment(folder, number);
   }
   for (const auto& [number, size] : listing.segments) {
     if (number >= newest) break;
-    TICKWELL_RETURN_IF_ERROR(
+    TICKWELL_ASSIGN_OR_RETURN(
+        const std::uint64_t last,
         CheckFrames(*folder.files, folder.SegmentPath(number), FileKind::kJournal, number));
+    const bool is_needed = number >= listing.snapshots.begin()->first;
+    if (is_needed && !listing.segments.contains(last)) return MissingSegment(folder, last);
   }
   return {};
 }

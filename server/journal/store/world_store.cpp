@@ -1,5 +1,6 @@
 #include "journal/store/world_store.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "journal/store/history.h"
@@ -37,7 +38,7 @@ std::function<Result<PartSource>()> WorldStore::HoldHistory() {
       this, [self = shared_from_this()](WorldStore* store) { --store->history_holds_; });
   return [hold, last_record = journal_->last_record()] {
     const std::scoped_lock lock(hold->history_mutex_);
-    return OpenHistory(hold->folder_, last_record);
+    return OpenHistory(hold->folder_, std::min(last_record, hold->journal_->last_safe_record()));
   };
 }
 

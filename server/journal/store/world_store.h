@@ -42,8 +42,8 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   void GiveUpSnapshots() { has_given_up_ = true; }
 
   // Keeps all history for as long as the function that it returns lives. That blocks, and
-  // gives the parts of a recording up to the record that is now the latest, which must be safe by
-  // then.
+  // gives the parts of a recording up to the record that is now the latest, or the last that is
+  // safe by then.
   std::function<Result<PartSource>()> HoldHistory();
 
  private:

@@ -18,7 +18,7 @@ using reference::Pick;
 using reference::PickOne;
 
 void AddCluster(Octree& tree, std::vector<PlacedEntity>& entities, std::uint64_t& next_id) {
-  const double center = PickOne<double>({0, 40, -300, 1e7});
+  const double center = PickOne<double>({0, 40, -300, 1e7, 1e30});
   const double size = PickOne<double>({0, 1, 100});
   const RandomColumn coordinates(next_id, 0, {center - size, center + size});
   for (std::uint64_t i = PickOne<std::uint64_t>({5, 700}); i > 0; --i) {
@@ -47,6 +47,14 @@ TEST(Octree, FindsExactlyTheCrossingsWhileItGrowsAndShrinks) {
         tree.Remove(entity);
         return true;
       });
+      std::vector<Relocation> moves;
+      const double stride = PickOne<double>({0.01, 3, -50});
+      for (PlacedEntity& entity : entities) {
+        const PlacedEntity before = entity;
+        entity.position[ToNumber(entity.id) % kAxes] += stride;
+        moves.push_back({before, entity.position});
+      }
+      tree.Move(moves);
       RC_ASSERT(tree.size() == entities.size());
 
       const std::array<simd::Movement, 2> movements = {
