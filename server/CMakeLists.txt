@@ -12,7 +12,7 @@ add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(tickwell-server default_world.cpp flags.cpp main.cpp)
+add_executable(tickwell-server default_world.cpp flags.cpp main.cpp process_settings.cpp)
 target_link_libraries(tickwell-server
   PRIVATE tickwell::rpc tickwell::worldfile tickwell_service_descriptors CLI11::CLI11)
 # Optimising CLI11 takes long and gains nothing.

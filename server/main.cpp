@@ -1,6 +1,5 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -19,6 +18,7 @@
 #include "host/steady_clock.h"
 #include "host/worker_pool.h"
 #include "journal/store/data_directory.h"
+#include "process_settings.h"
 #include "rpc/rpc_server.h"
 
 namespace tickwell {
@@ -26,16 +26,6 @@ namespace {
 
 // These mostly wait for the disk, which gains from having several syncs at once.
 constexpr std::size_t kSyncThreads = 8;
-
-void PrepareForManyFiles() {
-  // Each stored world holds a file open.
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
-  // A limit on the size of files should refuse a write, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
 
 void StopAndWait(host::Host& host) {
   const auto stopped = std::make_shared<std::promise<void>>();
@@ -47,7 +37,12 @@ Status Serve(const Flags& flags) {
   // Caught from the first, so that a signal during start-up stops the server cleanly too.
   boost::asio::io_context main_thread;
   boost::asio::signal_set signals(main_thread, SIGINT, SIGTERM);
-  signals.async_wait([](const boost::system::error_code&, int) { spdlog::info("stopping"); });
+  signals.async_wait([&](const boost::system::error_code&, int) {
+    spdlog::info("stopping");
+    main_thread.stop();
+  });
+  boost::asio::steady_timer memory_timer(main_thread);
+  ReturnFreedMemoryNowAndThen(memory_timer);
 
   TICKWELL_ASSIGN_OR_RETURN(const rpc::ListenAddress wanted, rpc::ClaimableAddress(flags.listen));
   worldfile::WorldFile file;

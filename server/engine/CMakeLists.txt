@@ -42,6 +42,7 @@ tickwell_library(engine
   pin_lod.cpp
   problems.cpp
   query.cpp
+  query/gathered_tile.cpp
   query/selection.cpp
   query/tile_reader.cpp
   regeneration/advance.cpp
@@ -81,3 +82,5 @@ target_link_libraries(tickwell_engine PUBLIC fmt::fmt
 target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)
 # Highway compiles this file again for each instruction set.
 set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Its loops test what is the same for every row, and only this level moves such tests out.
+target_compile_options(tickwell_engine PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -29,7 +29,7 @@ void InsertEntity(World& world, const EntityRecord& record, std::size_t more_to_
   if (record.key) world.entities.keys().Add(id, record.key);
   if (LodClassifier* classifier = world.lod.ClassifierOf(kind)) {
     classifier->Add({id, record.row().position()});
-    if (record.pin) classifier->Pin(id, record.pin);
+    if (record.pin) classifier->Pin(PlaceIn(record.row()), record.pin);
   }
 }
 

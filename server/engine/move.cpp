@@ -17,7 +17,13 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(world, command));
 
+  // The classifiers take moves in batches, which are small enough to stay in the cache.
+  constexpr std::size_t kMovesInBatch = 256;
   std::vector<std::vector<Relocation>> moves(world.config.templates.size());
+  const auto carry_out = [&](const EntityTemplate& kind) {
+    world.lod.ClassifierOf(kind)->Move(moves[kind.index]);
+    moves[kind.index].clear();
+  };
   Lookahead lookahead(world.entities, targets.ids, [&](const EntityTemplate& kind) {
     const bool is_hashed = world.entities.CohortsOf(kind).back().hash.is_kept();
     return is_hashed ? kind.AllColumns() : std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
@@ -32,11 +38,13 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     WithdrawFromHash(entity, world.entities.effects());
     entity.row().set_position(destination);
     DepositInHash(entity, world.entities.effects());
-    if (entity.kind().lod)
-      moves[entity.kind().index].push_back({{targets.ids[i], origin}, destination});
+    if (!entity.kind().lod) continue;
+    std::vector<Relocation>& of_kind = moves[entity.kind().index];
+    of_kind.push_back({{targets.ids[i], origin}, destination});
+    if (of_kind.size() == kMovesInBatch) carry_out(entity.kind());
   }
   for (const EntityTemplate& kind : world.config.templates) {
-    if (kind.lod) world.lod.ClassifierOf(kind)->Move(moves[kind.index]);
+    if (kind.lod) carry_out(kind);
   }
   return std::move(targets.skipped);
 }

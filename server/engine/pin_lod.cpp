@@ -19,7 +19,8 @@ Result<Skipped> PinLod(World& world, const PinLodCommand& command) {
   }
 
   for (const EntityId id : targets.ids) {
-    world.lod.ClassifierOf(world.entities[id].kind())->Pin(id, command.tier);
+    const Entity entity = world.entities[id];
+    world.lod.ClassifierOf(entity.kind())->Pin(PlaceIn(entity.row()), command.tier);
   }
   return std::move(targets.skipped);
 }

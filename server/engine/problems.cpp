@@ -93,7 +93,8 @@ Status Problems::ToStatus() const {
   std::string message;
   for (const Problem& problem : problems_) {
     if (problem.severity != Severity::kError) continue;
-    message += (message.empty() ? "" : "\n") + problem.ToString();
+    if (!message.empty()) message += '\n';
+    message += problem.ToString();
   }
   return {code_, message};
 }

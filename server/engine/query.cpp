@@ -9,10 +9,10 @@
 #include <span>
 #include <utility>
 
-#include "engine/query/entity_reader.h"
+#include "engine/query/gathered_tile.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
-#include "engine/storage/lookahead.h"
+#include "engine/simd/sort_ids.h"
 
 namespace tickwell {
 namespace {
@@ -22,7 +22,10 @@ constexpr std::size_t kScannedRowsPerStepOfWalk = 32;
 class PageBuilder {
  public:
   PageBuilder(const World& world, const Selection& selection, const PageSpec& spec)
-      : world_(world), selection_(selection), spec_(spec), reader_(world, selection.projected) {
+      : world_(world),
+        selection_(selection),
+        spec_(spec),
+        tile_(world, selection, spec.with_positions) {
     for (const Slot slot : selection.slots) page_.columns.push_back({.slot = slot});
   }
 
@@ -30,60 +33,69 @@ class PageBuilder {
   bool IsDone() const { return page_.has_more; }
   std::size_t room() const { return spec_.size - page_.ids.size(); }
 
-  // Adds the entity if it matches. Ids must be offered in ascending order.
-  void Offer(EntityId id) {
-    const ConstEntity entity = world_.entities[id];
-    if (!selection_.Includes(entity.cohort)) return;
-    const EntityState state = reader_.Read(entity);
-    if (!selection_.Matches(state)) return;
-    if (room() == 0) {
-      page_.has_more = true;
-      return;
-    }
-    page_.ids.push_back(id);
-    for (ValueColumn& column : page_.columns) column.values.push_back(state.Value(column.slot));
-    for (std::size_t axis = 0; spec_.with_positions && axis < kAxes; ++axis) {
-      page_.positions[axis].push_back(state.row[AxisColumn(axis)]);
-    }
-    if (spec_.with_tiers) page_.tiers.push_back(entity.cohort.tier);
-    if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
+  void Reserve(std::size_t most_rows) {
+    page_.ids.reserve(std::min(most_rows, room()));
+    for (ValueColumn& column : page_.columns) column.values.reserve(page_.ids.capacity());
   }
 
-  // The same for ids that may lie far apart, or not exist.
-  void OfferAll(std::span<const EntityId> ids) {
-    Lookahead lookahead(world_.entities, ids, [&](const EntityTemplate& kind) {
-      return kind.ColumnsToRead(selection_.slots);
-    });
-    const std::size_t most = page_.ids.size() + std::min(ids.size(), room());
-    page_.ids.reserve(most);
-    for (ValueColumn& column : page_.columns) column.values.reserve(most);
-    for (std::size_t i = 0; i < ids.size() && !IsDone(); ++i) {
-      lookahead.Before(i);
-      if (world_.entities.Contains(ids[i])) Offer(ids[i]);
+  // Adds those that match, as far as there is room. Ids must be offered in ascending order.
+  void Offer(std::span<const EntityId> ids) {
+    while (!IsDone() && tile_.Next(ids)) {
+      taken_.clear();
+      selection_.Matches(tile_).ForEach([&](std::size_t row) { taken_.push_back(row); });
+      page_.has_more = taken_.size() > room();
+      if (page_.has_more) taken_.resize(room());
+      AddTakenRows();
     }
   }
 
   Page Take() && { return std::move(page_); }
 
  private:
+  void AddTakenRows() {
+    for (const std::size_t row : taken_) page_.ids.push_back(tile_.id(row));
+    for (auto& [slot, values] : page_.columns) AddTaken(tile_.Values(slot), values);
+    for (std::size_t axis = 0; spec_.with_positions && axis < kAxes; ++axis) {
+      AddTaken(&tile_.rows()[AxisColumn(axis)], page_.positions[axis]);
+    }
+    for (const EntityId id : std::span(page_.ids).last(taken_.size())) {
+      if (spec_.with_tiers) page_.tiers.push_back(world_.entities[id].cohort.tier);
+      if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
+    }
+  }
+
+  void AddTaken(const double* values, std::vector<double>& column) const {
+    if (taken_.size() == tile_.size()) {
+      column.insert(column.end(), values, values + taken_.size());
+      return;
+    }
+    for (const std::size_t row : taken_) column.push_back(values[row]);
+  }
+
   const World& world_;
   const Selection& selection_;
   const PageSpec& spec_;
-  EntityReader reader_;
   Page page_;
+  std::vector<std::size_t> taken_;  // Rows of the tile.
+  GatheredTile tile_;
 };
 
 // Returns the last id that it looked at if it gave up, and nothing if the page is complete.
 std::optional<EntityId> Walk(const World& world, EntityId after, PageBuilder& page) {
   const std::size_t most_misses = world.entities.size() / kScannedRowsPerStepOfWalk;
+  constexpr std::size_t kMostRowsToReserve = 65'536;
+  page.Reserve(std::min(world.entities.size(), kMostRowsToReserve));
+  std::vector<EntityId> ids;
   for (std::size_t misses = 0; misses <= most_misses;) {
-    const std::optional<EntityId> id = world.entities.IdAfter(after);
-    if (!id) return std::nullopt;
+    ids.clear();
+    for (auto id = world.entities.IdAfter(after); id && ids.size() < simd::kTileRows;
+         id = world.entities.IdAfter(*id))
+      ids.push_back(*id);
     const std::size_t room = page.room();
-    page.Offer(*id);
-    if (page.IsDone()) return std::nullopt;
-    if (page.room() == room) ++misses;
-    after = *id;
+    page.Offer(ids);
+    if (page.IsDone() || ids.size() < simd::kTileRows) return std::nullopt;
+    misses += ids.size() - (room - page.room());
+    after = ids.back();
   }
   return after;
 }
@@ -104,7 +116,7 @@ std::vector<EntityId> ScanForIds(const World& world, const Selection& selection,
     std::ranges::nth_element(ids, ids.begin() + static_cast<std::ptrdiff_t>(wanted));
     ids.resize(wanted + 1);
   }
-  std::ranges::sort(ids);
+  simd::SortIds(ids);
   return ids;
 }
 
@@ -114,9 +126,10 @@ Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& pa
   TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(world, spec));
   PageBuilder page(world, selection, page_spec);
   if (!selection.ids.empty()) {
-    page.OfferAll({std::ranges::upper_bound(selection.ids, page_spec.after), selection.ids.end()});
+    page.Reserve(selection.ids.size());
+    page.Offer({std::ranges::upper_bound(selection.ids, page_spec.after), selection.ids.end()});
   } else if (const std::optional<EntityId> reached = Walk(world, page_spec.after, page)) {
-    page.OfferAll(ScanForIds(world, selection, *reached, page.room()));
+    page.Offer(ScanForIds(world, selection, *reached, page.room()));
   }
   return std::move(page).Take();
 }

@@ -17,7 +17,8 @@ class RandomColumn {
       : seed_(Draw(seed, column)), range_(range) {}
 
   double operator[](std::uint64_t row) const {
-    const double fraction = static_cast<double>(Draw(seed_, row) >> 11) * 0x1p-53;
+    const double fraction =
+        static_cast<double>(static_cast<std::int64_t>(Draw(seed_, row) >> 11)) * 0x1p-53;
     return std::min(range_.min + (range_.max - range_.min) * fraction, range_.max);
   }
 

@@ -19,13 +19,17 @@ class RowMaker {
   RowMaker(const AttributeCatalog& attributes, const SpawnCommand& command, const SpawnPlan& plan,
            EntityId first_id);
 
-  Position PositionOf(std::size_t index) const;
-  void FillAttributes(Row row, std::size_t index) const;
+  // Fills in the positions and attributes of rows that have their ids.
+  void Fill(Row rows, std::size_t count) const;
 
  private:
+  template <typename ValueOf>
+  void FillColumn(Row rows, std::size_t count, Column column, const ValueOf& value_of) const;
+
   const AttributeCatalog& attributes_;
   const SpawnCommand& command_;
   const SpawnPlan& plan_;
+  EntityId first_id_;
   std::vector<std::pair<std::size_t, RandomColumn>> scattered_axes_;
   std::vector<std::pair<Slot, RandomColumn>> scattered_slots_;
 };

@@ -1,8 +1,11 @@
 #include "engine/spawn.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "engine/buffers.h"
 #include "engine/floating_point.h"
@@ -15,6 +18,8 @@
 
 namespace tickwell {
 namespace {
+
+constexpr std::size_t kNanosToFillARow = 50;
 
 Population CountPopulation(const EntityStore& entities) {
   Population population{.next_id = entities.next_id()};
@@ -33,13 +38,60 @@ Status CheckKeysAreFree(const Keys& in_use, const std::vector<std::string>& keys
   return {};
 }
 
-void StartRules(const Entity& entity, Micros now) {
-  const Subject subject{entity.kind(), entity.row(), nullptr, now};
-  for (const Rule& rule : subject.kind.rules) {
-    if (rule.anchor_column) subject.row.set_time(*rule.anchor_column, now);
+// Rows of one chunk that a spawn has added.
+struct NewRows {
+  Cohort* cohort = nullptr;
+  Chunk* chunk = nullptr;
+  std::size_t first = 0;
+};
+
+// They have their ids, and nothing else yet.
+std::vector<NewRows> AddRows(EntityStore& entities, const EntityTemplate& kind, std::size_t count) {
+  const std::span<Cohort> cohorts = entities.CohortsOf(kind);
+  std::vector<std::size_t> sizes_before;
+  for (const Cohort& cohort : cohorts) sizes_before.push_back(cohort.size);
+  const Tier tier = kind.lod ? Tier::kOff : Tier::kHigh;
+  for (std::size_t i = 0; i < count; ++i)
+    entities.Add(entities.next_id() + i, kind, tier, count - i - 1);
+  entities.set_next_id(entities.next_id() + count);
+
+  std::vector<NewRows> added;
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    Cohort& cohort = cohorts[i];
+    const std::size_t capacity = cohort.chunk_capacity;
+    for (std::size_t row = sizes_before[i]; row < cohort.size; row += capacity - row % capacity)
+      added.push_back({&cohort, &cohort.chunks[row / capacity], row % capacity});
   }
-  BeginRuns(subject, RuleSet().set());
-  Close(entity, subject, now);
+  return added;
+}
+
+// A tile at a time, which stays in the cache from one column to the next.
+void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
+  const EntityTemplate& kind = *added.cohort->kind;
+  Columns& rows = added.chunk->rows;
+  for (std::size_t first = added.first; first < rows.size(); first += simd::kTileRows) {
+    const std::size_t count = std::min(simd::kTileRows, rows.size() - first);
+    maker.Fill(rows[first], count);
+    for (const Rule& rule : kind.rules) {
+      if (rule.anchor_column)
+        std::fill_n(&rows[first][*rule.anchor_column], count, static_cast<double>(now));
+    }
+    for (std::size_t row = first; row < first + count; ++row) {
+      const Subject subject{kind, rows[row], nullptr, now};
+      if (kind.modifiable_rules.any()) BeginRuns(subject, kind.modifiable_rules);
+      Close({*added.cohort, *added.chunk, row}, subject, now);
+    }
+  }
+}
+
+void AddToIndexes(World& world, const NewRows& added) {
+  LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->kind);
+  if (classifier == nullptr && !added.cohort->hash.is_kept()) return;
+  for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
+    const Entity entity{*added.cohort, *added.chunk, row};
+    DepositInHash(entity, world.entities.effects());
+    if (classifier != nullptr) classifier->Add(PlaceIn(entity.row()));
+  }
 }
 
 // A batch is one event, unless its entities have keys to tell.
@@ -69,17 +121,10 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
 
   const EntityId first_id = world.entities.next_id();
   const RowMaker maker(world.config.attributes, command, plan, first_id);
-  LodClassifier* classifier = world.lod.ClassifierOf(*plan.kind);
-  const Tier tier = classifier != nullptr ? Tier::kOff : Tier::kHigh;
-  for (std::size_t i = 0; i < command.count; ++i) {
-    const Entity entity = world.entities.Add(first_id + i, *plan.kind, tier, command.count - i - 1);
-    entity.row().set_position(maker.PositionOf(i));
-    maker.FillAttributes(entity.row(), i);
-    StartRules(entity, world.time);
-    DepositInHash(entity, world.entities.effects());
-    if (classifier != nullptr) classifier->Add({first_id + i, entity.row().position()});
-  }
-  world.entities.set_next_id(first_id + command.count);
+  const std::vector<NewRows> added = AddRows(world.entities, *plan.kind, command.count);
+  world.workers.Run(added.size(), command.count * kNanosToFillARow,
+                    [&](std::size_t i) { FillRows(added[i], maker, world.time); });
+  for (const NewRows& rows : added) AddToIndexes(world, rows);
   GiveKeysAndReport(
       world, command,
       {.type = EventType::kSpawned, .id = first_id, .kind = plan.kind, .time = world.time});

@@ -97,7 +97,8 @@ void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command
   std::vector<double> cells(kind.column_count);
   const Row row(cells.data(), 1);
   for (std::size_t i = 0; i < command.count; ++i) {
-    maker.FillAttributes(row, i);
+    row.set_id(first_id + i);
+    maker.Fill(row, 1);
     for (const Threshold& threshold : kind.thresholds) {
       const double value = row.attribute(threshold.attribute);
       if (!threshold.despawn || !threshold.test.HoldsFor(value)) continue;

@@ -1,9 +1,10 @@
 #include "engine/summarize.h"
 
 #include <algorithm>
+#include <span>
 
-#include "engine/query/entity_reader.h"
 #include "engine/query/exact_sum.h"
+#include "engine/query/gathered_tile.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
 
@@ -33,27 +34,25 @@ struct Tallies {
   std::vector<Tally> by_attribute;
 };
 
-Tallies TallyIds(const World& world, const Selection& selection, Tallies tallies) {
-  EntityReader reader(world, selection.projected);
-  for (const EntityId id : selection.ids) {
-    if (!world.entities.Contains(id) || !selection.Includes(world.entities[id].cohort)) continue;
-    const EntityState entity = reader.Read(world.entities[id]);
-    if (!selection.Matches(entity)) continue;
-    ++tallies.count;
-    for (std::size_t i = 0; i < selection.slots.size(); ++i) {
-      tallies.by_attribute[i].Add(entity.Value(selection.slots[i]));
-    }
+template <typename Tile>
+void TallyRows(const Selection& selection, Tile& tile, const simd::RowSet& rows, Tallies& tallies) {
+  tallies.count += rows.size();
+  for (std::size_t i = 0; i < selection.slots.size(); ++i) {
+    const double* values = tile.Values(selection.slots[i]);
+    rows.ForEach([&](std::size_t row) { tallies.by_attribute[i].Add(values[row]); });
   }
+}
+
+Tallies TallyIds(const World& world, const Selection& selection, Tallies tallies) {
+  GatheredTile tile(world, selection, /*with_positions=*/false);
+  for (std::span ids = selection.ids; tile.Next(ids);)
+    TallyRows(selection, tile, selection.Matches(tile), tallies);
   return tallies;
 }
 
 Tallies TallyChunks(const World& world, const Selection& selection, Tallies tallies) {
   const auto add = [&](Tallies& partial, TileReader& tile, const simd::RowSet& rows) {
-    partial.count += rows.size();
-    for (std::size_t i = 0; i < selection.slots.size(); ++i) {
-      const double* values = tile.Values(selection.slots[i]);
-      rows.ForEach([&](std::size_t row) { partial.by_attribute[i].Add(values[row]); });
-    }
+    TallyRows(selection, tile, rows, partial);
   };
   for (const Tallies& partial : Scan(world, selection, tallies, add)) {
     tallies.count += partial.count;

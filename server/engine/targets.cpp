@@ -13,7 +13,9 @@ Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityI
                             std::span<const std::string> keys, bool skip_missing) {
   TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   Targets targets{.ids = {ids.begin(), ids.end()}};
+  constexpr std::size_t kAhead = 16;
   for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (i + kAhead < ids.size()) entities.PrefetchLocation(ids[i + kAhead]);
     if (entities.Contains(ids[i])) continue;
     if (!skip_missing) {
       const bool existed = ids[i] != kMissing && ids[i] < entities.next_id();

@@ -20,17 +20,13 @@
 namespace tickwell::bench {
 namespace {
 
+// After the allocator has handed back what is free, as the server has it do.
 double ResidentBytes() {
+  malloc_trim(0);
   double size = 0;
   double pages = 0;
   std::ifstream("/proc/self/statm") >> size >> pages;
   return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
-
-// So that what an earlier benchmark has freed is not used again unseen.
-double ResidentBytesAtRest() {
-  malloc_trim(0);
-  return ResidentBytes();
 }
 
 SpawnCommand BatchOf(const Workload& workload) {
@@ -47,12 +43,11 @@ DespawnCommand DespawnOf(EntityId first, std::size_t count) {
 double MeasureMemory(const Workload& workload, benchmark::UserCounters& counters) {
   constexpr std::uint32_t kBatch = 100'000;
   constexpr std::uint64_t kRounds = 200;
-  const double before = ResidentBytesAtRest();
+  const double before = ResidentBytes();
   const auto per_entity = [&] { return (ResidentBytes() - before) / workload.entities; };
   EngineContender engine(workload, {});
   World& world = engine.world();
-  RunFrame(world, 0);
-  RunFrame(world, 0);
+  for (int frame = 0; frame < 3; ++frame) RunFrame(world, 0);
   counters["bytes_each"] = per_entity();
 
   const SpawnCommand batch = BatchOf(WithEntities(workload, kBatch));
@@ -84,7 +79,7 @@ double MeasureSpawning(benchmark::UserCounters& counters) {
   for (int round = 0; round < 7; ++round) {
     EngineContender engine(WithEntities(kSteady, 1), {});
     ours.push_back(SecondsOf([&] { Require(Spawn(engine.world(), batch).status()); }));
-    const double before = ResidentBytesAtRest();
+    const double before = ResidentBytes();
     std::unique_ptr<Contender> peer;
     theirs.push_back(SecondsOf([&] { peer = MakeEnttPeer(kSteady, start, {}); }));
     if (peer) counters["entt_bytes_each"] = (ResidentBytes() - before) / kSteady.entities;

@@ -104,11 +104,9 @@ double MeasureBulkQuery(benchmark::UserCounters& counters) {
   const ServerProcess server;
   const Client client({.address = server.address()});
   Create(client, ConfigOf(WithEntities(kSteady, 10'000'000)));
-  v1::QueryRequest request;
-  request.set_page_size(50'000);
   double values = 0;
   const double seconds = SecondsOf([&] {
-    Require(client.QueryPages(request, [&](const v1::QueryResponse& page) {
+    Require(client.QueryPages({}, [&](const v1::QueryResponse& page) {
       values += page.ids_size() * page.columns_size();
       return true;
     }));

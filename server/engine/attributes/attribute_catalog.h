@@ -36,9 +36,14 @@ class AttributeCatalog {
   const std::vector<Slot>& clamp_order() const { return clamp_order_; }
 
   // Each cell must hold its attribute's value, and not the start of an older run.
-  void ClampAll(Row row) const {
-    for (const Slot slot : clamp_order_)
-      row.attribute(slot) = attributes_[slot].bounds.For(row).Clamp(row.attribute(slot));
+  void ClampAll(Row rows, std::size_t count = 1) const {
+    for (const Slot slot : clamp_order_) {
+      const AttributeBounds bounds = attributes_[slot].bounds;
+      for (std::size_t i = 0; i < count; ++i) {
+        const Row row = rows + i;
+        row.attribute(slot) = bounds.For(row).Clamp(row.attribute(slot));
+      }
+    }
   }
 
   std::size_t size() const { return attributes_.size(); }

@@ -29,12 +29,14 @@ double FinestCellSize(const std::vector<double>& reaches2) {
   return reaches2.empty() ? 1 : std::max(std::sqrt(reaches2.front()) / 16, 1e-6);
 }
 
+// The reaches never fall from one tier to the next, so this is a count, and needs no branch.
 Tier TierAt(const LodSettings& settings, double distance2, Tier was) {
+  std::size_t beyond = 0;
   for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    const double reach2 = was <= kTiers[i] ? settings.stay_reach2[i] : settings.enter_reach2[i];
-    if (distance2 < reach2) return kTiers[i];
+    const auto& reaches2 = was <= kTiers[i] ? settings.stay_reach2 : settings.enter_reach2;
+    beyond += distance2 >= reaches2[i] ? 1 : 0;
   }
-  return Tier::kOff;
+  return kTiers[beyond];
 }
 
 double FurthestMove(std::span<const simd::Movement> movements) {
@@ -62,7 +64,7 @@ LodClassifier::LodClassifier(const EntityTemplate& kind)
 
 void LodClassifier::Add(const PlacedEntity& entity) {
   places_.Insert(entity);
-  Unsettle(entity.id);
+  Unsettle(entity);
 }
 
 void LodClassifier::Remove(const PlacedEntity& entity, Tier tier) {
@@ -73,12 +75,12 @@ void LodClassifier::Remove(const PlacedEntity& entity, Tier tier) {
 
 void LodClassifier::Move(std::span<const Relocation> moves) {
   places_.Move(moves);
-  for (const Relocation& move : moves) Unsettle(move.entity.id);
+  for (const Relocation& move : moves) Unsettle({move.entity.id, move.destination});
 }
 
-void LodClassifier::Pin(EntityId id, std::optional<Tier> tier) {
-  pins_.Set(id, tier);
-  Unsettle(id);
+void LodClassifier::Pin(const PlacedEntity& entity, std::optional<Tier> tier) {
+  pins_.Set(entity.id, tier);
+  Unsettle(entity);
 }
 
 std::span<const Classification> LodClassifier::Classify(const Scene& scene,
@@ -88,18 +90,11 @@ std::span<const Classification> LodClassifier::Classify(const Scene& scene,
   Recycle(candidates_);
   if (!scene.movements.empty())
     viewer_grid_.Build(scene.viewers, std::sqrt(settings_.stay_reach2.back()));
-  AddCandidates(scene.entities);
-  shells_.Note(candidates_);
-  shells_.FindCrossings(places_, scene.movements, unsettled_);
-  AddCandidates(scene.entities);
+  FindCandidates(scene);
   ClassifyCandidates(scene, results_);
   classified += results_.size();
+  KeepResultsThatMatter(scene);
 
-  std::erase_if(results_, [&](const Classification& entity) {
-    const bool contends = limits_.Concerns(std::min(entity.was, entity.tier));
-    if (contends) contenders_.push_back(entity);
-    return contends || entity.tier == entity.was;
-  });
   const bool ranks_may_shift =
       std::exchange(has_vacancy_, false) || !contenders_.empty() || !scene.movements.empty();
   if (limits_.Concerns(Tier::kHigh) && ranks_may_shift) ApplyLimits(scene);
@@ -111,30 +106,51 @@ std::span<const Classification> LodClassifier::Classify(const Scene& scene,
   return results_;
 }
 
-void LodClassifier::Unsettle(EntityId id) {
-  // A world that takes moves but runs no frames must not grow without bound. Dropping the repeats
-  // whenever the buffer is full keeps the cost per call logarithmic.
-  if (unsettled_.size() == unsettled_.capacity() && unsettled_.size() > 2 * places_.size()) {
-    simd::SortIds(unsettled_);
-    unsettled_.reserve(2 * unsettled_.size());
-  }
-  unsettled_.push_back(id);
+// A world that takes moves but runs no frames must not grow without bound.
+void LodClassifier::Unsettle(const PlacedEntity& entity) {
+  if (is_everyone_unsettled_) return;
+  unsettled_.push_back(entity);
+  is_everyone_unsettled_ = unsettled_.size() > 2 * places_.size() + 64;
 }
 
-// Takes the unsettled entities, and looks up where they are.
-void LodClassifier::AddCandidates(const EntityStore& entities) {
-  Lookahead lookahead(entities, unsettled_, [](const EntityTemplate& /*kind*/) {
-    return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
-  });
-  for (std::size_t i = 0; i < unsettled_.size(); ++i) {
-    lookahead.Before(i);
-    const EntityId id = unsettled_[i];
-    if (!entities.Contains(id)) continue;
-    // An id that a transaction took back may since have gone to another kind of entity.
-    const ConstEntity entity = entities[id];
-    if (&entity.kind() == kind_) candidates_.push_back({id, entity.row().position()});
+void LodClassifier::FindCandidates(const Scene& scene) {
+  if (std::exchange(is_everyone_unsettled_, false)) {
+    shells_.Clear();
+    places_.FindInBands(std::array<Position, 1>(), std::array{simd::Band{0, kInfinity}},
+                        candidates_);
+  } else {
+    candidates_.assign(unsettled_.begin(), unsettled_.end());
+    shells_.Note(candidates_);
+    shells_.FindCrossings(places_, scene.movements, candidates_);
   }
   Recycle(unsettled_);
+}
+
+// A candidate may have been classified by a place that it has left. If that changed nothing, no
+// harm is done, since its present place has had its turn too. The rest are classified again.
+void LodClassifier::KeepResultsThatMatter(const Scene& scene) {
+  const auto contends = [&](const Classification& entity) {
+    return limits_.Concerns(std::min(entity.was, entity.tier));
+  };
+  Recycle(ids_);
+  for (const Classification& entity : results_) {
+    if (entity.tier != entity.was || contends(entity)) ids_.push_back(entity.id);
+  }
+  simd::SortIds(ids_);
+  Recycle(results_);
+  Lookahead lookahead(scene.entities, ids_, [](const EntityTemplate& /*kind*/) {
+    return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
+  });
+  for (std::size_t i = 0; i < ids_.size(); ++i) {
+    lookahead.Before(i);
+    const Classification entity =
+        ClassifyByDistance(scene, {ids_[i], scene.entities[ids_[i]].row().position()});
+    if (contends(entity)) {
+      contenders_.push_back(entity);
+    } else if (entity.tier != entity.was) {
+      results_.push_back(entity);
+    }
+  }
 }
 
 void LodClassifier::ClassifyCandidates(const Scene& scene, std::vector<Classification>& results) {
@@ -154,6 +170,8 @@ void LodClassifier::ClassifyCandidates(const Scene& scene, std::vector<Classific
 
 Classification LodClassifier::ClassifyByDistance(const Scene& scene,
                                                  const PlacedEntity& entity) const {
+  // An id that a transaction took back may since have gone to another kind of entity.
+  if (!scene.entities.Contains(entity.id) || &scene.entities[entity.id].kind() != kind_) return {};
   double distance2 = settings_.stay_reach2.back();
   for (const std::size_t viewer : viewer_grid_.Near(entity.position))
     distance2 = std::min(distance2, SquaredDistance(entity.position, scene.viewers[viewer]));

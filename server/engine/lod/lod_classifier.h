@@ -38,7 +38,7 @@ class LodClassifier {
   void Add(const PlacedEntity& entity);
   void Remove(const PlacedEntity& entity, Tier tier);
   void Move(std::span<const Relocation> moves);
-  void Pin(EntityId id, std::optional<Tier> tier);
+  void Pin(const PlacedEntity& entity, std::optional<Tier> tier);
 
   const Pins& pins() const { return pins_; }
 
@@ -47,8 +47,9 @@ class LodClassifier {
   std::span<const Classification> Classify(const Scene& scene, std::size_t& classified);
 
  private:
-  void Unsettle(EntityId id);
-  void AddCandidates(const EntityStore& entities);
+  void Unsettle(const PlacedEntity& entity);
+  void FindCandidates(const Scene& scene);
+  void KeepResultsThatMatter(const Scene& scene);
   void ClassifyCandidates(const Scene& scene, std::vector<Classification>& results);
   Classification ClassifyByDistance(const Scene& scene, const PlacedEntity& entity) const;
   void ApplyLimits(const Scene& scene);
@@ -64,11 +65,14 @@ class LodClassifier {
   PointGrid viewer_grid_;
   PopulationLimits limits_;
   Pins pins_;
-  std::vector<EntityId> unsettled_;  // May hold repeats, and entities that are gone.
-  bool has_vacancy_ = false;         // An entity left a limited tier by despawning.
+  // May hold entities that are gone, and places that an entity has since left.
+  std::vector<PlacedEntity> unsettled_;
+  bool is_everyone_unsettled_ = false;
+  bool has_vacancy_ = false;  // An entity left a limited tier by despawning.
 
   // Buffers that are kept from frame to frame.
   std::vector<PlacedEntity> candidates_;
+  std::vector<EntityId> ids_;
   std::vector<Classification> results_;
   std::vector<Classification> contenders_;
 };

@@ -22,6 +22,7 @@ struct OctreeGrid {
   static constexpr int kMostLevels = 50;
 
   double cell_size = 1;
+  double cells_per_unit = 1 / cell_size;
   int levels = 1;
 };
 
@@ -35,7 +36,7 @@ class OctreePath {
         static_cast<double>(std::int64_t{1} << (OctreeGrid::kMostLevels - 1));
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
       auto cell = static_cast<std::int64_t>(
-          std::clamp(point[axis] / grid.cell_size, 1 - kFarthest, kFarthest - 1));
+          std::clamp(point[axis] * grid.cells_per_unit, 1 - kFarthest, kFarthest - 1));
       if (static_cast<double>(cell) * grid.cell_size > point[axis]) --cell;
       cell_[axis] = static_cast<std::uint64_t>(cell + (std::int64_t{1} << (grid.levels - 1)));
     }

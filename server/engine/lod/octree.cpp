@@ -14,7 +14,7 @@ constexpr std::size_t kLeafCapacity = 128;
 constexpr std::size_t kCollapseAt = kLeafCapacity / 2;
 static_assert(kLeafCapacity <= simd::kTileRows);
 
-constexpr std::size_t kMovesPrefetchedTogether = 32;
+constexpr std::size_t kMovesTogether = 32;
 
 std::size_t RowOf(EntityId id, const Columns& entities) {
   const double* ids = &entities[0][kIdColumn];
@@ -94,11 +94,8 @@ void Octree::Remove(const PlacedEntity& entity) {
 }
 
 void Octree::Move(std::span<const Relocation> moves) {
-  for (std::size_t first = 0; first < moves.size(); first += kMovesPrefetchedTogether) {
-    const auto some =
-        moves.subspan(first, std::min(kMovesPrefetchedTogether, moves.size() - first));
-    PrefetchFor(some);
-    for (const Relocation& move : some) MoveOne(move);
+  for (std::size_t first = 0; first < moves.size(); first += kMovesTogether) {
+    MoveTogether(moves.subspan(first, std::min(kMovesTogether, moves.size() - first)));
   }
 }
 
@@ -117,6 +114,7 @@ void Octree::FindInBands(std::span<const Position> centers, std::span<const simd
 
 // Each of the root's children becomes the innermost corner of a child twice its size.
 void Octree::DoubleRoot() {
+  ++reshapings_;
   ++grid_.levels;
   if (!root_.children) return;
   for (std::size_t i = 0; i < kOctants; ++i) {
@@ -130,6 +128,7 @@ void Octree::DoubleRoot() {
 }
 
 void Octree::Split(Node& leaf, const OctreePath& path_to_it) {
+  ++reshapings_;
   const Columns entities = std::exchange(leaf.entities, PlaceColumns());
   leaf.children = std::make_unique<std::array<Node, kOctants>>();
   for (std::size_t row = 0; row < entities.size(); ++row) {
@@ -143,6 +142,7 @@ void Octree::Split(Node& leaf, const OctreePath& path_to_it) {
 }
 
 void Octree::Collapse(Node& node) {
+  ++reshapings_;
   for (Node& child : *node.children) {
     if (child.children) Collapse(child);
     for (std::size_t row = 0; row < child.size; ++row)
@@ -153,9 +153,9 @@ void Octree::Collapse(Node& node) {
 
 // Each step down is a cache miss that depends on the last, so all the moves take each step
 // together.
-void Octree::PrefetchFor(std::span<const Relocation> moves) const {
-  std::array<OctreePath, kMovesPrefetchedTogether> paths;
-  std::array<const Node*, kMovesPrefetchedTogether> nodes{};
+void Octree::MoveTogether(std::span<const Relocation> moves) {
+  std::array<OctreePath, kMovesTogether> paths;
+  std::array<Node*, kMovesTogether> nodes{};
   for (std::size_t i = 0; i < moves.size(); ++i) {
     paths[i] = PathTo(moves[i].entity);
     nodes[i] = &root_;
@@ -172,18 +172,16 @@ void Octree::PrefetchFor(std::span<const Relocation> moves) const {
     for (std::size_t row = 0; row < leaf->size; row += kRowsPerCacheLine)
       Prefetch(leaf->entities[row][kIdColumn]);
   }
-}
 
-void Octree::MoveOne(const Relocation& move) {
-  OctreePath path = PathTo(move.entity);
-  Node* leaf = &root_;
-  while (leaf->children) leaf = &(*leaf->children)[path.Step()];
-  const PlacedEntity moved{move.entity.id, move.destination};
-  if (path.SharesStepsWith(PathTo(moved))) {
-    leaf->entities[RowOf(moved.id, leaf->entities)].set_position(moved.position);
-  } else {
-    Remove(move.entity);
-    Insert(moved);
+  const std::size_t reshapings = reshapings_;
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    const PlacedEntity moved{moves[i].entity.id, moves[i].destination};
+    if (reshapings_ == reshapings && paths[i].SharesStepsWith(PathTo(moved))) {
+      nodes[i]->entities[RowOf(moved.id, nodes[i]->entities)].set_position(moved.position);
+    } else {
+      Remove(moves[i].entity);
+      Insert(moved);
+    }
   }
 }
 

@@ -53,9 +53,8 @@ class Octree {
   }
   void DoubleRoot();
   void Split(Node& leaf, const OctreePath& path_to_it);
-  static void Collapse(Node& node);
-  void PrefetchFor(std::span<const Relocation> moves) const;
-  void MoveOne(const Relocation& move);
+  void Collapse(Node& node);
+  void MoveTogether(std::span<const Relocation> moves);
 
   template <typename Query>
   static void Search(const Node& node, const Octant& octant, Query& query,
@@ -63,6 +62,7 @@ class Octree {
 
   OctreeGrid grid_;
   Node root_;
+  std::size_t reshapings_ = 0;  // Each makes paths and pointers to nodes stale.
 };
 
 }  // namespace tickwell

@@ -31,9 +31,9 @@ void Shells::Note(std::span<const PlacedEntity> arrivals) {
     for (const std::size_t i : grid_.Near(entity.position)) {
       const double distance2 = SquaredDistance(entity.position, centers[i]);
       Shell& shell = *shells[i];
-      bool is_inside = false;
-      for (const auto& [low2, high2] : shell.bands)
-        is_inside |= (low2 <= distance2) & (distance2 <= high2);
+      const bool is_inside = std::ranges::any_of(shell.bands, [&](const simd::Band& band) {
+        return std::max(band.low2 - distance2, distance2 - band.high2) <= 0;
+      });
       if (!is_inside || shell.entities.size() > shell.most_entities) continue;
       AppendPlace(shell.entities, entity, 0, kNoRowLimit);
     }
@@ -41,7 +41,7 @@ void Shells::Note(std::span<const PlacedEntity> arrivals) {
 }
 
 void Shells::FindCrossings(const Octree& octree, std::span<const simd::Movement> movements,
-                           std::vector<EntityId>& found) {
+                           std::vector<PlacedEntity>& found) {
   ++frame_;
   DropIdle();
   if (reaches2_.empty()) return;
@@ -56,14 +56,12 @@ void Shells::FindCrossings(const Octree& octree, std::span<const simd::Movement>
     for (std::size_t first = 0; first < entities.size(); first += simd::kTileRows) {
       simd::FindCrossings({&movement, 1}, reaches2_, entities[first],
                           std::min(simd::kTileRows, entities.size() - first))
-          .ForEach([&](std::size_t row) { found.push_back(entities[first + row].id()); });
+          .ForEach([&](std::size_t row) { found.push_back(PlaceIn(entities[first + row])); });
     }
     shell->last_used = frame_;
     shells_.emplace(movement.to, *std::move(shell));
   }
-  Recycle(placed_);
-  if (!leaps_.empty()) octree.FindCrossings(leaps_, reaches2_, placed_);
-  for (const PlacedEntity& entity : placed_) found.push_back(entity.id);
+  if (!leaps_.empty()) octree.FindCrossings(leaps_, reaches2_, found);
 }
 
 std::optional<Shells::Shell> Shells::TakeOrMake(const Octree& octree,

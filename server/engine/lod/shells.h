@@ -29,9 +29,11 @@ class Shells {
   // Must be told of every entity that has come to a new place, before the next search.
   void Note(std::span<const PlacedEntity> arrivals);
 
+  void Clear() { shells_.clear(); }
+
   // As the octree's, once a frame. But an entity may come twice, or by a place that it has left.
   void FindCrossings(const Octree& octree, std::span<const simd::Movement> movements,
-                     std::vector<EntityId>& found);
+                     std::vector<PlacedEntity>& found);
 
  private:
   struct Shell {

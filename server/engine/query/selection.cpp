@@ -1,7 +1,6 @@
 #include "engine/query/selection.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <numeric>
 
@@ -43,25 +42,10 @@ void CheckSphere(const Sphere& sphere, Problems& problems) {
 
 }  // namespace
 
-bool Selection::Matches(const EntityState& entity) const {
-  if (near && SquaredDistance(entity.row.position(), near->center) > near->radius * near->radius) {
-    return false;
-  }
-  return std::ranges::all_of(
-      tests, [&](const SlotTest& test) { return test.test.HoldsFor(entity.Value(test.slot)); });
-}
-
-simd::RowSet Selection::Matches(TileReader& tile) const {
-  simd::RowSet rows =
-      near ? simd::FindInBands({&near->center, 1},
-                               std::array{simd::Band{0, near->radius * near->radius}}, tile.rows(),
-                               tile.size())
-           : simd::RowSet::FirstRows(tile.size());
-  for (const auto& [slot, test] : tests) {
-    if (rows.empty()) break;
-    rows &= simd::Compare(test, tile.Values(slot), tile.size());
-  }
-  return rows;
+simd::RowSet Selection::RowsNear(ConstRow rows, std::size_t count) const {
+  if (!near) return simd::RowSet::FirstRows(count);
+  const simd::Band within{0, near->radius * near->radius};
+  return simd::FindInBands({&near->center, 1}, {&within, 1}, rows, count);
 }
 
 Result<Selection> Select(const World& world, const QuerySpec& spec) {

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <bitset>
+#include <cstddef>
 #include <optional>
 #include <vector>
 
 #include "engine/limits.h"
 #include "engine/query/query_spec.h"
-#include "engine/query/tile_reader.h"
-#include "engine/regeneration/entity_state.h"
 #include "engine/request_checks.h"
+#include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/status.h"
 #include "engine/storage/cohort.h"
@@ -32,8 +32,20 @@ struct Selection {
   bool Includes(const Cohort& cohort) const {
     return templates[cohort.kind->index] && tiers[IndexOf(cohort.tier)];
   }
-  bool Matches(const EntityState& entity) const;
-  simd::RowSet Matches(TileReader& tile) const;
+
+  // Of a TileReader or a GatheredTile.
+  template <typename Tile>
+  simd::RowSet Matches(Tile& tile) const {
+    simd::RowSet rows = RowsNear(tile.rows(), tile.size());
+    for (const auto& [slot, test] : tests) {
+      if (rows.empty()) break;
+      rows &= simd::Compare(test, tile.Values(slot), tile.size());
+    }
+    return rows;
+  }
+
+ private:
+  simd::RowSet RowsNear(ConstRow rows, std::size_t count) const;
 };
 
 Result<Selection> Select(const World& world, const QuerySpec& spec);

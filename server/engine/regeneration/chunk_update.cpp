@@ -44,18 +44,12 @@ void PrefetchForWake(const EntityTemplate& kind, ConstRow row) {
 void FindDueRows(const DueChunk& due, WakeBuffers& buffers) {
   const EntityTemplate& kind = *due.cohort.kind;
   const Columns& rows = due.chunk.rows;
-  due.chunk.wakes.TakeDue(due.now, buffers.lines, buffers.rows);
   buffers.rows.clear();
-  // The rows of a line may have been removed.
-  while (!buffers.lines.empty() && buffers.lines.back() * kRowsPerCacheLine >= rows.size())
-    buffers.lines.pop_back();
-  for (const std::size_t line : buffers.lines)
-    PrefetchForWake(kind, rows[line * kRowsPerCacheLine]);
   for (const std::size_t line : buffers.lines) {
     const std::size_t first = line * kRowsPerCacheLine;
-    const DueInLine found =
-        FindDue(&rows[first][*kind.wake_column], std::min(kRowsPerCacheLine, rows.size() - first),
-                static_cast<double>(due.now));
+    const simd::DueInLine found = simd::FindDue(&rows[first][*kind.wake_column],
+                                                std::min(kRowsPerCacheLine, rows.size() - first),
+                                                static_cast<double>(due.now));
     due.chunk.wakes.Note(first, found.least_of_rest);
     for (unsigned bits = found.bits; bits != 0; bits &= bits - 1)
       buffers.rows.push_back(
@@ -103,13 +97,16 @@ void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flippe
   Close(entity, subject, due.now);
 }
 
-void UpdateChainedTile(const DueChunk& due, std::size_t first, RowsByThreshold& flipped) {
+void UpdateChainedTile(const DueChunk& due, std::size_t first, bool has_stamps,
+                       RowsByThreshold& flipped) {
   const EntityTemplate& kind = *due.cohort.kind;
   const Row rows = due.chunk.rows[first];
   const std::size_t count = std::min(simd::kTileRows, due.chunk.rows.size() - first);
   std::fill_n(flipped.begin(), kind.thresholds.size(), simd::RowSet());
   ToggleRowsInside(kind, rows, count, flipped);
-  ApplyRulesToTile(kind, rows, count, UpdateTimes(kind, rows, due.cohort.updated_at), due.now);
+  const Micros clock = due.cohort.updated_at;
+  ApplyRulesToTile(kind, rows, count,
+                   has_stamps ? UpdateTimes(kind, rows, clock) : simd::RowTimes{clock}, due.now);
   ToggleRowsInside(kind, rows, count, flipped);
 
   simd::RowSet any_flipped;
@@ -125,17 +122,31 @@ void UpdateChainedTile(const DueChunk& due, std::size_t first, RowsByThreshold& 
 
 }  // namespace
 
+void PrepareChunk(const DueChunk& due, WakeBuffers& buffers) {
+  std::vector<std::uint16_t>& lines = buffers.lines;
+  const Columns& rows = due.chunk.rows;
+  lines.clear();
+  if (due.chunk.wakes.AnyDue(due.now)) due.chunk.wakes.TakeDue(due.now, lines, buffers.rows);
+  // The rows of a line may have been removed.
+  while (!lines.empty() && lines.back() * kRowsPerCacheLine >= rows.size()) lines.pop_back();
+  for (const std::size_t line : lines)
+    PrefetchForWake(*due.cohort.kind, rows[line * kRowsPerCacheLine]);
+}
+
 // A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
 void UpdateChunk(const DueChunk& due, WakeBuffers& buffers) {
-  buffers.rows.clear();
-  if (due.chunk.wakes.AnyDue(due.now)) {
-    FindDueRows(due, buffers);
-    WakeEntities(due, buffers.rows);
-  }
+  FindDueRows(due, buffers);
+  WakeEntities(due, buffers.rows);
   if (!due.cohort.kind->has_chained_rules) return;
+  const auto& lod = due.cohort.kind->lod;
   RowsByThreshold flipped;
+  auto woken = buffers.rows.begin();
   for (std::size_t first = 0; first < due.chunk.rows.size(); first += simd::kTileRows) {
-    UpdateChainedTile(due, first, flipped);
+    while (woken != buffers.rows.end() && *woken < first) ++woken;
+    // Without variable ticking, only a wake puts an entity ahead of its cohort.
+    const bool has_stamps = (lod && lod->variable_ticking) ||
+                            (woken != buffers.rows.end() && *woken < first + simd::kTileRows);
+    UpdateChainedTile(due, first, has_stamps, flipped);
   }
 }
 

@@ -26,6 +26,9 @@ struct WakeBuffers {
   std::vector<std::uint16_t> rows;  // Those that were woken.
 };
 
+// Comes first. It finds where entities wake, and starts to load them.
+void PrepareChunk(const DueChunk& due, WakeBuffers& buffers);
+
 // The entity loop. It updates the entities whose wake time has come, and applies chained rules to
 // the rest. Threads may run it on different chunks.
 void UpdateChunk(const DueChunk& due, WakeBuffers& buffers);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kNanosPerChainedRow = 1;
 constexpr std::size_t kNanosPerWokenChunk = 1'000;
-constexpr std::size_t kWokenChunksInTask = 8;
+constexpr std::size_t kWokenChunksInTask = 16;
 
 }  // namespace
 
@@ -65,9 +65,15 @@ void RegenerationProcessor::RunTask(Task& task, EffectTable& effects, Micros now
   Recycle(task.events);
   task.entities_woken = 0;
   task.hash_change = {};
-  for (Chunk* chunk : task.chunks) {
-    UpdateChunk({*task.cohort, *chunk, effects, now, task.events, task.hash_change}, task.buffers);
-    task.entities_woken += task.buffers.rows.size();
+  const auto due = [&](std::size_t i) {
+    return DueChunk{*task.cohort, *task.chunks[i], effects, now, task.events, task.hash_change};
+  };
+  // One chunk ahead, so that its cells arrive during the work on this one.
+  PrepareChunk(due(0), task.buffers[0]);
+  for (std::size_t i = 0; i < task.chunks.size(); ++i) {
+    if (i + 1 < task.chunks.size()) PrepareChunk(due(i + 1), task.buffers[(i + 1) % 2]);
+    UpdateChunk(due(i), task.buffers[i % 2]);
+    task.entities_woken += task.buffers[i % 2].rows.size();
   }
 }
 

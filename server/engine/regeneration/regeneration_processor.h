@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -27,7 +28,7 @@ class RegenerationProcessor {
   struct alignas(64) Task {
     Cohort* cohort = nullptr;
     std::vector<Chunk*> chunks;
-    WakeBuffers buffers;
+    std::array<WakeBuffers, 2> buffers;
     std::vector<Event> events;
     std::size_t entities_woken = 0;
     HashSums hash_change;

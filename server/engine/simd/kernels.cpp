@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "engine/storage/columns.h"
 
@@ -27,55 +28,77 @@ using Mask = hn::Mask<Tag>;
 HWY_INLINE Vec Splat(double value) { return hn::Set(Tag(), value); }
 HWY_INLINE Vec SplatTime(Micros time) { return Splat(static_cast<double>(time)); }
 HWY_INLINE Vec Load(const double* cells) { return hn::LoadU(Tag(), cells); }
+
+// Of a column that is read from end to end, a tile at a time. The CPU's own prefetcher loses its
+// lead in the pauses between tiles.
+HWY_INLINE Vec Stream(const double* cells) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(cells) + sizeof(TileValues);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the end of the chunk.
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+  return Load(cells);
+}
+
 HWY_INLINE void Store(Vec values, double* cells) { hn::StoreU(values, Tag(), cells); }
 
-HWY_INLINE Vec TimesAt(const RowTimes& times, std::size_t row) {
-  const Vec at_least = SplatTime(times.at_least);
-  return times.stamps != nullptr ? hn::Max(at_least, Load(times.stamps + row)) : at_least;
+// A branch for each vector would cost more than the arithmetic. So a rule that lacks a column reads
+// one of these in its place.
+constexpr TileValues kZeros = TileOf(0);
+constexpr TileValues kOnes = TileOf(1);
+constexpr TileValues kNoBounds = TileOf(kInfinity);
+
+HWY_INLINE const double* AttributeOr(ConstRow rows, std::optional<Slot> slot,
+                                     const TileValues& otherwise) {
+  return slot ? &rows.attribute(*slot) : otherwise.data();
 }
 
-// As Usable in run.h.
-HWY_INLINE Vec UsableRates(Vec rates) {
-  return hn::IfThenElseZero(hn::Lt(hn::Abs(rates), Splat(kInfinity)), rates);
-}
+struct Times {
+  HWY_INLINE explicit Times(RowTimes times)
+      : at_least(static_cast<double>(times.at_least)),
+        stamps(times.stamps != nullptr ? times.stamps : kZeros.data()) {}
+  HWY_INLINE Vec At(std::size_t i) const { return hn::Max(Splat(at_least), Load(stamps + i)); }
+
+  double at_least;
+  const double* stamps;
+};
 
 // As BaseRate in run.h.
-HWY_INLINE Vec BaseRates(const Rule& rule, Vec samples) {
-  return hn::Add(Splat(rule.constant_rate), hn::Mul(samples, Splat(rule.rate_attribute_scale)));
-}
+struct Rates {
+  HWY_INLINE Vec At(std::size_t i) const {
+    return hn::Add(Splat(constant), hn::Mul(Load(samples + i), Splat(scale)));
+  }
 
-// As the constructor of a stored Run.
-HWY_INLINE Vec RunRates(const Rule& rule, ConstRow rows) {
-  if (rule.rate_column) return Load(&rows[*rule.rate_column]);
-  return BaseRates(rule,
-                   rule.rate_attribute ? Load(&rows.attribute(*rule.rate_attribute)) : Splat(0));
-}
-
-// As EntityState::ChainedRun.
-HWY_INLINE Vec ChainedRates(const Rule& rule, ConstRow rows, Vec samples) {
-  const Vec rates = BaseRates(rule, samples);
-  if (!rule.scale_column) return rates;
-  return hn::Add(hn::Mul(rates, Load(&rows[*rule.scale_column])),
-                 Load(&rows[*rule.scale_column + 1]));
-}
+  double constant;
+  const double* samples;
+  double scale;
+};
 
 // As Run::AppliedAt. Exact: below 2^53, a quotient never rounds up to a whole number.
-HWY_INLINE Vec AppliedAt(const Rule& rule, Vec times, Vec anchors) {
+HWY_INLINE Vec AppliedAt(double interval, Vec times, Vec anchors) {
   const Vec total = hn::Max(hn::Sub(times, anchors), Splat(0));
-  if (rule.interval == 0) return total;
-  const Vec interval = SplatTime(rule.interval);
-  return hn::Mul(hn::Floor(hn::Div(total, interval)), interval);
+  if (interval == 0) return total;
+  return hn::Mul(hn::Floor(hn::Div(total, Splat(interval))), Splat(interval));
 }
 
+HWY_INLINE Vec Seconds(Vec micros) { return hn::Div(micros, Splat(1e6)); }
+
 // As Run::ValueAfter. Neither the sum nor a bound is ever -0, where Min and Max differ by target.
-HWY_INLINE Vec ValuesAfter(const Rule& rule, ConstRow rows, Vec rates, Vec applied) {
-  const Vec change = hn::Mul(UsableRates(rates), hn::Div(applied, Splat(1e6)));
-  Vec values =
-      hn::Min(hn::Add(Load(&rows.attribute(rule.target)), change), Splat(rule.bounds.fixed.max));
-  if (const auto maximum = rule.bounds.max_attribute)
-    values = hn::Min(values, Load(&rows.attribute(*maximum)));
-  return hn::Max(values, Splat(rule.bounds.fixed.min));
-}
+struct Runs {
+  HWY_INLINE Runs(const Rule& rule, ConstRow rows)
+      : starts(&rows.attribute(rule.target)),
+        maximums(AttributeOr(rows, rule.bounds.max_attribute, kNoBounds)),
+        bounds(rule.bounds.fixed) {}
+
+  HWY_INLINE Vec ValuesAfter(std::size_t i, Vec rates, Vec seconds) const {
+    const Vec usable = hn::IfThenElseZero(hn::Lt(hn::Abs(rates), Splat(kInfinity)), rates);
+    const Vec values = hn::Add(Stream(starts + i), hn::Mul(usable, seconds));
+    return hn::Max(hn::Min(values, hn::Min(Load(maximums + i), Splat(bounds.max))),
+                   Splat(bounds.min));
+  }
+
+  const double* starts;
+  const double* maximums;
+  Bounds bounds;
+};
 
 HWY_INLINE Vec SquaredDistances(ConstRow rows, const Position& point) {
   const Vec dx = hn::Sub(Load(&rows[AxisColumn(0)]), Splat(point[0]));
@@ -102,28 +125,62 @@ HWY_INLINE RowSet Select(std::size_t count, const Test& test) {
   return selected;
 }
 
-// The rule is copied so that the compiler knows that no store changes it.
-void EvaluateRunsKernel(const Rule& shared_rule, ConstRow rows, std::size_t count, RowTimes times,
+void EvaluateRunsKernel(const Rule& rule, ConstRow rows, std::size_t count, RowTimes row_times,
                         double* values) {
-  const Rule rule = shared_rule;
+  const Runs runs(rule, rows);
+  const Times times(row_times);
+  const Rates rates =
+      rule.rate_column ? Rates{0, &rows[*rule.rate_column], 1}
+                       : Rates{rule.constant_rate, AttributeOr(rows, rule.rate_attribute, kZeros),
+                               rule.rate_attribute_scale};
+  const double* anchors = &rows[*rule.anchor_column];
+  const auto interval = static_cast<double>(rule.interval);
   for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
-    const ConstRow at = rows + i;
-    const Vec applied = AppliedAt(rule, TimesAt(times, i), Load(&at[*rule.anchor_column]));
-    Store(ValuesAfter(rule, at, RunRates(rule, at), applied), values + i);
+    const Vec applied = AppliedAt(interval, times.At(i), Stream(anchors + i));
+    Store(runs.ValuesAfter(i, rates.At(i), Seconds(applied)), values + i);
   }
 }
 
-void ApplyChainedRuleKernel(const Rule& shared_rule, Row rows, std::size_t count,
-                            const double* samples, RowTimes from, Micros to) {
-  const Rule rule = shared_rule;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
-    const Row at = rows + i;
-    const Vec anchors = rule.anchor_column ? Load(&at[*rule.anchor_column]) : TimesAt(from, i);
-    const Vec work = AppliedAt(rule, SplatTime(to), anchors);
-    const Vec rates = ChainedRates(rule, at, Load(samples + i));
-    Store(ValuesAfter(rule, at, rates, work), &at.attribute(rule.target));
-    if (rule.anchor_column) Store(hn::Add(anchors, work), &at[*rule.anchor_column]);
+// As EntityState::ChainedRun.
+void ApplyChainedRuleKernel(const Rule& rule, Row rows, std::size_t count, const double* samples,
+                            RowTimes from, Micros to) {
+  const Runs runs(rule, rows);
+  const Rates base_rates{rule.constant_rate, samples, rule.rate_attribute_scale};
+  const double* scales = rule.scale_column ? &rows[*rule.scale_column] : kOnes.data();
+  const double* bonuses = rule.scale_column ? &rows[*rule.scale_column + 1] : kZeros.data();
+  double* own_anchors = rule.anchor_column ? &rows[*rule.anchor_column] : nullptr;
+  const Times anchors(own_anchors != nullptr ? RowTimes{0, own_anchors} : from);
+  const auto interval = static_cast<double>(rule.interval);
+  double* values = &rows.attribute(rule.target);
+  // Most often all rows are owed the same time, and no modifier can reach the rule.
+  if (own_anchors == nullptr && from.stamps == nullptr) {
+    const Vec seconds = Seconds(SplatTime(to - from.at_least));
+    for (std::size_t i = 0; i < count; i += hn::Lanes(Tag()))
+      Store(runs.ValuesAfter(i, base_rates.At(i), seconds), values + i);
+    return;
   }
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
+    const Vec work = AppliedAt(interval, SplatTime(to), anchors.At(i));
+    const Vec rates = hn::Add(hn::Mul(base_rates.At(i), Load(scales + i)), Load(bonuses + i));
+    Store(runs.ValuesAfter(i, rates, Seconds(work)), values + i);
+    if (own_anchors != nullptr) Store(hn::Add(anchors.At(i), work), own_anchors + i);
+  }
+}
+
+DueInLine FindDueKernel(const double* wakes, std::size_t count, double now) {
+  unsigned due = 0;
+  Vec least = Splat(kInfinity);
+  for (std::size_t i = 0; i < kRowsPerCacheLine; i += hn::Lanes(Tag())) {
+    const Mask is_real = hn::Lt(hn::Iota(Tag(), static_cast<double>(i)),
+                                Splat(static_cast<double>(static_cast<int>(count))));
+    const Vec times = hn::IfThenElse(is_real, Load(wakes + i), Splat(kInfinity));
+    const Mask is_due = hn::Le(times, Splat(now));
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(Tag(), is_due, bits.data());
+    due |= unsigned{bits[0]} << i;
+    least = hn::Min(least, hn::IfThenElse(is_due, Splat(kInfinity), times));
+  }
+  return {due, hn::GetLane(hn::MinOfLanes(Tag(), least))};
 }
 
 RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count) {
@@ -187,6 +244,7 @@ namespace tickwell::simd {
 
 HWY_EXPORT(EvaluateRunsKernel);
 HWY_EXPORT(ApplyChainedRuleKernel);
+HWY_EXPORT(FindDueKernel);
 HWY_EXPORT(CompareKernel);
 HWY_EXPORT(FindInBandsKernel);
 HWY_EXPORT(FindCrossingsKernel);
@@ -199,6 +257,10 @@ void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes t
 void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
                       RowTimes from, Micros to) {
   HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
+}
+
+DueInLine FindDue(const double* wakes, std::size_t count, double now) {
+  return HWY_DYNAMIC_DISPATCH(FindDueKernel)(wakes, count, now);
 }
 
 RowSet Compare(const Comparison& test, const double* values, std::size_t count) {

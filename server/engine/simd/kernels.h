@@ -1,8 +1,8 @@
 // Column kernels, compiled for several instruction sets and chosen at run time. Every target gives
 // the same bits as the scalar code.
 //
-// A kernel takes a first row and a count, and may read and write the padding up to the next
-// multiple of kRowsPerCacheLine rows.
+// A kernel takes a first row and a count of up to kTileRows, and may read and write the padding up
+// to the next multiple of kRowsPerCacheLine rows.
 #pragma once
 
 #include <cstddef>
@@ -30,6 +30,14 @@ void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes t
 // rate attribute.
 void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const double* samples,
                       RowTimes from, Micros to);
+
+struct DueInLine {
+  unsigned bits = 0;
+  double least_of_rest = kInfinity;
+};
+
+// Which of the first `count` wake times in one cache line have come.
+DueInLine FindDue(const double* wakes, std::size_t count, double now);
 
 // The rows of a tile whose value passes the test.
 RowSet Compare(const Comparison& test, const double* values, std::size_t count);

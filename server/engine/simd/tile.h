@@ -12,6 +12,12 @@ inline constexpr std::size_t kTileRows = 256;
 
 struct alignas(64) TileValues : std::array<double, kTileRows> {};
 
+constexpr TileValues TileOf(double value) {
+  TileValues values{};
+  values.fill(value);
+  return values;
+}
+
 // Some of the rows of one tile.
 class RowSet {
  public:

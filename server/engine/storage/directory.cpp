@@ -2,7 +2,7 @@
 
 namespace tickwell {
 
-std::optional<EntityId> Directory::Next(EntityId id) const {
+std::optional<EntityId> Directory::SearchAfter(EntityId id) const {
   const std::uint64_t end = shelves_.size() * kShelfIds;
   if (ToNumber(id) >= end) return std::nullopt;
   for (std::uint64_t next = ToNumber(id) + 1; next < end; ++next) {

@@ -37,7 +37,9 @@ class Directory {
   }
 
   // The least id in use that is greater than `id`.
-  std::optional<EntityId> Next(EntityId id) const;
+  std::optional<EntityId> Next(EntityId id) const {
+    return Find(id + 1).exists() ? id + 1 : SearchAfter(id);
+  }
 
   // Adds the id, or records that its entity moved.
   void Set(EntityId id, Location location);
@@ -57,6 +59,8 @@ class Directory {
     std::size_t used = 0;
     std::array<std::unique_ptr<Page>, kShelfPages> pages;
   };
+
+  std::optional<EntityId> SearchAfter(EntityId id) const;
 
   const Page* PageOf(std::uint64_t id) const {
     const std::size_t shelf = id / kShelfIds;

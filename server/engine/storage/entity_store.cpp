@@ -39,14 +39,10 @@ EntityStore::EntityStore(std::span<const EntityTemplate> templates, std::size_t 
   first_cohort_.push_back(cohorts_.size());
 }
 
-std::span<const Cohort> EntityStore::CohortsOf(const EntityTemplate& kind) const {
-  const std::size_t first = first_cohort_[kind.index];
-  return cohorts().subspan(first, first_cohort_[kind.index + 1] - first);
-}
-
 Entity EntityStore::Add(EntityId id, const EntityTemplate& kind, Tier tier,
                         std::size_t more_to_come) {
-  const Entity entity = At(AppendRow(kind, tier, id, more_to_come / SpreadGroups(kind)));
+  const Entity entity = At(AppendRow(
+      kind, tier, id, SpreadGroups(kind) > 1 ? more_to_come / kSpreadGroups : more_to_come));
   entity.row().set_id(id);
   ++size_;
   return entity;

@@ -33,7 +33,10 @@ class EntityStore {
 
   std::span<Cohort> cohorts() { return cohorts_; }
   std::span<const Cohort> cohorts() const { return cohorts_; }
-  std::span<const Cohort> CohortsOf(const EntityTemplate& kind) const;
+  std::span<Cohort> CohortsOf(const EntityTemplate& kind) { return SliceFor(kind, cohorts()); }
+  std::span<const Cohort> CohortsOf(const EntityTemplate& kind) const {
+    return SliceFor(kind, cohorts());
+  }
 
   bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
   void PrefetchLocation(EntityId id) const { directory_.PrefetchLocation(id); }
@@ -54,6 +57,11 @@ class EntityStore {
   Entity MoveToTier(EntityId id, Tier tier);
 
  private:
+  template <typename Cohorts>
+  Cohorts SliceFor(const EntityTemplate& kind, Cohorts all) const {
+    return all.first(first_cohort_[kind.index + 1]).subspan(first_cohort_[kind.index]);
+  }
+
   Entity At(Location location) {
     Cohort& cohort = cohorts_[location.cohort];
     return {cohort, cohort.chunks[location.chunk], location.row};

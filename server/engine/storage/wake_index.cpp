@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "engine/simd/kernels.h"
 #include "engine/storage/prefetch.h"
 
 namespace tickwell {
@@ -36,7 +37,7 @@ void WakeIndex::Grow(std::size_t line) {
 void WakeIndex::TakeDueOfNode(std::size_t level, std::size_t node, double now,
                               std::vector<std::uint16_t>& due) {
   auto& bounds = levels_[level][node].bounds;
-  const DueInLine found = FindDue(bounds.data(), kFanOut, now);
+  const simd::DueInLine found = simd::FindDue(bounds.data(), kFanOut, now);
   for (unsigned bits = found.bits; bits != 0; bits &= bits - 1) {
     const auto i = static_cast<std::size_t>(std::countr_zero(bits));
     bounds[i] = kInfinity;

@@ -54,22 +54,4 @@ class WakeIndex {
   std::array<std::vector<Node>, kLevels> levels_;
 };
 
-// Of one cache line of wake times.
-struct DueInLine {
-  unsigned bits = 0;  // Those that are due.
-  double least_of_rest = kInfinity;
-};
-
-// It has no branch that depends on the times, as none could be predicted.
-inline DueInLine FindDue(const double* wakes, std::size_t count, double now) {
-  DueInLine found;
-  for (std::size_t i = 0; i < count; ++i) {
-    const unsigned is_due = wakes[i] <= now ? 1 : 0;
-    found.bits |= is_due << i;
-    const std::array<double, 2> choices = {wakes[i], kInfinity};
-    found.least_of_rest = std::min(found.least_of_rest, choices[is_due]);
-  }
-  return found;
-}
-
 }  // namespace tickwell

@@ -24,11 +24,10 @@ class PlainColumns {
   }
 
   std::vector<Block> Blocks() {
-    constexpr std::size_t kBlockSize = 8'192;
     std::vector<Block> blocks;
-    for (std::size_t i = 0; i < values_[0].size(); i += kBlockSize) {
+    for (std::size_t i = 0; i < values_[0].size(); i += kMostInBlock) {
       Block& block = blocks.emplace_back(At(EntityId{i + 1}));
-      block.size = std::min(kBlockSize, values_[0].size() - i);
+      block.size = std::min(kMostInBlock, values_[0].size() - i);
       if (lods_.empty()) continue;
       block.position = &positions_[i];
       block.lod = &lods_[i];

@@ -56,7 +56,7 @@ class EnttRegistry {
     Insert<LodState>(ids, [](std::size_t i) {
       return LodState{.spread_group = static_cast<std::uint8_t>((i + 1) % 8)};
     });
-    Insert<Micros>(ids, [](std::size_t) { return 0; });
+    Insert<Micros>(ids, [](std::size_t) { return Micros{0}; });
   }
 
   std::vector<Block> Blocks() {
@@ -94,8 +94,7 @@ class EnttRegistry {
   void Insert(const std::vector<EnttId>& ids, const Make& make) {
     auto& pool = registry_.storage<Component>();
     pool.reserve(ids.size());
-    pool.insert(ids.begin(), ids.end());
-    for (std::size_t i = 0; i < ids.size(); ++i) pool.get(ids[i]) = make(i);
+    for (std::size_t i = 0; i < ids.size(); ++i) pool.emplace(ids[i], make(i));
   }
 
   Block AtIndex(std::size_t i) {

@@ -80,12 +80,13 @@ class Peer final : public Contender {
   }
 
   void RunLodFrame(const FrameInput& input) {
-    const Micros from = std::exchange(time_, time_ + input.delta);
+    const DueTable is_due = DueBetween(time_, time_ + input.delta);
+    time_ += input.delta;
     grid_.Build(input.viewers.set, workload_.map_size);
     if (workload_.has_crowd) ClassifyWithLimits();
     tally.events += Sum([&](const Block& block, std::size_t) {
       if (!workload_.has_crowd) Classify(block, grid_, nullptr);
-      return RegenerateIfDue(block, from, time_);
+      return RegenerateIfDue(block, is_due, time_);
     });
   }
 

@@ -60,8 +60,8 @@ std::size_t Regenerate(const Block& block, Micros delta, bool is_chained) {
                                                  block.mana, block.power, block.mana_remainder);
 }
 
-std::size_t RegenerateIfDue(const Block& block, Micros from, Micros to) {
-  std::array<std::array<bool, 8>, 4> is_due{};
+DueTable DueBetween(Micros from, Micros to) {
+  DueTable is_due{};
   for (std::size_t tier = 0; tier < is_due.size(); ++tier) {
     const Micros interval = kIntervals[tier];
     for (std::size_t group = 0; group < 8; ++group) {
@@ -69,13 +69,23 @@ std::size_t RegenerateIfDue(const Block& block, Micros from, Micros to) {
       is_due[tier][group] = interval == 0 || (to + offset) / interval > (from + offset) / interval;
     }
   }
-  std::size_t became_hungry = 0;
+  return is_due;
+}
+
+std::size_t RegenerateIfDue(const Block& block, const DueTable& is_due, Micros to) {
+  // Listed first, without a branch, so that their cache misses overlap.
+  std::array<std::uint16_t, kMostInBlock> due;
+  std::size_t count = 0;
   for (std::size_t i = 0; i < block.size; ++i) {
     LodState& lod = block.lod[i];
-    if (lod.tier == lod.next_tier && !is_due[lod.tier][lod.spread_group]) continue;
+    due[count] = static_cast<std::uint16_t>(i);
+    count += static_cast<std::size_t>(lod.tier != lod.next_tier) |
+             static_cast<std::size_t>(is_due[lod.tier][lod.spread_group]);
     lod.tier = lod.next_tier;
-    became_hungry += CatchUp(block, i, to) ? 1 : 0;
   }
+  std::size_t became_hungry = 0;
+  for (const std::size_t i : std::span(due).first(count))
+    became_hungry += CatchUp(block, i, to) ? 1 : 0;
   return became_hungry;
 }
 
@@ -86,24 +96,31 @@ std::size_t CountWounded(const Block& block) {
 
 void ViewerGrid::Build(const std::vector<Viewer>& viewers, double map_size) {
   cells_per_metre_ = kCells / map_size;
-  for (auto& cell : cells_) cell.clear();
+  cells_.assign(std::size_t{kCells} * kCells, {});
+  viewers_ = {{1e9, 1e9, 0}};
   for (const Viewer& viewer : viewers) {
     const auto [x, y, z] = viewer.position;
     for (int row = CellOf(y - kWidestReach); row <= CellOf(y + kWidestReach); ++row) {
-      for (int column = CellOf(x - kWidestReach); column <= CellOf(x + kWidestReach); ++column)
-        cells_[row * kCells + column].push_back(viewer.position);
+      for (int column = CellOf(x - kWidestReach); column <= CellOf(x + kWidestReach); ++column) {
+        Cell& cell = cells_[row * kCells + column];
+        cell.viewers.at(cell.count++) = static_cast<std::uint16_t>(viewers_.size());
+      }
     }
+    viewers_.push_back(viewer.position);
   }
 }
 
-double ViewerGrid::NearestSquaredDistance(const Position& point) const {
-  double nearest = 2 * kWidestReach * kWidestReach;
-  for (const Position& viewer : cells_[CellOf(point[1]) * kCells + CellOf(point[0])])
-    nearest = std::min(nearest, SquaredDistance(point, viewer));
+inline double ViewerGrid::NearestSquaredDistance(const Position& point) const {
+  const Cell& cell = cells_[CellOf(point[1]) * kCells + CellOf(point[0])];
+  const auto distance2 = [&](std::size_t i) {
+    return SquaredDistance(point, viewers_[cell.viewers[i]]);
+  };
+  double nearest = std::min(distance2(0), distance2(1));
+  for (std::size_t i = 2; i < cell.count; ++i) nearest = std::min(nearest, distance2(i));
   return nearest;
 }
 
-int ViewerGrid::CellOf(double coordinate) const {
+inline int ViewerGrid::CellOf(double coordinate) const {
   return std::clamp(static_cast<int>(coordinate * cells_per_metre_), 0, kCells - 1);
 }
 

@@ -31,25 +31,38 @@ struct Block {
   Micros* updated_at = nullptr;
 };
 
+inline constexpr std::size_t kMostInBlock = 8'192;
+
+// By tier and spread group.
+using DueTable = std::array<std::array<bool, 8>, 4>;
+DueTable DueBetween(Micros from, Micros to);
+
 // Each returns how many became hungry. They only count them, which is less than the engine does.
 std::size_t Regenerate(const Block& block, Micros delta, bool is_chained);
-std::size_t RegenerateIfDue(const Block& block, Micros from, Micros to);
+std::size_t RegenerateIfDue(const Block& block, const DueTable& is_due, Micros to);
 
 std::size_t CountWounded(const Block& block);
 
-// For each cell of the map, the viewers within reach of it.
+// For each cell of the map, the viewers within reach of it. A look-up has no branch that depends on
+// the place, but where more than two viewers meet.
 class ViewerGrid {
  public:
   void Build(const std::vector<Viewer>& viewers, double map_size);
   double NearestSquaredDistance(const Position& point) const;
 
  private:
-  static constexpr int kCells = 64;
+  static constexpr int kCells = 128;
+
+  struct Cell {
+    std::array<std::uint16_t, 7> viewers{};  // 0 is one that is far away.
+    std::uint16_t count = 0;
+  };
 
   int CellOf(double coordinate) const;
 
   double cells_per_metre_ = 0;
-  std::vector<std::vector<Position>> cells_{std::size_t{kCells} * kCells};
+  std::vector<Position> viewers_;
+  std::vector<Cell> cells_;
 };
 
 struct Ranked {

@@ -1,0 +1,64 @@
+#include "engine/query/gathered_tile.h"
+
+#include <algorithm>
+
+#include "engine/query/selection.h"
+#include "engine/regeneration/tile_update.h"
+
+namespace tickwell {
+
+GatheredTile::GatheredTile(const World& world, const Selection& selection, bool with_positions)
+    : world_(world),
+      selection_(selection),
+      with_positions_(with_positions || selection.near),
+      reader_(world, selection.projected) {}
+
+bool GatheredTile::Next(std::span<const EntityId>& ids) {
+  constexpr std::size_t kAhead = 16;
+  ids_.clear();
+  rows_.clear();
+  for (; !ids.empty() && size() < simd::kTileRows; ids = ids.subspan(1)) {
+    if (ids.size() > kAhead) world_.entities.PrefetchLocation(ids[kAhead]);
+    if (!world_.entities.Contains(ids[0])) continue;
+    const ConstEntity entity = world_.entities[ids[0]];
+    if (!selection_.Includes(entity.cohort)) continue;
+    if (size() == 0) Begin(entity.kind(), ids.size());
+    if (&entity.kind() != kind_) break;
+    Add(ids[0], entity);
+  }
+  for (const Column column : columns_) {
+    double* cells = &cells_[column * stride_];
+    for (const ConstRow& row : rows_) *cells++ = row[column];
+  }
+  return size() > 0;
+}
+
+const double* GatheredTile::Values(Slot slot) {
+  return TileValuesAt(*kind_, slot, rows(), size(), {.stamps = times_.data()}, buffer_);
+}
+
+void GatheredTile::Begin(const EntityTemplate& kind, std::size_t most_rows) {
+  stride_ = (std::min(most_rows, simd::kTileRows) / kRowsPerCacheLine + 1) * kRowsPerCacheLine;
+  cells_.resize(std::max(cells_.size(), kind.column_count * stride_));
+  if (kind_ == &kind) return;
+  kind_ = &kind;
+  std::vector<Slot> slots = selection_.slots;
+  for (const SlotTest& test : selection_.tests) slots.push_back(test.slot);
+  columns_ = kind.ColumnsToRead(slots);
+  for (std::size_t axis = 0; with_positions_ && axis < kAxes; ++axis)
+    columns_.push_back(AxisColumn(axis));
+}
+
+void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
+  const EntityState state = reader_.Read(entity);
+  times_[size()] = static_cast<double>(state.updated_at);
+  ids_.push_back(id);
+  rows_.push_back(state.row);
+  // A draft lasts only until the next is made.
+  if (&state.row[kIdColumn] == &entity.row()[kIdColumn]) return;
+  const Row own(&cells_[size() - 1], stride_);
+  for (const Column column : columns_) own[column] = state.row[column];
+  rows_.back() = own;
+}
+
+}  // namespace tickwell

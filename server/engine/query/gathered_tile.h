@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "engine/query/entity_reader.h"
+#include "engine/simd/tile.h"
+#include "engine/storage/row.h"
+#include "engine/units.h"
+#include "engine/world.h"
+
+namespace tickwell {
+
+struct Selection;
+
+// TileReader for a list of ids. It copies what is wanted of some entities side by side, a column at
+// a time. The cache misses of such a loop overlap, and the kernels can then do the rest.
+class GatheredTile {
+ public:
+  // It leaves out ids that do not exist, or whose cohort the selection does not include.
+  GatheredTile(const World& world, const Selection& selection, bool with_positions);
+
+  // Moves to the next entities of one template, and takes their ids off the front. False if none is
+  // left.
+  bool Next(std::span<const EntityId>& ids);
+
+  std::size_t size() const { return rows_.size(); }
+  ConstRow rows() const { return {cells_.data(), stride_}; }
+  EntityId id(std::size_t row) const { return ids_[row]; }
+
+  // One value for each row, of an attribute that the selection reads or tests. They last until the
+  // next call.
+  const double* Values(Slot slot);
+
+ private:
+  void Begin(const EntityTemplate& kind, std::size_t most_rows);
+  void Add(EntityId id, const ConstEntity& entity);
+
+  const World& world_;
+  const Selection& selection_;
+  bool with_positions_;
+  EntityReader reader_;
+
+  const EntityTemplate* kind_ = nullptr;
+  std::vector<Column> columns_;
+  std::vector<EntityId> ids_;
+  std::vector<ConstRow> rows_;  // Where each is to be copied from.
+  std::vector<double> cells_;
+  std::size_t stride_ = 0;
+  simd::TileValues times_{};
+  simd::TileValues buffer_{};
+};
+
+}  // namespace tickwell
