@@ -32,9 +32,7 @@ target_link_libraries(test_support
 add_custom_target(tests)
 add_dependencies(tests replay-check)
 
-if(TICKWELL_FUZZERS)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
 
 function(tickwell_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")

@@ -1,9 +1,14 @@
 # Each `<name>-fuzzer` is a libFuzzer target. `run` gives them their seeds.
+# Other builds can only compile them, which is enough for the linter.
 function(tickwell_fuzzer name)
-  add_executable(${name}-fuzzer ${name}_fuzzer.cpp)
+  if(TICKWELL_FUZZERS)
+    add_executable(${name}-fuzzer ${name}_fuzzer.cpp)
+    target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
+    add_dependencies(tests ${name}-fuzzer)
+  else()
+    add_library(${name}-fuzzer OBJECT ${name}_fuzzer.cpp)
+  endif()
   target_link_libraries(${name}-fuzzer PRIVATE ${ARGN})
-  target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
-  add_dependencies(tests ${name}-fuzzer)
 endfunction()
 
 add_library(stored_input OBJECT stored_input.cpp ../journal/fake_file_system.cpp)

@@ -46,12 +46,6 @@ double FurthestMove(std::span<const simd::Movement> movements) {
   return std::sqrt(furthest2);
 }
 
-void KeepEachEntityOnce(std::vector<Classification>& results) {
-  if (!std::ranges::is_sorted(results, {}, &Classification::id))
-    std::ranges::sort(results, {}, &Classification::id);
-  results.erase(std::ranges::unique(results, {}, &Classification::id).begin(), results.end());
-}
-
 }  // namespace
 
 LodClassifier::LodClassifier(const EntityTemplate& kind)
@@ -85,24 +79,24 @@ void LodClassifier::Pin(const PlacedEntity& entity, std::optional<Tier> tier) {
 
 std::span<const Classification> LodClassifier::Classify(const Scene& scene,
                                                         std::size_t& classified) {
-  Recycle(results_);
-  Recycle(contenders_);
   Recycle(candidates_);
+  Recycle(ids_);
+  Recycle(results_);
   if (!scene.movements.empty())
     viewer_grid_.Build(scene.viewers, std::sqrt(settings_.stay_reach2.back()));
   FindCandidates(scene);
-  ClassifyCandidates(scene, results_);
-  classified += results_.size();
-  KeepResultsThatMatter(scene);
+  classified += candidates_.size();
+  SiftCandidates(scene);
 
   const bool ranks_may_shift =
-      std::exchange(has_vacancy_, false) || !contenders_.empty() || !scene.movements.empty();
-  if (limits_.Concerns(Tier::kHigh) && ranks_may_shift) ApplyLimits(scene);
-  classified += contenders_.size();
-  for (const Classification& entity : contenders_) {
-    if (entity.tier != entity.was) results_.push_back(entity);
+      std::exchange(has_vacancy_, false) || !ids_.empty() || !scene.movements.empty();
+  if (limits_.Concerns(Tier::kHigh) && ranks_may_shift) {
+    ClassifyWithLimits(scene);
+    classified += results_.size();
+  } else {
+    ClassifyIds(scene);
   }
-  KeepEachEntityOnce(results_);
+  std::erase_if(results_, [](const Classification& entity) { return entity.tier == entity.was; });
   return results_;
 }
 
@@ -126,46 +120,37 @@ void LodClassifier::FindCandidates(const Scene& scene) {
   Recycle(unsettled_);
 }
 
-// A candidate may have been classified by a place that it has left. If that changed nothing, no
-// harm is done, since its present place has had its turn too. The rest are classified again.
-void LodClassifier::KeepResultsThatMatter(const Scene& scene) {
-  const auto contends = [&](const Classification& entity) {
-    return limits_.Concerns(std::min(entity.was, entity.tier));
-  };
-  Recycle(ids_);
-  for (const Classification& entity : results_) {
-    if (entity.tier != entity.was || contends(entity)) ids_.push_back(entity.id);
-  }
+// Lists the candidates that may change their tier or compete for one. A candidate may be judged by
+// a place that it has left. If that leaves it out, no harm is done, as its present place has a turn
+// too.
+void LodClassifier::SiftCandidates(const Scene& scene) {
+  constexpr std::size_t kAhead = 16;
+  const std::size_t count = candidates_.size();
+  const std::size_t tasks = (count + kEntitiesPerTask - 1) / kEntitiesPerTask;
+  ids_.resize(count);
+  scene.workers.Run(tasks, count * kNanosPerEntity, [&](std::size_t task) {
+    const std::size_t end = std::min(count, (task + 1) * kEntitiesPerTask);
+    for (std::size_t i = task * kEntitiesPerTask; i < end; ++i) {
+      if (i + kAhead < count) scene.entities.PrefetchLocation(candidates_[i + kAhead].id);
+      const Classification entity = ClassifyByDistance(scene, candidates_[i]);
+      ids_[i] = entity.tier != entity.was || limits_.Concerns(entity.tier) ? entity.id : EntityId();
+    }
+  });
+  std::erase(ids_, EntityId());
+}
+
+// Replaces the results with those of `ids_`, by where they are now.
+void LodClassifier::ClassifyIds(const Scene& scene) {
   simd::SortIds(ids_);
-  Recycle(results_);
+  results_.clear();
   Lookahead lookahead(scene.entities, ids_, [](const EntityTemplate& /*kind*/) {
     return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
   });
   for (std::size_t i = 0; i < ids_.size(); ++i) {
     lookahead.Before(i);
-    const Classification entity =
-        ClassifyByDistance(scene, {ids_[i], scene.entities[ids_[i]].row().position()});
-    if (contends(entity)) {
-      contenders_.push_back(entity);
-    } else if (entity.tier != entity.was) {
-      results_.push_back(entity);
-    }
+    results_.push_back(
+        ClassifyByDistance(scene, {ids_[i], scene.entities[ids_[i]].row().position()}));
   }
-}
-
-void LodClassifier::ClassifyCandidates(const Scene& scene, std::vector<Classification>& results) {
-  constexpr std::size_t kAhead = 16;
-  const std::size_t count = candidates_.size();
-  results.resize(results.size() + count);
-  const auto added = std::span(results).last(count);
-  const std::size_t tasks = (count + kEntitiesPerTask - 1) / kEntitiesPerTask;
-  scene.workers.Run(tasks, count * kNanosPerEntity, [&](std::size_t task) {
-    const std::size_t end = std::min(count, (task + 1) * kEntitiesPerTask);
-    for (std::size_t i = task * kEntitiesPerTask; i < end; ++i) {
-      if (i + kAhead < count) scene.entities.PrefetchLocation(candidates_[i + kAhead].id);
-      added[i] = ClassifyByDistance(scene, candidates_[i]);
-    }
-  });
 }
 
 Classification LodClassifier::ClassifyByDistance(const Scene& scene,
@@ -181,28 +166,25 @@ Classification LodClassifier::ClassifyByDistance(const Scene& scene,
           pin.has_value()};
 }
 
-void LodClassifier::ApplyLimits(const Scene& scene) {
-  const std::vector<Classification> unsettled = contenders_;
-  AddContendersIn(scene, limits_.BandsAtCutoffs(FurthestMove(scene.movements)));
-  if (limits_.ApplyAtCutoffs(contenders_, CountOtherMembers(scene.entities))) return;
-  contenders_ = unsettled;
-  AddContendersIn(scene, std::array{limits_.Reach()});
-  limits_.ApplyToAll(contenders_);
+void LodClassifier::ClassifyWithLimits(const Scene& scene) {
+  const auto classify_with_those_in = [&](std::span<const simd::Band> bands) {
+    candidates_.clear();
+    if (!bands.empty()) places_.FindInBands(scene.viewers, bands, candidates_);
+    for (const PlacedEntity& entity : candidates_) ids_.push_back(entity.id);
+    ClassifyIds(scene);
+  };
+  classify_with_those_in(limits_.BandsAtCutoffs(FurthestMove(scene.movements)));
+  if (limits_.ApplyAtCutoffs(results_, CountOtherMembers(scene.entities))) return;
+  classify_with_those_in(std::array{limits_.Reach()});
+  limits_.ApplyToAll(results_);
 }
 
-void LodClassifier::AddContendersIn(const Scene& scene, std::span<const simd::Band> bands) {
-  candidates_.clear();
-  if (!bands.empty()) places_.FindInBands(scene.viewers, bands, candidates_);
-  ClassifyCandidates(scene, contenders_);
-  KeepEachEntityOnce(contenders_);
-}
-
-// Those who are neither contenders nor pinned.
+// Those who are neither among the results nor pinned.
 CountByTier LodClassifier::CountOtherMembers(const EntityStore& entities) const {
   CountByTier counts{};
   for (const Cohort& cohort : entities.CohortsOf(*kind_))
     counts[IndexOf(cohort.tier)] += cohort.size;
-  for (const Classification& entity : contenders_) {
+  for (const Classification& entity : results_) {
     --counts[IndexOf(entity.was)];
     if (entity.pinned) ++counts[IndexOf(entity.tier)];
   }

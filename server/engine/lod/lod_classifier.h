@@ -49,11 +49,10 @@ class LodClassifier {
  private:
   void Unsettle(const PlacedEntity& entity);
   void FindCandidates(const Scene& scene);
-  void KeepResultsThatMatter(const Scene& scene);
-  void ClassifyCandidates(const Scene& scene, std::vector<Classification>& results);
+  void SiftCandidates(const Scene& scene);
+  void ClassifyIds(const Scene& scene);
   Classification ClassifyByDistance(const Scene& scene, const PlacedEntity& entity) const;
-  void ApplyLimits(const Scene& scene);
-  void AddContendersIn(const Scene& scene, std::span<const simd::Band> bands);
+  void ClassifyWithLimits(const Scene& scene);
   CountByTier CountOtherMembers(const EntityStore& entities) const;
 
   const EntityTemplate* kind_;
@@ -74,7 +73,6 @@ class LodClassifier {
   std::vector<PlacedEntity> candidates_;
   std::vector<EntityId> ids_;
   std::vector<Classification> results_;
-  std::vector<Classification> contenders_;
 };
 
 }  // namespace tickwell

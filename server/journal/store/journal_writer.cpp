@@ -110,7 +110,8 @@ void JournalWriter::WriteNextBatch() {
   is_task_posted_ = !batches_.empty() && batches_.front().needed;
   if (is_task_posted_) executor_([self = shared_from_this()] { self->WriteNextBatch(); });
   lock.unlock();
-  for (const Done& done : batch.waiters) done(is_synced && !batch.starts_segment ? Status() : outcome);
+  for (const Done& done : batch.waiters)
+    done(is_synced && !batch.starts_segment ? Status() : outcome);
 }
 
 // The seal goes after the sync, and needs none of its own. It is there to tell later damage to
