@@ -34,9 +34,10 @@ void PrepareForManyFiles() {
 
 void ReturnFreedMemoryNowAndThen([[maybe_unused]] boost::asio::steady_timer& timer) {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD,
-          8 << 20);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet.
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
   TrimLater(timer);
 #endif
 }

@@ -143,7 +143,7 @@ Status Record(const Context& context) {
     written.tick = file.last().last_tick();
     return goes_on;
   };
-  const Status outcome = context.client.Record(request, write, stop.get_token());
+  Status outcome = context.client.Record(request, write, stop.get_token());
   // What was recorded before a server went away is worth keeping.
   if (!file.may_end()) TICKWELL_RETURN_IF_ERROR(outcome);
   TICKWELL_ASSIGN_OR_RETURN(const Table table, file.Commit(arguments.out));

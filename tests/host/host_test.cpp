@@ -1,14 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <atomic>
-#include <boost/asio/post.hpp>
 #include <chrono>
 #include <optional>
 #include <vector>
 
 #include "host/host_fixture.h"
-#include "host/worker_pool.h"
 
 namespace tickwell::host {
 namespace {
@@ -124,17 +121,6 @@ TEST_F(LongStep, EndsWhenTheServerStops) {
   host_.Stop([] {});
   EXPECT_THAT(Create("late"), IsRefused(StatusCode::kUnavailable));
   EXPECT_THAT(outcome_.value(), IsRefused(StatusCode::kUnavailable));
-}
-
-TEST(WorkerPool, RunsEachTaskOnceEvenWhenCalledFromAllItsThreads) {
-  std::vector<std::atomic<int>> runs(1'000);
-  WorkerPool pool(2);
-  for (int caller = 0; caller < 50; ++caller) {
-    boost::asio::post(pool.io(),
-                      [&] { pool.parallel_for()(runs.size(), [&](std::size_t i) { ++runs[i]; }); });
-  }
-  pool.Join();
-  EXPECT_TRUE(std::ranges::all_of(runs, [](const std::atomic<int>& count) { return count == 50; }));
 }
 
 }  // namespace

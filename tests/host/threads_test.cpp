@@ -1,6 +1,9 @@
 // The host on real threads and a real disk, above all for TSan.
 #include <gmock/gmock.h>
 
+#include <atomic>
+#include <boost/asio/post.hpp>
+#include <cstddef>
 #include <future>
 #include <memory>
 #include <string>
@@ -39,6 +42,17 @@ void ReadToTheEnd(const std::shared_ptr<Stream>& stream) {
   Message message;
   while (WaitFor([&](const Done& done) { stream->Next(message, done); }).ok()) {
   }
+}
+
+TEST(WorkerPool, RunsEachTaskOnceEvenWhenCalledFromAllItsThreads) {
+  std::vector<std::atomic<int>> runs(1'000);
+  WorkerPool pool(2);
+  for (int caller = 0; caller < 50; ++caller) {
+    boost::asio::post(pool.io(),
+                      [&] { pool.parallel_for()(runs.size(), [&](std::size_t i) { ++runs[i]; }); });
+  }
+  pool.Join();
+  EXPECT_TRUE(std::ranges::all_of(runs, [](const std::atomic<int>& count) { return count == 50; }));
 }
 
 TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndDelete) {

@@ -11,7 +11,14 @@ namespace tickwell {
 namespace {
 
 // Each term starts with a label, which tells it from every other term of every entity.
-enum class Part : std::uint16_t { kPlace, kWeight, kKey, kPin, kEffect, kFirstAttribute = 256 };
+enum class Part : std::uint16_t {
+  kPlace = 0,
+  kWeight = 1,
+  kKey = 2,
+  kPin = 3,
+  kEffect = 4,
+  kFirstAttribute = 256
+};
 constexpr std::uint64_t kLabelsPerEntity = 1024;
 static_assert(static_cast<std::size_t>(Part::kFirstAttribute) + kMaxAttributes <= kLabelsPerEntity);
 

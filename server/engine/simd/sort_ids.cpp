@@ -19,7 +19,7 @@ void SortIds(std::vector<EntityId>& ids) {
     hwy::Sorter()(numbers.data(), numbers.size(), hwy::SortAscending());
     std::ranges::transform(numbers, ids.begin(), [](std::uint64_t id) { return EntityId{id}; });
   }
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
 }
 
 }  // namespace tickwell::simd

@@ -34,7 +34,7 @@ class SavedRows {
 
   // The record lasts until the next call.
   const EntityRecord& Read(std::size_t i) {
-    Subject subject{kind_, record_.row(), &record_.effects, saved_.updated_at[i]};
+    const Subject subject{kind_, record_.row(), &record_.effects, saved_.updated_at[i]};
     ReadCells(i, subject.row);
     ReadSideTables(saved_.ids[i]);
     // The rest follows from the above.

@@ -39,8 +39,7 @@ Result<std::optional<std::string_view>> FrameReader::Next() {
 }
 
 Result<std::optional<std::string_view>> FrameReader::NextOfLog(bool may_be_torn) {
-  auto payload = Next();
-  while (payload.ok() && *payload && (*payload)->empty()) payload = Next();
+  auto payload = NextPastSeals();
   // A file gets its name only once its header is synced.
   if (!may_be_torn || payload.status().code() != StatusCode::kDataLoss || good_bytes() == 0)
     return payload;
@@ -52,6 +51,13 @@ Result<std::optional<std::string_view>> FrameReader::NextOfLog(bool may_be_torn)
 Status FrameReader::Locate(const Status& refusal) const {
   if (refusal.ok()) return refusal;
   return Refusal(refusal.code(), "{}, offset {}: {}", path_, frame_offset_, refusal.message());
+}
+
+Result<std::optional<std::string_view>> FrameReader::NextPastSeals() {
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto payload, Next());
+    if (!payload || !payload->empty()) return payload;
+  }
 }
 
 Result<bool> FrameReader::HasSealAfterDamage() const {

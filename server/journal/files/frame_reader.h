@@ -36,6 +36,7 @@ class FrameReader {
  private:
   FrameReader(std::string path, std::unique_ptr<File> file, FrameParser parser);
 
+  Result<std::optional<std::string_view>> NextPastSeals();
   Result<bool> HasSealAfterDamage() const;
 
   std::string path_;

@@ -59,10 +59,10 @@ Result<RecoveredWorld> ReadWhatIsGood(const WorldFolder& folder, const FolderLis
       return world;
     }
     if (!world.ok()) continue;
-    world = ReadWorld(folder, listing, snapshot->first, world->tail.last_record, {});
-    TICKWELL_RETURN_IF_ERROR(world.ok() ? world->damage : world.status());
-    world->damage = damage;
-    return world;
+    TICKWELL_ASSIGN_OR_RETURN(RecoveredWorld good, ReadWorld(folder, listing, snapshot->first,
+                                                             world->tail.last_record, {}));
+    TICKWELL_RETURN_IF_ERROR(std::exchange(good.damage, damage));
+    return good;
   }
   return Damage("{} has no good snapshot to go back to; restore the world from a backup",
                 folder.path);
