@@ -39,9 +39,10 @@ TEST_F(FloatingPointMode, OtherRoundingIsRefused) {
 
 #ifdef __SSE2__
 TEST_F(FloatingPointMode, FlushToZeroIsRefused) {
+  constexpr unsigned kFlushToZero = 0x8000;
   constexpr unsigned kDenormalsAreZero = 0x40;
   const unsigned standard = _mm_getcsr();
-  for (const unsigned flag : {unsigned{_MM_FLUSH_ZERO_ON}, kDenormalsAreZero}) {
+  for (const unsigned flag : {kFlushToZero, kDenormalsAreZero}) {
     _mm_setcsr(standard | flag);
     ExpectEverythingRefused("flush-to-zero");
   }
