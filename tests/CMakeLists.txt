@@ -55,7 +55,6 @@ tickwell_test(engine_tests SOURCES
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
   engine/query/query_test.cpp
-  engine/regeneration/frame_cost_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
   engine/snapshot_test.cpp
@@ -67,6 +66,11 @@ tickwell_test(engine_tests SOURCES
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
   reference/sync_test.cpp
+)
+
+# Apart, since it replaces `new`, which the sanitizers want for themselves.
+tickwell_test(frame_cost_tests SOURCES
+  engine/regeneration/frame_cost_test.cpp
   support/allocation_counter.cpp
 )
 
