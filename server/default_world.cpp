@@ -4,24 +4,16 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <future>
-#include <memory>
 #include <vector>
 
 #include "calls/calls.h"
+#include "host/await.h"
 
 namespace tickwell {
 namespace {
 
 using google::protobuf::util::MessageDifferencer;
-
-// Starts a call with `start(done)`, and waits for it.
-template <typename Start>
-Status Await(const Start& start) {
-  const auto outcome = std::make_shared<std::promise<Status>>();
-  start([outcome](const Status& status) { outcome->set_value(status); });
-  return outcome->get_future().get();
-}
+using host::Await;
 
 Status CreateDefaultWorld(host::Host& host, const v1::WorldConfig& config) {
   v1::CreateWorldRequest request;

@@ -11,12 +11,7 @@ namespace tickwell::journal {
 namespace {
 
 Result<calls::WorldState> Load(const PartSource& source) {
-  StateLoader loader(Scope::kWithEventsAndRequests, {});
-  while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto part, source());
-    if (!part) return loader.Finish();
-    TICKWELL_RETURN_IF_ERROR(loader.Add(*part));
-  }
+  return LoadState(source, Scope::kWithEventsAndRequests, {});
 }
 
 }  // namespace

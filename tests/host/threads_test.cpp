@@ -4,12 +4,12 @@
 #include <atomic>
 #include <boost/asio/post.hpp>
 #include <cstddef>
-#include <future>
 #include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "host/await.h"
 #include "host/copies/download.h"
 #include "host/steady_clock.h"
 #include "host/stored_world.h"
@@ -21,26 +21,19 @@
 namespace tickwell::host {
 namespace {
 
-template <typename Start>
-Status WaitFor(const Start& start) {
-  const auto outcome = std::make_shared<std::promise<Status>>();
-  start([outcome](const Status& status) { outcome->set_value(status); });
-  return outcome->get_future().get();
-}
-
 template <typename Request, typename Response>
 Status CallHost(Host& host, void (Host::*call)(const Request&, Response&, Done),
                 const std::string& json) {
   const auto request = FromJson<Request>(json);
   Response response;
-  return WaitFor([&](const Done& done) { (host.*call)(request, response, done); });
+  return Await([&](const Done& done) { (host.*call)(request, response, done); });
 }
 
 // Until the host stops.
 template <typename Message, typename Stream>
 void ReadToTheEnd(const std::shared_ptr<Stream>& stream) {
   Message message;
-  while (WaitFor([&](const Done& done) { stream->Next(message, done); }).ok()) {
+  while (Await([&](const Done& done) { stream->Next(message, done); }).ok()) {
   }
 }
 
@@ -81,7 +74,7 @@ TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndD
     const auto request = FromJson<v1::SpawnRequest>("{entity_config: 'unit'}");
     for (int i = 0; i < kChangesEach; ++i) {
       v1::SpawnResponse response;
-      Must(WaitFor([&](const Done& done) { host.Submit("", ChangeJob(request, response), done); }));
+      Must(Await([&](const Done& done) { host.Submit("", ChangeJob(request, response), done); }));
       host.ListWorlds();
     }
   };
@@ -93,7 +86,7 @@ TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndD
       Must(CallHost(host, &Host::DeleteWorld, "{world: 'copy'}"));
     }
   }
-  Must(WaitFor([&](const Done& done) { host.Stop([done] { done({}); }); }));
+  Must(Await([&](const Done& done) { host.Stop([done] { done({}); }); }));
   readers.clear();
   disk.Join();
   workers.Join();

@@ -17,13 +17,9 @@ LifetimeCall ForkCall(const v1::ForkWorldRequest& request, v1::ForkWorldResponse
 
 Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
                v1::ForkWorldResponse& response, const journal::PartSource& image) {
-  journal::StateLoader loader(journal::Scope::kSimulation, context.world_options());
-  while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto part, image());
-    if (!part) break;
-    TICKWELL_RETURN_IF_ERROR(loader.Add(*part));
-  }
-  TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, loader.Finish());
+  TICKWELL_ASSIGN_OR_RETURN(
+      calls::WorldState state,
+      journal::LoadState(image, journal::Scope::kSimulation, context.world_options()));
   return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
                  response);
 }

@@ -76,4 +76,13 @@ Status StateLoader::Begin(const v1::SavedWorld& head) {
   return {};
 }
 
+Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options) {
+  StateLoader loader(scope, std::move(options));
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto part, source());
+    if (!part) return loader.Finish();
+    TICKWELL_RETURN_IF_ERROR(loader.Add(*part));
+  }
+}
+
 }  // namespace tickwell::journal

@@ -36,4 +36,7 @@ class StateLoader {
   calls::RequestMemory requests_;
 };
 
+// For a source that has all the parts at hand.
+Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options);
+
 }  // namespace tickwell::journal
