@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include <iterator>
 #include "engine/query/gathered_tile.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
@@ -120,17 +121,50 @@ std::vector<EntityId> ScanForIds(const World& world, const Selection& selection,
   return ids;
 }
 
+template <typename Value>
+void AppendTo(std::vector<Value>& all, std::vector<Value>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+void AppendTo(Page& page, Page& more) {
+  AppendTo(page.ids, more.ids);
+  for (std::size_t i = 0; i < page.columns.size(); ++i)
+    AppendTo(page.columns[i].values, more.columns[i].values);
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    AppendTo(page.positions[axis], more.positions[axis]);
+  AppendTo(page.tiers, more.tiers);
+  AppendTo(page.keys, more.keys);
+}
+
+// Named entities lie far apart, and each thread can wait for cache misses of its own. The list can
+// be divided only if it all fits on the page.
+Page ReadNamed(const World& world, const Selection& selection, const PageSpec& spec) {
+  constexpr std::size_t kIdsInPart = 2'048;
+  constexpr std::size_t kNanosPerId = 100;
+  const std::span<const EntityId> ids(std::ranges::upper_bound(selection.ids, spec.after),
+                                      selection.ids.end());
+  const bool is_shared = world.workers.parallel_for && ids.size() <= spec.size;
+  std::vector<Page> parts(is_shared ? 1 + ids.size() / kIdsInPart : 1);
+  world.workers.Run(parts.size(), ids.size() * kNanosPerId, [&](std::size_t i) {
+    const std::size_t first = i * ids.size() / parts.size();
+    const std::size_t end = (i + 1) * ids.size() / parts.size();
+    PageBuilder page(world, selection, spec);
+    page.Reserve(end - first);
+    page.Offer(ids.subspan(first, end - first));
+    parts[i] = std::move(page).Take();
+  });
+  for (Page& part : std::span(parts).subspan(1)) AppendTo(parts.front(), part);
+  return std::move(parts.front());
+}
+
 }  // namespace
 
 Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& page_spec) {
   TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(world, spec));
+  if (!selection.ids.empty()) return ReadNamed(world, selection, page_spec);
   PageBuilder page(world, selection, page_spec);
-  if (!selection.ids.empty()) {
-    page.Reserve(selection.ids.size());
-    page.Offer({std::ranges::upper_bound(selection.ids, page_spec.after), selection.ids.end()});
-  } else if (const std::optional<EntityId> reached = Walk(world, page_spec.after, page)) {
+  if (const std::optional<EntityId> reached = Walk(world, page_spec.after, page))
     page.Offer(ScanForIds(world, selection, *reached, page.room()));
-  }
   return std::move(page).Take();
 }
 

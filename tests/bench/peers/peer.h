@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <array>
+#include <numeric>
 #include "bench/contender.h"
 #include "bench/peers/systems.h"
 
@@ -43,10 +45,7 @@ class Peer final : public Contender {
         return Regenerate(block, input.delta, workload_.is_chained);
       });
     }
-    for (const EntityId id : input.reads) {
-      const Block entity = storage_.At(id);
-      tally.sum_of_reads += (*entity.health + *entity.stamina) + (*entity.hunger + *entity.mana);
-    }
+    tally.sum_of_reads += SumOfReads(input.reads);
     if (workload_.scans)
       tally.scanned += Sum([](const Block& block, std::size_t) { return CountWounded(block); });
   }
@@ -77,6 +76,20 @@ class Peer final : public Contender {
       total += sum;
     });
     return total;
+  }
+
+  double SumOfReads(std::span<const EntityId> ids) {
+    constexpr std::size_t kNanosPerRead = 50;
+    std::array<double, kTasks> sums{};
+    workers_.Run(kTasks, ids.size() * kNanosPerRead, [&](std::size_t task) {
+      double sum = 0;
+      for (std::size_t i = task * ids.size() / kTasks; i < (task + 1) * ids.size() / kTasks; ++i) {
+        const Block entity = storage_.At(ids[i]);
+        sum += (*entity.health + *entity.stamina) + (*entity.hunger + *entity.mana);
+      }
+      sums[task] = sum;
+    });
+    return std::reduce(sums.begin(), sums.end());
   }
 
   void RunLodFrame(const FrameInput& input) {

@@ -1,6 +1,7 @@
 #include "bench/peers/systems.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 namespace tickwell::bench {
@@ -78,10 +79,11 @@ std::size_t RegenerateIfDue(const Block& block, const DueTable& is_due, Micros t
   std::size_t count = 0;
   for (std::size_t i = 0; i < block.size; ++i) {
     LodState& lod = block.lod[i];
+    const LodState was = lod;
+    lod = {.tier = was.next_tier, .spread_group = was.spread_group};
     due[count] = static_cast<std::uint16_t>(i);
-    count += static_cast<std::size_t>(lod.tier != lod.next_tier) |
-             static_cast<std::size_t>(is_due[lod.tier][lod.spread_group]);
-    lod.tier = lod.next_tier;
+    count += static_cast<std::size_t>(was.tier != was.next_tier) |
+             static_cast<std::size_t>(is_due[was.tier][was.spread_group]);
   }
   std::size_t became_hungry = 0;
   for (const std::size_t i : std::span(due).first(count))
@@ -97,21 +99,41 @@ std::size_t CountWounded(const Block& block) {
 void ViewerGrid::Build(const std::vector<Viewer>& viewers, double map_size) {
   cells_per_metre_ = kCells / map_size;
   cells_.assign(std::size_t{kCells} * kCells, {});
+  is_reached_.assign(cells_.size(), 0);
   viewers_ = {{1e9, 1e9, 0}};
+  const double reach = kWidestReach + std::sqrt(0.5) / cells_per_metre_;  // Of a cell's middle.
   for (const Viewer& viewer : viewers) {
     const auto [x, y, z] = viewer.position;
     for (int row = CellOf(y - kWidestReach); row <= CellOf(y + kWidestReach); ++row) {
       for (int column = CellOf(x - kWidestReach); column <= CellOf(x + kWidestReach); ++column) {
+        const Position middle{(column + 0.5) / cells_per_metre_, (row + 0.5) / cells_per_metre_, z};
+        if (SquaredDistance(middle, viewer.position) > reach * reach) continue;
         Cell& cell = cells_[row * kCells + column];
         cell.viewers.at(cell.count++) = static_cast<std::uint16_t>(viewers_.size());
+        is_reached_[row * kCells + column] = 1;
       }
     }
     viewers_.push_back(viewer.position);
   }
 }
 
-inline double ViewerGrid::NearestSquaredDistance(const Position& point) const {
-  const Cell& cell = cells_[CellOf(point[1]) * kCells + CellOf(point[0])];
+inline std::size_t ViewerGrid::ListReached(const Block& block, Reached& reached) const {
+  std::array<std::uint16_t, kMostInBlock> cells;
+  for (std::size_t i = 0; i < block.size; ++i) {
+    const Position& point = block.position[i];
+    cells[i] = static_cast<std::uint16_t>(CellOf(point[1]) * kCells + CellOf(point[0]));
+  }
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < block.size; ++i) {
+    reached[count] = {static_cast<std::uint16_t>(i), cells[i]};
+    count += is_reached_[cells[i]];
+  }
+  return count;
+}
+
+inline double ViewerGrid::NearestSquaredDistance(const Position& point,
+                                                 std::size_t its_cell) const {
+  const Cell& cell = cells_[its_cell];
   const auto distance2 = [&](std::size_t i) {
     return SquaredDistance(point, viewers_[cell.viewers[i]]);
   };
@@ -132,9 +154,11 @@ void Classify(const Block& block, const ViewerGrid& grid, std::vector<Ranked>* n
       reaches2[was][tier] = reach * reach;
     }
   }
-  for (std::size_t i = 0; i < block.size; ++i) {
+  ViewerGrid::Reached reached;
+  const std::size_t count = grid.ListReached(block, reached);
+  for (const auto [i, cell] : std::span(reached).first(count)) {
     LodState& lod = block.lod[i];
-    const double distance2 = grid.NearestSquaredDistance(block.position[i]);
+    const double distance2 = grid.NearestSquaredDistance(block.position[i], cell);
     int tier = 0;
     for (const double reach2 : reaches2[lod.tier]) tier += distance2 >= reach2 ? 1 : 0;
     lod.next_tier = static_cast<std::uint8_t>(tier);

@@ -11,9 +11,9 @@
 
 namespace tickwell::bench {
 
-struct LodState {
+struct alignas(4) LodState {
   std::uint8_t tier = 3;
-  std::uint8_t next_tier = 3;
+  std::uint8_t next_tier = 3;  // Off, until a viewer is found near.
   std::uint8_t spread_group = 0;
 };
 
@@ -47,8 +47,12 @@ std::size_t CountWounded(const Block& block);
 // the place, but where more than two viewers meet.
 class ViewerGrid {
  public:
+  using Reached = std::array<std::array<std::uint16_t, 2>, kMostInBlock>;  // A row and its cell.
+
   void Build(const std::vector<Viewer>& viewers, double map_size);
-  double NearestSquaredDistance(const Position& point) const;
+  // Lists those in a cell that some viewer reaches, and returns how many there are.
+  std::size_t ListReached(const Block& block, Reached& reached) const;
+  double NearestSquaredDistance(const Position& point, std::size_t its_cell) const;
 
  private:
   static constexpr int kCells = 128;
@@ -63,6 +67,7 @@ class ViewerGrid {
   double cells_per_metre_ = 0;
   std::vector<Position> viewers_;
   std::vector<Cell> cells_;
+  std::vector<std::uint8_t> is_reached_;  // By cell. Unlike the cells, it fits the fastest cache.
 };
 
 struct Ranked {
@@ -70,7 +75,8 @@ struct Ranked {
   LodState* lod = nullptr;
 };
 
-// Sets each `next_tier`. If `near` is given, it gains those who are to be High or Medium.
+// Sets the `next_tier` of those in reach. If `near` is given, it gains those who are to be High or
+// Medium.
 void Classify(const Block& block, const ViewerGrid& grid, std::vector<Ranked>* near);
 void ApplyLimits(std::vector<Ranked>& near, std::array<std::uint32_t, 2> limits);
 

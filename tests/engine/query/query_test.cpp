@@ -9,6 +9,7 @@
 #include "reference/random_world.h"
 #include "support/property.h"
 #include "support/test_world.h"
+#include "support/threads.h"
 
 namespace tickwell {
 namespace {
@@ -40,6 +41,22 @@ TEST(Read, PlainShowsTheLastUpdateAndProjectedThePresent) {
   EXPECT_EQ(projected.rules[1].remainder, Us(500ms));
   EXPECT_THAT(world.Get().attributes, ElementsAre(50, 100, 0, 8));
   EXPECT_EQ(StateHash(world), before);
+}
+
+TEST(Query, ThreadsThatShareALongListOfIdsGiveOnePageInOrder) {
+  TestWorld world(QueryConfig(), {.workers = {OnThreads(3), 0}});
+  for (int x = 0; x < 9'000; ++x) world.SpawnAt(x);
+  const Page all = Must(Query(world, {}, {.with_positions = true, .with_tiers = true}));
+  const Page named =
+      Must(Query(world, {.ids = all.ids}, {.with_positions = true, .with_tiers = true}));
+  EXPECT_EQ(named.ids, all.ids);
+  EXPECT_EQ(named.positions, all.positions);
+  EXPECT_EQ(named.tiers, all.tiers);
+  EXPECT_EQ(named.columns.back().values, all.columns.back().values);
+
+  const Page cut = Must(Query(world, {.ids = all.ids}, {.size = 5'000}));
+  EXPECT_EQ(cut.ids.size(), 5'000);
+  EXPECT_TRUE(cut.has_more);
 }
 
 TEST(Query, TestsTheValuesThatItWouldReturn) {
