@@ -4,6 +4,7 @@
 
 #include "engine/query/selection.h"
 #include "engine/regeneration/tile_update.h"
+#include "engine/storage/prefetch.h"
 
 namespace tickwell {
 
@@ -54,6 +55,7 @@ void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
   times_[size()] = static_cast<double>(state.updated_at);
   ids_.push_back(id);
   rows_.push_back(state.row);
+  for (const Column column : columns_) Prefetch(state.row[column]);
   // A draft lasts only until the next is made.
   if (&state.row[kIdColumn] == &entity.row()[kIdColumn]) return;
   const Row own(&cells_[size() - 1], stride_);

@@ -2,10 +2,11 @@
 
 namespace tickwell {
 
-// Starts to load the cell's cache line, so that several misses can overlap.
+// Starts to load the cell's cache line, so that several misses can overlap. It goes only as far as
+// the second-level cache, which can wait for more lines at once than the first.
 template <typename Cell>
 void Prefetch(const Cell& cell) {
-  __builtin_prefetch(&cell);
+  __builtin_prefetch(&cell, /*for writing=*/0, /*locality=*/2);
   // GCC deletes a function or loop that does nothing but prefetch. This counts as doing something.
   asm volatile("");
 }
