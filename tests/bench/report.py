@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Usage: report.py RESULTS.json CHART.svg
+
+Turns the output of `./dev bench --benchmark_out=RESULTS.json` into the chart of
+docs/performance.md, and prints the cells of its table.
+"""
+
+import json
+import math
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+LEFT, DECADE, ROW, BAR = 130, 110, 56, 11
+COLOURS = {
+    "1M, 1 thread": "#2f6fdb",
+    "1M, 2 threads": "#8db4f2",
+    "10M, 1 thread": "#c7561e",
+    "10M, 2 threads": "#f0a97f",
+}
+
+
+@dataclass
+class Frame:
+    milliseconds: float
+    ratio: float
+    aim: float
+
+
+def read_frames(path: Path) -> dict[str, list[Frame]]:
+    """By workload, in the order of COLOURS."""
+    frames: dict[str, list[Frame]] = {}
+    for run in json.loads(path.read_text())["benchmarks"]:
+        kind, workload, *_ = run["name"].split("/")
+        if kind == "frame":
+            frame = Frame(run["real_time"], run["x_entt"], run["x_target"])
+            frames.setdefault(workload, []).append(frame)
+    return frames
+
+
+def rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
+
+
+def x_of(ratio: float) -> int:
+    return round(LEFT + DECADE * math.log10(ratio))
+
+
+def text(x: int, y: int, words: str, anchor: str = "start") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{words}</text>'
+
+
+def box(x: int, y: int, width: int, height: int, colour: str) -> str:
+    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{colour}"/>'
+
+
+def draw_workload(top: int, workload: str, frames: list[Frame]) -> list[str]:
+    shapes = [text(12, top + 2 * BAR + 4, workload)]
+    for i, (frame, colour) in enumerate(zip(frames, COLOURS.values(), strict=True)):
+        start, end = sorted([LEFT, x_of(frame.ratio)])
+        shapes.append(box(start, top + i * BAR, end - start, BAR - 1, colour))
+    return [*shapes, box(x_of(frames[0].aim) - 1, top - 3, 2, 4 * BAR + 5, "#111")]
+
+
+def draw(frames: dict[str, list[Frame]]) -> str:
+    top, bottom = 64, 64 + ROW * len(frames)
+    title = "How many times as fast as tuned EnTT. The black mark is the aim."
+    shapes = [box(0, 0, 720, bottom + 24, "#fff"), text(12, 20, title)]
+    for i, (name, colour) in enumerate(COLOURS.items()):
+        shapes += [box(12 + 140 * i, 33, 10, 10, colour), text(27 + 140 * i, 43, name)]
+    for ratio in (10**power for power in range(6)):
+        shapes.append(box(x_of(ratio), top - 6, 1, bottom - top + 2, "#ddd"))
+        shapes.append(text(x_of(ratio), bottom + 12, f"{ratio:,}x", "middle"))
+    for i, workload in enumerate(frames):
+        shapes += draw_workload(top + i * ROW, workload, frames[workload])
+    size = f'viewBox="0 0 720 {bottom + 24}" font-family="sans-serif" font-size="13"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="720" {size}>'
+    return "\n".join([head, *shapes, "</svg>\n"])
+
+
+def main(results: Path, chart: Path) -> None:
+    frames = read_frames(results)
+    chart.write_text(draw(frames))
+    for workload, row in frames.items():
+        cells = (f"{rounded(f.milliseconds)} ms, {rounded(f.ratio)}x" for f in row)
+        print(f"| {workload} | {row[0].aim:g}x | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
