@@ -39,24 +39,34 @@ generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
 )
 add_library(tickwell_messages STATIC ${messages})
 add_library(tickwell::messages ALIAS tickwell_messages)
-target_include_directories(tickwell_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(tickwell_messages SYSTEM
+  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
 target_link_libraries(tickwell_messages PUBLIC protobuf::libprotobuf)
 
-if(NOT TICKWELL_SERVER)
+if(NOT TICKWELL_CLIENT)
   return()
 endif()
 find_package(gRPC CONFIG REQUIRED)
 
-# Reflection describes a service from its descriptor. Nothing refers to these by name, so from a
-# static library the linker would drop them. gRPC's built-in health service brings none of its own.
-find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
-generate_cpp(health cpp "${GRPC_PROTO_ROOT}" grpc/health/v1/health.proto)
 generate_cpp(service cpp "${CMAKE_CURRENT_SOURCE_DIR}" tickwell/v1/service.proto)
-add_library(tickwell_service_descriptors OBJECT ${health} ${service})
-target_link_libraries(tickwell_service_descriptors PUBLIC tickwell::messages)
-
 generate_cpp(stubs grpc "${CMAKE_CURRENT_SOURCE_DIR}" tickwell/v1/service.proto)
-add_library(tickwell_stubs STATIC ${stubs})
+add_library(tickwell_stubs STATIC ${service} ${stubs})
 add_library(tickwell::stubs ALIAS tickwell_stubs)
 target_link_libraries(tickwell_stubs PUBLIC tickwell::messages gRPC::grpc++)
-add_dependencies(tickwell_stubs tickwell_service_descriptors)
+
+if(NOT TICKWELL_SERVER)
+  return()
+endif()
+find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
+
+generate_cpp(reflection cpp "${GRPC_PROTO_ROOT}" grpc/reflection/v1alpha/reflection.proto)
+add_library(tickwell_reflection STATIC ${reflection})
+add_library(tickwell::reflection ALIAS tickwell_reflection)
+target_link_libraries(tickwell_reflection PUBLIC tickwell::messages)
+
+# Reflection describes a service from its descriptor. Nothing refers to these by name, so from a
+# static library the linker would drop them. gRPC's built-in health service brings none of its own.
+generate_cpp(health cpp "${GRPC_PROTO_ROOT}" grpc/health/v1/health.proto)
+add_library(tickwell_service_descriptors OBJECT ${health} ${service})
+target_link_libraries(tickwell_service_descriptors PUBLIC tickwell::messages)
+add_dependencies(tickwell_service_descriptors tickwell_stubs)

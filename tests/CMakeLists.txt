@@ -1,7 +1,7 @@
 if(TICKWELL_BENCHMARKS)
   add_subdirectory(bench)
 endif()
-if(TICKWELL_TESTS OR NOT TICKWELL_SERVER)
+if(TICKWELL_TESTS OR TICKWELL_REPLAY_CHECK)
   add_subdirectory(replays)
 endif()
 if(NOT TICKWELL_TESTS)
@@ -74,11 +74,15 @@ tickwell_test(frame_cost_tests SOURCES
   support/allocation_counter.cpp
 )
 
-tickwell_test(server_tests LIBRARIES tickwell::host tickwell::worldfile SOURCES
+tickwell_test(server_tests LIBRARIES tickwell::api tickwell::worldfile SOURCES
+  ../server/program/memory_of_machine.cpp
+  api/keyring_test.cpp
   host/apply_test.cpp
   host/host_test.cpp
+  host/limits_test.cpp
   host/real_time_test.cpp
   host/watch_test.cpp
+  program/memory_of_machine_test.cpp
   wire/replies_test.cpp
   wire/values_test.cpp
   worldfile/scalars_test.cpp
@@ -101,18 +105,20 @@ tickwell_test(client_tests LIBRARIES tickwell::cli SOURCES client/cli_test.cpp)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 set(standard_protos grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
-generate_cpp(standard_messages cpp "${GRPC_PROTO_ROOT}" ${standard_protos})
 generate_cpp(standard_stubs grpc "${GRPC_PROTO_ROOT}" ${standard_protos})
-tickwell_test(end_to_end_tests LIBRARIES tickwell::client gRPC::grpc++ SOURCES
+tickwell_test(end_to_end_tests
+  LIBRARIES tickwell::client tickwell::reflection tickwell_service_descriptors gRPC::grpc++ SOURCES
   end_to_end/command_line_test.cpp
   end_to_end/durability_test.cpp
   end_to_end/flaky_proxy.cpp
+  end_to_end/operations_test.cpp
   end_to_end/process.cpp
   end_to_end/recipes_test.cpp
   end_to_end/replay_test.cpp
+  end_to_end/security_test.cpp
   end_to_end/server_test.cpp
+  end_to_end/soak_test.cpp
   end_to_end/streams_test.cpp
-  ${standard_messages}
   ${standard_stubs}
 )
 target_include_directories(end_to_end_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

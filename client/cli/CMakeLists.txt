@@ -4,6 +4,7 @@ tickwell_library(cli
   apply_command.cpp
   change_commands.cpp
   check_command.cpp
+  client_options.cpp
   copy_commands.cpp
   diff_command.cpp
   files.cpp

@@ -8,6 +8,7 @@
 
 #include "cli/exit_code.h"
 #include "engine/names.h"
+#include "journal/files/framing.h"
 #include "worldfile/encoding.h"
 
 namespace tickwell::cli {
@@ -69,6 +70,22 @@ void AddCommonOptions(CLI::App& app, Arguments& arguments) {
          "--csv", [&] { arguments.format = Format::kCsv; },
          "Print the table as CSV, with exact numbers")
       ->excludes(json);
+}
+
+void AddSecurityOptions(CLI::App& app, Arguments& arguments) {
+  AddOption(app, "--token", "TOKEN", arguments.token, "A bearer token").envname("TICKWELL_TOKEN");
+  AddOption(app, "--token-file", "FILE", arguments.token_file,
+            "A file that holds one, if there is no --token")
+      .envname("TICKWELL_TOKEN_FILE");
+  app.add_flag("--tls", arguments.tls, "Use TLS, which the next three imply")
+      ->envname("TICKWELL_TLS");
+  AddOption(app, "--tls-ca", "FILE", arguments.ca_file, "The CA to trust, in place of the system's")
+      .envname("TICKWELL_TLS_CA");
+  AddOption(app, "--client-cert", "FILE", arguments.certificate_file,
+            "A certificate for mutual TLS")
+      .envname("TICKWELL_CLIENT_CERT");
+  AddOption(app, "--client-key", "FILE", arguments.key_file, "Its private key")
+      .envname("TICKWELL_CLIENT_KEY");
 }
 
 void AddWorldCommands(CLI::App& app, Arguments& arguments) {
@@ -323,9 +340,13 @@ std::vector<std::string> WordsOf(int argc, const char* const* argv) {
 
 std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& arguments) {
   CLI::App app("Calls a Tickwell server.", "tickwell");
-  app.set_version_flag("--version", "tickwell " TICKWELL_VERSION);
+  app.set_version_flag(
+      "--version",
+      fmt::format("tickwell {}\nformat version {} of journals, snapshots and recordings",
+                  TICKWELL_VERSION, journal::kFormatVersion));
   app.fallthrough()->require_subcommand(0, 1);
   AddCommonOptions(app, arguments);
+  AddSecurityOptions(app, arguments);
   AddWorldCommands(app, arguments);
   AddEntityCommands(app, arguments);
   AddPlaceCommands(app, arguments);

@@ -18,6 +18,13 @@ struct Arguments {
   std::string request_id;
   Format format = Format::kTable;
 
+  std::string token;
+  std::string token_file;
+  bool tls = false;
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+
   std::string file;
   std::string name;              // Of an entity config, a viewer, a tier or a clock.
   std::vector<std::string> ids;  // Or keys, where they can't be taken for ids.

@@ -1,4 +1,3 @@
-#include <chrono>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -6,22 +5,12 @@
 #include <string>
 
 #include "cli/arguments.h"
+#include "cli/client_options.h"
 #include "cli/commands.h"
 #include "cli/exit_code.h"
-#include "cli/parse.h"
-#include "wire/values.h"
-#include "worldfile/scalars.h"
 
 namespace tickwell::cli {
 namespace {
-
-Result<std::chrono::milliseconds> ParseTimeout(const std::string& text) {
-  TICKWELL_ASSIGN_OR_RETURN(const auto duration,
-                            ForOption("--timeout", worldfile::ParseDuration(text)));
-  const Micros timeout = wire::ToMicros(duration);
-  if (timeout <= 0) return InvalidArgument("--timeout: {} leaves no time; give more than 0s", text);
-  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::microseconds(timeout));
-}
 
 Status Run(const Arguments& arguments) {
   const std::map<std::string, Status (*)(const Context&)> commands = {
@@ -39,11 +28,8 @@ Status Run(const Arguments& arguments) {
       {"fork", Fork},          {"record", Record},
       {"replay", Replay},      {"diff", Diff},
       {"check", Check}};
-  if (arguments.server.starts_with("http://") || arguments.server.starts_with("https://")) {
-    return InvalidArgument("--server: {} is a URL; give just HOST:PORT", arguments.server);
-  }
-  TICKWELL_ASSIGN_OR_RETURN(const auto timeout, ParseTimeout(arguments.timeout));
-  const Client client({.address = arguments.server, .timeout = timeout});
+  TICKWELL_ASSIGN_OR_RETURN(const ClientOptions options, ClientOptionsOf(arguments));
+  const Client client(options);
   TICKWELL_RETURN_IF_ERROR(commands.at(arguments.command)({arguments, client}));
   if (!std::cout.flush()) return {StatusCode::kInternal, "cannot write the output"};
   return {};

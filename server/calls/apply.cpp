@@ -23,6 +23,7 @@ Status ApplyCommand(WorldState& state, const v1::ApplyRequest& batch, int index,
     if (is_elsewhere || !request.request_id().empty())
       return InvalidArgument(
           "it has a `world` or `request_id` of its own; give those to the batch");
+    TICKWELL_RETURN_IF_ERROR(state.Admit(request));
     return Change(state, request, response, room);
   });
 }

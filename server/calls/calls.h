@@ -45,6 +45,7 @@ template <typename Request, typename Response>
 Job ReadJob(const Request& request, Response& response) {
   return [&](WorldState& state) {
     *response.mutable_header() = state.Header();
+    TICKWELL_RETURN_IF_ERROR(state.Admit(request));
     return Read(state, request, response);
   };
 }
@@ -75,6 +76,7 @@ Job Once(const Request& request, Response& response, Job job) {
 template <typename Request, typename Response>
 Job ChangeJob(const Request& request, Response& response) {
   return Once(request, response, [&](WorldState& state) -> Status {
+    TICKWELL_RETURN_IF_ERROR(state.Admit(request));
     // Not every change replaces the events of the one before.
     Recycle(state.world.events);
     wire::ReplyRoom room;

@@ -10,22 +10,30 @@
 namespace tickwell::calls {
 
 void FrameMeter::RunFrame(World& world, std::optional<Micros> delta) {
-  Sample& sample = samples_[frames_++ % samples_.size()];
-  const auto start = now_();
+  FrameTimes& sample = samples_[totals_.frames++ % samples_.size()];
+  auto start = now_();
   const auto on_finished = [&](Processor processor) {
-    (processor == Processor::kLod ? sample.lod : sample.whole) = now_() - start;
+    const auto end = now_();
+    (processor == Processor::kLod ? sample.lod : sample.regeneration) =
+        end - std::exchange(start, end);
   };
   latest_ = tickwell::RunFrame(world, delta, std::cref(on_finished));
+  totals_.times.lod += sample.lod;
+  totals_.times.regeneration += sample.regeneration;
+  totals_.chunks_due += latest_.chunks_due;
+  totals_.chunks_skipped += latest_.chunks_skipped;
+  if (on_frame_) on_frame_(sample);
 }
 
 v1::FrameTimings FrameMeter::Report() const {
-  const auto samples = std::span(samples_).first(std::min(frames_, samples_.size()));
-  Sample total;
+  const auto samples =
+      std::span(samples_).first(std::min<std::size_t>(totals_.frames, samples_.size()));
+  FrameTimes total;
   std::chrono::nanoseconds longest{};
-  for (const Sample& sample : samples) {
+  for (const FrameTimes& sample : samples) {
     total.lod += sample.lod;
-    total.whole += sample.whole;
-    longest = std::max(longest, sample.whole);
+    total.regeneration += sample.regeneration;
+    longest = std::max(longest, sample.lod + sample.regeneration);
   }
 
   using google::protobuf::util::TimeUtil;
@@ -34,11 +42,11 @@ v1::FrameTimings FrameMeter::Report() const {
   };
   v1::FrameTimings timings;
   timings.set_frames(static_cast<std::uint32_t>(samples.size()));
-  *timings.mutable_mean() = mean(total.whole);
+  *timings.mutable_mean() = mean(total.lod + total.regeneration);
   *timings.mutable_max() = TimeUtil::NanosecondsToDuration(longest.count());
   *timings.mutable_mean_lod() = mean(total.lod);
-  *timings.mutable_mean_regeneration() = mean(total.whole - total.lod);
-  timings.set_overruns(overruns_);
+  *timings.mutable_mean_regeneration() = mean(total.regeneration);
+  timings.set_overruns(totals_.overruns);
   timings.set_chunks_due(static_cast<std::uint32_t>(latest_.chunks_due));
   timings.set_chunks_skipped(static_cast<std::uint32_t>(latest_.chunks_skipped));
   return timings;

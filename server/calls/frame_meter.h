@@ -14,30 +14,43 @@
 
 namespace tickwell::calls {
 
-// Runs a world's frames and remembers how long the latest took.
+struct FrameTimes {
+  std::chrono::nanoseconds lod{};
+  std::chrono::nanoseconds regeneration{};
+};
+
+// Since the meter was made.
+struct FrameTotals {
+  std::uint64_t frames = 0;
+  FrameTimes times;
+  std::uint64_t overruns = 0;
+  std::uint64_t chunks_due = 0;
+  std::uint64_t chunks_skipped = 0;
+};
+
+using FrameListener = std::function<void(const FrameTimes&)>;
+
+// Runs a world's frames and remembers how long they took.
 class FrameMeter {
  public:
   using Now = std::function<std::chrono::steady_clock::time_point()>;
 
   FrameMeter() = default;
-  explicit FrameMeter(Now now) : now_(std::move(now)) {}
+  FrameMeter(Now now, FrameListener on_frame)
+      : now_(std::move(now)), on_frame_(std::move(on_frame)) {}
 
   // As the engine's RunFrame.
   void RunFrame(World& world, std::optional<Micros> delta);
-  void CountOverrun() { ++overruns_; }
+  void CountOverrun() { ++totals_.overruns; }
 
+  const FrameTotals& totals() const { return totals_; }
   v1::FrameTimings Report() const;
 
  private:
-  struct Sample {
-    std::chrono::nanoseconds lod{};
-    std::chrono::nanoseconds whole{};
-  };
-
   Now now_ = std::chrono::steady_clock::now;
-  std::array<Sample, 256> samples_{};  // A ring.
-  std::size_t frames_ = 0;
-  std::uint64_t overruns_ = 0;
+  FrameListener on_frame_;
+  std::array<FrameTimes, 256> samples_{};  // A ring.
+  FrameTotals totals_;
   FrameStats latest_;
 };
 

@@ -35,6 +35,7 @@ class RequestMemory {
 
   // For a snapshot, which reads the entries on another thread. Oldest first.
   const Entries& entries() const { return entries_; }
+  std::size_t reply_bytes() const { return reply_bytes_; }
   void Add(v1::RememberedRequest entry);
 
  private:

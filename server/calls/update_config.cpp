@@ -22,6 +22,7 @@ Status SwitchConfig(WorldState& state, const v1::UpdateConfigRequest& request,
                     v1::UpdateConfigResponse& response) {
   if (!request.has_config())
     return InvalidArgument("config: is missing; give the whole new config");
+  TICKWELL_RETURN_IF_ERROR(state.Admit(request));
   const v1::WorldConfig& config = request.config();
   Problems problems;
   TICKWELL_ASSIGN_OR_RETURN(

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include "calls/allowance.h"
 #include "calls/event_log.h"
 #include "calls/frame_meter.h"
 #include "calls/recorder.h"
@@ -58,11 +60,17 @@ struct WorldState {
   std::optional<RunningStep> step;
   Recorder recorder;
   FrameMeter meter;
+  std::shared_ptr<Allowance> allowance;  // Null unless it is live.
   Status refusal_of_changes;
   std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
   EntityId last_out_of_cuts{};
 
   v1::ResponseHeader Header() const;
+
+  template <typename Request>
+  Status Admit(const Request& request) const {
+    return allowance ? allowance->Admit(world, request) : Status();
+  }
 
   // Hands the events of the present change to the watchers.
   void Publish(std::vector<Event> events);

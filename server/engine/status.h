@@ -9,20 +9,23 @@
 
 namespace tickwell {
 
-// Why a request was refused. Each code means what gRPC's code of the same name means.
+// Why a request was refused. Each code has the number and meaning of gRPC's of the same name.
 enum class StatusCode : std::uint8_t {
-  kOk,
-  kInvalidArgument,
-  kNotFound,
-  kAlreadyExists,
-  kFailedPrecondition,
-  kResourceExhausted,
-  kOutOfRange,
-  kUnavailable,
-  kCancelled,
-  kDeadlineExceeded,
-  kInternal,
-  kDataLoss,
+  kOk = 0,
+  kCancelled = 1,
+  kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
+  kNotFound = 5,
+  kAlreadyExists = 6,
+  kPermissionDenied = 7,
+  kResourceExhausted = 8,
+  kFailedPrecondition = 9,
+  kOutOfRange = 11,
+  kUnimplemented = 12,
+  kInternal = 13,
+  kUnavailable = 14,
+  kDataLoss = 15,
+  kUnauthenticated = 16,
 };
 
 // Success, or a refusal whose message names the field, the value and the way out.

@@ -11,6 +11,7 @@ tickwell_library(host
   followers.cpp
   host.cpp
   hosted_world.cpp
+  listing.cpp
   open_world.cpp
   pacer.cpp
   real_time_clock.cpp

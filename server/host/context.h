@@ -7,6 +7,9 @@
 #include <chrono>
 #include <optional>
 
+#include <memory>
+#include "calls/allowance.h"
+#include "calls/frame_meter.h"
 #include "engine/world.h"
 #include "host/storage_policy.h"
 #include "host/wall_clock.h"
@@ -25,13 +28,20 @@ struct Storage {
   Executor for_snapshots;
 };
 
-// What a host is handed: its threads, its clock and its disk.
+// What a host is handed: its threads, its clock, its disk and its limits.
 struct Context {
   boost::asio::io_context& io;  // Runs the worlds' strands.
   WallClock& clock;
   ParallelFor parallel_for;
   Executor background;  // Makes, copies and removes worlds.
   std::optional<Storage> storage;
+  calls::Limits limits;
+  calls::FrameListener on_frame;  // Called on any thread.
+  std::shared_ptr<calls::Tally> memory = std::make_shared<calls::Tally>();
+
+  std::shared_ptr<calls::Allowance> NewAllowance() const {
+    return std::make_shared<calls::Allowance>(limits, memory, storage.has_value());
+  }
 
   WorldOptions world_options() const { return {.workers = {parallel_for}}; }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include <vector>
 #include "calls/calls.h"
 #include "engine/status.h"
 #include "host/context.h"
@@ -25,6 +26,8 @@ class Host {
  public:
   explicit Host(Context context) : context_(std::move(context)), registry_(context_) {}
 
+  const Context& context() const { return context_; }
+
   // Comes first, and blocks.
   Status OpenStoredWorlds() { return registry_.OpenStoredWorlds(); }
   // Until this, no world catches up on its downtime or runs in real time, so that its config can be
@@ -37,6 +40,7 @@ class Host {
   void DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
                    Done done);
   v1::ListWorldsResponse ListWorlds() const { return registry_.List(); }
+  std::vector<WorldUsage> Usage() const { return registry_.Usage(); }
 
   // Runs the job on the strand of the world with this name. `is_abandoned` says whether the caller
   // has stopped waiting.

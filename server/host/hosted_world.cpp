@@ -111,7 +111,11 @@ std::function<void()> HostedWorld::Ring(void (HostedWorld::*handler)()) {
 }
 
 void HostedWorld::TakeState(calls::WorldState state) {
-  state.meter = calls::FrameMeter([&clock = context_.clock] { return clock.Now(); });
+  state.meter =
+      calls::FrameMeter([&clock = context_.clock] { return clock.Now(); }, context_.on_frame);
+  if (!state.allowance) state.allowance = context_.NewAllowance();
+  state.allowance->Settle(state);
+  listing_.ShowUsage(state);
   log_.emplace(state);
   listing_.Show(Listing::FactsOf(state));
   listing_.ShowProblem(state.refusal_of_changes);
@@ -154,6 +158,8 @@ void HostedWorld::RunFirstCall() {
 
 // Returns nothing while the call has frames left.
 std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
+  if (call.job && call.is_abandoned && call.is_abandoned())
+    return Status(StatusCode::kCancelled, "the caller left before the call began");
   if (call.job) TICKWELL_RETURN_IF_ERROR(std::exchange(call.job, nullptr)(*state_));
   std::chrono::nanoseconds spent{};
   while (state_->step && spent < kSlice) {
@@ -196,6 +202,8 @@ void HostedWorld::RecordChanges(WallTime start) {
 void HostedWorld::AfterTurn() {
   if (is_clock_started_) real_time_->Match(*state_);
   log_->Update(*state_);
+  state_->allowance->Settle(*state_);
+  listing_.ShowUsage(*state_);
   const std::pair moment(state_->sequence, state_->world.tick);
   if (std::exchange(observed_moment_, moment) != moment) NotifyObservers();
   TendStore();
@@ -230,7 +238,7 @@ Done HostedWorld::AfterStoring(Done done) {
       done(stored);
       return;
     }
-    const Status refusal = RefusalOfChanges(self->Summary().name(), stored);
+    const Status refusal = RefusalOfChanges(self->listing_.Get().name(), stored);
     self->OnStrand([self, refusal] { self->FallBackToStored(refusal); });
     done(refusal);
   };

@@ -48,7 +48,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   // Also frees the world, and ends every job and watch, and all later ones, with `reason`.
   void Close(Status reason, std::function<void()> on_idle);
 
-  v1::WorldSummary Summary() const { return listing_.Get(); }
+  Listing& listing() { return listing_; }
 
   // Runs the function between two frames, perhaps in the middle of a long step.
   void OnStrand(std::function<void()> function);

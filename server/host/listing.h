@@ -1,17 +1,25 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "calls/world_state.h"
 #include "engine/status.h"
+#include "host/usage.h"
 #include "tickwell/v1/worlds.pb.h"
 
 namespace tickwell::host {
 
-// What ListWorlds says of one world, without waiting for its strand. Threads may share it.
+// How far a watcher has come in the world's event log.
+using WatchPosition = std::atomic<std::uint64_t>;
+
+// What ListWorlds and the metrics say of one world, without waiting for its strand. Threads may
+// share it.
 class Listing {
  public:
   struct Facts {
@@ -28,28 +36,20 @@ class Listing {
   explicit Listing(const std::string& name) { summary_.set_name(name); }
 
   // It keeps what it has if that is newer.
-  void Show(const Facts& facts) {
-    const std::scoped_lock lock(mutex_);
-    if (facts.header.sequence() < summary_.header().sequence()) return;
-    *summary_.mutable_header() = facts.header;
-    summary_.set_entity_count(static_cast<std::uint32_t>(facts.entity_count));
-    summary_.set_clock(facts.clock);
-    summary_.set_paused(facts.paused);
-  }
+  void Show(const Facts& facts);
+  void ShowProblem(const Status& problem);
+  void ShowUsage(const calls::WorldState& state);
+  // The watcher counts for as long as it holds the result.
+  std::shared_ptr<WatchPosition> AddWatcher(std::uint64_t position);
 
-  void ShowProblem(const Status& problem) {
-    const std::scoped_lock lock(mutex_);
-    summary_.set_problem(problem.message());
-  }
-
-  v1::WorldSummary Get() const {
-    const std::scoped_lock lock(mutex_);
-    return summary_;
-  }
+  v1::WorldSummary Get() const;
+  WorldUsage GetUsage() const;
 
  private:
   mutable std::mutex mutex_;
   v1::WorldSummary summary_;
+  WorldUsage usage_;
+  std::vector<std::weak_ptr<WatchPosition>> watchers_;
 };
 
 }  // namespace tickwell::host

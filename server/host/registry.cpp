@@ -14,8 +14,6 @@
 namespace tickwell::host {
 namespace {
 
-constexpr std::size_t kMaxWorlds = 10'000;
-
 Status Stopping() { return {StatusCode::kUnavailable, "the server is stopping; try again later"}; }
 
 Status DiskRefusal(const char* action, const std::string& name, const Status& failure) {
@@ -48,8 +46,16 @@ Result<std::shared_ptr<HostedWorld>> Registry::Find(const std::string& name) con
 v1::ListWorldsResponse Registry::List() const {
   v1::ListWorldsResponse response;
   const std::scoped_lock lock(worlds_mutex_);
-  for (const auto& [name, world] : worlds_) *response.add_worlds() = world->Summary();
+  for (const auto& [name, world] : worlds_) *response.add_worlds() = world->listing().Get();
   return response;
+}
+
+std::vector<WorldUsage> Registry::Usage() const {
+  std::vector<WorldUsage> usage;
+  const std::scoped_lock lock(worlds_mutex_);
+  usage.reserve(worlds_.size());
+  for (const auto& [name, world] : worlds_) usage.push_back(world->listing().GetUsage());
+  return usage;
 }
 
 void Registry::StartClocks() {
@@ -133,7 +139,7 @@ void Registry::Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResp
   }
   // Its other calls wait, since they may not be told that it is gone before it is gone for good.
   (*found)->Suspend([this, call, &response, world = *found, done = std::move(done)] {
-    *response.mutable_header() = world->Summary().header();
+    *response.mutable_header() = world->listing().Get().header();
     context_.background([this, call, world, done] { done(RemoveSuspended(call, world)); });
   });
 }
@@ -171,10 +177,8 @@ std::optional<Status> Registry::CheckAdding(const LifetimeCall& call) {
                    "world: the name {} is taken; choose another, or delete that world",
                    Quoted(call.world));
   }
-  if (worlds_.size() >= kMaxWorlds) {
-    return ResourceExhausted("world: the server has its limit of {} worlds; delete one",
-                             kMaxWorlds);
-  }
+  TICKWELL_RETURN_IF_ERROR(
+      context_.limits.Check(&calls::Limits::worlds, worlds_.size() + 1, "world"));
   return std::nullopt;
 }
 

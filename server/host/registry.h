@@ -9,10 +9,12 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "calls/request_memory.h"
 #include "calls/world_state.h"
 #include "engine/status.h"
 #include "host/context.h"
+#include "host/usage.h"
 #include "journal/store/request_file.h"
 #include "tickwell/v1/worlds.pb.h"
 
@@ -35,9 +37,10 @@ class Registry {
  public:
   explicit Registry(const Context& context);
 
-  // These four never block.
+  // These five never block.
   Result<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
   v1::ListWorldsResponse List() const;
+  std::vector<WorldUsage> Usage() const;
   void StartClocks();
   // Closes every world, and refuses all later calls.
   void Stop(std::function<void()> on_stopped);

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <atomic>
 #include <boost/asio/post.hpp>
+#include <chrono>
 #include <latch>
 #include <memory>
 #include <utility>
 
 namespace tickwell::host {
 namespace {
+
+// How long a task may wait for a thread before a stand-in comes.
+constexpr std::chrono::milliseconds kPatience(25);
 
 class SharedTasks {
  public:
@@ -35,11 +39,16 @@ class SharedTasks {
 
 }  // namespace
 
-WorkerPool::WorkerPool(std::size_t threads) : keep_running_(io_.get_executor()) {
+WorkerPool::WorkerPool(std::size_t threads, std::size_t stand_ins)
+    : keep_running_(io_.get_executor()) {
   for (std::size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { io_.run(); });
+  for (std::size_t i = 0; i < stand_ins; ++i)
+    stand_ins_.emplace_back(std::bind_front(&WorkerPool::StandIn, this));
 }
 
 void WorkerPool::Join() {
+  for (std::jthread& stand_in : stand_ins_) stand_in.request_stop();
+  stand_ins_.clear();
   keep_running_.reset();
   for (std::thread& thread : threads_) {
     if (thread.joinable()) thread.join();
@@ -51,6 +60,26 @@ std::function<void(std::function<void()>)> WorkerPool::executor() {
 }
 
 ParallelFor WorkerPool::parallel_for() { return std::bind_front(&WorkerPool::RunShared, this); }
+
+void WorkerPool::StandIn(const std::stop_token& stop) {
+  constexpr int kTurnsInShift = 40;
+  while (!stop.stop_requested()) {
+    {
+      const std::scoped_lock lock(lookout_);
+      while (!stop.stop_requested() && !IsStalled()) {
+      }
+    }
+    for (int turn = 0; turn < kTurnsInShift && !stop.stop_requested(); ++turn)
+      io_.run_for(kPatience);
+  }
+}
+
+bool WorkerPool::IsStalled() {
+  const auto has_run = std::make_shared<std::atomic<bool>>();
+  boost::asio::post(io_, [has_run] { *has_run = true; });
+  std::this_thread::sleep_for(kPatience);
+  return !*has_run;
+}
 
 // The caller works too, and waits only for tasks that are under way. So it finishes even if every
 // other thread is busy with another world.

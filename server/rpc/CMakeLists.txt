@@ -1,10 +1,8 @@
 find_package(gRPC CONFIG REQUIRED)
 
 tickwell_library(rpc
+  call_reactor.cpp
   grpc_status.cpp
-  listen_address.cpp
   rpc_server.cpp
 )
-target_link_libraries(tickwell_rpc
-  PUBLIC tickwell::host
-  PRIVATE tickwell::stubs gRPC::grpc++_reflection)
+target_link_libraries(tickwell_rpc PUBLIC tickwell::api gRPC::grpc++)

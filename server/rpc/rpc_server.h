@@ -1,31 +1,36 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
+#include "api/gate.h"
+#include "api/listen_address.h"
+#include "api/tls.h"
 #include "engine/status.h"
-#include "host/host.h"
-#include "rpc/listen_address.h"
 
 namespace grpc {
+class CallbackGenericService;
 class Server;
-}
+}  // namespace grpc
 
 namespace tickwell::rpc {
 
-class Service;
-
-// Serves a host's worlds over gRPC, with health and reflection.
+// Serves a gate's calls over gRPC. Only health checks go past the gate.
 class RpcServer {
  public:
-  explicit RpcServer(host::Host& host);
+  explicit RpcServer(api::Gate& gate);
   // Waits for the calls under way, so stop the host first to end the long ones.
   ~RpcServer();
 
   // Returns the address with its real port, which matters if port 0 was asked for.
-  Result<ListenAddress> Listen(const ListenAddress& address);
+  Result<api::ListenAddress> Listen(api::ListenAddress address, const std::optional<api::Tls>& tls);
+
+  // What health checks are told.
+  void SetServing(bool is_serving);
 
  private:
-  std::unique_ptr<Service> service_;
+  const api::Gate& gate_;
+  std::unique_ptr<grpc::CallbackGenericService> service_;
   std::unique_ptr<grpc::Server> server_;
 };
 

@@ -8,6 +8,7 @@ tickwell_library(worldfile
   scalars.cpp
   set_scalar.cpp
   syntax_errors.cpp
+  text_file.cpp
   world_file.cpp
 )
 target_link_libraries(tickwell_worldfile PUBLIC tickwell::wire PRIVATE yaml-cpp)

@@ -1,8 +1,5 @@
 #include "worldfile/world_file.h"
 
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 #include <utility>
 
 #include "engine/config/compile.h"
@@ -11,6 +8,7 @@
 #include "worldfile/encoding.h"
 #include "worldfile/message_reader.h"
 #include "worldfile/source_map.h"
+#include "worldfile/text_file.h"
 
 namespace tickwell::worldfile {
 namespace {
@@ -44,17 +42,6 @@ std::optional<SourceMap> ReadMessage(std::string_view bytes, google::protobuf::M
   return source_map;
 }
 
-Result<std::string> ReadBytes(const std::string& path) {
-  std::ifstream input(path, std::ios::binary);
-  // One byte more than the limit is enough to refuse a file, even one without an end.
-  std::string bytes(kMaxFileBytes + 1, '\0');
-  input.read(bytes.data(), std::ssize(bytes));
-  if (!input.is_open() || input.bad())
-    return InvalidArgument("cannot read the file: {}", std::generic_category().message(errno));
-  bytes.resize(static_cast<std::size_t>(input.gcount()));
-  return bytes;
-}
-
 }  // namespace
 
 WorldFile ParseWorldFile(std::string_view bytes) {
@@ -69,14 +56,14 @@ WorldFile ParseWorldFile(std::string_view bytes) {
 }
 
 WorldFile LoadWorldFile(const std::string& path) {
-  const Result<std::string> bytes = ReadBytes(path);
+  const Result<std::string> bytes = ReadBytes(path, kMaxFileBytes + 1);
   return bytes.ok() ? ParseWorldFile(*bytes)
                     : WorldFile{.diagnostics = {{.message = bytes.status().message()}}};
 }
 
 std::vector<Diagnostic> LoadMessageFile(const std::string& path,
                                         google::protobuf::Message& message) {
-  const Result<std::string> bytes = ReadBytes(path);
+  const Result<std::string> bytes = ReadBytes(path, kMaxFileBytes + 1);
   if (!bytes.ok()) return {{.message = bytes.status().message()}};
   Diagnostics diagnostics;
   ReadMessage(*bytes, message, diagnostics);

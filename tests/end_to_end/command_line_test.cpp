@@ -141,7 +141,7 @@ TEST_F(CommandLine, ExitCodesTellFailuresApart) {
   server_.Signal(SIGTERM);
   server_.Wait();
   EXPECT_EQ(Run("status", 3), "tickwell: no server answers at " + server_.address() +
-                                  "; start one, or check the address\n");
+                                  "; start one, or check the address and whether it needs TLS\n");
 }
 
 TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {

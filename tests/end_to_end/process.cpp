@@ -26,8 +26,17 @@ std::string Contents(std::FILE* file) {
   }
 }
 
+std::vector<char*> PointersTo(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 std::vector<std::string> OnAFreePort(std::vector<std::string> flags) {
-  flags.insert(flags.end(), {"--listen", "127.0.0.1:0", "--http", "off"});
+  if (std::ranges::count(flags, "--listen") == 0)
+    flags.insert(flags.end(), {"--listen", "127.0.0.1:0"});
   if (std::ranges::count(flags, "--data-dir") == 0) flags.emplace_back("--in-memory");
   return flags;
 }
@@ -39,15 +48,13 @@ std::filesystem::path BinDirectory() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../bin";
 }
 
-Process::Process(const std::string& program, const std::vector<std::string>& arguments) {
+Process::Process(const std::string& program, const std::vector<std::string>& arguments,
+                 std::vector<std::string> environment) {
   std::vector<std::string> words = {BinDirectory() / program};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  // None, so that the user's TICKWELL_SERVER can't send a test to a real server.
-  const std::array<char*, 1> environment = {nullptr};
+  const std::vector<char*> argv = PointersTo(words);
+  // None is inherited, so that the user's TICKWELL_SERVER can't send a test to a real server.
+  const std::vector<char*> variables = PointersTo(environment);
 
   pid_ = fork();
   if (pid_ < 0) throw std::runtime_error("cannot start " + program);
@@ -56,7 +63,7 @@ Process::Process(const std::string& program, const std::vector<std::string>& arg
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(fileno(out_.get()), STDOUT_FILENO);
   dup2(fileno(err_.get()), STDERR_FILENO);
-  execve(argv[0], argv.data(), environment.data());
+  execve(argv[0], argv.data(), variables.data());
   _exit(127);
 }
 
@@ -88,19 +95,20 @@ void Process::Reap(int options) {
   exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-ServerProcess::ServerProcess(std::vector<std::string> flags)
-    : Process("tickwell-server", OnAFreePort(std::move(flags))) {
-  const std::string announcement = "listening on ";
-  while (!HasExited()) {
+std::string Process::AwaitLog(const std::string& text) {
+  for (bool has_exited = false; !has_exited;) {
+    has_exited = HasExited();
     const std::string log = err();
-    const std::size_t start = log.find(announcement);
-    if (const std::size_t end = log.find('\n', start); end != std::string::npos) {
-      address_ = log.substr(0, end).substr(start + announcement.size());
-      return;
-    }
+    const std::size_t start = log.find(text);
+    if (const std::size_t end = log.find_first_of("\"\n", start); end != std::string::npos)
+      return log.substr(0, end).substr(start + text.size());
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  throw std::runtime_error("the server did not start: " + err());
+  throw std::runtime_error("it ended without logging " + text + ": " + err());
 }
+
+ServerProcess::ServerProcess(std::vector<std::string> flags, std::vector<std::string> environment)
+    : Process("tickwell-server", OnAFreePort(std::move(flags)), std::move(environment)),
+      address_(AwaitLog("listening on ")) {}
 
 }  // namespace tickwell

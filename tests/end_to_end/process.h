@@ -17,7 +17,8 @@ std::filesystem::path BinDirectory();
 // killed if left running.
 class Process {
  public:
-  Process(const std::string& program, const std::vector<std::string>& arguments);
+  Process(const std::string& program, const std::vector<std::string>& arguments,
+          std::vector<std::string> environment = {});
   ~Process();
 
   pid_t pid() const { return pid_; }
@@ -28,6 +29,8 @@ class Process {
 
   std::string out() const;
   std::string err() const;
+  // Waits until `text` is on standard error, and returns what follows it on that line.
+  std::string AwaitLog(const std::string& text);
 
  private:
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
@@ -41,12 +44,15 @@ class Process {
 };
 
 // A tickwell-server that is listening on a free loopback port. Without --data-dir it stores
-// nothing.
+// nothing, and without --http it has no such port.
 class ServerProcess : public Process {
  public:
-  explicit ServerProcess(std::vector<std::string> flags = {});
+  explicit ServerProcess(std::vector<std::string> flags = {},
+                         std::vector<std::string> environment = {});
 
   const std::string& address() const { return address_; }
+  // Such as http://127.0.0.1:1234.
+  std::string url() { return AwaitLog("serving "); }
 
  private:
   std::string address_;

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 #include <grpc/health/v1/health.grpc.pb.h>
 #include <grpc/reflection/v1alpha/reflection.grpc.pb.h>
-#include <grpcpp/create_channel.h>
 
 #include <chrono>
 #include <csignal>
@@ -11,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "end_to_end/outside.h"
 #include "end_to_end/process.h"
 #include "support/messages.h"
 #include "support/status_matchers.h"
@@ -21,12 +21,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
-
-std::shared_ptr<grpc::Channel> ChannelTo(const ServerProcess& server) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments);
-}
 
 TEST(Server, TicksTheMillionEntitiesOfTheExampleWorld) {
   const ServerProcess server({"--config", "config/survival.yaml"});
@@ -113,6 +107,13 @@ TEST(Server, DescribesItsServicesByReflection) {
     ASSERT_TRUE(stream->Write(request) && stream->Read(&response));
     EXPECT_TRUE(response.has_file_descriptor_response()) << service;
   }
+}
+
+TEST(Server, TellsAnUnknownMethodFromAMalformedRequest) {
+  const ServerProcess server;
+  EXPECT_EQ(CallAnyMethod(server, "/tickwell.v1.TickwellService/Fly", ""), grpc::UNIMPLEMENTED);
+  EXPECT_EQ(CallAnyMethod(server, "/tickwell.v1.TickwellService/GetWorld", "\x0a\x01\xff"),
+            grpc::INVALID_ARGUMENT);
 }
 
 TEST(Server, FailsIfThePortIsTaken) {

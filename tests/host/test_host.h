@@ -26,8 +26,8 @@ using calls::ReadJob;
 struct TestHost {
   // Without a directory, its worlds are in memory.
   explicit TestHost(FakeClock& clock, std::unique_ptr<journal::DataDirectory> directory = nullptr,
-                    StoragePolicy policy = {})
-      : clock_(clock), directory_(std::move(directory)), host_(MakeContext(policy)) {
+                    StoragePolicy policy = {}, const calls::Limits& limits = {})
+      : clock_(clock), directory_(std::move(directory)), host_(MakeContext(policy, limits)) {
     spdlog::set_level(spdlog::level::off);
     if (!directory_) host_.StartClocks();
   }
@@ -109,11 +109,11 @@ struct TestHost {
     }
   }
 
-  Context MakeContext(StoragePolicy policy) {
+  Context MakeContext(StoragePolicy policy, const calls::Limits& limits) {
     const auto on = [](boost::asio::io_context& io) -> Executor {
       return [&io](auto task) { boost::asio::post(io, std::move(task)); };
     };
-    Context context{.io = io_, .clock = clock_, .background = on(io_)};
+    Context context{.io = io_, .clock = clock_, .background = on(io_), .limits = limits};
     if (directory_) context.storage = {directory_.get(), policy, on(disk_), on(disk_)};
     return context;
   }

@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include <latch>
 #include "host/await.h"
 #include "host/copies/download.h"
 #include "host/steady_clock.h"
@@ -35,6 +36,21 @@ void ReadToTheEnd(const std::shared_ptr<Stream>& stream) {
   Message message;
   while (Await([&](const Done& done) { stream->Next(message, done); }).ok()) {
   }
+}
+
+TEST(WorkerPool, StandInsRunWhatLongTasksWouldKeepWaiting) {
+  std::latch all_running(3);
+  std::atomic<int> finished = 0;
+  WorkerPool pool(1, /*stand_ins=*/2);
+  for (int i = 0; i < 3; ++i) {
+    pool.executor()([&] {
+      all_running.arrive_and_wait();
+      ++finished;
+    });
+  }
+  all_running.wait();
+  pool.Join();
+  EXPECT_EQ(finished, 3);
 }
 
 TEST(WorkerPool, RunsEachTaskOnceEvenWhenCalledFromAllItsThreads) {

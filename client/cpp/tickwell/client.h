@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 
+#include <optional>
 #include "engine/status.h"
 #include "tickwell/v1/apply.pb.h"
 #include "tickwell/v1/changes.pb.h"
@@ -17,6 +18,14 @@
 
 namespace tickwell {
 
+// Certificates and keys, as the text of their PEM files.
+struct ClientTls {
+  std::string ca;  // That the server's certificate must come from. Empty means the system's.
+  // For a server that asks for them.
+  std::string certificate;
+  std::string key;
+};
+
 struct ClientOptions {
   std::string address = "127.0.0.1:7420";
   // For each call. A change that runs out of time may still be carried out.
@@ -25,6 +34,9 @@ struct ClientOptions {
   // none, so it is applied once however often it is sent. A server that has never answered is not
   // waited for.
   std::chrono::milliseconds retry_for = std::chrono::seconds(10);
+  // A bearer token. Without `tls` it is sent in the clear.
+  std::string token;
+  std::optional<ClientTls> tls;
 };
 
 // Calls a Tickwell server and waits for its replies. The .proto files document the calls. Threads

@@ -4,6 +4,7 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
+#include <algorithm>
 #include <optional>
 #include <random>
 #include <thread>
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kPauseBeforeRetry(50);
 
-std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+std::shared_ptr<grpc::Channel> MakeChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   // Despite its name, this is how long a port that never answers is waited for.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 3'000);
@@ -25,7 +26,10 @@ std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A shell's http_proxy is meant for the web, and would swallow calls to a server next door.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  const std::optional<ClientTls>& tls = options.tls;
+  const auto credentials = tls ? grpc::SslCredentials({tls->ca, tls->key, tls->certificate})
+                               : grpc::InsecureChannelCredentials();
+  return grpc::CreateCustomChannel(options.address, credentials, arguments);
 }
 
 std::string RandomPrefix() {
@@ -33,18 +37,27 @@ std::string RandomPrefix() {
   return fmt::format("{:08x}{:08x}{:08x}-", random(), random(), random());
 }
 
+// gRPC itself cancels the calls that reach a server as it shuts down. The only cancellation that a
+// server tells of is that of a step.
+bool IsOutOfReach(const grpc::Status& status) {
+  return status.error_code() == grpc::StatusCode::UNAVAILABLE ||
+         (status.error_code() == grpc::StatusCode::CANCELLED &&
+          !status.error_message().starts_with("the step"));
+}
+
 }  // namespace
 
 Client::Connection::Connection(ClientOptions options)
     : options_(std::move(options)),
       request_id_prefix_(RandomPrefix()),
-      channel_(MakeChannel(options_.address)),
+      channel_(MakeChannel(options_)),
       stub_(channel_) {}
 
 Status Client::Connection::Watch(v1::WatchRequest request,
                                  const std::function<bool(const v1::WatchResponse&)>& on_message) {
   return Persist([&](bool& made_progress) {
     grpc::ClientContext context;
+    AddToken(context);
     return ReadAll(context, *stub_.Watch(&context, request), [&](const v1::WatchResponse& message) {
       made_progress = true;
       request.set_cursor(message.cursor());
@@ -58,6 +71,7 @@ Result<v1::RestoreResponse> Client::Connection::Restore(v1::RestoreRequest reque
   constexpr std::streamsize kBytesInMessage = 1 << 20;
   TICKWELL_RETURN_IF_ERROR(Connect());
   grpc::ClientContext context;
+  AddToken(context);
   v1::RestoreResponse response;
   const auto writer = stub_.Restore(&context, &response);
   std::string& data = *request.mutable_data();
@@ -81,13 +95,16 @@ Status Client::Connection::Persist(
     const grpc::Status status = attempt(made_progress);
     const auto now = std::chrono::steady_clock::now();
     if (!give_up_at || made_progress) give_up_at = now + options_.retry_for;
-    if (status.error_code() != grpc::StatusCode::UNAVAILABLE || now >= *give_up_at)
-      return ToStatus(status);
+    if (!IsOutOfReach(status) || now >= *give_up_at) return ToStatus(status);
     std::this_thread::sleep_for(kPauseBeforeRetry);
   }
 }
 
 Status Client::Connection::Connect() {
+  // gRPC would end the process over such a header.
+  if (std::ranges::any_of(options_.token, [](char c) { return c <= ' ' || c > '~'; }))
+    return InvalidArgument(
+        "token: it has a space, a line end or a character outside ASCII; give just the token");
   const auto deadline = std::chrono::system_clock::now() + options_.timeout;
   while (!has_connected_) {
     const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
@@ -101,41 +118,29 @@ Status Client::Connection::Connect() {
   return {};
 }
 
+void Client::Connection::AddToken(grpc::ClientContext& context) const {
+  if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+}
+
 Status Client::Connection::ToStatus(const grpc::Status& status) const {
-  const std::string& message = status.error_message();
-  switch (status.error_code()) {
-    case grpc::StatusCode::OK:
-      return {};
-    case grpc::StatusCode::OUT_OF_RANGE:
-      return {StatusCode::kOutOfRange, message};
-    case grpc::StatusCode::CANCELLED:
-      return {StatusCode::kCancelled, message};
-    case grpc::StatusCode::INVALID_ARGUMENT:
-      return {StatusCode::kInvalidArgument, message};
-    case grpc::StatusCode::NOT_FOUND:
-      return {StatusCode::kNotFound, message};
-    case grpc::StatusCode::ALREADY_EXISTS:
-      return {StatusCode::kAlreadyExists, message};
-    case grpc::StatusCode::FAILED_PRECONDITION:
-      return {StatusCode::kFailedPrecondition, message};
-    case grpc::StatusCode::RESOURCE_EXHAUSTED:
-      return {StatusCode::kResourceExhausted, message};
-    case grpc::StatusCode::DATA_LOSS:
-      return {StatusCode::kDataLoss, message};
-    case grpc::StatusCode::INTERNAL:
-      return {StatusCode::kInternal, message};
-    case grpc::StatusCode::UNAVAILABLE:
-      return Refusal(StatusCode::kUnavailable,
-                     "no server answers at {}; start one, or check the address", options_.address);
-    case grpc::StatusCode::DEADLINE_EXCEEDED:
-      return Refusal(StatusCode::kDeadlineExceeded,
-                     "the server at {} did not reply within {} ms, and may still carry out the "
-                     "call; allow a longer timeout",
-                     options_.address, options_.timeout.count());
-    default:
-      return Refusal(StatusCode::kInternal, "the call to {} failed with gRPC status {}: {}",
-                     options_.address, static_cast<int>(status.error_code()), message);
+  const grpc::StatusCode code = status.error_code();
+  if (IsOutOfReach(status) && channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
+    return Refusal(StatusCode::kUnavailable,
+                   "no server answers at {}; start one, or check the address and {}",
+                   options_.address, options_.tls ? "the certificates" : "whether it needs TLS");
   }
+  if (code == grpc::StatusCode::DEADLINE_EXCEEDED) {
+    return Refusal(StatusCode::kDeadlineExceeded,
+                   "the server at {} did not reply within {} ms, and may still carry out the "
+                   "call; allow a longer timeout",
+                   options_.address, options_.timeout.count());
+  }
+  if (code == grpc::StatusCode::UNKNOWN || code == grpc::StatusCode::ABORTED ||
+      code > grpc::StatusCode::UNAUTHENTICATED) {
+    return Refusal(StatusCode::kInternal, "the call to {} failed with gRPC status {}: {}",
+                   options_.address, static_cast<int>(code), status.error_message());
+  }
+  return {static_cast<StatusCode>(code), status.error_message()};
 }
 
 }  // namespace tickwell

@@ -31,6 +31,7 @@ class Client::Connection {
     Response response;
     TICKWELL_RETURN_IF_ERROR(Persist([&](bool& /*made_progress*/) {
       grpc::ClientContext context;
+      AddToken(context);
       context.set_deadline(deadline);
       return (stub_.*method)(&context, request, &response);
     }));
@@ -57,6 +58,7 @@ class Client::Connection {
                   const std::stop_token& stop) {
     TICKWELL_RETURN_IF_ERROR(Connect());
     grpc::ClientContext context;
+    AddToken(context);
     const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
     const grpc::Status status =
         ReadAll(context, *(stub_.*method)(&context, request),
@@ -85,6 +87,7 @@ class Client::Connection {
   Status Persist(const std::function<grpc::Status(bool& made_progress)>& attempt);
   // A wrong address or a server that was never started should be told of at once.
   Status Connect();
+  void AddToken(grpc::ClientContext& context) const;
   Status ToStatus(const grpc::Status& status) const;
 
   const ClientOptions options_;

@@ -20,6 +20,8 @@ class WorldRestorer {
 
   Status Add(const SavedEntities& saved);
 
+  const World& world_so_far() const { return world_; }
+
   // Refuses a world whose hash is not the one that was saved.
   Result<World> Finish() &&;
 

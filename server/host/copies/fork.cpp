@@ -17,9 +17,9 @@ LifetimeCall ForkCall(const v1::ForkWorldRequest& request, v1::ForkWorldResponse
 
 Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
                v1::ForkWorldResponse& response, const journal::PartSource& image) {
-  TICKWELL_ASSIGN_OR_RETURN(
-      calls::WorldState state,
-      journal::LoadState(image, journal::Scope::kSimulation, context.world_options()));
+  TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state,
+                            journal::LoadState(image, journal::Scope::kSimulation,
+                                               context.world_options(), context.NewAllowance()));
   return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
                  response);
 }

@@ -11,13 +11,21 @@ namespace tickwell::host {
 void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>& world,
                      std::function<void(journal::PartSource)> use, Done done) {
   const auto room = std::make_shared<ImageRoom>();
-  const calls::Job take = [&context, room, use = std::move(use)](calls::WorldState& state) {
-    use(journal::TakeImage(state, journal::Scope::kSimulation, context.Date(), std::move(*room)));
+  const auto memory = std::make_shared<calls::Share>(context.memory, &calls::Limits::memory);
+  const calls::Job take = [&context, room, memory, use = std::move(use)](calls::WorldState& state) {
+    // The memory counts for as long as the image lives.
+    use([memory, image = journal::TakeImage(state, journal::Scope::kSimulation, context.Date(),
+                                            std::move(*room))] { return image(); });
     return Status();
   };
-  world->OnStrand([&context, world, room, take, done = std::move(done)] {
+  world->OnStrand([&context, world, room, memory, take, done = std::move(done)] {
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
+    if (const Status fits = memory->Grow(cells * sizeof(double), context.limits, "world");
+        !fits.ok()) {
+      done(fits);
+      return;
+    }
     context.background([=] {
       room->resize(cells);
       world->Submit(take, done);

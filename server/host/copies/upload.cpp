@@ -10,7 +10,7 @@ namespace tickwell::host {
 Upload::Upload(const Context& context, Registry& registry)
     : context_(context),
       registry_(registry),
-      loader_(journal::Scope::kSimulation, context.world_options()) {}
+      loader_(journal::Scope::kSimulation, context.world_options(), context.NewAllowance()) {}
 
 void Upload::Add(const v1::RestoreRequest& request, Done done) {
   context_.background([this, &request, done = std::move(done)] {

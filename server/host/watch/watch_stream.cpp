@@ -63,8 +63,12 @@ Result<bool> WatchStream::FillMessage(v1::WatchResponse& response) {
   const bool is_first = !watcher_;
   if (is_first) {
     TICKWELL_ASSIGN_OR_RETURN(watcher_, Watcher::Begin(*state, request_));
+    position_ = world_->listing().AddWatcher(watcher_->position());
   }
-  return watcher_->NextMessage(*state, is_first || clock_.Now() >= progress_due_, response);
+  Result<bool> is_ready =
+      watcher_->NextMessage(*state, is_first || clock_.Now() >= progress_due_, response);
+  *position_ = watcher_->position();
+  return is_ready;
 }
 
 }  // namespace tickwell::host

@@ -5,6 +5,7 @@
 
 #include "engine/status.h"
 #include "host/context.h"
+#include "host/listing.h"
 #include "host/wall_clock.h"
 #include "host/watch/watcher.h"
 #include "tickwell/v1/watch.pb.h"
@@ -44,6 +45,7 @@ class WatchStream : public std::enable_shared_from_this<WatchStream> {
 
   // These belong to the world's strand.
   std::optional<Watcher> watcher_;
+  std::shared_ptr<WatchPosition> position_;
   std::optional<Reader> reader_;
   bool is_cancelled_ = false;
   bool awaits_change_ = false;

@@ -18,6 +18,7 @@ class Watcher {
   static Result<Watcher> Begin(const calls::WorldState& state, const v1::WatchRequest& request);
 
   std::chrono::microseconds progress_interval() const { return progress_interval_; }
+  std::uint64_t position() const { return position_; }
 
   // Fills in the next message if there is news, or else if `even_without_news`. Returns whether it
   // did. It does a bounded amount of work.

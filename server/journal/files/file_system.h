@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include <chrono>
+#include <functional>
 #include "engine/status.h"
 
 namespace tickwell::journal {
@@ -61,5 +63,9 @@ class FileSystem {
 
 // The real one.
 FileSystem& PosixFileSystem();
+
+// The same, which tells how long each sync of a file or directory took.
+using SyncListener = std::function<void(std::chrono::nanoseconds)>;
+std::unique_ptr<FileSystem> TimedPosixFileSystem(SyncListener on_sync);
 
 }  // namespace tickwell::journal

@@ -24,13 +24,15 @@ Status Failure(std::string_view action, const std::string& path, int error = err
 
 class PosixFile final : public File {
  public:
-  PosixFile(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
+  PosixFile(int descriptor, std::string path, SyncListener on_sync)
+      : descriptor_(descriptor), path_(std::move(path)), on_sync_(std::move(on_sync)) {}
   ~PosixFile() override { close(descriptor_); }
 
-  static Result<std::unique_ptr<PosixFile>> Open(const std::string& path, int flags) {
+  static Result<std::unique_ptr<PosixFile>> Open(const std::string& path, int flags,
+                                                 SyncListener on_sync = {}) {
     const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
     if (descriptor < 0) return Failure((flags & O_CREAT) != 0 ? "create" : "open", path);
-    return std::make_unique<PosixFile>(descriptor, path);
+    return std::make_unique<PosixFile>(descriptor, path, std::move(on_sync));
   }
 
   Result<std::string> Read(std::uint64_t offset, std::size_t bytes) override {
@@ -60,7 +62,12 @@ class PosixFile final : public File {
     return ftruncate(descriptor_, static_cast<off_t>(size)) == 0 ? Status() : Failure("cut", path_);
   }
 
-  Status Sync() override { return fsync(descriptor_) == 0 ? Status() : Failure("sync", path_); }
+  Status Sync() override {
+    const auto start = std::chrono::steady_clock::now();
+    if (fsync(descriptor_) != 0) return Failure("sync", path_);
+    if (on_sync_) on_sync_(std::chrono::steady_clock::now() - start);
+    return {};
+  }
 
   Status Lock() {
     if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return {};
@@ -71,14 +78,17 @@ class PosixFile final : public File {
  private:
   int descriptor_;
   std::string path_;
+  SyncListener on_sync_;
 };
 
 class RealFileSystem final : public FileSystem {
  public:
+  explicit RealFileSystem(SyncListener on_sync = {}) : on_sync_(std::move(on_sync)) {}
+
   Result<std::unique_ptr<File>> Open(const std::string& path, OpenMode mode) override {
     int flags = mode == OpenMode::kRead ? O_RDONLY : O_WRONLY | O_APPEND;
     if (mode == OpenMode::kCreate) flags |= O_CREAT | O_TRUNC;
-    TICKWELL_ASSIGN_OR_RETURN(std::unique_ptr<File> file, PosixFile::Open(path, flags));
+    TICKWELL_ASSIGN_OR_RETURN(std::unique_ptr<File> file, PosixFile::Open(path, flags, on_sync_));
     return file;
   }
 
@@ -118,9 +128,13 @@ class RealFileSystem final : public FileSystem {
   }
 
   Status SyncDirectory(const std::string& path) override {
-    TICKWELL_ASSIGN_OR_RETURN(const auto directory, PosixFile::Open(path, O_RDONLY | O_DIRECTORY));
+    TICKWELL_ASSIGN_OR_RETURN(const auto directory,
+                              PosixFile::Open(path, O_RDONLY | O_DIRECTORY, on_sync_));
     return directory->Sync();
   }
+
+ private:
+  SyncListener on_sync_;
 };
 
 }  // namespace
@@ -128,6 +142,10 @@ class RealFileSystem final : public FileSystem {
 FileSystem& PosixFileSystem() {
   static RealFileSystem file_system;
   return file_system;
+}
+
+std::unique_ptr<FileSystem> TimedPosixFileSystem(SyncListener on_sync) {
+  return std::make_unique<RealFileSystem>(std::move(on_sync));
 }
 
 }  // namespace tickwell::journal

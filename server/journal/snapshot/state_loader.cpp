@@ -25,6 +25,11 @@ SavedHead ToSavedHead(const v1::SavedWorld& saved) {
 }  // namespace
 
 Status StateLoader::Add(const v1::FilePart& part) {
+  TICKWELL_RETURN_IF_ERROR(Load(part));
+  return allowance_ ? allowance_->AdmitCopy(restorer_->world_so_far()) : Status();
+}
+
+Status StateLoader::Load(const v1::FilePart& part) {
   if (part.has_world() == restorer_.has_value()) return Damage("its parts are out of order");
   switch (part.part_case()) {
     case v1::FilePart::kWorld:
@@ -55,7 +60,8 @@ Result<calls::WorldState> StateLoader::Finish() {
                            .sequence = head_.sequence(),
                            .log = std::move(log_),
                            .requests = std::move(requests_),
-                           .updates_out_of_cuts = head_.updates_out_of_cuts()};
+                           .updates_out_of_cuts = head_.updates_out_of_cuts(),
+                           .allowance = allowance_};
 }
 
 Status StateLoader::Begin(const v1::SavedWorld& head) {
@@ -76,8 +82,9 @@ Status StateLoader::Begin(const v1::SavedWorld& head) {
   return {};
 }
 
-Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options) {
-  StateLoader loader(scope, std::move(options));
+Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options,
+                                    std::shared_ptr<calls::Allowance> allowance) {
+  StateLoader loader(scope, std::move(options), std::move(allowance));
   while (true) {
     TICKWELL_ASSIGN_OR_RETURN(const auto part, source());
     if (!part) return loader.Finish();

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <memory>
 #include "calls/world_state.h"
 #include "engine/snapshot/world_restorer.h"
 #include "engine/status.h"
@@ -17,7 +18,9 @@ namespace tickwell::journal {
 class StateLoader {
  public:
   // It leaves out what the snapshot has beyond `scope`.
-  StateLoader(Scope scope, WorldOptions options) : scope_(scope), options_(std::move(options)) {}
+  // With an allowance, it refuses a world as soon as that grows past a limit.
+  StateLoader(Scope scope, WorldOptions options, std::shared_ptr<calls::Allowance> allowance = {})
+      : scope_(scope), options_(std::move(options)), allowance_(std::move(allowance)) {}
 
   Status Add(const v1::FilePart& part);
   Result<calls::WorldState> Finish();
@@ -25,10 +28,12 @@ class StateLoader {
   const google::protobuf::Timestamp& saved_at() const { return head_.saved_at(); }
 
  private:
+  Status Load(const v1::FilePart& part);
   Status Begin(const v1::SavedWorld& head);
 
   Scope scope_;
   WorldOptions options_;
+  std::shared_ptr<calls::Allowance> allowance_;
   v1::SavedWorld head_;
   std::vector<std::string> warnings_;
   std::optional<WorldRestorer> restorer_;
@@ -37,6 +42,7 @@ class StateLoader {
 };
 
 // For a source that has all the parts at hand.
-Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options);
+Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options,
+                                    std::shared_ptr<calls::Allowance> allowance = {});
 
 }  // namespace tickwell::journal

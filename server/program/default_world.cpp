@@ -1,4 +1,4 @@
-#include "default_world.h"
+#include "program/default_world.h"
 
 #include <google/protobuf/util/message_differencer.h>
 #include <spdlog/spdlog.h>

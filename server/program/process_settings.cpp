@@ -1,4 +1,4 @@
-#include "process_settings.h"
+#include "program/process_settings.h"
 
 #include <malloc.h>
 #include <sys/resource.h>

@@ -1,0 +1,49 @@
+# `cmake --install` and CPack. The component `server` has the programs, and `dev` the libraries.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(headers "${CMAKE_INSTALL_INCLUDEDIR}/tickwell")
+set(shared "${CMAKE_INSTALL_DATADIR}/tickwell")
+set(package "${CMAKE_INSTALL_LIBDIR}/cmake/tickwell")
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME dev)
+
+install(TARGETS tickwell_engine EXPORT tickwell-engine INCLUDES DESTINATION "${headers}")
+install(EXPORT tickwell-engine NAMESPACE tickwell:: DESTINATION "${package}")
+install(DIRECTORY server/engine DESTINATION "${headers}" FILES_MATCHING PATTERN "*.h")
+write_basic_package_version_file(tickwell-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES config/package/tickwell-config.cmake "${PROJECT_BINARY_DIR}/tickwell-config-version.cmake"
+  DESTINATION "${package}")
+
+if(TICKWELL_CLIENT)
+  install(TARGETS tickwell_client tickwell_messages tickwell_stubs EXPORT tickwell-client
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" "${headers}")
+  install(EXPORT tickwell-client NAMESPACE tickwell:: DESTINATION "${package}")
+  install(FILES client/cpp/tickwell/client.h DESTINATION "${headers}")
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/proto/tickwell/v1" DESTINATION "${headers}"
+    FILES_MATCHING PATTERN "*.h")
+endif()
+
+if(NOT TICKWELL_SERVER)
+  return()
+endif()
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
+install(TARGETS tickwell tickwell-server)
+install(DIRECTORY proto/tickwell DESTINATION "${shared}/proto")
+install(FILES config/minimal.yaml config/survival.yaml DESTINATION "${shared}/worlds")
+install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES config/package/tickwell.service DESTINATION lib/systemd/system)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tickwell authors")
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_SERVER_PACKAGE_NAME tickwell)
+set(CPACK_DEBIAN_SERVER_DESCRIPTION "The server, the command line, example worlds and the API.")
+set(CPACK_DEBIAN_SERVER_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_SERVER_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ libraries: the engine to embed, and the client.")
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libxxhash-dev, pkg-config")
+set(CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "libgrpc++-dev, libprotobuf-dev, protobuf-compiler-grpc")
+include(CPack)

@@ -1,0 +1,29 @@
+# Gives tickwell::engine and, where gRPC is found, tickwell::client. To insist on that, use
+# find_package(tickwell REQUIRED COMPONENTS client).
+include(CMakeFindDependencyMacro)
+
+find_dependency(fmt CONFIG)
+find_dependency(hwy CONFIG)
+find_dependency(PkgConfig)
+pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET libxxhash)
+include("${CMAKE_CURRENT_LIST_DIR}/tickwell-engine.cmake")
+set(tickwell_engine_FOUND TRUE)
+
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/tickwell-client.cmake")
+  find_package(Protobuf QUIET)
+  if(Protobuf_FOUND)
+    find_package(gRPC CONFIG QUIET)
+  endif()
+  if(gRPC_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/tickwell-client.cmake")
+    set(tickwell_client_FOUND TRUE)
+  endif()
+endif()
+
+foreach(component IN LISTS tickwell_FIND_COMPONENTS)
+  if(tickwell_FIND_REQUIRED_${component} AND NOT tickwell_${component}_FOUND)
+    set(tickwell_FOUND FALSE)
+    set(tickwell_NOT_FOUND_MESSAGE
+      "There is no tickwell::${component}. There is engine, and with gRPC and protobuf, client.")
+  endif()
+endforeach()

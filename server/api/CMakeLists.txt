@@ -1,0 +1,15 @@
+find_package(OpenSSL REQUIRED)
+
+tickwell_library(api
+  call.cpp
+  gate.cpp
+  keyring.cpp
+  listen_address.cpp
+  methods.cpp
+  reflection.cpp
+  rights.cpp
+  tls.cpp
+)
+target_link_libraries(tickwell_api
+  PUBLIC tickwell::host OpenSSL::SSL
+  PRIVATE tickwell::worldfile tickwell::reflection)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "api/exchange.h"
+#include "api/gate.h"
+#include "calls/share.h"
+#include "engine/status.h"
+
+namespace tickwell::api {
+
+// One call, as its carrier sees it. It checks the caller's rights and the limits, and passes the
+// rest on to an exchange. The carrier keeps it until it has been told to end the call, or a write
+// fails.
+class Call {
+ public:
+  using Parse = std::function<Status(Message&)>;
+
+  Call(Gate& gate, const Method& method, Caller caller);
+  ~Call() { End(StatusCode::kCancelled); }
+
+  // Comes first, so that a stranger is turned away before anything is read.
+  void Begin(const Then& then);
+  void OnRequest(std::size_t bytes, const Parse& parse, const Then& then);
+  void OnEndOfRequests(const Then& then);
+  void OnWritten(const Then& then) { Advance(then); }
+  // May be called at any time, on any thread.
+  void Cancel();
+
+  const Message& response() const { return *envelope_.response; }
+
+ private:
+  Status Authorize();
+  Status TakeRequest(std::size_t bytes, const Parse& parse);
+  Status OpenExchange();
+  void Advance(const Then& then);
+  void Tell(Result<Next> next, const Then& then);
+  void End(StatusCode code);
+
+  Gate& gate_;
+  Envelope envelope_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  calls::Share request_bytes_;
+  bool has_entered_ = false;
+  bool has_ended_ = false;
+
+  std::mutex mutex_;  // For Cancel.
+  std::shared_ptr<Exchange> exchange_;
+};
+
+}  // namespace tickwell::api

@@ -1,0 +1,63 @@
+// A call of any shape is a series of turns: its carrier reads a request or writes a reply, and then
+// asks what to do next. Nothing is made for a caller before it has taken the last, so flow control
+// paces every stream.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "api/rights.h"
+#include "engine/status.h"
+
+namespace tickwell::api {
+
+using google::protobuf::Message;
+
+struct Method;
+
+// What the carrier does next. A refusal in its place ends the call.
+enum class Next : std::uint8_t { kRead, kWrite, kWriteLast, kEnd };
+using Then = std::function<void(const Result<Next>&)>;
+
+// What a call's headers say.
+struct Caller {
+  std::string authorization;
+  std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
+};
+
+// One call's messages, and what is known about it.
+struct Envelope {
+  const Method& method;
+  Caller caller;
+  std::shared_ptr<const Rights> rights;
+  std::unique_ptr<Message> request;
+  std::unique_ptr<Message> response;
+  std::string world;  // That of the first request. Empty if the method is about none.
+  bool has_no_more_requests = false;
+  std::atomic<bool> is_cancelled = false;
+};
+
+// What answers one call. Its envelope lasts until it has ended the call.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  // Called after each read and each write. `then` may be called on any thread, and may destroy the
+  // envelope.
+  virtual void Advance(const Then& then) = 0;
+  // May be called at any time, to hurry the next answer.
+  virtual void Cancel() {}
+};
+
+using Opened = Result<std::shared_ptr<Exchange>>;
+
+// Finds who answers a call, once its first request has come.
+using Router = std::function<Opened(Envelope&)>;
+
+}  // namespace tickwell::api

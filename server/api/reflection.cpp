@@ -1,0 +1,96 @@
+#include "api/reflection.h"
+
+#include <google/protobuf/descriptor.pb.h>
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "grpc/reflection/v1alpha/reflection.pb.h"
+
+namespace tickwell::api {
+namespace {
+
+using google::protobuf::DescriptorPool;
+using google::protobuf::FileDescriptor;
+using Question = grpc::reflection::v1alpha::ServerReflectionRequest;
+using Answer = grpc::reflection::v1alpha::ServerReflectionResponse;
+
+void AddWithImports(const FileDescriptor& file, std::set<const FileDescriptor*>& added,
+                    Answer& answer) {
+  if (!added.insert(&file).second) return;
+  google::protobuf::FileDescriptorProto description;
+  file.CopyTo(&description);
+  answer.mutable_file_descriptor_response()->add_file_descriptor_proto(
+      description.SerializeAsString());
+  for (int i = 0; i < file.dependency_count(); ++i)
+    AddWithImports(*file.dependency(i), added, answer);
+}
+
+const FileDescriptor* FileAskedFor(const Question& question) {
+  const DescriptorPool& pool = *DescriptorPool::generated_pool();
+  return question.has_file_by_filename()
+             ? pool.FindFileByName(question.file_by_filename())
+             : pool.FindFileContainingSymbol(question.file_containing_symbol());
+}
+
+Answer Reflect(const Question& question) {
+  Answer answer;
+  *answer.mutable_original_request() = question;
+  if (question.has_list_services()) {
+    for (const char* name : {"grpc.health.v1.Health", "grpc.reflection.v1alpha.ServerReflection",
+                             "tickwell.v1.TickwellService"})
+      answer.mutable_list_services_response()->add_service()->set_name(name);
+  } else if (question.has_all_extension_numbers_of_type()) {
+    // No message has any.
+    answer.mutable_all_extension_numbers_response()->set_base_type_name(
+        question.all_extension_numbers_of_type());
+  } else if (const FileDescriptor* file = FileAskedFor(question)) {
+    std::set<const FileDescriptor*> added;
+    AddWithImports(*file, added, answer);
+  } else {
+    answer.mutable_error_response()->set_error_code(static_cast<int>(StatusCode::kNotFound));
+    answer.mutable_error_response()->set_error_message("there is no such file or symbol");
+  }
+  return answer;
+}
+
+class ReflectionExchange final : public Exchange {
+ public:
+  explicit ReflectionExchange(Envelope& envelope) : envelope_(envelope) {}
+
+  void Advance(const Then& then) override {
+    if (envelope_.has_no_more_requests) {
+      then(Next::kEnd);
+    } else if (std::exchange(has_answered_, !has_answered_)) {
+      then(Next::kRead);
+    } else {
+      static_cast<Answer&>(*envelope_.response) =
+          Reflect(static_cast<const Question&>(*envelope_.request));
+      then(Next::kWrite);
+    }
+  }
+
+ private:
+  Envelope& envelope_;
+  bool has_answered_ = false;
+};
+
+}  // namespace
+
+std::vector<Method> ReflectionMethods() {
+  // The two differ only in their names.
+  const auto of_version = [](const std::string& version) {
+    return Method{"/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo",
+                  Role::kRead,
+                  Shape::kConversation,
+                  &Question::default_instance(),
+                  &Answer::default_instance(),
+                  [](host::Host& /*host*/, Envelope& envelope) {
+                    return Opened(std::make_shared<ReflectionExchange>(envelope));
+                  }};
+  };
+  return {of_version("v1"), of_version("v1alpha")};
+}
+
+}  // namespace tickwell::api

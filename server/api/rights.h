@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "engine/status.h"
+
+namespace tickwell::api {
+
+// Each may do all that those before it may.
+enum class Role : std::uint8_t { kRead, kWrite, kAdmin };
+
+inline constexpr std::array<std::string_view, 3> kRoleNames = {"read", "write", "admin"};
+
+struct Rights {
+  Role role = Role::kRead;
+  std::set<std::string> worlds;  // Empty for all.
+
+  bool Covers(const std::string& world) const { return worlds.empty() || worlds.contains(world); }
+
+  Status CheckRole(Role needed, std::string_view method) const;
+  Status CheckWorld(const std::string& world) const;
+};
+
+}  // namespace tickwell::api

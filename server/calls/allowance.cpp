@@ -1,0 +1,194 @@
+#include "calls/allowance.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "calls/world_state.h"
+#include "engine/config/compile.h"
+#include "engine/spawn_plan.h"
+#include "wire/config.h"
+
+namespace tickwell::calls {
+namespace {
+
+constexpr std::uint64_t kBytesOfEmptyWorld = 64 << 10;
+// Of a key, an entity's effects, a viewer or a remembered request, with its table's overhead.
+constexpr std::uint64_t kBytesOfTableEntry = 256;
+
+template <typename Items>
+std::uint64_t CountOf(const Items& items) {
+  return static_cast<std::uint64_t>(items.size());
+}
+
+// An entity config that is not there costs nothing, as the engine will refuse it.
+std::uint64_t BytesOfRows(const CompiledConfig& config, const std::string& name,
+                          std::size_t count) {
+  const auto kind = std::ranges::find(config.templates, name, &EntityTemplate::name);
+  Population population;
+  if (kind != config.templates.end()) population.Count(*kind, count);
+  return population.bytes;
+}
+
+template <typename Batch>
+std::uint32_t SizeOfBatch(const Batch& batch) {
+  return std::max({batch.count(), static_cast<std::uint32_t>(batch.keys_size()), 1U});
+}
+
+template <typename Batch>
+std::uint64_t BytesOfBatch(const CompiledConfig& config, const Batch& batch) {
+  return BytesOfRows(config, batch.entity_config(), SizeOfBatch(batch)) +
+         CountOf(batch.keys()) * kBytesOfTableEntry;
+}
+
+std::uint64_t BytesOfEntities(const World& world) {
+  const EntityStore& entities = world.entities;
+  Population population;
+  for (const Cohort& cohort : entities.cohorts()) population.Count(*cohort.kind, cohort.size);
+  const std::size_t entries = entities.keys().by_id().size() + entities.effects().by_id().size() +
+                              world.viewers.by_name().size();
+  return population.bytes + entries * kBytesOfTableEntry;
+}
+
+std::optional<CompiledConfig> CompileQuietly(const v1::WorldConfig& config) {
+  Problems problems;
+  return Compile(wire::ToConfig(config, problems), problems);
+}
+
+}  // namespace
+
+Allowance::Allowance(const Limits& limits, std::shared_ptr<Tally> memory, bool is_stored)
+    : limits_(limits), memory_(std::move(memory), &Limits::memory), copies_(is_stored ? 2 : 1) {}
+
+Status Allowance::Admit(const World& world, const v1::SpawnRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(CheckNames(request));
+  TICKWELL_RETURN_IF_ERROR(
+      limits_.Check(&Limits::entities, world.entities.size() + SizeOfBatch(request), "count"));
+  return memory_.Grow(copies_ * BytesOfBatch(world.config, request), limits_, "count");
+}
+
+Status Allowance::Admit(const World& world, const v1::ModifyRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(CheckIds(request));
+  if (request.apply_effects().empty()) return {};
+  const std::uint64_t entities =
+      std::min(CountOf(request.ids()) + CountOf(request.keys()), CountOf(world.entities));
+  return memory_.Grow(copies_ * entities * kBytesOfTableEntry, limits_, "apply_effects");
+}
+
+Status Allowance::Admit(const World& world, const v1::UpdateViewersRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(CheckNames(request));
+  const auto& present = world.viewers.by_name();
+  std::set<std::string_view> added;
+  std::set<std::string_view> removed;
+  for (const std::string& name : request.remove()) {
+    if (present.contains(name)) removed.insert(name);
+  }
+  for (const v1::Viewer& viewer : request.set()) {
+    if (!present.contains(viewer.name())) added.insert(viewer.name());
+    removed.erase(viewer.name());
+  }
+  if (added.size() <= removed.size()) return {};
+  const std::uint64_t more = added.size() - removed.size();
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::viewers, present.size() + more, "set"));
+  return memory_.Grow(copies_ * more * kBytesOfTableEntry, limits_, "set");
+}
+
+Status Allowance::Admit(const World& /*world*/, const v1::StepRequest& request) const {
+  return limits_.Check(&Limits::frames, request.frames(), "frames");
+}
+
+// The new world is built beside the old.
+Status Allowance::Admit(const World& world, const v1::UpdateConfigRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(CheckConfig(request.config()));
+  const std::optional<CompiledConfig> config = CompileQuietly(request.config());
+  if (!config) return {};
+  std::uint64_t after = 0;
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    if (cohort.size > 0) after += BytesOfRows(*config, cohort.kind->name, cohort.size);
+  }
+  const std::uint64_t before = BytesOfEntities(world);
+  return RaiseMemoryTo(std::max(before + after, copies_ * after), "config");
+}
+
+Status Allowance::AdmitNewWorld(const v1::WorldConfig& config) {
+  TICKWELL_RETURN_IF_ERROR(CheckConfig(config));
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::viewers, CountOf(config.viewers()), "viewers"));
+  std::uint64_t entities = 0;
+  std::uint64_t bytes = 0;
+  if (const auto compiled = config.entities().empty() ? std::nullopt : CompileQuietly(config)) {
+    for (const v1::EntityBatch& batch : config.entities()) {
+      entities += SizeOfBatch(batch);
+      bytes += BytesOfBatch(*compiled, batch);
+    }
+  }
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::entities, entities, "entities"));
+  return RaiseMemoryTo(kBytesOfEmptyWorld + copies_ * bytes, "config");
+}
+
+Status Allowance::AdmitCopy(const World& world) {
+  const CompiledConfig& config = world.config;
+  for (const auto& [limit, amount] : std::initializer_list<std::pair<Limits::Field, std::uint64_t>>{
+           {&Limits::tick_rate, config.tick_rate},
+           {&Limits::attributes, config.attributes.names().size()},
+           {&Limits::entity_configs, config.templates.size()},
+           {&Limits::viewers, world.viewers.by_name().size()},
+           {&Limits::entities, world.entities.size()}}) {
+    TICKWELL_RETURN_IF_ERROR(limits_.Check(limit, amount, "world"));
+  }
+  return RaiseMemoryTo(kBytesOfEmptyWorld + copies_ * BytesOfEntities(world), "world");
+}
+
+void Allowance::Settle(const WorldState& state) {
+  memory_.Set(kBytesOfEmptyWorld + copies_ * BytesOfEntities(state.world) +
+              (state.log.end() - state.log.begin()) * sizeof(Event) +
+              state.requests.entries().size() * kBytesOfTableEntry + state.requests.reply_bytes());
+}
+
+Status Allowance::CheckConfig(const v1::WorldConfig& config) const {
+  const v1::Schemas& schemas = config.schemas();
+  const std::uint64_t attributes = CountOf(schemas.vital().attributes()) +
+                                   CountOf(schemas.combat().attributes()) +
+                                   CountOf(schemas.support().attributes());
+  const std::uint32_t tick_rate =
+      config.has_tick_rate() ? config.tick_rate() : WorldConfig().tick_rate;
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::tick_rate, tick_rate, "tick_rate"));
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::attributes, attributes, "schemas"));
+  TICKWELL_RETURN_IF_ERROR(
+      limits_.Check(&Limits::entity_configs, CountOf(config.entity_configs()), "entity_configs"));
+  return CheckNames(config);
+}
+
+// Of the fields that give something its name, at any depth.
+Status Allowance::CheckNames(const google::protobuf::Message& message) const {
+  using google::protobuf::FieldDescriptor;
+  if (limits_.name_length == kMaxNameBytes) return {};
+  const google::protobuf::Reflection& fields = *message.GetReflection();
+  std::vector<const FieldDescriptor*> given;
+  fields.ListFields(message, &given);
+  for (const FieldDescriptor* field : given) {
+    const bool is_name =
+        field->name() == "name" || field->name() == "id" || field->name() == "keys";
+    if (!is_name && field->message_type() == nullptr) continue;
+    const bool is_list = field->is_repeated();
+    for (int i = 0; i < (is_list ? fields.FieldSize(message, field) : 1); ++i) {
+      if (is_name) {
+        const std::string name = is_list ? fields.GetRepeatedString(message, field, i)
+                                         : fields.GetString(message, field);
+        TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::name_length, name.size(), field->name()));
+      } else {
+        TICKWELL_RETURN_IF_ERROR(CheckNames(is_list ? fields.GetRepeatedMessage(message, field, i)
+                                                    : fields.GetMessage(message, field)));
+      }
+    }
+  }
+  return {};
+}
+
+Status Allowance::RaiseMemoryTo(std::uint64_t bytes, std::string_view asked_by) {
+  return memory_.Grow(bytes - std::min(bytes, memory_.amount()), limits_, asked_by);
+}
+
+}  // namespace tickwell::calls

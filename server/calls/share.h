@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "calls/limits.h"
+#include "engine/status.h"
+
+namespace tickwell::calls {
+
+// How much of something limited is in use. Threads may share it.
+using Tally = std::atomic<std::uint64_t>;
+
+// One holder's part of a tally, which it gives back when it goes.
+class Share {
+ public:
+  Share(std::shared_ptr<Tally> tally, Limits::Field limit)
+      : tally_(std::move(tally)), limit_(limit) {}
+  Share(const Share&) = delete;
+  Share& operator=(const Share&) = delete;
+  ~Share() { Set(0); }
+
+  std::uint64_t amount() const { return amount_; }
+
+  // Takes more, unless that would put the tally past its limit.
+  Status Grow(std::uint64_t more, const Limits& limits, std::string_view asked_by) {
+    if (more == 0) return {};
+    std::uint64_t total = *tally_;
+    do {
+      TICKWELL_RETURN_IF_ERROR(limits.Check(limit_, total + more, asked_by));
+    } while (!tally_->compare_exchange_weak(total, total + more));
+    amount_ += more;
+    return {};
+  }
+
+  // Whatever the limit, for what is in use already.
+  void Set(std::uint64_t amount) { *tally_ += amount - std::exchange(amount_, amount); }
+
+ private:
+  std::shared_ptr<Tally> tally_;
+  Limits::Field limit_;
+  std::uint64_t amount_ = 0;
+};
+
+}  // namespace tickwell::calls

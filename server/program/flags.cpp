@@ -1,0 +1,171 @@
+#include "program/flags.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <thread>
+
+#include "journal/files/framing.h"
+#include "program/memory_of_machine.h"
+#include "wire/values.h"
+#include "worldfile/scalars.h"
+
+namespace tickwell {
+namespace {
+
+CLI::Option* AddText(CLI::App& app, const char* name, const char* type, std::string& text,
+                     const char* description) {
+  return app.add_option(name, text, description)
+      ->type_name(type)
+      ->check([](const std::string& given) { return given.empty() ? "the value is empty" : ""; })
+      ->capture_default_str();
+}
+
+CLI::Option* AddSize(CLI::App& app, const char* name, std::uint64_t& bytes,
+                     const std::string& description) {
+  return app.add_option(name, bytes, description)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check([](const std::string& size) {
+        return size.size() > 15 ? "the size is out of range" : "";
+      })
+      ->type_name("SIZE")
+      ->default_str(std::to_string(bytes >> 20) + "MiB");
+}
+
+void AddDuration(CLI::App& app, const char* name, std::chrono::microseconds& duration,
+                 const char* description) {
+  const auto set = [name, &duration](const std::string& text) {
+    const auto parsed = worldfile::ParseDuration(text);
+    if (!parsed.ok()) throw CLI::ValidationError(name, parsed.status().message());
+    duration = std::chrono::microseconds(wire::ToMicros(*parsed));
+    if (duration.count() <= 0 || duration > std::chrono::years(1))
+      throw CLI::ValidationError(name, "use more than 0s, and up to a year");
+  };
+  app.add_option_function<std::string>(name, set, description)
+      ->type_name("DURATION")
+      ->default_str(fmt::format("{}s", duration / std::chrono::seconds(1)));
+}
+
+void AddGeneralFlags(CLI::App& app, Flags& flags) {
+  AddText(app, "--listen", "HOST:PORT", flags.listen,
+          "The address to serve gRPC on. Port 0 takes a free one.");
+  AddText(app, "--http", "HOST:PORT|off", flags.http,
+          "The address for metrics and health. With --listen, the default is off.");
+  AddText(app, "--config", "FILE", flags.config_file, "The world file of the world `default`.");
+  flags.threads = std::max(1U, std::thread::hardware_concurrency());
+  app.add_option("--threads", flags.threads, "Threads for the worlds. They never change a result.")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->capture_default_str();
+  AddDuration(app, "--drain-timeout", flags.drain_timeout,
+              "How long calls may take to end after SIGTERM.");
+  AddText(app, "--log-format", "text|json", flags.log_format,
+          "The form of the log, on standard error.")
+      ->check(CLI::IsMember({"text", "json"}).description(""));
+  AddText(app, "--log-level", "LEVEL", flags.log_level,
+          "The least to log: debug, info, warning or error.")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}).description(""));
+}
+
+void AddStorageFlags(CLI::App& app, Flags& flags) {
+  app.option_defaults()->group("Storage");
+  host::StoragePolicy& policy = flags.storage;
+  AddText(app, "--data-dir", "DIR", flags.data_directory, "Where to store the worlds.");
+  app.add_flag("--in-memory", flags.in_memory, "Store nothing. The worlds end with the server.");
+  app.add_option_function<std::string>(
+         "--sync", [&](const std::string& mode) { policy.syncs_before_replies = mode == "always"; },
+         "When to sync: before each reply, or once a second, which a power loss can take back.")
+      ->type_name("always|every-second")
+      ->check(CLI::IsMember({"always", "every-second"}).description(""))
+      ->default_str("always");
+  AddSize(app, "--snapshot-size", policy.snapshot_bytes,
+          "Take a snapshot after this much journal.");
+  AddDuration(app, "--snapshot-interval", policy.snapshot_interval,
+              "Take a snapshot this long after a change.");
+  AddSize(app, "--history-size", policy.history_bytes,
+          "How much older journal each world keeps for `tickwell record`.");
+}
+
+void AddSecurityFlags(CLI::App& app, Flags& flags) {
+  app.option_defaults()->group("Security");
+  AddText(app, "--tokens", "FILE", flags.tokens_file,
+          "Lines of `read|write|admin TOKEN [WORLD...]`. SIGHUP reloads them.");
+  AddText(app, "--tls-cert", "FILE", flags.tls.certificate,
+          "The certificate chain for both ports, in PEM.");
+  AddText(app, "--tls-key", "FILE", flags.tls.key, "Its private key, in PEM.");
+  AddText(app, "--tls-client-ca", "FILE", flags.tls.client_ca,
+          "Let in only clients with a certificate from this CA.");
+  app.add_flag("--allow-unauthenticated", flags.allows_unauthenticated,
+               "Listen beyond loopback without --tokens or --tls-client-ca.");
+}
+
+void AddLimitFlags(CLI::App& app, calls::Limits& limits) {
+  app.option_defaults()->group("Limits");
+  // The rest is for requests, replies and the allocator's slack.
+  limits.memory = std::min(MemoryOfMachine() / 5 * 4, calls::kNoCeiling);
+  for (const calls::LimitInfo& info : calls::AllLimits()) {
+    const std::string description = fmt::format("The most {}.", info.what);
+    std::uint64_t& limit = limits.*info.field;
+    CLI::Option* option =
+        info.is_size
+            ? AddSize(app, info.flag, limit, description)
+            : app.add_option(info.flag, limit, description)->type_name("N")->capture_default_str();
+    option->check(CLI::Range(std::uint64_t{1}, info.ceiling).description(""));
+  }
+}
+
+void AddVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    std::string name = "TICKWELL_" + option->get_lnames().front();
+    for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+    option->envname(name);
+  }
+}
+
+// CLI11 can't tell a typed flag from a variable, and a typed one must win.
+void SettleStorage(const CLI::App& app, std::span<const char* const> words, Flags& flags) {
+  const auto is_typed = [&](std::string_view flag) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return word.starts_with(flag); });
+  };
+  if (!flags.in_memory || app.count("--data-dir") == 0) return;
+  if (is_typed("--in-memory") == is_typed("--data-dir"))
+    throw CLI::ExcludesError("--in-memory", "--data-dir");
+  flags.in_memory = is_typed("--in-memory");
+}
+
+}  // namespace
+
+std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
+  constexpr int kUsageError = 2;
+  CLI::App app("Runs worlds of regenerating entities and serves them over gRPC.",
+               "tickwell-server");
+  app.footer("Example:\n  tickwell-server --config config/survival.yaml");
+  AddGeneralFlags(app, flags);
+  AddStorageFlags(app, flags);
+  AddSecurityFlags(app, flags);
+  AddLimitFlags(app, flags.limits);
+  AddVariables(app);
+  app.set_version_flag(
+         "--version",
+         fmt::format("tickwell-server {}\nformat version {} of journals, snapshots and recordings",
+                     TICKWELL_VERSION, journal::kFormatVersion))
+      ->group("Options");
+  try {
+    app.parse(argc, argv);
+    SettleStorage(app, {argv, argv + argc}, flags);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+  // A second server on the machine should need only one flag to keep out of the first one's way.
+  if (app.count("--listen") > 0 && app.count("--http") == 0) flags.http = "off";
+  return std::nullopt;
+}
+
+}  // namespace tickwell

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "api/tls.h"
+#include "calls/limits.h"
+#include "host/storage_policy.h"
+
+namespace tickwell {
+
+struct Flags {
+  std::string listen = "127.0.0.1:7420";
+  std::string http = "127.0.0.1:7421";  // Or "off".
+  std::string config_file;
+  std::size_t threads = 0;
+  std::chrono::microseconds drain_timeout = std::chrono::seconds(2);
+  std::string log_format = "text";
+  std::string log_level = "info";
+
+  bool in_memory = false;
+  std::string data_directory = "./tickwell-data";
+  host::StoragePolicy storage;
+
+  std::string tokens_file;
+  api::TlsFiles tls;
+  bool allows_unauthenticated = false;
+
+  calls::Limits limits;
+};
+
+// Reads the command line, and the environment for what that leaves out. Returns the code to exit
+// with if the server is not to start, having printed the help or an error.
+std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags);
+
+}  // namespace tickwell

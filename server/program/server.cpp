@@ -1,0 +1,133 @@
+#include "program/server.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstddef>
+#include <functional>
+#include <tuple>
+#include <utility>
+
+#include "host/await.h"
+#include "program/default_world.h"
+#include "web/http_server.h"
+#include "web/site.h"
+
+namespace tickwell {
+namespace {
+
+// These mostly wait for the disk, which gains from having several syncs at once.
+constexpr std::size_t kSyncThreads = 8;
+// How many long calls can run beyond the threads before other worlds have to wait.
+constexpr std::size_t kStandIns = 16;
+
+}  // namespace
+
+Server::Server(const Flags& flags, boost::asio::io_context& control)
+    : flags_(flags),
+      control_(control),
+      files_(journal::TimedPosixFileSystem(std::bind_front(&web::Metrics::OnSync, &metrics_))),
+      workers_(flags.threads, kStandIns),
+      syncs_(flags.in_memory ? 0 : kSyncThreads),
+      snapshots_(flags.in_memory ? 0 : 2),
+      background_(2, kStandIns),
+      clock_(workers_.io()),
+      gate_({.keyring = keyring_,
+             .limits = flags.limits,
+             .router = [this](api::Envelope& call) { return call.method.open(*host_, call); },
+             .on_call_ended = std::bind_front(&web::Metrics::OnCallEnded, &metrics_)}),
+      rpc_(gate_) {}
+
+Status Server::Start() {
+  TICKWELL_RETURN_IF_ERROR(ReadSettings());
+  TICKWELL_RETURN_IF_ERROR(MakeHost());
+  // Before recovery, so that a probe can tell a server that is starting from one that is dead.
+  if (http_address_) TICKWELL_RETURN_IF_ERROR(ServeHttp());
+  TICKWELL_RETURN_IF_ERROR(OpenWorlds());
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, rpc_->Listen(rpc_address_, tls_));
+  gate_.Open();
+  rpc_->SetServing(true);
+  spdlog::info("listening on {}", address.ToString());
+  return {};
+}
+
+void Server::Stop() {
+  gate_.Close();
+  rpc_->SetServing(false);
+  gate_.Drain(flags_.drain_timeout);
+  if (host_)
+    std::ignore = host::Await([&](const host::Done& done) { host_->Stop([done] { done({}); }); });
+  rpc_.reset();
+  for (host::WorkerPool* pool : {&background_, &snapshots_, &syncs_, &workers_}) pool->Join();
+}
+
+void Server::ReloadTokens() {
+  if (flags_.tokens_file.empty()) {
+    spdlog::info("there is no --tokens file to reload");
+  } else if (const Status loaded = keyring_.LoadFile(flags_.tokens_file); loaded.ok()) {
+    spdlog::info("reloaded the tokens");
+  } else {
+    spdlog::error("the tokens stay as they were: {}", loaded.message());
+  }
+}
+
+Status Server::ReadSettings() {
+  if (!flags_.tokens_file.empty()) TICKWELL_RETURN_IF_ERROR(keyring_.LoadFile(flags_.tokens_file));
+  TICKWELL_ASSIGN_OR_RETURN(tls_, api::LoadTls(flags_.tls));
+  TICKWELL_ASSIGN_OR_RETURN(rpc_address_, CheckAddress("--listen", flags_.listen));
+  if (flags_.http != "off") {
+    TICKWELL_ASSIGN_OR_RETURN(http_address_, CheckAddress("--http", flags_.http));
+  }
+  if (!flags_.config_file.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(default_world_, LoadDefaultWorldFile(flags_.config_file));
+  }
+  return {};
+}
+
+Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::string& text) const {
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, api::ClaimableAddress(flag, text));
+  if (address.is_loopback) return address;
+  if (!keyring_.has_tokens() && flags_.tls.client_ca.empty() && !flags_.allows_unauthenticated) {
+    return InvalidArgument(
+        "{} {}: anyone on the network could use this server; give --tokens or --tls-client-ca, or "
+        "else --allow-unauthenticated",
+        flag, text);
+  }
+  if (keyring_.has_tokens() && !tls_)
+    spdlog::warn("{} {}: without TLS, tokens cross the network in the clear", flag, text);
+  return address;
+}
+
+Status Server::MakeHost() {
+  host::Context context{.io = workers_.io(),
+                        .clock = clock_,
+                        .parallel_for = workers_.parallel_for(),
+                        .background = background_.executor(),
+                        .limits = flags_.limits,
+                        .on_frame = std::bind_front(&web::Metrics::OnFrame, &metrics_)};
+  if (!flags_.in_memory) {
+    TICKWELL_ASSIGN_OR_RETURN(directory_,
+                              journal::DataDirectory::Open(*files_, flags_.data_directory));
+    spdlog::info("storing worlds in {}", directory_->path());
+    context.storage = {directory_.get(), flags_.storage, syncs_.executor(), snapshots_.executor()};
+  }
+  host_.emplace(std::move(context));
+  return {};
+}
+
+Status Server::ServeHttp() {
+  const web::Site site{gate_, *host_, metrics_, !flags_.tls.client_ca.empty()};
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address,
+                            web::ServeHttp(control_, *http_address_, tls_, site));
+  spdlog::info("serving {}://{}", tls_ ? "https" : "http", address.ToString());
+  return {};
+}
+
+Status Server::OpenWorlds() {
+  TICKWELL_RETURN_IF_ERROR(host_->OpenStoredWorlds());
+  if (default_world_.config)
+    TICKWELL_RETURN_IF_ERROR(SetUpDefaultWorld(*host_, default_world_, flags_.config_file));
+  host_->StartClocks();
+  return {};
+}
+
+}  // namespace tickwell

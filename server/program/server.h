@@ -1,0 +1,65 @@
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <memory>
+#include <optional>
+
+#include "api/gate.h"
+#include "api/keyring.h"
+#include "api/listen_address.h"
+#include "api/tls.h"
+#include "engine/status.h"
+#include "host/host.h"
+#include "host/steady_clock.h"
+#include "host/worker_pool.h"
+#include "journal/files/file_system.h"
+#include "journal/store/data_directory.h"
+#include "program/flags.h"
+#include "rpc/rpc_server.h"
+#include "web/metrics.h"
+#include "worldfile/world_file.h"
+
+namespace tickwell {
+
+// Puts the parts together. One thread starts and stops it, and blocks while it does.
+class Server {
+ public:
+  // `control` serves HTTP. It must be stopped before the server is destroyed.
+  Server(const Flags& flags, boost::asio::io_context& control);
+
+  // Stop must follow, even after a refusal.
+  Status Start();
+  void Stop();
+
+  // May be called on any thread.
+  void ReloadTokens();
+
+ private:
+  Status ReadSettings();
+  Result<api::ListenAddress> CheckAddress(const char* flag, const std::string& text) const;
+  Status MakeHost();
+  Status ServeHttp();
+  Status OpenWorlds();
+
+  const Flags& flags_;
+  boost::asio::io_context& control_;
+  api::Keyring keyring_;
+  std::optional<api::Tls> tls_;
+  api::ListenAddress rpc_address_;
+  std::optional<api::ListenAddress> http_address_;
+  worldfile::WorldFile default_world_;
+
+  web::Metrics metrics_;
+  std::unique_ptr<journal::FileSystem> files_;
+  std::unique_ptr<journal::DataDirectory> directory_;
+  host::WorkerPool workers_;
+  host::WorkerPool syncs_;
+  host::WorkerPool snapshots_;
+  host::WorkerPool background_;
+  host::SteadyClock clock_;
+  std::optional<host::Host> host_;
+  api::Gate gate_;
+  std::optional<rpc::RpcServer> rpc_;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <grpcpp/generic/async_generic_service.h>
+
+#include <optional>
+
+#include "api/call.h"
+#include "api/gate.h"
+
+namespace tickwell::rpc {
+
+// Carries one call of any method over gRPC, and never blocks one of gRPC's threads. It deletes
+// itself.
+class CallReactor final : public grpc::ServerGenericBidiReactor {
+ public:
+  CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context);
+
+  void OnReadDone(bool has_read) override;
+  void OnWriteDone(bool has_written) override;
+  void OnCancel() override;
+  void OnDone() override { delete this; }
+
+ private:
+  void Take(const Result<api::Next>& next);
+
+  const api::Then then_ = [this](const Result<api::Next>& next) { Take(next); };
+  std::optional<api::Call> call_;
+  grpc::ByteBuffer buffer_;
+};
+
+}  // namespace tickwell::rpc

@@ -1,0 +1,30 @@
+// HTTP as the routes see it, without Beast.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tickwell::web {
+
+struct HttpRequest {
+  std::string method;
+  std::string path;  // Without its query.
+  std::string authorization;
+  std::string body;
+  bool has_client_certificate = false;
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::string body;
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+// May be called on any thread.
+using Reply = std::function<void(HttpResponse)>;
+using Handler = std::function<void(const HttpRequest&, Reply)>;
+
+}  // namespace tickwell::web

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "api/methods.h"
+#include "calls/frame_meter.h"
+#include "engine/status.h"
+#include "host/host.h"
+
+namespace tickwell::web {
+
+// What /metrics shows. Threads may share it.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  void OnFrame(const calls::FrameTimes& times);
+  void OnCallEnded(const api::Method& method, StatusCode code, std::chrono::nanoseconds time);
+  void OnSync(std::chrono::nanoseconds time);
+
+  // In Prometheus's text format. It waits for no world.
+  std::string Render(const host::Host& host) const;
+
+ private:
+  struct Series;
+
+  std::unique_ptr<Series> series_;
+};
+
+}  // namespace tickwell::web

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "api/gate.h"
+#include "engine/status.h"
+#include "host/host.h"
+#include "web/http.h"
+#include "web/metrics.h"
+
+namespace tickwell::web {
+
+// The routes of the HTTP port. Only health is open to all.
+struct Site {
+  api::Gate& gate;
+  const host::Host& host;
+  const Metrics& metrics;
+  bool needs_client_certificate = false;
+
+  void operator()(const HttpRequest& request, const Reply& reply) const;
+};
+
+}  // namespace tickwell::web
