@@ -33,6 +33,7 @@ generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
   tickwell/v1/reads.proto
   tickwell/v1/reply.proto
   tickwell/v1/stored.proto
+  tickwell/v1/survey.proto
   tickwell/v1/types.proto
   tickwell/v1/watch.proto
   tickwell/v1/worlds.proto

@@ -81,6 +81,7 @@ tickwell_test(server_tests LIBRARIES tickwell::api tickwell::worldfile SOURCES
   host/host_test.cpp
   host/limits_test.cpp
   host/real_time_test.cpp
+  host/survey_test.cpp
   host/watch_test.cpp
   program/memory_of_machine_test.cpp
   wire/replies_test.cpp
@@ -111,6 +112,7 @@ tickwell_test(end_to_end_tests
   end_to_end/command_line_test.cpp
   end_to_end/durability_test.cpp
   end_to_end/flaky_proxy.cpp
+  end_to_end/http_test.cpp
   end_to_end/operations_test.cpp
   end_to_end/process.cpp
   end_to_end/recipes_test.cpp

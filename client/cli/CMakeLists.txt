@@ -6,6 +6,7 @@ tickwell_library(cli
   check_command.cpp
   client_options.cpp
   copy_commands.cpp
+  demo_command.cpp
   diff_command.cpp
   files.cpp
   get_command.cpp

@@ -232,6 +232,13 @@ void AddApplyCommand(CLI::App& app, Arguments& arguments) {
       .required();
 }
 
+void AddDemoCommand(CLI::App& app, Arguments& arguments) {
+  CLI::App& demo =
+      AddCommand(app, "demo", "Walk a world's viewers about and deal hits, which changes it",
+                 {"demo", "demo --duration 1m"});
+  AddOption(demo, "--duration", "DURATION", arguments.duration, "How long (default until Ctrl-C)");
+}
+
 void AddTimeCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& step = AddCommand(app, "step", "Run frames of a world whose clock is manual",
                               {"step --frames 30", "step --delta 1h30m --hash"});
@@ -354,6 +361,7 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddReadCommands(app, arguments);
   AddWatchCommand(app, arguments);
   AddTimeCommands(app, arguments);
+  AddDemoCommand(app, arguments);
   AddCopyCommands(app, arguments);
   AddOfflineCommands(app, arguments);
   app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);

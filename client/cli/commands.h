@@ -61,6 +61,7 @@ Status Record(const Context& context);
 // One file each.
 Status Apply(const Context& context);
 Status Check(const Context& context);
+Status Demo(const Context& context);
 Status Diff(const Context& context);
 Status Get(const Context& context);
 Status Query(const Context& context);

@@ -27,7 +27,7 @@ Status Run(const Arguments& arguments) {
       {"snapshot", Snapshot},  {"restore", Restore},
       {"fork", Fork},          {"record", Record},
       {"replay", Replay},      {"diff", Diff},
-      {"check", Check}};
+      {"check", Check},        {"demo", Demo}};
   TICKWELL_ASSIGN_OR_RETURN(const ClientOptions options, ClientOptionsOf(arguments));
   const Client client(options);
   TICKWELL_RETURN_IF_ERROR(commands.at(arguments.command)({arguments, client}));

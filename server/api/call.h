@@ -23,13 +23,15 @@ class Call {
   Call(Gate& gate, const Method& method, Caller caller);
   ~Call() { End(StatusCode::kCancelled); }
 
-  // Comes first, so that a stranger is turned away before anything is read.
+  // Comes first, so that a stranger is turned away before anything is read. It answers at once.
   void Begin(const Then& then);
   void OnRequest(std::size_t bytes, const Parse& parse, const Then& then);
   void OnEndOfRequests(const Then& then);
   void OnWritten(const Then& then) { Advance(then); }
   // May be called at any time, on any thread.
   void Cancel();
+  // For a carrier that takes no more of a stream.
+  void End(StatusCode code);
 
   const Message& response() const { return *envelope_.response; }
 
@@ -39,7 +41,6 @@ class Call {
   Status OpenExchange();
   void Advance(const Then& then);
   void Tell(Result<Next> next, const Then& then);
-  void End(StatusCode code);
 
   Gate& gate_;
   Envelope envelope_;

@@ -83,6 +83,13 @@ Opened ListWorlds(host::Host& host, Envelope& envelope, const v1::ListWorldsRequ
   return AnswerOnce([](const host::Done& done) { done({}); });
 }
 
+Opened Survey(host::Host& host, Envelope& envelope, const v1::SurveyRequest& request,
+              v1::SurveyResponse& response) {
+  return AnswerOnce([&](const host::Done& done) {
+    host.Survey(request, response, done, [&envelope] { return envelope.is_cancelled.load(); });
+  });
+}
+
 Opened Restore(host::Host& host, Envelope& envelope, const v1::RestoreRequest& request,
                v1::RestoreResponse& response) {
   return {std::make_shared<RestoreExchange>(host.Restore(), envelope, request, response)};
@@ -94,6 +101,7 @@ std::vector<Method> AllMethods() {
       Read<v1::GetWorldRequest, v1::GetWorldResponse>(),
       Read<v1::GetEntitiesRequest, v1::GetEntitiesResponse>(),
       Read<v1::QueryRequest, v1::QueryResponse>(),
+      Define<v1::SurveyRequest, v1::SurveyResponse>(Role::kRead, Shape::kUnary, Survey),
       Streamed<v1::WatchResponse>(Shape::kWatch, &host::Host::Watch),
       Streamed<v1::SnapshotResponse>(Shape::kDownload, &host::Host::Snapshot),
       Streamed<v1::RecordResponse>(Shape::kDownload, &host::Host::Record),

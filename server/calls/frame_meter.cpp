@@ -52,4 +52,14 @@ v1::FrameTimings FrameMeter::Report() const {
   return timings;
 }
 
+void FrameMeter::ListFrames(v1::FrameTimings& timings) const {
+  using Seconds = std::chrono::duration<float>;
+  const std::uint64_t kept = std::min<std::uint64_t>(totals_.frames, samples_.size());
+  for (std::uint64_t frame = totals_.frames - kept; frame < totals_.frames; ++frame) {
+    const FrameTimes& sample = samples_[frame % samples_.size()];
+    timings.add_lod_seconds(Seconds(sample.lod).count());
+    timings.add_regeneration_seconds(Seconds(sample.regeneration).count());
+  }
+}
+
 }  // namespace tickwell::calls

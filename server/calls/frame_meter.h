@@ -45,6 +45,7 @@ class FrameMeter {
 
   const FrameTotals& totals() const { return totals_; }
   v1::FrameTimings Report() const;
+  void ListFrames(v1::FrameTimings& timings) const;
 
  private:
   Now now_ = std::chrono::steady_clock::now;

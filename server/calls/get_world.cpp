@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <cmath>
 #include "calls/calls.h"
 #include "engine/state_hash.h"
 #include "wire/limits.h"
@@ -24,6 +25,9 @@ v1::Population CountPopulation(const EntityStore& entities, const EntityTemplate
   population.set_medium(medium);
   population.set_low(low);
   population.set_off(off);
+  if (!kind.lod) return population;
+  for (const double reach2 : kind.lod->enter_reach2)
+    population.add_tier_distances(std::sqrt(reach2));
   return population;
 }
 
@@ -61,6 +65,7 @@ Status Read(WorldState& state, const v1::GetWorldRequest& request, v1::GetWorldR
     *response.add_populations() = CountPopulation(world.entities, kind);
   }
   *response.mutable_frame_timings() = state.meter.Report();
+  if (request.with_frames()) state.meter.ListFrames(*response.mutable_frame_timings());
   ListViewers(world, response);
   return {};
 }

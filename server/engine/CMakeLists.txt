@@ -70,6 +70,7 @@ tickwell_library(engine
   storage/keys.cpp
   storage/wake_index.cpp
   summarize.cpp
+  survey.cpp
   targets.cpp
   transaction.cpp
   update_config.cpp

@@ -16,6 +16,7 @@ tickwell_library(host
   pacer.cpp
   real_time_clock.cpp
   registry.cpp
+  running_survey.cpp
   steady_clock.cpp
   watch/event_filter.cpp
   watch/state_feed.cpp

@@ -4,6 +4,7 @@
 #include "host/copies/fork.h"
 #include "host/copies/upload.h"
 #include "host/hosted_world.h"
+#include "host/running_survey.h"
 #include "host/watch/watch_stream.h"
 
 namespace tickwell::host {
@@ -32,6 +33,16 @@ void Host::Submit(const std::string& world, calls::Job job, Done done,
                   std::function<bool()> is_abandoned) {
   if (const auto found = registry_.Find(world); found.ok()) {
     (*found)->Submit(std::move(job), std::move(done), std::move(is_abandoned));
+  } else {
+    done(found.status());
+  }
+}
+
+void Host::Survey(const v1::SurveyRequest& request, v1::SurveyResponse& response, Done done,
+                  std::function<bool()> is_abandoned) {
+  if (const auto found = registry_.Find(request.world()); found.ok()) {
+    Continue(std::make_shared<RunningSurvey>(
+        RunningSurvey{*found, request, response, std::move(done), std::move(is_abandoned)}));
   } else {
     done(found.status());
   }

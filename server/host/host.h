@@ -11,6 +11,7 @@
 #include "host/context.h"
 #include "host/registry.h"
 #include "tickwell/v1/copies.pb.h"
+#include "tickwell/v1/survey.pb.h"
 #include "tickwell/v1/watch.pb.h"
 #include "tickwell/v1/worlds.pb.h"
 
@@ -45,6 +46,9 @@ class Host {
   // Runs the job on the strand of the world with this name. `is_abandoned` says whether the caller
   // has stopped waiting.
   void Submit(const std::string& world, calls::Job job, Done done,
+              std::function<bool()> is_abandoned = {});
+
+  void Survey(const v1::SurveyRequest& request, v1::SurveyResponse& response, Done done,
               std::function<bool()> is_abandoned = {});
 
   Result<std::shared_ptr<WatchStream>> Watch(const v1::WatchRequest& request);

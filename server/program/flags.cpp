@@ -55,7 +55,7 @@ void AddGeneralFlags(CLI::App& app, Flags& flags) {
   AddText(app, "--listen", "HOST:PORT", flags.listen,
           "The address to serve gRPC on. Port 0 takes a free one.");
   AddText(app, "--http", "HOST:PORT|off", flags.http,
-          "The address for metrics and health. With --listen, the default is off.");
+          "The address of the inspector, metrics and health. With --listen, the default is off.");
   AddText(app, "--config", "FILE", flags.config_file, "The world file of the world `default`.");
   flags.threads = std::max(1U, std::thread::hardware_concurrency());
   app.add_option("--threads", flags.threads, "Threads for the worlds. They never change a result.")

@@ -115,10 +115,10 @@ Status Server::MakeHost() {
 }
 
 Status Server::ServeHttp() {
-  const web::Site site{gate_, *host_, metrics_, !flags_.tls.client_ca.empty()};
+  const web::Site site{gate_, *host_, metrics_, *http_address_, !flags_.tls.client_ca.empty()};
   TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address,
                             web::ServeHttp(control_, *http_address_, tls_, site));
-  spdlog::info("serving {}://{}", tls_ ? "https" : "http", address.ToString());
+  spdlog::info("serving the inspector at {}://{}", tls_ ? "https" : "http", address.ToString());
   return {};
 }
 

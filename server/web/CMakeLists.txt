@@ -1,7 +1,21 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_file(TICKWELL_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+  DOC "The bundle of Chart.js 3")
+
+file(GLOB assets CONFIGURE_DEPENDS inspector/*.html inspector/*.css inspector/*.js inspector/*.svg)
+add_custom_command(
+  OUTPUT assets.cc
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=assets.cc "-DFILES=${assets};${TICKWELL_CHART_JS}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
+  DEPENDS embed.cmake ${assets} "${TICKWELL_CHART_JS}"
+  VERBATIM)
+set_source_files_properties(assets.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 tickwell_library(web
+  assets.cc
+  browser_rules.cpp
   http_server.cpp
+  json_calls.cpp
   metrics.cpp
   site.cpp
 )

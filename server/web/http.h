@@ -11,6 +11,9 @@ namespace tickwell::web {
 struct HttpRequest {
   std::string method;
   std::string path;  // Without its query.
+  std::string host;
+  std::string origin;
+  std::string fetch_site;  // Sec-Fetch-Site.
   std::string authorization;
   std::string body;
   bool has_client_certificate = false;
@@ -25,6 +28,6 @@ struct HttpResponse {
 
 // May be called on any thread.
 using Reply = std::function<void(HttpResponse)>;
-using Handler = std::function<void(const HttpRequest&, Reply)>;
+using Handler = std::function<void(HttpRequest, Reply)>;
 
 }  // namespace tickwell::web

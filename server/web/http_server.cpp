@@ -48,6 +48,9 @@ HttpRequest ToRequest(Message& message, bool has_client_certificate) {
   const std::string target(message.target());
   return {.method = std::string(message.method_string()),
           .path = target.substr(0, target.find('?')),
+          .host = std::string(message[http::field::host]),
+          .origin = std::string(message[http::field::origin]),
+          .fetch_site = std::string(message["Sec-Fetch-Site"]),
           .authorization = std::string(message[http::field::authorization]),
           .body = std::move(message.body()),
           .has_client_certificate = has_client_certificate};
@@ -83,14 +86,15 @@ awaitable<HttpResponse> Answer(const Service* service, HttpRequest request) {
   const auto executor = co_await asio::this_coro::executor;
   const auto pending =
       std::make_shared<Pending>(Pending{asio::steady_timer(executor, kTimeToAnswer)});
-  service->handler(request, [executor, weak = std::weak_ptr(pending)](HttpResponse response) {
-    asio::post(executor, [weak, response = std::move(response)]() mutable {
-      const auto waiting = weak.lock();
-      if (!waiting) return;
-      waiting->response = std::move(response);
-      waiting->timer.cancel();
-    });
-  });
+  service->handler(std::move(request),
+                   [executor, weak = std::weak_ptr(pending)](HttpResponse response) {
+                     asio::post(executor, [weak, response = std::move(response)]() mutable {
+                       const auto waiting = weak.lock();
+                       if (!waiting) return;
+                       waiting->response = std::move(response);
+                       waiting->timer.cancel();
+                     });
+                   });
   beast::error_code cancelled;
   co_await pending->timer.async_wait(asio::redirect_error(use_awaitable, cancelled));
   co_return std::move(pending->response);

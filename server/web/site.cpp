@@ -1,13 +1,26 @@
 #include "web/site.h"
 
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
+
+#include "web/assets.h"
+#include "web/browser_rules.h"
+#include "web/json_calls.h"
 
 namespace tickwell::web {
 namespace {
 
 HttpResponse Text(unsigned status, const std::string& line) {
   return {.status = status, .body = line + "\n"};
+}
+
+HttpResponse ShowHealth(const Site& site, const std::string& path) {
+  const Status health = path == "/readyz" ? site.gate.CheckOpen() : Status();
+  return health.ok() ? Text(200, "ok") : Text(503, health.message());
 }
 
 HttpResponse ShowMetrics(const Site& site, const api::Rights& rights) {
@@ -17,24 +30,57 @@ HttpResponse ShowMetrics(const Site& site, const api::Rights& rights) {
           .body = site.metrics.Render(site.host)};
 }
 
-HttpResponse Route(const Site& site, const HttpRequest& request) {
-  if (request.path == "/healthz") return Text(200, "ok");
-  if (request.path == "/readyz") {
-    const Status ready = site.gate.CheckOpen();
-    return ready.ok() ? Text(200, "ok") : Text(503, ready.message());
-  }
+HttpResponse ShowAsset(const std::string& path) {
+  static const std::map<std::string_view, std::string> kTypes = {{".html", "text/html"},
+                                                                 {".css", "text/css"},
+                                                                 {".js", "text/javascript"},
+                                                                 {".svg", "image/svg+xml"}};
+  const auto asset = std::ranges::find_if(AllAssets(), [&](const Asset& candidate) {
+    return "/" + std::string(candidate.name) == (path == "/" ? "/index.html" : path);
+  });
+  if (asset == AllAssets().end()) return Text(404, "there is no such page");
+  return {.content_type = kTypes.at(asset->name.substr(asset->name.rfind('.'))) + "; charset=utf-8",
+          .body = std::string(asset->contents)};
+}
+
+Result<std::shared_ptr<const api::Rights>> Admit(const Site& site, const HttpRequest& request) {
+  const api::Keyring& keyring = site.gate.setup().keyring;
   if (site.needs_client_certificate && !request.has_client_certificate)
-    return Text(403, "this server needs a client certificate");
-  const auto rights = site.gate.setup().keyring.RightsOf(request.authorization);
-  if (!rights.ok()) return Text(401, rights.status().message());
-  if (request.path == "/metrics") return ShowMetrics(site, **rights);
-  return Text(404, "there is no such page");
+    return Status(StatusCode::kPermissionDenied, "this server needs a client certificate");
+  TICKWELL_RETURN_IF_ERROR(CheckOrigin(request));
+  if (site.address.is_loopback && !keyring.has_tokens() && !site.needs_client_certificate)
+    TICKWELL_RETURN_IF_ERROR(CheckHostIsLocal(request, site.address.BareHost()));
+  return keyring.RightsOf(request.authorization);
+}
+
+void Route(const Site& site, const HttpRequest& request, const Reply& reply) {
+  constexpr std::string_view kCalls = "/v1/";
+  const bool is_call = request.path.starts_with(kCalls);
+  if (request.path == "/healthz" || request.path == "/readyz") {
+    reply(ShowHealth(site, request.path));
+  } else if (const auto rights = Admit(site, request); !rights.ok()) {
+    reply(JsonRefusal(rights.status()));
+  } else if (request.method != "GET" && request.method != "HEAD" &&
+             !(is_call && request.method == "POST")) {
+    reply({.status = 405,
+           .body = "this port only reads\n",
+           .headers = {{"Allow", is_call ? "GET, HEAD, POST" : "GET, HEAD"}}});
+  } else if (is_call) {
+    CallWithJson(site.gate, request.path.substr(kCalls.size()), request,
+                 site.host.context().background, reply);
+  } else {
+    reply(request.path == "/metrics" ? ShowMetrics(site, **rights) : ShowAsset(request.path));
+  }
 }
 
 }  // namespace
 
-void Site::operator()(const HttpRequest& request, const Reply& reply) const {
-  reply(Route(*this, request));
+void Site::operator()(HttpRequest request, const Reply& reply) const {
+  request.authorization = AsBearer(request.authorization);
+  Route(*this, request, [reply](HttpResponse response) {
+    AddSecurityHeaders(response);
+    reply(std::move(response));
+  });
 }
 
 }  // namespace tickwell::web

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/gate.h"
+#include "api/listen_address.h"
 #include "engine/status.h"
 #include "host/host.h"
 #include "web/http.h"
@@ -13,9 +14,10 @@ struct Site {
   api::Gate& gate;
   const host::Host& host;
   const Metrics& metrics;
+  api::ListenAddress address;
   bool needs_client_certificate = false;
 
-  void operator()(const HttpRequest& request, const Reply& reply) const;
+  void operator()(HttpRequest request, const Reply& reply) const;
 };
 
 }  // namespace tickwell::web

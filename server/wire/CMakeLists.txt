@@ -5,6 +5,7 @@ tickwell_library(wire
   events.cpp
   read_entities.cpp
   read_query.cpp
+  survey.cpp
   values.cpp
 )
 target_link_libraries(tickwell_wire PUBLIC tickwell::engine tickwell::messages)

@@ -14,6 +14,7 @@
 #include "bench/redis_peer.h"
 #include "end_to_end/process.h"
 #include "engine/step.h"
+#include "support/from_json.h"
 #include "support/scratch_directory.h"
 #include "tickwell/client.h"
 
@@ -160,6 +161,31 @@ double MeasureRealTime(benchmark::UserCounters& counters) {
   return frames[frames.size() / 2];
 }
 
+// The surveys of an open inspector, without its rests.
+double MeasureInspector(benchmark::UserCounters& counters) {
+  constexpr int kRounds = 20;
+  const ServerProcess server;
+  const Client client({.address = server.address()});
+  v1::WorldConfig config = ConfigOf(WithEntities(kLod, 10'000'000));
+  config.set_clock(v1::CLOCK_REALTIME_);
+  Create(client, config);
+  const auto overruns = [&] {
+    return static_cast<double>(client.GetWorld({})->frame_timings().overruns());
+  };
+  overruns();
+  std::this_thread::sleep_for(5s);
+  const double at_first = overruns();
+  const auto request = FromJson<v1::SurveyRequest>(R"({projected: true,
+      map: {x: {max: 20000}, y: {max: 20000}, columns: 250, rows: 150, attribute: 'Health'},
+      histograms: [{attribute: 'Health', max: 100}, {attribute: 'Stamina', max: 100},
+                   {attribute: 'Hunger', max: 100}, {attribute: 'Mana', max: 100}]})");
+  const double seconds = SecondsOf([&] {
+    for (int round = 0; round < kRounds; ++round) Require(client.Survey(request).status());
+  });
+  counters["overruns"] = overruns() - at_first;
+  return seconds / kRounds;
+}
+
 // Of the example world, which is killed after its first snapshots.
 double MeasureRestart(benchmark::UserCounters& counters) {
   const ScratchDirectory scratch;
@@ -183,6 +209,7 @@ void RegisterServerBenchmarks() {
   Register("server/durable_writes", MeasureDurableWrites);
   Register("server/small_call", MeasureSmallCall);
   Register("server/bulk_query", MeasureBulkQuery);
+  Register("server/inspector", MeasureInspector);
   Register("server/restart", MeasureRestart);
   Register("real_time/1000_worlds/in_memory", std::bind_front(MeasureSmallWorlds, false));
   Register("real_time/1000_worlds/stored", std::bind_front(MeasureSmallWorlds, true));

@@ -79,7 +79,7 @@ TEST(Operations, IsAliveButNotReadyDuringRecovery) {
   ASSERT_EQ(mkfifo((scratch / "data/requests").c_str(), 0600), 0);
   Process server("tickwell-server", {"--listen", "127.0.0.1:0", "--http", "127.0.0.1:0",
                                      "--data-dir", scratch / "data"});
-  const std::string url = server.AwaitLog("serving ");
+  const std::string url = server.AwaitLog("inspector at ");
   EXPECT_EQ(Curl(url + "/healthz").status, 200);
   EXPECT_EQ(Curl(url + "/readyz").status, 503);
   std::ofstream(scratch / "data/requests").close();

@@ -52,7 +52,7 @@ class ServerProcess : public Process {
 
   const std::string& address() const { return address_; }
   // Such as http://127.0.0.1:1234.
-  std::string url() { return AwaitLog("serving "); }
+  std::string url() { return AwaitLog("inspector at "); }
 
  private:
   std::string address_;

@@ -66,10 +66,11 @@ class Tokens : public testing::Test {
 TEST_F(Tokens, EveryMethodInTheDescriptorsNeedsItsRole) {
   const std::vector<std::string> tokens = {kReader, kWriter, kAdmin};
   const std::map<std::string, std::size_t> unless_write = {
-      {"ListWorlds", 0},  {"GetWorld", 0},    {"GetEntities", 0},  {"Query", 0},
-      {"Watch", 0},       {"Snapshot", 0},    {"Record", 0},       {"ServerReflectionInfo", 0},
-      {"CreateWorld", 2}, {"DeleteWorld", 2}, {"UpdateConfig", 2}, {"Restore", 2},
-      {"ForkWorld", 2}};
+      {"ListWorlds", 0},  {"GetWorld", 0},    {"GetEntities", 0},
+      {"Query", 0},       {"Survey", 0},      {"Watch", 0},
+      {"Snapshot", 0},    {"Record", 0},      {"ServerReflectionInfo", 0},
+      {"CreateWorld", 2}, {"DeleteWorld", 2}, {"UpdateConfig", 2},
+      {"Restore", 2},     {"ForkWorld", 2}};
   for (const auto* method : AllMethods()) {
     SCOPED_TRACE(method->name());
     EXPECT_EQ(Try(method, ""), grpc::UNAUTHENTICATED);
@@ -101,10 +102,20 @@ TEST_F(Tokens, OnlyHealthIsOpen) {
   EXPECT_EQ(CallAnyMethod(server_, "/grpc.health.v1.Health/Check", ""), grpc::OK);
   for (const char* path : {"/healthz", "/readyz"})
     EXPECT_EQ(Curl(server_.url() + path).status, 200);
-  for (const char* path : {"/", "/metrics", "/anything"})
+  for (const char* path : {"/", "/main.js", "/v1/ListWorlds", "/metrics", "/anything"})
     EXPECT_EQ(Curl(server_.url() + path).status, 401) << path;
   EXPECT_EQ(Curl(server_.url() + "/metrics", {"--oauth2-bearer", kReader}).status, 200);
   EXPECT_EQ(Curl(server_.url() + "/metrics", {"--oauth2-bearer", kArena}).status, 403);
+}
+
+TEST_F(Tokens, TheInspectorTakesOneAsAPasswordAndIsConfinedByIt) {
+  const auto as = [](const char* token) {
+    return std::vector<std::string>{"--user", std::string("anyone:") + token};
+  };
+  EXPECT_EQ(Curl(server_.url() + "/", as(kReader)).status, 200);
+  EXPECT_EQ(Curl(server_.url() + "/", as("secret-of-a-stranger")).status, 401);
+  EXPECT_EQ(Curl(server_.url() + "/v1/GetWorld", as(kReader)).status, 200);
+  EXPECT_EQ(Curl(server_.url() + "/v1/GetWorld", as(kArena)).status, 403);
 }
 
 TEST_F(Tokens, HangUpReloadsThemAndEndsTheWatchOfOneThatIsGone) {

@@ -89,6 +89,10 @@ Result<v1::QueryResponse> Client::Query(const v1::QueryRequest& request) const {
   return connection_->Call(&Stub::Query, request);
 }
 
+Result<v1::SurveyResponse> Client::Survey(const v1::SurveyRequest& request) const {
+  return connection_->Call(&Stub::Survey, request);
+}
+
 Status Client::QueryPages(v1::QueryRequest request,
                           const std::function<bool(const v1::QueryResponse&)>& on_page) const {
   while (true) {

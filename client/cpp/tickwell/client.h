@@ -13,6 +13,7 @@
 #include "tickwell/v1/changes.pb.h"
 #include "tickwell/v1/copies.pb.h"
 #include "tickwell/v1/reads.pb.h"
+#include "tickwell/v1/survey.pb.h"
 #include "tickwell/v1/watch.pb.h"
 #include "tickwell/v1/worlds.pb.h"
 
@@ -70,6 +71,7 @@ class Client {
   Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request) const;
   Result<v1::GetEntitiesResponse> GetEntities(const v1::GetEntitiesRequest& request) const;
   Result<v1::QueryResponse> Query(const v1::QueryRequest& request) const;
+  Result<v1::SurveyResponse> Survey(const v1::SurveyRequest& request) const;
 
   // Hands each page of a query to `on_page`, until the last or until that returns false.
   Status QueryPages(v1::QueryRequest request,

@@ -28,13 +28,17 @@ function reply<Reply>(call: (done: grpc.requestCallback<Reply>) => void): Promis
 }
 
 async function play(): Promise<void> {
-  const spawned = await reply<SpawnResponse__Output>((done) => server.Spawn({ entityConfig: "troll" }, auth, done));
+  const spawned = await reply<SpawnResponse__Output>((done) =>
+    server.Spawn({ entityConfig: "troll" }, auth, done),
+  );
   const ids = [spawned.firstId];
 
   // A watch can start right after any reply, so it misses nothing.
   const watch = server.Watch({ ids, afterSequence: spawned.header?.sequence }, auth);
 
-  await reply((done) => server.Modify({ ids, add: [{ attribute: "Health", values: [-90] }] }, auth, done));
+  await reply((done) =>
+    server.Modify({ ids, add: [{ attribute: "Health", values: [-90] }] }, auth, done),
+  );
   for (let frame = 0; frame < 90; frame++) await reply((done) => server.Step({}, auth, done));
 
   for await (const message of watch as AsyncIterable<WatchResponse__Output>) {

@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C++ file that defines AllAssets() to hold the FILES.
+set(source "#include \"web/assets.h\"\nusing namespace std::string_view_literals;\n")
+string(APPEND source "static constexpr tickwell::web::Asset kAssets[] = {\n")
+foreach(file IN LISTS FILES)
+  cmake_path(GET file FILENAME name)
+  file(READ "${file}" bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND source "{\"${name}\"sv, \"${bytes}\"sv},\n")
+endforeach()
+string(APPEND source "};\n")
+string(APPEND source "std::span<const tickwell::web::Asset> tickwell::web::AllAssets() { return kAssets; }\n")
+file(WRITE "${OUTPUT}" "${source}")

@@ -1,0 +1,95 @@
+#include "web/json_calls.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "api/call.h"
+#include "engine/names.h"
+#include "wire/json.h"
+
+namespace tickwell::web {
+namespace {
+
+unsigned HttpStatusOf(StatusCode code) {
+  switch (code) {
+    case StatusCode::kInvalidArgument:
+    case StatusCode::kFailedPrecondition:
+    case StatusCode::kOutOfRange:
+      return 400;
+    case StatusCode::kUnauthenticated:
+      return 401;
+    case StatusCode::kPermissionDenied:
+      return 403;
+    case StatusCode::kNotFound:
+    case StatusCode::kUnimplemented:
+      return 404;
+    case StatusCode::kResourceExhausted:
+      return 429;
+    case StatusCode::kUnavailable:
+      return 503;
+    default:
+      return 500;
+  }
+}
+
+Status ParseJson(const std::string& json, api::Message& request) {
+  const auto parsed =
+      google::protobuf::util::JsonStringToMessage(IsBlank(json) ? "{}" : json, &request);
+  if (parsed.ok()) return {};
+  return InvalidArgument("the body is no {} in JSON: {}", request.GetTypeName(),
+                         Printable(std::string(parsed.message())));
+}
+
+HttpResponse JsonReply(const api::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  HttpResponse response{.content_type = "application/json"};
+  std::ignore = google::protobuf::util::MessageToJsonString(message, &response.body, options);
+  return response;
+}
+
+}  // namespace
+
+void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpRequest& request,
+                  const host::Executor& background, const Reply& reply) {
+  const api::Method* method = api::FindMethod(api::PathOf(method_name));
+  if (method == nullptr || method->role != api::Role::kRead ||
+      method->shape == api::Shape::kDownload) {
+    reply(JsonRefusal(Refusal(
+        StatusCode::kUnimplemented,
+        "HTTP has no call {}; it has ListWorlds, GetWorld, GetEntities, Query, Survey and Watch",
+        Quoted(method_name))));
+    return;
+  }
+  const auto call = std::make_shared<api::Call>(gate, *method, api::Caller{request.authorization});
+  const api::Then answer = [call, background, reply](const Result<api::Next>& next) {
+    if (!next.ok()) {
+      reply(JsonRefusal(next.status()));
+      return;
+    }
+    call->End(StatusCode::kOk);
+    background([call, reply] { reply(JsonReply(call->response())); });
+  };
+  call->Begin([&](const Result<api::Next>& next) {
+    if (next.ok()) {
+      call->OnRequest(
+          request.body.size(),
+          [&](api::Message& message) { return ParseJson(request.body, message); }, answer);
+    } else {
+      answer(next);
+    }
+  });
+}
+
+HttpResponse JsonRefusal(const Status& refusal) {
+  return {.status = HttpStatusOf(refusal.code()),
+          .content_type = "application/json",
+          .body = fmt::format("{{\"code\":{},\"message\":{}}}\n", static_cast<int>(refusal.code()),
+                              wire::JsonString(refusal.message()))};
+}
+
+}  // namespace tickwell::web

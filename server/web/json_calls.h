@@ -1,0 +1,21 @@
+// The calls that read, in protobuf's JSON form.
+#pragma once
+
+#include <string_view>
+
+#include "api/gate.h"
+#include "engine/status.h"
+#include "host/context.h"
+#include "web/http.h"
+
+namespace tickwell::web {
+
+// A watch answers with its first message. The JSON is printed on `background`, to spare the world's
+// strand.
+void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpRequest& request,
+                  const host::Executor& background, const Reply& reply);
+
+// As `{"code": N, "message": "..."}`, with the nearest HTTP status.
+HttpResponse JsonRefusal(const Status& refusal);
+
+}  // namespace tickwell::web
