@@ -28,6 +28,7 @@ endfunction()
 generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
   tickwell/v1/apply.proto
   tickwell/v1/changes.proto
+  tickwell/v1/cluster.proto
   tickwell/v1/config.proto
   tickwell/v1/copies.proto
   tickwell/v1/reads.proto

@@ -125,3 +125,18 @@ tickwell_test(end_to_end_tests
 )
 target_include_directories(end_to_end_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(end_to_end_tests tickwell tickwell-server)
+
+add_executable(unfenced-server cluster/no_fence.cpp $<TARGET_OBJECTS:tickwell_service_descriptors>)
+target_link_libraries(unfenced-server PRIVATE tickwell_program)
+set_target_properties(unfenced-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+tickwell_test(cluster_tests LIBRARIES tickwell::client tickwell::cluster SOURCES
+  cluster/cluster_test.cpp
+  cluster/failure_test.cpp
+  cluster/test_cluster.cpp
+  cluster/traffic.cpp
+  cluster/volume_test.cpp
+  end_to_end/flaky_proxy.cpp
+  end_to_end/process.cpp
+)
+add_dependencies(cluster_tests tickwell tickwell-server unfenced-server)

@@ -5,6 +5,7 @@ tickwell_library(cli
   change_commands.cpp
   check_command.cpp
   client_options.cpp
+  cluster_commands.cpp
   copy_commands.cpp
   demo_command.cpp
   diff_command.cpp

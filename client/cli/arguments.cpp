@@ -283,6 +283,16 @@ void AddCopyCommands(CLI::App& app, Arguments& arguments) {
             "Keep the hash of every Nth tick (default 1)");
 }
 
+void AddClusterCommands(CLI::App& app, Arguments& arguments) {
+  AddCommand(app, "nodes", "List a cluster's nodes, and the worlds of each", {"nodes"});
+
+  CLI::App& migrate = AddCommand(app, "migrate", "Move a world to another node",
+                                 {"migrate arena", "migrate arena --to 10.0.0.7:7420"});
+  AddOption(migrate, "name", "NAME", arguments.name, "The world, if --world does not name it");
+  AddOption(migrate, "--to", "HOST:PORT", arguments.node,
+            "The node (default the least loaded of the others)");
+}
+
 void AddOfflineCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& replay = AddCommand(
       app, "replay", "Run a recording again and check its hashes, without a server",
@@ -363,6 +373,7 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddTimeCommands(app, arguments);
   AddDemoCommand(app, arguments);
   AddCopyCommands(app, arguments);
+  AddClusterCommands(app, arguments);
   AddOfflineCommands(app, arguments);
   app.footer(std::string("`tickwell COMMAND --help` has examples.\n\n") + kExitCodesHelp);
   try {

@@ -70,6 +70,7 @@ struct Arguments {
   std::string config_file;
   std::string clock;
   std::string tick;
+  std::string node;
   bool follow = false;
   bool from_now = false;
   bool list_commands = false;

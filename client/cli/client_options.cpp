@@ -32,20 +32,14 @@ Result<std::string> TokenOf(const Arguments& arguments) {
                          Printable(arguments.token_file));
 }
 
-Result<std::string> ReadPem(const char* flag, const std::string& path) {
-  if (path.empty()) return std::string();
-  TICKWELL_ASSIGN_OR_RETURN(std::string text, worldfile::ReadTextFile(flag, path));
-  if (text.find("-----BEGIN ") != std::string::npos) return text;
-  return InvalidArgument("{} {}: the file is not in PEM", flag, Printable(path));
-}
-
 Result<ClientTls> TlsOf(const Arguments& arguments) {
   if (arguments.certificate_file.empty() != arguments.key_file.empty())
     return InvalidArgument("mutual TLS needs both --client-cert and --client-key");
   ClientTls tls;
-  TICKWELL_ASSIGN_OR_RETURN(tls.ca, ReadPem("--tls-ca", arguments.ca_file));
-  TICKWELL_ASSIGN_OR_RETURN(tls.certificate, ReadPem("--client-cert", arguments.certificate_file));
-  TICKWELL_ASSIGN_OR_RETURN(tls.key, ReadPem("--client-key", arguments.key_file));
+  TICKWELL_ASSIGN_OR_RETURN(tls.ca, worldfile::ReadPemFile("--tls-ca", arguments.ca_file));
+  TICKWELL_ASSIGN_OR_RETURN(tls.certificate,
+                            worldfile::ReadPemFile("--client-cert", arguments.certificate_file));
+  TICKWELL_ASSIGN_OR_RETURN(tls.key, worldfile::ReadPemFile("--client-key", arguments.key_file));
   return tls;
 }
 

@@ -52,6 +52,10 @@ Status Move(const Context& context);
 Status Pin(const Context& context);
 Status Viewer(const Context& context);
 
+// cluster_commands.cpp
+Status ListNodes(const Context& context);
+Status Migrate(const Context& context);
+
 // copy_commands.cpp
 Status Snapshot(const Context& context);
 Status Restore(const Context& context);

@@ -27,7 +27,8 @@ Status Run(const Arguments& arguments) {
       {"snapshot", Snapshot},  {"restore", Restore},
       {"fork", Fork},          {"record", Record},
       {"replay", Replay},      {"diff", Diff},
-      {"check", Check},        {"demo", Demo}};
+      {"check", Check},        {"demo", Demo},
+      {"nodes", ListNodes},    {"migrate", Migrate}};
   TICKWELL_ASSIGN_OR_RETURN(const ClientOptions options, ClientOptionsOf(arguments));
   const Client client(options);
   TICKWELL_RETURN_IF_ERROR(commands.at(arguments.command)({arguments, client}));

@@ -29,7 +29,10 @@ using Then = std::function<void(const Result<Next>&)>;
 struct Caller {
   std::string authorization;
   std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
+  int hops = 0;  // How many nodes of a cluster have passed it on.
 };
+
+inline constexpr const char* kHopsHeader = "tickwell-hops";
 
 // One call's messages, and what is known about it.
 struct Envelope {
@@ -42,6 +45,17 @@ struct Envelope {
   bool has_no_more_requests = false;
   std::atomic<bool> is_cancelled = false;
 };
+
+// The type must be the method's.
+template <typename Request>
+const Request& RequestIn(const Envelope& envelope) {
+  return static_cast<const Request&>(*envelope.request);
+}
+
+template <typename Response>
+Response& ResponseIn(const Envelope& envelope) {
+  return static_cast<Response&>(*envelope.response);
+}
 
 // What answers one call. Its envelope lasts until it has ended the call.
 class Exchange {

@@ -13,17 +13,6 @@ namespace {
 using boost::asio::ip::tcp;
 using boost::system::error_code;
 
-Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& text) {
-  if (const std::size_t colon = text.rfind(':'); colon != std::string::npos && colon > 0) {
-    ListenAddress address{.host = text.substr(0, colon)};
-    const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data() + colon + 1, last, address.port);
-    if (error == std::errc() && end == last) return address;
-  }
-  return InvalidArgument("{}: {} is no address; use HOST:PORT, such as 127.0.0.1:7420", flag,
-                         Quoted(text));
-}
-
 error_code TryToBind(boost::asio::io_context& io, const tcp::endpoint& endpoint) {
   error_code error;
   tcp::acceptor acceptor(io);
@@ -50,6 +39,19 @@ error_code TryToBind(ListenAddress& address) {
 }
 
 }  // namespace
+
+Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& text) {
+  if (const std::size_t colon = text.rfind(':');
+      colon != std::string::npos && colon > 0 &&
+      text.find_first_of(" \t\r\n/") == std::string::npos) {
+    ListenAddress address{.host = text.substr(0, colon)};
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data() + colon + 1, last, address.port);
+    if (error == std::errc() && end == last) return address;
+  }
+  return InvalidArgument("{}: {} is no address; use HOST:PORT, such as 127.0.0.1:7420", flag,
+                         Quoted(text));
+}
 
 Result<ListenAddress> ClaimableAddress(std::string_view flag, const std::string& text) {
   TICKWELL_ASSIGN_OR_RETURN(ListenAddress address, ParseAddress(flag, text));

@@ -19,6 +19,8 @@ struct ListenAddress {
   }
 };
 
+Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& text);
+
 // Parses HOST:PORT and checks that it can be listened on. gRPC would not say why it can't, and is
 // content if only one of a name's addresses is free.
 Result<ListenAddress> ClaimableAddress(std::string_view flag, const std::string& text);

@@ -9,6 +9,7 @@
 #include "api/host_exchanges.h"
 #include "api/reflection.h"
 #include "calls/calls.h"
+#include "tickwell/v1/cluster.pb.h"
 
 namespace tickwell::api {
 namespace {
@@ -23,8 +24,8 @@ Method Define(Role role, Shape shape, Open open) {
           &Request::default_instance(),
           &Response::default_instance(),
           [open](host::Host& host, Envelope& envelope) -> Opened {
-            return open(host, envelope, static_cast<const Request&>(*envelope.request),
-                        static_cast<Response&>(*envelope.response));
+            return open(host, envelope, RequestIn<Request>(envelope),
+                        ResponseIn<Response>(envelope));
           }};
 }
 
@@ -95,6 +96,15 @@ Opened Restore(host::Host& host, Envelope& envelope, const v1::RestoreRequest& r
   return {std::make_shared<RestoreExchange>(host.Restore(), envelope, request, response)};
 }
 
+// A cluster's router answers these itself.
+template <typename Request, typename Response>
+Method OfCluster(Role role) {
+  return Define<Request, Response>(role, Shape::kUnary, [](auto&&...) {
+    return Status(StatusCode::kFailedPrecondition,
+                  "this server is in no cluster; start it with --etcd");
+  });
+}
+
 std::vector<Method> AllMethods() {
   std::vector<Method> methods = {
       Define<v1::ListWorldsRequest, v1::ListWorldsResponse>(Role::kRead, Shape::kUnary, ListWorlds),
@@ -123,6 +133,9 @@ std::vector<Method> AllMethods() {
       Lifetime(&host::Host::DeleteWorld),
       Lifetime(&host::Host::ForkWorld),
       Define<v1::RestoreRequest, v1::RestoreResponse>(Role::kAdmin, Shape::kUpload, Restore),
+
+      OfCluster<v1::ListNodesRequest, v1::ListNodesResponse>(Role::kRead),
+      OfCluster<v1::MigrateWorldRequest, v1::MigrateWorldResponse>(Role::kAdmin),
   };
   std::ranges::move(ReflectionMethods(), std::back_inserter(methods));
   return methods;

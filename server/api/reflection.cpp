@@ -65,8 +65,7 @@ class ReflectionExchange final : public Exchange {
     } else if (std::exchange(has_answered_, !has_answered_)) {
       then(Next::kRead);
     } else {
-      static_cast<Answer&>(*envelope_.response) =
-          Reflect(static_cast<const Question&>(*envelope_.request));
+      ResponseIn<Answer>(envelope_) = Reflect(RequestIn<Question>(envelope_));
       then(Next::kWrite);
     }
   }

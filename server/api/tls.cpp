@@ -30,7 +30,7 @@ Result<std::shared_ptr<ssl::context>> MakeContext(const Tls& tls, const TlsFiles
         "--tls-key {}: it is not the certificate's key, in PEM and without a password",
         Printable(files.key));
   if (files.client_ca.empty()) return context;
-  if (tls.client_ca.empty() || context->add_certificate_authority(buffer(tls.client_ca), error))
+  if (context->add_certificate_authority(buffer(tls.client_ca), error))
     return InvalidArgument("--tls-client-ca {}: it holds no certificate in PEM",
                            Printable(files.client_ca));
   context->set_verify_mode(ssl::verify_peer);
@@ -49,12 +49,10 @@ Result<std::optional<Tls>> LoadTls(const TlsFiles& files) {
     return InvalidArgument("TLS needs both --tls-cert and --tls-key");
   Tls tls;
   TICKWELL_ASSIGN_OR_RETURN(tls.certificate,
-                            worldfile::ReadTextFile("--tls-cert", files.certificate));
-  TICKWELL_ASSIGN_OR_RETURN(tls.key, worldfile::ReadTextFile("--tls-key", files.key));
-  if (!files.client_ca.empty()) {
-    TICKWELL_ASSIGN_OR_RETURN(tls.client_ca,
-                              worldfile::ReadTextFile("--tls-client-ca", files.client_ca));
-  }
+                            worldfile::ReadPemFile("--tls-cert", files.certificate));
+  TICKWELL_ASSIGN_OR_RETURN(tls.key, worldfile::ReadPemFile("--tls-key", files.key));
+  TICKWELL_ASSIGN_OR_RETURN(tls.client_ca,
+                            worldfile::ReadPemFile("--tls-client-ca", files.client_ca));
   TICKWELL_ASSIGN_OR_RETURN(tls.context, MakeContext(tls, files));
   return std::optional(std::move(tls));
 }

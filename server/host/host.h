@@ -9,6 +9,7 @@
 #include "calls/calls.h"
 #include "engine/status.h"
 #include "host/context.h"
+#include "host/copies/fork.h"
 #include "host/registry.h"
 #include "tickwell/v1/copies.pb.h"
 #include "tickwell/v1/survey.pb.h"
@@ -38,6 +39,11 @@ class Host {
   void CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response,
                    Done done);
   void ForkWorld(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response, Done done);
+  // Unlike the others, it blocks.
+  Status ForkFromSnapshot(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response,
+                          const PieceSource& pieces) {
+    return host::ForkFromSnapshot(context_, registry_, request, response, pieces);
+  }
   void DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
                    Done done);
   v1::ListWorldsResponse ListWorlds() const { return registry_.List(); }

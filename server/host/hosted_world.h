@@ -90,7 +90,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   void StopWork(std::function<void()> on_idle);
   void EndEverything(const Status& reason);
 
-  const Context& context_;
+  const Context context_;  // A copy, since work that is under way may outlast the host.
   boost::asio::strand<boost::asio::io_context::executor_type> strand_;
   Listing listing_;
 

@@ -24,7 +24,7 @@ std::chrono::nanoseconds MostWorkToReplay(const World& world) {
 WorldKeeper::WorldKeeper(const Context& context, std::shared_ptr<journal::WorldStore> store,
                          Backlog backlog, Executor on_strand, std::function<void()> ring)
     : context_(context),
-      policy_(context.storage->policy),
+      policy_(context_.storage->policy),
       store_(std::move(store)),
       on_strand_(std::move(on_strand)),
       ring_(std::move(ring)),

@@ -52,7 +52,7 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
   void EndSnapshot(const std::string& world, const Result<std::uint64_t>& size);
   void SetTimer();
 
-  const Context& context_;
+  const Context context_;
   const StoragePolicy& policy_;
   std::shared_ptr<journal::WorldStore> store_;
   Executor on_strand_;

@@ -1,6 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(tickwell-server
+add_library(tickwell_program STATIC
+  cluster_settings.cpp
   default_world.cpp
   flags.cpp
   logging.cpp
@@ -9,8 +10,12 @@ add_executable(tickwell-server
   process_settings.cpp
   server.cpp
 )
-target_link_libraries(tickwell-server PRIVATE
-  tickwell::rpc tickwell::web tickwell::worldfile tickwell_service_descriptors CLI11::CLI11)
+target_link_libraries(tickwell_program
+  PUBLIC tickwell::cluster tickwell::web tickwell::worldfile PRIVATE CLI11::CLI11)
+
+add_executable(tickwell-server $<TARGET_OBJECTS:tickwell_service_descriptors>)
+target_link_libraries(tickwell-server PRIVATE tickwell_program)
+
 # Optimising CLI11 takes long and gains nothing.
 set_source_files_properties(flags.cpp PROPERTIES
   COMPILE_OPTIONS -O0

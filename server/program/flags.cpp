@@ -104,6 +104,26 @@ void AddSecurityFlags(CLI::App& app, Flags& flags) {
                "Listen beyond loopback without --tokens or --tls-client-ca.");
 }
 
+void AddClusterFlags(CLI::App& app, ClusterFlags& flags) {
+  app.option_defaults()->group("Cluster");
+  CLI::Option* etcd = app.add_option("--etcd", flags.etcd,
+                                     "Join the cluster that uses this etcd, and shares --data-dir.")
+                          ->type_name("HOST:PORT")
+                          ->delimiter(',');
+  AddText(app, "--advertise", "HOST:PORT", flags.advertise,
+          "Where other nodes reach this one, if not at --listen.")
+      ->needs(etcd);
+  AddText(app, "--tls-ca", "FILE", flags.peer_ca_file, "The CA of other nodes' certificates.");
+  AddText(app, "--etcd-prefix", "TEXT", flags.etcd_prefix, "What the cluster's keys start with.")
+      ->needs(etcd);
+  AddText(app, "--etcd-ca", "FILE", flags.etcd_ca_file,
+          "Use TLS to etcd, whose certificate is from this CA.")
+      ->needs(etcd);
+  AddText(app, "--etcd-cert", "FILE", flags.etcd_certificate_file, "A certificate to show to etcd.")
+      ->needs(etcd);
+  AddText(app, "--etcd-key", "FILE", flags.etcd_key_file, "Its private key.")->needs(etcd);
+}
+
 void AddLimitFlags(CLI::App& app, calls::Limits& limits) {
   app.option_defaults()->group("Limits");
   // The rest is for requests, replies and the allocator's slack.
@@ -151,6 +171,7 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
   AddStorageFlags(app, flags);
   AddSecurityFlags(app, flags);
   AddLimitFlags(app, flags.limits);
+  AddClusterFlags(app, flags.cluster);
   AddVariables(app);
   app.set_version_flag(
          "--version",

@@ -5,11 +5,22 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "api/tls.h"
 #include "calls/limits.h"
 #include "host/storage_policy.h"
 
 namespace tickwell {
+
+struct ClusterFlags {
+  std::vector<std::string> etcd;  // Empty for a single server.
+  std::string advertise;
+  std::string etcd_prefix = "/tickwell/";
+  std::string etcd_ca_file;
+  std::string etcd_certificate_file;
+  std::string etcd_key_file;
+  std::string peer_ca_file;
+};
 
 struct Flags {
   std::string listen = "127.0.0.1:7420";
@@ -29,6 +40,7 @@ struct Flags {
   bool allows_unauthenticated = false;
 
   calls::Limits limits;
+  ClusterFlags cluster;
 };
 
 // Reads the command line, and the environment for what that leaves out. Returns the code to exit

@@ -12,6 +12,7 @@
 #include <optional>
 #include <thread>
 
+#include <stop_token>
 #include "program/flags.h"
 #include "program/logging.h"
 #include "program/process_settings.h"
@@ -24,6 +25,7 @@ using boost::system::error_code;
 
 // After the drain, for the last syncs and replies.
 constexpr std::chrono::seconds kTimeToStop(3);
+constexpr std::chrono::seconds kTimeToHandOver(20);
 
 void ReloadOnEach(boost::asio::signal_set& hang_ups, Server& server) {
   hang_ups.async_wait([&](const error_code& cancelled, int /*signal*/) {
@@ -54,20 +56,24 @@ Status Serve(const Flags& flags) {
   PrepareForManyFiles();
 
   Server server(flags, control);
+  std::stop_source stop;
   std::latch told_to_stop(1);
   stops.async_wait([&](const error_code& /*cancelled*/, int /*signal*/) {
     spdlog::info("stopping");
-    ExitAnywayAfter(flags.drain_timeout + kTimeToStop, exit_timer);
+    ExitAnywayAfter(
+        flags.drain_timeout + (flags.cluster.etcd.empty() ? kTimeToStop : kTimeToHandOver),
+        exit_timer);
+    stop.request_stop();
     told_to_stop.count_down();
   });
   ReloadOnEach(hang_ups, server);
   const std::jthread control_thread([&] { control.run(); });
 
-  Status outcome = server.Start();
+  Status outcome = server.Start(stop.get_token());
   if (outcome.ok()) told_to_stop.wait();
   server.Stop();
   control.stop();
-  return outcome;
+  return outcome.code() == StatusCode::kCancelled ? Status() : outcome;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/await.h"
+#include "program/cluster_settings.h"
 #include "program/default_world.h"
 #include "web/http_server.h"
 #include "web/site.h"
@@ -31,32 +32,45 @@ Server::Server(const Flags& flags, boost::asio::io_context& control)
       snapshots_(flags.in_memory ? 0 : 2),
       background_(2, kStandIns),
       clock_(workers_.io()),
+      context_{.io = workers_.io(),
+               .clock = clock_,
+               .parallel_for = workers_.parallel_for(),
+               .background = background_.executor(),
+               .limits = flags.limits,
+               .on_frame = std::bind_front(&web::Metrics::OnFrame, &metrics_)},
       gate_({.keyring = keyring_,
              .limits = flags.limits,
-             .router = [this](api::Envelope& call) { return call.method.open(*host_, call); },
+             .router =
+                 [this](api::Envelope& call) {
+                   return node_ ? node_->Route(call) : call.method.open(*host_, call);
+                 },
              .on_call_ended = std::bind_front(&web::Metrics::OnCallEnded, &metrics_)}),
       rpc_(gate_) {}
 
-Status Server::Start() {
+Status Server::Start(const std::stop_token& stop) {
   TICKWELL_RETURN_IF_ERROR(ReadSettings());
-  TICKWELL_RETURN_IF_ERROR(MakeHost());
+  TICKWELL_RETURN_IF_ERROR(MakeHostOrNode());
   // Before recovery, so that a probe can tell a server that is starting from one that is dead.
   if (http_address_) TICKWELL_RETURN_IF_ERROR(ServeHttp());
-  TICKWELL_RETURN_IF_ERROR(OpenWorlds());
-  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, rpc_->Listen(rpc_address_, tls_));
+  if (host_) TICKWELL_RETURN_IF_ERROR(OpenWorlds());
   gate_.Open();
-  rpc_->SetServing(true);
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, rpc_->Listen(rpc_address_, tls_));
+  rpc_->SetServing(host_.has_value());
+  if (node_) TICKWELL_RETURN_IF_ERROR(JoinCluster(address, stop));
   spdlog::info("listening on {}", address.ToString());
   return {};
 }
 
 void Server::Stop() {
+  if (node_) node_->HandOverAll();
   gate_.Close();
   rpc_->SetServing(false);
   gate_.Drain(flags_.drain_timeout);
+  if (node_) node_->Stop();
   if (host_)
     std::ignore = host::Await([&](const host::Done& done) { host_->Stop([done] { done({}); }); });
   rpc_.reset();
+  if (node_) node_->AwaitErrands();
   for (host::WorkerPool* pool : {&background_, &snapshots_, &syncs_, &workers_}) pool->Join();
 }
 
@@ -97,25 +111,39 @@ Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::str
   return address;
 }
 
-Status Server::MakeHost() {
-  host::Context context{.io = workers_.io(),
-                        .clock = clock_,
-                        .parallel_for = workers_.parallel_for(),
-                        .background = background_.executor(),
-                        .limits = flags_.limits,
-                        .on_frame = std::bind_front(&web::Metrics::OnFrame, &metrics_)};
-  if (!flags_.in_memory) {
+Status Server::MakeHostOrNode() {
+  if (!flags_.in_memory)
+    context_.storage = {nullptr, flags_.storage, syncs_.executor(), snapshots_.executor()};
+  if (!flags_.cluster.etcd.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto settings, ClusterSettingsOf(flags_, rpc_address_, tls_));
+    TICKWELL_ASSIGN_OR_RETURN(cluster::Volume volume,
+                              cluster::Volume::Open(*files_, flags_.data_directory));
+    node_.emplace(settings, std::move(volume), context_);
+    return {};
+  }
+  if (context_.storage) {
     TICKWELL_ASSIGN_OR_RETURN(directory_,
                               journal::DataDirectory::Open(*files_, flags_.data_directory));
     spdlog::info("storing worlds in {}", directory_->path());
-    context.storage = {directory_.get(), flags_.storage, syncs_.executor(), snapshots_.executor()};
+    context_.storage->directory = directory_.get();
   }
-  host_.emplace(std::move(context));
+  host_.emplace(context_);
   return {};
 }
 
+Status Server::CheckReady() const {
+  TICKWELL_RETURN_IF_ERROR(gate_.CheckOpen());
+  return node_ ? node_->CheckReady() : Status();
+}
+
 Status Server::ServeHttp() {
-  const web::Site site{gate_, *host_, metrics_, *http_address_, !flags_.tls.client_ca.empty()};
+  const web::Site site{.gate = gate_,
+                       .context = context_,
+                       .metrics = metrics_,
+                       .usage = [this] { return node_ ? node_->Usage() : host_->Usage(); },
+                       .check_ready = [this] { return CheckReady(); },
+                       .address = *http_address_,
+                       .needs_client_certificate = !flags_.tls.client_ca.empty()};
   TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address,
                             web::ServeHttp(control_, *http_address_, tls_, site));
   spdlog::info("serving the inspector at {}://{}", tls_ ? "https" : "http", address.ToString());
@@ -127,6 +155,22 @@ Status Server::OpenWorlds() {
   if (default_world_.config)
     TICKWELL_RETURN_IF_ERROR(SetUpDefaultWorld(*host_, default_world_, flags_.config_file));
   host_->StartClocks();
+  return {};
+}
+
+Status Server::JoinCluster(const api::ListenAddress& address, const std::stop_token& stop) {
+  const std::string& advertised = flags_.cluster.advertise;
+  TICKWELL_RETURN_IF_ERROR(node_->Join(advertised.empty() ? address.ToString() : advertised, stop));
+  if (default_world_.config) {
+    TICKWELL_RETURN_IF_ERROR(node_->CreateIfAbsent("default", [&](host::Host& host) {
+      return SetUpDefaultWorld(host, default_world_, flags_.config_file);
+    }));
+  }
+  rpc_->SetServing(true);
+  node_->Tend([this, was_ready = true]() mutable {
+    const bool is_ready = CheckReady().ok();
+    if (std::exchange(was_ready, is_ready) != is_ready) rpc_->SetServing(is_ready);
+  });
   return {};
 }
 

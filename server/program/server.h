@@ -4,10 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include <stop_token>
 #include "api/gate.h"
 #include "api/keyring.h"
 #include "api/listen_address.h"
 #include "api/tls.h"
+#include "cluster/node.h"
 #include "engine/status.h"
 #include "host/host.h"
 #include "host/steady_clock.h"
@@ -28,7 +30,7 @@ class Server {
   Server(const Flags& flags, boost::asio::io_context& control);
 
   // Stop must follow, even after a refusal.
-  Status Start();
+  Status Start(const std::stop_token& stop);
   void Stop();
 
   // May be called on any thread.
@@ -37,9 +39,11 @@ class Server {
  private:
   Status ReadSettings();
   Result<api::ListenAddress> CheckAddress(const char* flag, const std::string& text) const;
-  Status MakeHost();
+  Status MakeHostOrNode();
+  Status CheckReady() const;
   Status ServeHttp();
   Status OpenWorlds();
+  Status JoinCluster(const api::ListenAddress& address, const std::stop_token& stop);
 
   const Flags& flags_;
   boost::asio::io_context& control_;
@@ -57,7 +61,10 @@ class Server {
   host::WorkerPool snapshots_;
   host::WorkerPool background_;
   host::SteadyClock clock_;
+  host::Context context_;
+  // It has one of these two.
   std::optional<host::Host> host_;
+  std::optional<cluster::Node> node_;
   api::Gate gate_;
   std::optional<rpc::RpcServer> rpc_;
 };

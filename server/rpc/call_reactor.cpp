@@ -1,5 +1,6 @@
 #include "rpc/call_reactor.h"
 
+#include <algorithm>
 #include "engine/names.h"
 #include "rpc/bytes.h"
 #include "rpc/grpc_status.h"
@@ -13,6 +14,13 @@ std::string HeaderOf(const grpc::CallbackServerContext& context, const char* nam
   return {found->second.begin(), found->second.end()};
 }
 
+api::Caller CallerOf(const grpc::CallbackServerContext& context) {
+  api::Caller caller{HeaderOf(context, "authorization"), context.deadline()};
+  const std::string hops = HeaderOf(context, api::kHopsHeader);
+  if (hops.size() == 1) caller.hops = std::clamp(hops[0] - '0', 0, 9);
+  return caller;
+}
+
 }  // namespace
 
 CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context) {
@@ -22,7 +30,7 @@ CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerConte
                  Quoted(context.method())));
     return;
   }
-  call_.emplace(gate, *method, api::Caller{HeaderOf(context, "authorization"), context.deadline()});
+  call_.emplace(gate, *method, CallerOf(context));
   call_->Begin(then_);
 }
 

@@ -59,10 +59,10 @@ void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpReque
   const api::Method* method = api::FindMethod(api::PathOf(method_name));
   if (method == nullptr || method->role != api::Role::kRead ||
       method->shape == api::Shape::kDownload) {
-    reply(JsonRefusal(Refusal(
-        StatusCode::kUnimplemented,
-        "HTTP has no call {}; it has ListWorlds, GetWorld, GetEntities, Query, Survey and Watch",
-        Quoted(method_name))));
+    reply(JsonRefusal(Refusal(StatusCode::kUnimplemented,
+                              "HTTP has no call {}; it has ListWorlds, ListNodes, GetWorld, "
+                              "GetEntities, Query, Survey and Watch",
+                              Quoted(method_name))));
     return;
   }
   const auto call = std::make_shared<api::Call>(gate, *method, api::Caller{request.authorization});

@@ -121,14 +121,14 @@ void Metrics::OnCallEnded(const api::Method& method, StatusCode code,
 
 void Metrics::OnSync(std::chrono::nanoseconds time) { series_->syncs.Observe(Seconds(time)); }
 
-std::string Metrics::Render(const host::Host& host) const {
-  const std::vector<host::WorldUsage> worlds = host.Usage();
+std::string Metrics::Render(const host::Context& context,
+                            const std::vector<host::WorldUsage>& worlds) const {
   Scrape scrape;
   scrape.Gauge("tickwell_worlds", "Worlds on this server.", {}, worlds.size());
   scrape.Gauge("tickwell_memory_bytes", "Memory that counts toward the limit.", {},
-               host.context().memory->load());
+               context.memory->load());
   scrape.Gauge("tickwell_memory_limit_bytes", "The limit of --max-memory.", {},
-               host.context().limits.memory);
+               context.limits.memory);
   for (const host::WorldUsage& world : worlds) AddWorld(scrape, world);
   return prometheus::TextSerializer().Serialize(series_->registry.Collect()) + scrape.Text();
 }

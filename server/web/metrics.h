@@ -4,10 +4,12 @@
 #include <memory>
 #include <string>
 
+#include <vector>
 #include "api/methods.h"
 #include "calls/frame_meter.h"
 #include "engine/status.h"
-#include "host/host.h"
+#include "host/context.h"
+#include "host/usage.h"
 
 namespace tickwell::web {
 
@@ -21,8 +23,9 @@ class Metrics {
   void OnCallEnded(const api::Method& method, StatusCode code, std::chrono::nanoseconds time);
   void OnSync(std::chrono::nanoseconds time);
 
-  // In Prometheus's text format. It waits for no world.
-  std::string Render(const host::Host& host) const;
+  // In Prometheus's text format.
+  std::string Render(const host::Context& context,
+                     const std::vector<host::WorldUsage>& worlds) const;
 
  private:
   struct Series;

@@ -19,7 +19,7 @@ HttpResponse Text(unsigned status, const std::string& line) {
 }
 
 HttpResponse ShowHealth(const Site& site, const std::string& path) {
-  const Status health = path == "/readyz" ? site.gate.CheckOpen() : Status();
+  const Status health = path == "/readyz" ? site.check_ready() : Status();
   return health.ok() ? Text(200, "ok") : Text(503, health.message());
 }
 
@@ -27,7 +27,7 @@ HttpResponse ShowMetrics(const Site& site, const api::Rights& rights) {
   if (!rights.worlds.empty())
     return Text(403, "the metrics show all worlds; use a token that is not confined to some");
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
-          .body = site.metrics.Render(site.host)};
+          .body = site.metrics.Render(site.context, site.usage())};
 }
 
 HttpResponse ShowAsset(const std::string& path) {
@@ -66,8 +66,8 @@ void Route(const Site& site, const HttpRequest& request, const Reply& reply) {
            .body = "this port only reads\n",
            .headers = {{"Allow", is_call ? "GET, HEAD, POST" : "GET, HEAD"}}});
   } else if (is_call) {
-    CallWithJson(site.gate, request.path.substr(kCalls.size()), request,
-                 site.host.context().background, reply);
+    CallWithJson(site.gate, request.path.substr(kCalls.size()), request, site.context.background,
+                 reply);
   } else {
     reply(request.path == "/metrics" ? ShowMetrics(site, **rights) : ShowAsset(request.path));
   }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <vector>
 #include "api/gate.h"
 #include "api/listen_address.h"
 #include "engine/status.h"
-#include "host/host.h"
+#include "host/context.h"
+#include "host/usage.h"
 #include "web/http.h"
 #include "web/metrics.h"
 
@@ -12,8 +15,10 @@ namespace tickwell::web {
 // The routes of the HTTP port. Only health is open to all.
 struct Site {
   api::Gate& gate;
-  const host::Host& host;
+  const host::Context& context;
   const Metrics& metrics;
+  std::function<std::vector<host::WorldUsage>()> usage;
+  std::function<Status()> check_ready;
   api::ListenAddress address;
   bool needs_client_certificate = false;
 

@@ -35,4 +35,11 @@ Result<std::string> ReadTextFile(std::string_view flag, const std::string& path)
   return *std::move(text);
 }
 
+Result<std::string> ReadPemFile(std::string_view flag, const std::string& path) {
+  if (path.empty()) return std::string();
+  TICKWELL_ASSIGN_OR_RETURN(std::string text, ReadTextFile(flag, path));
+  if (text.find("-----BEGIN ") != std::string::npos) return text;
+  return InvalidArgument("{} {}: the file is not in PEM", flag, Printable(path));
+}
+
 }  // namespace tickwell::worldfile

@@ -15,7 +15,10 @@ if(EnTT_FOUND)
 endif()
 
 add_executable(tickwell-bench
+  ../cluster/test_cluster.cpp
+  ../end_to_end/flaky_proxy.cpp
   ../end_to_end/process.cpp
+  cluster_bench.cpp
   engine_contender.cpp
   frame_bench.cpp
   main.cpp

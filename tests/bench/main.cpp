@@ -39,5 +39,6 @@ int main(int argc, char** argv) {
   tickwell::bench::RegisterFrameBenchmarks();
   tickwell::bench::RegisterScaleBenchmarks();
   tickwell::bench::RegisterServerBenchmarks();
+  tickwell::bench::RegisterClusterBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() == 0 || tickwell::bench::has_failed ? 1 : 0;
 }

@@ -23,6 +23,7 @@ void Register(const std::string& name, Measurement measurement);
 void RegisterFrameBenchmarks();
 void RegisterScaleBenchmarks();
 void RegisterServerBenchmarks();
+void RegisterClusterBenchmarks();
 
 inline void Require(const Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());

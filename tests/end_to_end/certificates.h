@@ -8,8 +8,9 @@
 
 namespace tickwell {
 
-// Writes `path`.pem and `path`.key, for 127.0.0.1. Without a signer it is a CA.
-inline void MakeCertificate(const std::string& path, const std::string& signer = "") {
+// Writes `path`.pem and `path`.key. Without a signer it is a CA.
+inline void MakeCertificate(const std::string& path, const std::string& signer = "",
+                            const std::string& ip = "127.0.0.1") {
   std::vector<std::string> arguments = {"req",
                                         "-x509",
                                         "-newkey",
@@ -20,7 +21,7 @@ inline void MakeCertificate(const std::string& path, const std::string& signer =
                                         "-subj",
                                         "/CN=" + path.substr(path.rfind('/') + 1),
                                         "-addext",
-                                        "subjectAltName=IP:127.0.0.1",
+                                        "subjectAltName=IP:" + ip,
                                         "-out",
                                         path + ".pem",
                                         "-keyout",

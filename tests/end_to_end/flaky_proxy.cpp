@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace tickwell {
 namespace {
@@ -34,13 +35,14 @@ FlakyProxy::FlakyProxy(const std::string& server_address)
     throw std::runtime_error("the proxy cannot listen");
   }
   address_ = "127.0.0.1:" + std::to_string(ntohs(own.sin_port));
-  const int server_port = std::stoi(server_address.substr(server_address.rfind(':') + 1));
-  thread_ = std::jthread([this, server_port](const std::stop_token& stop) {
+  const std::size_t colon = server_address.rfind(':');
+  sockaddr_in target = Loopback(std::stoi(server_address.substr(colon + 1)));
+  inet_pton(AF_INET, server_address.substr(0, colon).c_str(), &target.sin_addr);
+  thread_ = std::jthread([this, target](const std::stop_token& stop) mutable {
     for (pollfd waiting{listener_, POLLIN}; !stop.stop_requested();) {
       if (poll(&waiting, 1, kPollMillis) <= 0) continue;
       const int client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
       const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-      sockaddr_in target = Loopback(server_port);
       if (connect(server, AsGeneric(target), sizeof target) == 0) Relay(stop, client, server);
       close(client);
       close(server);
@@ -57,9 +59,10 @@ void FlakyProxy::Relay(const std::stop_token& stop, int client, int server) {
   std::array<pollfd, 2> ends = {{{client, POLLIN}, {server, POLLIN}}};
   std::array<char, 65'536> buffer{};
   while (!stop.stop_requested()) {
-    poll(ends.data(), ends.size(), kPollMillis);
-    for (const pollfd& end : ends) {
-      if (end.revents == 0) continue;
+    poll(ends.data(), is_blocked_ ? 0 : ends.size(), kPollMillis);
+    if (is_blocked_) continue;
+    for (pollfd& end : ends) {
+      if (std::exchange(end.revents, 0) == 0) continue;
       const ssize_t length = read(end.fd, buffer.data(), buffer.size());
       if (length <= 0) return;
       const std::string_view bytes(buffer.data(), static_cast<std::size_t>(length));

@@ -16,6 +16,8 @@ class FlakyProxy {
 
   // The connection is cut in place of the first bytes from the server that hold `text`.
   void CutAt(const char* text) { cut_at_ = text; }
+  // While it is blocked, nothing passes and nothing is refused.
+  void Block(bool is_blocked) { is_blocked_ = is_blocked; }
   int cuts() const { return cuts_; }
 
  private:
@@ -25,6 +27,7 @@ class FlakyProxy {
   std::string address_;
   std::atomic<const char*> cut_at_ = nullptr;
   std::atomic<int> cuts_ = 0;
+  std::atomic<bool> is_blocked_ = false;
   std::jthread thread_;
 };
 

@@ -32,6 +32,15 @@ Result<v1::ListWorldsResponse> Client::ListWorlds(const v1::ListWorldsRequest& r
   return connection_->Call(&Stub::ListWorlds, request);
 }
 
+Result<v1::ListNodesResponse> Client::ListNodes(const v1::ListNodesRequest& request) const {
+  return connection_->Call(&Stub::ListNodes, request);
+}
+
+Result<v1::MigrateWorldResponse> Client::MigrateWorld(
+    const v1::MigrateWorldRequest& request) const {
+  return connection_->Call(&Stub::MigrateWorld, request);
+}
+
 Result<v1::GetWorldResponse> Client::GetWorld(const v1::GetWorldRequest& request) const {
   return connection_->Call(&Stub::GetWorld, request);
 }

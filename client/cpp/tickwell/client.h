@@ -11,6 +11,7 @@
 #include "engine/status.h"
 #include "tickwell/v1/apply.pb.h"
 #include "tickwell/v1/changes.pb.h"
+#include "tickwell/v1/cluster.pb.h"
 #include "tickwell/v1/copies.pb.h"
 #include "tickwell/v1/reads.pb.h"
 #include "tickwell/v1/survey.pb.h"
@@ -57,6 +58,8 @@ class Client {
   Result<v1::DeleteWorldResponse> DeleteWorld(const v1::DeleteWorldRequest& request) const;
   Result<v1::ForkWorldResponse> ForkWorld(const v1::ForkWorldRequest& request) const;
   Result<v1::ListWorldsResponse> ListWorlds(const v1::ListWorldsRequest& request) const;
+  Result<v1::ListNodesResponse> ListNodes(const v1::ListNodesRequest& request) const;
+  Result<v1::MigrateWorldResponse> MigrateWorld(const v1::MigrateWorldRequest& request) const;
   Result<v1::GetWorldResponse> GetWorld(const v1::GetWorldRequest& request) const;
   Result<v1::SpawnResponse> Spawn(const v1::SpawnRequest& request) const;
   Result<v1::DespawnResponse> Despawn(const v1::DespawnRequest& request) const;

@@ -40,7 +40,7 @@ class Download : public std::enable_shared_from_this<Download> {
   void AwaitChanges();
   void Reply(const Status& outcome);
 
-  const Context& context_;
+  const Context context_;
   const std::shared_ptr<HostedWorld> world_;
   const v1::RecordRequest request_;
 

@@ -1,5 +1,6 @@
 #include "journal/files/new_file.h"
 
+#include <cstddef>
 #include <filesystem>
 #include <tuple>
 #include <utility>
@@ -39,6 +40,17 @@ Status NewFile::Commit() {
   TICKWELL_RETURN_IF_ERROR(files_->Rename(Unfinished(path_), path_));
   file_.reset();
   return files_->SyncDirectory(ParentOf(path_));
+}
+
+Status CopyFile(FileSystem& files, const std::string& from, const std::string& to) {
+  constexpr std::size_t kBytesPerCopy = std::size_t{1} << 20;
+  TICKWELL_ASSIGN_OR_RETURN(const auto original, files.Open(from, OpenMode::kRead));
+  TICKWELL_ASSIGN_OR_RETURN(NewFile copy, NewFile::Create(files, to));
+  while (true) {
+    TICKWELL_ASSIGN_OR_RETURN(const std::string bytes, original->Read(copy.size(), kBytesPerCopy));
+    TICKWELL_RETURN_IF_ERROR(copy.Append(bytes));
+    if (bytes.size() < kBytesPerCopy) return copy.Commit();
+  }
 }
 
 std::string ParentOf(const std::string& path) {

@@ -37,6 +37,9 @@ class NewFile {
   std::uint64_t size_ = 0;
 };
 
+// As a NewFile.
+Status CopyFile(FileSystem& files, const std::string& from, const std::string& to);
+
 // The directory that holds a path.
 std::string ParentOf(const std::string& path);
 

@@ -75,6 +75,11 @@ Result<std::unique_ptr<DataDirectory>> DataDirectory::Open(FileSystem& files,
 Result<std::unique_ptr<DataDirectory>> DataDirectory::OpenAsItIs(FileSystem& files,
                                                                  const std::string& path) {
   const std::string root = WithoutTrailingSlashes(path);
+  if (files.List(root + "/" + kClusterFolder).ok()) {
+    return InvalidArgument(
+        "{0} is a cluster's volume; give --etcd, or name one world's folder, {0}/{1}/WORLD/EPOCH",
+        root, kClusterFolder);
+  }
   if (files.List(root + "/worlds").status().code() == StatusCode::kNotFound)
     return InvalidArgument("{} is no data directory, since it has no folder `worlds`", path);
   auto lock = files.Lock(root + "/lock");

@@ -13,6 +13,9 @@
 
 namespace tickwell::journal {
 
+// A data directory that has this is a cluster's volume.
+inline constexpr const char* kClusterFolder = "cluster";
+
 // Refuses a name that is not plain enough to be safe in a path, a log line and a URL.
 Status CheckWorldName(const std::string& name);
 

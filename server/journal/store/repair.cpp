@@ -1,7 +1,6 @@
 #include "journal/store/repair.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <tuple>
 #include <utility>
@@ -14,17 +13,6 @@
 
 namespace tickwell::journal {
 namespace {
-
-Status CopyFile(FileSystem& files, const std::string& from, const std::string& to) {
-  constexpr std::size_t kBytesPerCopy = std::size_t{1} << 20;
-  TICKWELL_ASSIGN_OR_RETURN(const auto original, files.Open(from, OpenMode::kRead));
-  TICKWELL_ASSIGN_OR_RETURN(NewFile copy, NewFile::Create(files, to));
-  while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const std::string bytes, original->Read(copy.size(), kBytesPerCopy));
-    if (bytes.empty()) return copy.Commit();
-    TICKWELL_RETURN_IF_ERROR(copy.Append(bytes));
-  }
-}
 
 Result<std::string> MakeFolderForCopies(const DataDirectory& directory, const std::string& name) {
   for (int number = 1;; ++number) {

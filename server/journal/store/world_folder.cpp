@@ -49,6 +49,12 @@ std::uint64_t OldestToKeep(const FolderListing& listing, std::uint64_t history_b
 
 }  // namespace
 
+bool IsSegment(std::string_view name) { return NumberIn(name, kSegmentPrefix).has_value(); }
+
+bool IsWorldFile(std::string_view name) {
+  return IsSegment(name) || NumberIn(name, kSnapshotPrefix);
+}
+
 std::string WorldFolder::SnapshotPath(std::uint64_t number) const {
   return path + "/" + FileName(kSnapshotPrefix, number);
 }

@@ -7,11 +7,16 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "engine/status.h"
 #include "journal/files/file_system.h"
 #include "journal/files/parts.h"
 
 namespace tickwell::journal {
+
+// By a file's name.
+bool IsSegment(std::string_view name);
+bool IsWorldFile(std::string_view name);
 
 struct FolderListing {
   // Sizes, by number.

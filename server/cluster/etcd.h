@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "cluster/settings.h"
+#include "engine/status.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace tickwell::cluster {
+
+enum class Lease : std::int64_t { kNone = 0 };
+using Revision = std::int64_t;
+
+// Every key here has a lease, so one without is absent, and has the revision 0 when it is read.
+struct Entry {
+  std::string key;
+  std::string value;
+  Lease lease = Lease::kNone;
+  Revision revision = 0;  // Of its last change.
+};
+
+struct Entries {
+  Revision revision = 0;
+  std::vector<Entry> entries;
+};
+
+// The keys under one prefix of an etcd cluster. A call tries each member for up to a second, and
+// blocks. A write that is refused may still take effect, even later. Threads may share it.
+class Etcd {
+ public:
+  explicit Etcd(const Settings& settings);
+
+  Result<Lease> Grant(std::chrono::seconds time_to_live);
+  // False if it has expired.
+  Result<bool> KeepAlive(Lease lease);
+  Status Revoke(Lease lease);
+
+  // These see every write that ended before they began.
+  Result<Entry> Get(const std::string& key);
+  Result<Entries> GetAll();
+
+  Status Put(const Entry& entry);
+  // Writes or deletes the key, unless it has changed since `entry.revision`. Returns the revision
+  // of the write, if there was one.
+  Result<std::optional<Revision>> Replace(const Entry& entry);
+
+  // Returns when it can no longer tell of every change after that revision.
+  void Watch(Revision after, const std::function<void(const Entries&)>& on_changes,
+             const std::stop_token& stop);
+
+ private:
+  struct Choice {
+    std::size_t member = 0;
+    std::stop_source given_up;
+  };
+
+  template <typename Attempt>
+  Status Try(const Attempt& attempt);
+  Result<Entries> Range(const std::string& key, const std::string& end);
+  Choice Current();
+  void GiveUpOn(Choice choice);
+
+  const std::string prefix_;
+  const std::vector<std::string> addresses_;
+  std::vector<std::shared_ptr<grpc::Channel>> channels_;
+  std::mutex mutex_;
+  Choice choice_;
+};
+
+}  // namespace tickwell::cluster

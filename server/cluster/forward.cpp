@@ -1,0 +1,153 @@
+#include "cluster/forward.h"
+
+#include <grpcpp/generic/generic_stub.h>
+
+#include <atomic>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <utility>
+
+#include "api/methods.h"
+#include "rpc/bytes.h"
+
+namespace tickwell::cluster {
+namespace {
+
+using api::Next;
+using api::Shape;
+
+// The call to the peer. It lives until gRPC is done with it, and touches the envelope only while a
+// turn is under way. It has a hold on gRPC for as long as a later turn may start an operation.
+class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
+                    public std::enable_shared_from_this<Relay> {
+ public:
+  Relay(api::Envelope& envelope, const Peer& peer)
+      : envelope_(envelope), shape_(envelope.method.shape), peer_(peer), stub_(peer.channel) {
+    const api::Caller& caller = envelope.caller;
+    if (!caller.authorization.empty()) context_.AddMetadata("authorization", caller.authorization);
+    context_.AddMetadata(api::kHopsHeader, std::to_string(caller.hops + 1));
+    context_.set_deadline(caller.deadline);
+  }
+
+  void Advance(const api::Then& then) {
+    then_ = then;
+    if (!std::exchange(has_begun_, true)) {
+      Begin();
+    } else if (shape_ != Shape::kUpload) {
+      StartRead(&reply_);
+    } else if (envelope_.has_no_more_requests) {
+      StartWritesDone();
+      LetGo();
+    } else {
+      request_ = rpc::ToBytes(*envelope_.request);
+      StartWrite(&request_);
+    }
+  }
+
+  void Cancel() { context_.TryCancel(); }
+
+  void LetGo() {
+    if (is_holding_.exchange(false)) RemoveHold();
+  }
+
+ private:
+  bool StreamsReplies() const { return shape_ == Shape::kWatch || shape_ == Shape::kDownload; }
+
+  void Begin() {
+    self_ = shared_from_this();
+    stub_.PrepareBidiStreamingCall(&context_, envelope_.method.path, {}, this);
+    request_ = rpc::ToBytes(*envelope_.request);
+    StartWrite(&request_, shape_ == Shape::kUpload ? grpc::WriteOptions()
+                                                   : grpc::WriteOptions().set_last_message());
+    StartRead(&reply_);
+    is_holding_ = shape_ != Shape::kUnary;
+    if (is_holding_) AddHold();
+    StartCall();
+  }
+
+  void OnWriteDone(bool has_written) override {
+    if (shape_ != Shape::kUpload) return;
+    if (has_written) {
+      EndTurn(Next::kRead);
+    } else {
+      LetGo();
+    }
+  }
+
+  void OnReadDone(bool has_read) override {
+    if (!StreamsReplies()) return;
+    if (has_read) {
+      EndTurn(TakeReply(Next::kWrite));
+    } else {
+      LetGo();
+    }
+  }
+
+  void OnDone(const grpc::Status& status) override {
+    const std::shared_ptr<Relay> self = std::move(self_);
+    if (!then_) return;
+    if (!status.ok()) {
+      EndTurn(RefusalOf(status));
+    } else {
+      EndTurn(StreamsReplies() ? Next::kEnd : TakeReply(Next::kWriteLast));
+    }
+  }
+
+  Result<Next> TakeReply(Next next) {
+    TICKWELL_RETURN_IF_ERROR(rpc::FromBytes(reply_, *envelope_.response));
+    return next;
+  }
+
+  Status RefusalOf(const grpc::Status& status) const {
+    const grpc::StatusCode code = status.error_code();
+    const bool is_cut_off = code == grpc::StatusCode::CANCELLED && !envelope_.is_cancelled &&
+                            !status.error_message().starts_with("the step");
+    if (is_cut_off || code == grpc::StatusCode::UNAVAILABLE || code == grpc::StatusCode::UNKNOWN) {
+      return Refusal(StatusCode::kUnavailable, "the node at {} did not serve the call: {}",
+                     peer_.address, is_cut_off ? "it has left; try again" : status.error_message());
+    }
+    return {static_cast<StatusCode>(code), status.error_message()};
+  }
+
+  void EndTurn(const Result<Next>& next) { std::exchange(then_, nullptr)(next); }
+
+  api::Envelope& envelope_;
+  const Shape shape_;
+  const Peer peer_;
+  grpc::GenericStub stub_;
+  grpc::ClientContext context_;
+  const std::stop_callback<std::function<void()>> on_peer_gone_{peer_.is_gone.get_token(),
+                                                                [this] { Cancel(); }};
+
+  bool has_begun_ = false;
+  std::atomic<bool> is_holding_ = false;
+  std::shared_ptr<Relay> self_;
+  api::Then then_;
+  grpc::ByteBuffer request_;
+  grpc::ByteBuffer reply_;
+};
+
+class ForwardingExchange final : public api::Exchange {
+ public:
+  explicit ForwardingExchange(std::shared_ptr<Relay> relay) : relay_(std::move(relay)) {}
+
+  ~ForwardingExchange() override {
+    relay_->Cancel();
+    relay_->LetGo();
+  }
+
+  void Advance(const api::Then& then) override { std::shared_ptr(relay_)->Advance(then); }
+  void Cancel() override { relay_->Cancel(); }
+
+ private:
+  std::shared_ptr<Relay> relay_;
+};
+
+}  // namespace
+
+std::shared_ptr<api::Exchange> Forward(api::Envelope& envelope, const Peer& peer) {
+  return std::make_shared<ForwardingExchange>(std::make_shared<Relay>(envelope, peer));
+}
+
+}  // namespace tickwell::cluster

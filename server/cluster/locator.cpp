@@ -1,0 +1,91 @@
+#include "cluster/locator.h"
+
+#include "engine/names.h"
+#include "journal/store/data_directory.h"
+
+namespace tickwell::cluster {
+namespace {
+
+constexpr int kMostHops = 3;
+
+Status KeepsMoving(const std::string& world) {
+  return Refusal(StatusCode::kUnavailable, "world {} is changing hands; try again", Quoted(world));
+}
+
+}  // namespace
+
+void Locator::Locate(const Search& search, const std::function<void(Result<Place>)>& found) {
+  const std::optional<Member> owner = parts_.membership.OwnerOf(search.world);
+  if (auto here = Here(search)) {
+    found(*std::move(here));
+  } else if (const Status contact = parts_.membership.CheckContact(); !contact.ok()) {
+    found(contact);
+  } else if (!journal::CheckWorldName(search.world).ok()) {
+    found(Place());
+  } else if (search.hops == 0 && owner && owner->address != parts_.membership.Self().address) {
+    found(There(search, owner->lease, owner->address));
+  } else {
+    parts_.errands.Add(search.world, [this, search, found] { found(Settle(search)); });
+  }
+}
+
+Result<Place> Locator::Settle(const Search& search) {
+  for (int attempt = 0; attempt < kMostHops; ++attempt) {
+    if (auto here = Here(search)) return *std::move(here);
+    TICKWELL_RETURN_IF_ERROR(parts_.membership.CheckContact());
+    TICKWELL_ASSIGN_OR_RETURN(const Entry key, parts_.etcd.Get(KeyOfWorld(search.world)));
+    const Member self = parts_.membership.Self();
+    if (key.lease != Lease::kNone && key.lease != self.lease)
+      return There(search, key.lease, key.value);
+    if (key.lease == Lease::kNone) {
+      if (!NeedsOwner(search)) return Place();
+      // A node that passed the call on has chosen already.
+      const auto chosen =
+          search.hops == 0 || self.is_leaving ? ChooseOwner(search.world) : std::nullopt;
+      if (chosen && chosen->lease != self.lease)
+        return There(search, chosen->lease, chosen->address);
+      if (search.intent == Intent::kCreate &&
+          parts_.volume.PresenceOf(search.world) != Presence::kThere) {
+        TICKWELL_RETURN_IF_ERROR(parts_.empty_host.context().limits.Check(
+            &calls::Limits::worlds, parts_.tenures.size() + 1, "world"));
+      }
+    }
+    TICKWELL_RETURN_IF_ERROR(parts_.tenures.Claim(search.world, key, self).status());
+  }
+  return Here(search).value_or(KeepsMoving(search.world));
+}
+
+std::optional<Result<Place>> Locator::Here(const Search& search) const {
+  std::shared_ptr<Tenure> tenure =
+      parts_.tenures.Find(search.world, search.intent != Intent::kLook);
+  if (!tenure) return std::nullopt;
+  TICKWELL_RETURN_IF_ERROR(parts_.fence.Check(tenure->lease));
+  return Place{std::move(tenure)};
+}
+
+Result<Place> Locator::There(const Search& search, Lease lease, const std::string& address) const {
+  if (search.hops >= kMostHops) return KeepsMoving(search.world);
+  return Place{.peer = parts_.peers.Of(lease, address)};
+}
+
+bool Locator::NeedsOwner(const Search& search) const {
+  if (search.intent == Intent::kCreate) return true;
+  const Presence presence = parts_.volume.PresenceOf(search.world);
+  return search.intent == Intent::kDelete ? presence != Presence::kNone
+                                          : presence == Presence::kThere;
+}
+
+std::optional<Member> Locator::ChooseOwner(const std::string& world) {
+  View view = parts_.membership.CopyOfView();
+  const auto now = std::chrono::steady_clock::now();
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(chosen_, [&](const auto& choice) {
+    return choice.second.second < now || view.owners.contains(choice.first);
+  });
+  for (const auto& [other, choice] : chosen_) view.owners.emplace(other, choice.first);
+  std::optional<Member> member = Dealer(view).Deal();
+  if (member) chosen_[world] = {member->lease, now + std::chrono::seconds(1)};
+  return member;
+}
+
+}  // namespace tickwell::cluster

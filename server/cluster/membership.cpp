@@ -1,0 +1,141 @@
+#include "cluster/membership.h"
+
+#include <spdlog/spdlog.h>
+
+#include <functional>
+#include <tuple>
+#include <utility>
+
+#include "cluster/pause.h"
+
+namespace tickwell::cluster {
+namespace {
+
+// Long enough to get past one member of etcd that hangs. It is most of the time of a failover.
+constexpr std::chrono::seconds kTimeToLive(3);
+constexpr std::chrono::milliseconds kTimeBetweenRenewals(400);
+
+}  // namespace
+
+void Membership::Join(std::string address, std::string volume) {
+  const std::scoped_lock lock(mutex_);
+  self_ = {.address = std::move(address), .volume = std::move(volume)};
+  keeper_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
+  follower_ = std::jthread(std::bind_front(&Membership::Follow, this));
+}
+
+Status Membership::AnnounceLeaving() {
+  {
+    const std::scoped_lock lock(mutex_);
+    self_.is_leaving = true;
+  }
+  TICKWELL_RETURN_IF_ERROR(CheckContact());
+  return etcd_.Put(Self().ToEntry());
+}
+
+void Membership::Leave() {
+  // If etcd is out of reach, the lease expires by itself.
+  const bool has_contact = CheckContact().ok();
+  keeper_.request_stop();
+  follower_.request_stop();
+  if (has_contact) std::ignore = etcd_.Revoke(Self().lease);
+  const std::scoped_lock lock(mutex_);
+  self_.lease = Lease::kNone;
+  trouble_ = "the node is stopping";
+}
+
+Member Membership::Self() const {
+  const std::scoped_lock lock(mutex_);
+  return self_;
+}
+
+Status Membership::CheckContact() const {
+  const std::scoped_lock lock(mutex_);
+  if (self_.lease != Lease::kNone && Clock::now() < renewed_at_ + kTimeToLive) return {};
+  return Refusal(StatusCode::kUnavailable,
+                 "this node has no lease from etcd{}{}; try another, or again later",
+                 trouble_.empty() ? "" : ": ", trouble_);
+}
+
+View Membership::CopyOfView() const {
+  const std::scoped_lock lock(mutex_);
+  return view_;
+}
+
+Revision Membership::RevisionOfView() const {
+  const std::scoped_lock lock(mutex_);
+  return view_.revision;
+}
+
+std::optional<Member> Membership::OwnerOf(const std::string& world) const {
+  const std::scoped_lock lock(mutex_);
+  const Member* owner = view_.OwnerOf(world);
+  return owner != nullptr ? std::optional(*owner) : std::nullopt;
+}
+
+void Membership::KeepLease(const std::stop_token& stop) {
+  bool was_renewed = true;
+  do {
+    const Status renewed = Self().lease == Lease::kNone ? Register() : Renew();
+    if (stop.stop_requested()) return;
+    if (std::exchange(was_renewed, renewed.ok()) && !renewed.ok())
+      spdlog::warn("{}", renewed.message());
+    const std::scoped_lock lock(mutex_);
+    trouble_ = renewed.message();
+    if (renewed.ok()) renewed_at_ = Clock::now();
+  } while (Pause(kTimeBetweenRenewals, stop));
+}
+
+Status Membership::Renew() {
+  TICKWELL_ASSIGN_OR_RETURN(const bool is_alive, etcd_.KeepAlive(Self().lease));
+  if (is_alive) return {};
+  const std::scoped_lock lock(mutex_);
+  self_.lease = Lease::kNone;
+  return {StatusCode::kUnavailable, "the lease has expired, so this node's worlds go to others"};
+}
+
+Status Membership::Register() {
+  Member self = Self();
+  TICKWELL_ASSIGN_OR_RETURN(const Entries all, etcd_.GetAll());
+  View view;
+  view.Apply(all);
+  for (const auto& [key, other] : view.members) {
+    if (other.volume != self.volume) {
+      return Refusal(StatusCode::kUnavailable,
+                     "the node at {} has another volume; give all nodes the same --data-dir, or "
+                     "this one its own --etcd-prefix",
+                     other.address);
+    }
+    // An earlier life of this node, whose worlds need not wait for its lease to run out.
+    if (other.address == self.address && !has_registered_) std::ignore = etcd_.Revoke(other.lease);
+  }
+  TICKWELL_ASSIGN_OR_RETURN(self.lease, etcd_.Grant(kTimeToLive));
+  TICKWELL_RETURN_IF_ERROR(etcd_.Put(self.ToEntry()));
+  has_registered_ = true;
+  spdlog::info("joined the cluster as {}", self.address);
+  const std::scoped_lock lock(mutex_);
+  self_.lease = self.lease;
+  renewed_at_ = Clock::now();
+  return {};
+}
+
+// After any break it reads everything again, so etcd may compact its history as it likes.
+void Membership::Follow(const std::stop_token& stop) {
+  do {
+    const Result<Entries> all = etcd_.GetAll();
+    if (!all.ok()) continue;
+    View view;
+    view.Apply(*all);
+    {
+      const std::scoped_lock lock(mutex_);
+      view_ = std::move(view);
+    }
+    const auto apply = [this](const Entries& changes) {
+      const std::scoped_lock lock(mutex_);
+      view_.Apply(changes);
+    };
+    etcd_.Watch(all->revision, apply, stop);
+  } while (Pause(std::chrono::milliseconds(100), stop));
+}
+
+}  // namespace tickwell::cluster

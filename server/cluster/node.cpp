@@ -1,0 +1,82 @@
+#include "cluster/node.h"
+
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <latch>
+#include <utility>
+
+#include "cluster/pause.h"
+#include "host/await.h"
+
+namespace tickwell::cluster {
+
+Node::Node(const Settings& settings, Volume volume, const host::Context& context)
+    : parts_(settings, std::move(volume), context) {}
+
+Status Node::CheckReady() const {
+  if (parts_.membership.Self().is_leaving)
+    return {StatusCode::kUnavailable, "the server is stopping"};
+  return parts_.membership.CheckContact();
+}
+
+std::vector<host::WorldUsage> Node::Usage() const {
+  std::vector<host::WorldUsage> usage;
+  for (const auto& tenure : parts_.tenures.All()) {
+    for (host::WorldUsage& world : tenure->host->Usage()) usage.push_back(std::move(world));
+  }
+  return usage;
+}
+
+Status Node::Join(const std::string& address, const std::stop_token& stop) {
+  Membership& membership = parts_.membership;
+  membership.Join(address, parts_.volume.id());
+  while (membership.CopyOfView().MemberWith(membership.Self().lease) == nullptr) {
+    if (!Pause(std::chrono::milliseconds(10), stop))
+      return {StatusCode::kCancelled, "stopped before joining"};
+  }
+  return {};
+}
+
+Status Node::CreateIfAbsent(const std::string& world,
+                            const std::function<Status(host::Host&)>& create) {
+  if (parts_.volume.PresenceOf(world) == Presence::kThere) return {};
+  return host::Await([&](const host::Done& done) {
+    parts_.errands.Add(world, [&, done] {
+      const Result<Place> place = locator_.Settle({world, Intent::kCreate, /*hops=*/1});
+      const bool is_to_make = place.ok() && place->tenure && place->tenure->IsEmpty();
+      done(is_to_make ? create(*place->tenure->host) : place.status());
+    });
+  });
+}
+
+void Node::HandOverAll() {
+  if (!parts_.membership.AnnounceLeaving().ok()) return;
+  Dealer dealer(parts_.membership.CopyOfView(), parts_.membership.Self().lease);
+  const auto tenures = parts_.tenures.All();
+  const auto moved = std::make_shared<std::latch>(std::ssize(tenures));
+  for (const auto& tenure : tenures) {
+    parts_.errands.Add(
+        tenure->world, [this, moved, world = tenure->world, successor = dealer.Deal()] {
+          const Status outcome = successor ? parts_.tenures.HandOver(world, *successor) : Status();
+          if (!outcome.ok())
+            spdlog::warn("world {} is left for the others to find: {}", world, outcome.message());
+          moved->count_down();
+        });
+  }
+  moved->wait();
+}
+
+void Node::Stop() {
+  steward_.reset();
+  parts_.tenures.CloseAll();
+  parts_.membership.Leave();
+  parts_.peers.DropAll();
+}
+
+void Node::AwaitErrands() {
+  parts_.forks.Join();
+  parts_.errands.Join();
+}
+
+}  // namespace tickwell::cluster

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <utility>
+
+#include "cluster/channel.h"
+#include "cluster/view.h"
+
+namespace tickwell::cluster {
+
+// The way to another node.
+struct Peer {
+  std::string address;
+  std::shared_ptr<grpc::Channel> channel;
+  // Ends the calls to it, which would wait for ever if it has only been paused.
+  std::stop_source is_gone;
+  std::chrono::steady_clock::time_point met_at = std::chrono::steady_clock::now();
+};
+
+// Threads may share it.
+class Peers {
+ public:
+  explicit Peers(std::optional<Credentials> tls) : tls_(std::move(tls)) {}
+
+  Peer Of(Lease lease, const std::string& address);
+
+  void DropThoseNotIn(const View& view);
+  void DropAll();
+
+ private:
+  const std::optional<Credentials> tls_;
+  std::mutex mutex_;
+  std::map<Lease, Peer> by_lease_;
+};
+
+}  // namespace tickwell::cluster

@@ -1,0 +1,230 @@
+#include "cluster/volume.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <random>
+#include <sstream>
+#include <string_view>
+#include <system_error>
+#include <thread>
+
+#include "cluster/folder_copy.h"
+#include "journal/files/new_file.h"
+#include "journal/store/data_directory.h"
+
+namespace tickwell::cluster {
+namespace {
+
+namespace fs = std::filesystem;
+using journal::DirectoryEntry;
+
+constexpr int kLayoutVersion = 1;
+// No world's name starts like this.
+constexpr std::string_view kArrivingPrefix = ".arriving-";
+// Far longer than any client goes on retrying.
+constexpr std::chrono::minutes kTimeToRememberDeletion(10);
+
+// A directory that is not there is empty.
+Result<std::vector<DirectoryEntry>> ListIfThere(journal::FileSystem& files,
+                                                const fs::path& directory) {
+  auto entries = files.List(directory);
+  if (entries.status().code() == StatusCode::kNotFound) return std::vector<DirectoryEntry>();
+  return entries;
+}
+
+// A failure must not pass for absence.
+Result<bool> Holds(journal::FileSystem& files, const fs::path& directory, const std::string& name) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto entries, ListIfThere(files, directory));
+  return std::ranges::count(entries, name, &DirectoryEntry::name) > 0;
+}
+
+// Nodes that start together take turns. A single server would hold it for good.
+Result<std::unique_ptr<journal::File>> AwaitLock(journal::FileSystem& files,
+                                                 const fs::path& directory) {
+  const auto give_up_at = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  while (std::chrono::steady_clock::now() < give_up_at) {
+    auto lock = files.Lock(directory / "lock");
+    if (lock.status().code() != StatusCode::kFailedPrecondition) return lock;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return Refusal(StatusCode::kFailedPrecondition,
+                 "a server without --etcd is using {}; stop it first", directory.string());
+}
+
+}  // namespace
+
+Result<Volume> Volume::Open(journal::FileSystem& files, const std::string& path) {
+  Volume volume(files, (fs::path(path) / journal::kClusterFolder).lexically_normal());
+  const fs::path top = journal::ParentOf(volume.root_);
+  TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(files, top));
+  TICKWELL_ASSIGN_OR_RETURN(const auto lock, AwaitLock(files, top));
+  TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(files, volume.root_));
+  TICKWELL_RETURN_IF_ERROR(volume.ReadOrMakeId());
+  TICKWELL_RETURN_IF_ERROR(volume.TakeInWorlds());
+  return volume;
+}
+
+std::string Volume::PathOf(const std::string& world, Epoch epoch) const {
+  return root_ / world / std::to_string(epoch);
+}
+
+Result<std::vector<std::string>> Volume::Names() const {
+  TICKWELL_ASSIGN_OR_RETURN(const auto entries, files_->List(root_));
+  std::vector<std::string> names;
+  for (const DirectoryEntry& entry : entries) {
+    if (entry.is_directory && journal::CheckWorldName(entry.name).ok()) names.push_back(entry.name);
+  }
+  return names;
+}
+
+Presence Volume::PresenceOf(const std::string& world) const {
+  const Result<Presence> presence = [&]() -> Result<Presence> {
+    TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs, EpochsOf(world));
+    if (epochs.empty()) return Presence::kNone;
+    TICKWELL_ASSIGN_OR_RETURN(const std::optional<Epoch> last, LastCompleteOf(world, epochs));
+    const fs::path folder = PathOf(world, last.value_or(epochs.back()));
+    TICKWELL_ASSIGN_OR_RETURN(const bool is_there, Holds(*files_, folder / "worlds", world));
+    TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs_now, EpochsOf(world));
+    if (is_there || epochs_now != epochs) return Presence::kThere;
+    std::error_code ignored;
+    const bool is_old = fs::last_write_time(folder / "worlds", ignored) <
+                        fs::file_time_type::clock::now() - kTimeToRememberDeletion;
+    return is_old ? Presence::kLongDeleted : Presence::kLatelyDeleted;
+  }();
+  return presence.ok() ? *presence : Presence::kThere;
+}
+
+Result<Epoch> Volume::Succeed(const std::string& world, Epoch least,
+                              const std::function<Status()>& confirm) const {
+  TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs, EpochsOf(world));
+  // So none of those is a successor's, and this one can't come out above it.
+  TICKWELL_RETURN_IF_ERROR(confirm());
+  const Epoch epoch = std::max(least, epochs.empty() ? 0 : epochs.back() + 1);
+  TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(*files_, root_ / world));
+  if (std::error_code error; !fs::create_directory(PathOf(world, epoch), error))
+    return Refusal(StatusCode::kUnavailable, "cannot create {}: {}", PathOf(world, epoch),
+                   error ? error.message() : "it exists");
+
+  TICKWELL_ASSIGN_OR_RETURN(const std::optional<Epoch> last, LastCompleteOf(world, epochs));
+  if (const Status filled = Fill(world, epoch, last); !filled.ok()) {
+    // Unless only a sync failed, since a successor may be reading it then.
+    if (std::error_code ignored; !fs::exists(PathOf(world, epoch) + "/worlds", ignored))
+      fs::remove_all(PathOf(world, epoch), ignored);
+    return filled;
+  }
+  // So every successor will find this folder, and none can be reading an older one.
+  TICKWELL_RETURN_IF_ERROR(confirm());
+  RemoveBefore(world, epoch);
+  return epoch;
+}
+
+void Volume::Forget(const std::string& world, Epoch own) const {
+  // Or else an older folder would count again.
+  if (!RemoveBefore(world, own) || !files_->SyncDirectory(root_ / world).ok()) return;
+  std::error_code ignored;
+  fs::remove_all(PathOf(world, own), ignored);
+  fs::remove(root_ / world, ignored);
+}
+
+Status Volume::ReadOrMakeId() {
+  const std::string path = root_ / ".volume";
+  TICKWELL_ASSIGN_OR_RETURN(const bool has_id, Holds(*files_, root_, ".volume"));
+  if (!has_id) {
+    std::random_device random;
+    TICKWELL_RETURN_IF_ERROR(journal::NewFile::Write(
+        *files_, path, fmt::format("{} {:08x}{:08x}\n", kLayoutVersion, random(), random())));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, files_->Open(path, journal::OpenMode::kRead));
+  TICKWELL_ASSIGN_OR_RETURN(const std::string text, file->Read(0, 64));
+  int version = 0;
+  if (!(std::istringstream(text) >> version >> id_))
+    return Refusal(StatusCode::kDataLoss, "{} is damaged; stop all nodes, and remove it", path);
+  if (version == kLayoutVersion) return {};
+  return Refusal(StatusCode::kFailedPrecondition,
+                 "{} has layout version {}, and this program reads {}; use a newer Tickwell",
+                 root_.string(), version, kLayoutVersion);
+}
+
+// Each moves by two renames, of which the next start makes up the second if need be.
+Status Volume::TakeInWorlds() const {
+  const fs::path top = journal::ParentOf(root_);
+  TICKWELL_ASSIGN_OR_RETURN(const auto outside, ListIfThere(*files_, top / "worlds"));
+  for (const auto& [name, is_directory, size] : outside) {
+    if (!journal::CheckWorldName(name).ok()) continue;
+    const fs::path worlds = root_ / (std::string(kArrivingPrefix) + name) / "0/worlds";
+    TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(*files_, worlds));
+    TICKWELL_RETURN_IF_ERROR(files_->Rename(top / "worlds" / name, worlds / name));
+    TICKWELL_RETURN_IF_ERROR(files_->SyncDirectory(worlds));
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const auto inside, files_->List(root_));
+  for (const auto& [name, is_directory, size] : inside) {
+    if (!name.starts_with(kArrivingPrefix)) continue;
+    const std::string world = name.substr(kArrivingPrefix.size());
+    if (files_->Rename(root_ / name, root_ / world).ok()) {
+      spdlog::info("took world {} into the cluster", world);
+    } else {
+      spdlog::error("the cluster has or lately had a world {}, so the new one waits in {}", world,
+                    (root_ / name).string());
+    }
+  }
+  return files_->SyncDirectory(root_);
+}
+
+// Ascending.
+Result<std::vector<Epoch>> Volume::EpochsOf(const std::string& world) const {
+  TICKWELL_ASSIGN_OR_RETURN(const auto entries, ListIfThere(*files_, root_ / world));
+  std::vector<Epoch> epochs;
+  for (const auto& [name, is_directory, size] : entries) {
+    Epoch epoch = 0;
+    std::from_chars(name.data(), name.data() + name.size(), epoch);
+    if (name == std::to_string(epoch)) epochs.push_back(epoch);
+  }
+  std::ranges::sort(epochs);
+  return epochs;
+}
+
+Result<std::optional<Epoch>> Volume::LastCompleteOf(const std::string& world,
+                                                    const std::vector<Epoch>& epochs) const {
+  for (std::size_t i = epochs.size(); i-- > 0;) {
+    TICKWELL_ASSIGN_OR_RETURN(const bool is_complete,
+                              Holds(*files_, PathOf(world, epochs[i]), "worlds"));
+    if (is_complete) return std::optional(epochs[i]);
+  }
+  return std::optional<Epoch>();
+}
+
+// The folder is complete from when it has `worlds`.
+Status Volume::Fill(const std::string& world, Epoch epoch, std::optional<Epoch> last) const {
+  const fs::path to = PathOf(world, epoch);
+  const fs::path draft = to / "worlds.unfinished";
+  TICKWELL_RETURN_IF_ERROR(files_->MakeDirectory(draft));
+  if (last) {
+    const fs::path from = PathOf(world, *last);
+    // The ids come first, so that none tells of a change which the copy lacks.
+    TICKWELL_ASSIGN_OR_RETURN(const bool has_requests, Holds(*files_, from, "requests"));
+    if (has_requests)
+      TICKWELL_RETURN_IF_ERROR(journal::CopyFile(*files_, from / "requests", to / "requests"));
+    TICKWELL_ASSIGN_OR_RETURN(const bool has_world, Holds(*files_, from / "worlds", world));
+    if (has_world)
+      TICKWELL_RETURN_IF_ERROR(CopyWorldFolder(*files_, from / "worlds" / world, draft / world));
+  }
+  TICKWELL_RETURN_IF_ERROR(files_->SyncDirectory(draft));
+  TICKWELL_RETURN_IF_ERROR(files_->Rename(draft, to / "worlds"));
+  TICKWELL_RETURN_IF_ERROR(files_->SyncDirectory(to));
+  return files_->SyncDirectory(root_ / world);
+}
+
+// What is left goes with the next owner.
+bool Volume::RemoveBefore(const std::string& world, Epoch epoch) const {
+  const Result<std::vector<Epoch>> epochs = EpochsOf(world);
+  return epochs.ok() && std::ranges::all_of(*epochs, [&](Epoch older) {
+           std::error_code error;
+           if (older < epoch) fs::remove_all(PathOf(world, older), error);
+           return !error;
+         });
+}
+
+}  // namespace tickwell::cluster

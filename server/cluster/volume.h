@@ -1,0 +1,72 @@
+// The shared volume, which alone says what worlds there are. Each ownership of a world has a
+// folder, `cluster/WORLD/EPOCH`, and writes nowhere else. That is a data directory as a single
+// server has, with this one world in it or none. Of those that are complete, the one with the
+// highest epoch counts.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/status.h"
+#include "journal/files/file_system.h"
+
+namespace tickwell::cluster {
+
+using Epoch = std::uint64_t;
+
+enum class Presence : std::uint8_t {
+  kNone,
+  // The world is gone, but a retry of the call that deleted it can still get its reply.
+  kLatelyDeleted,
+  kLongDeleted,
+  // Or it is changing hands, so that only its owner can tell.
+  kThere,
+};
+
+// Its functions block, and threads may share them.
+class Volume {
+ public:
+  // Prepares it if need be, and takes in the worlds that a single server has left there.
+  static Result<Volume> Open(journal::FileSystem& files, const std::string& path);
+
+  journal::FileSystem& files() const { return *files_; }
+  // Tells it from any other.
+  const std::string& id() const { return id_; }
+  std::string PathOf(const std::string& world, Epoch epoch) const;
+
+  // Of deleted worlds too.
+  Result<std::vector<std::string>> Names() const;
+  Presence PresenceOf(const std::string& world) const;
+
+  // Makes the folder of a new owner from that of the last, and then removes the older ones. The
+  // epoch is `least`, unless etcd has been rebuilt and counts from the start. `confirm` must say
+  // whether the caller still owns the world.
+  Result<Epoch> Succeed(const std::string& world, Epoch least,
+                        const std::function<Status()>& confirm) const;
+  // For an owner whose folder holds no world.
+  void Forget(const std::string& world, Epoch own) const;
+
+ private:
+  using Path = std::filesystem::path;
+
+  Volume(journal::FileSystem& files, Path root) : files_(&files), root_(std::move(root)) {}
+
+  Status ReadOrMakeId();
+  Status TakeInWorlds() const;
+  Result<std::vector<Epoch>> EpochsOf(const std::string& world) const;
+  Result<std::optional<Epoch>> LastCompleteOf(const std::string& world,
+                                              const std::vector<Epoch>& epochs) const;
+  Status Fill(const std::string& world, Epoch epoch, std::optional<Epoch> last) const;
+  bool RemoveBefore(const std::string& world, Epoch epoch) const;
+
+  journal::FileSystem* files_;
+  Path root_;
+  std::string id_;
+};
+
+}  // namespace tickwell::cluster

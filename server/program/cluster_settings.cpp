@@ -1,0 +1,77 @@
+#include "program/cluster_settings.h"
+
+#include <string>
+
+#include "worldfile/text_file.h"
+
+namespace tickwell {
+namespace {
+
+Status CheckNodeFlags(const Flags& flags, const api::ListenAddress& listen) {
+  if (flags.in_memory)
+    return InvalidArgument(
+        "--in-memory: a cluster keeps its worlds on a shared volume; give --data-dir");
+  if (!flags.storage.syncs_before_replies)
+    return InvalidArgument(
+        "--sync every-second: a successor sees only what is synced; a cluster needs `always`");
+  api::ListenAddress advertised = listen;
+  if (!flags.cluster.advertise.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(advertised,
+                              api::ParseAddress("--advertise", flags.cluster.advertise));
+    if (advertised.port == 0)
+      return InvalidArgument("--advertise: port 0 can't be reached; give the real one");
+  }
+  if (advertised.host != "0.0.0.0" && advertised.host != "[::]") return {};
+  return InvalidArgument(
+      "--advertise: other nodes can't reach this one at {}; give an address of its own",
+      advertised.ToString());
+}
+
+// etcd's own flags take URLs.
+Status AddEndpoint(std::string text, bool& wants_tls, cluster::Settings& settings) {
+  std::erase(text, ' ');
+  wants_tls = wants_tls || text.starts_with("https://");
+  if (text.starts_with("http://") || text.starts_with("https://"))
+    text.erase(0, text.find("//") + 2);
+  if (text.ends_with('/')) text.pop_back();
+  TICKWELL_RETURN_IF_ERROR(api::ParseAddress("--etcd", text).status());
+  settings.etcd_endpoints.push_back(text);
+  return {};
+}
+
+Result<cluster::Credentials> EtcdCredentialsOf(const ClusterFlags& flags) {
+  if (flags.etcd_certificate_file.empty() != flags.etcd_key_file.empty())
+    return InvalidArgument("mutual TLS to etcd needs both --etcd-cert and --etcd-key");
+  cluster::Credentials credentials;
+  TICKWELL_ASSIGN_OR_RETURN(credentials.ca,
+                            worldfile::ReadPemFile("--etcd-ca", flags.etcd_ca_file));
+  TICKWELL_ASSIGN_OR_RETURN(credentials.certificate,
+                            worldfile::ReadPemFile("--etcd-cert", flags.etcd_certificate_file));
+  TICKWELL_ASSIGN_OR_RETURN(credentials.key,
+                            worldfile::ReadPemFile("--etcd-key", flags.etcd_key_file));
+  return credentials;
+}
+
+}  // namespace
+
+Result<cluster::Settings> ClusterSettingsOf(const Flags& flags, const api::ListenAddress& listen,
+                                            const std::optional<api::Tls>& tls) {
+  TICKWELL_RETURN_IF_ERROR(CheckNodeFlags(flags, listen));
+  cluster::Settings settings{.etcd_prefix = flags.cluster.etcd_prefix,
+                             .drain_timeout = flags.drain_timeout};
+  if (!settings.etcd_prefix.ends_with('/')) settings.etcd_prefix += '/';
+
+  TICKWELL_ASSIGN_OR_RETURN(const cluster::Credentials for_etcd, EtcdCredentialsOf(flags.cluster));
+  bool wants_tls = !for_etcd.ca.empty() || !for_etcd.certificate.empty();
+  for (const std::string& endpoint : flags.cluster.etcd)
+    TICKWELL_RETURN_IF_ERROR(AddEndpoint(endpoint, wants_tls, settings));
+  if (wants_tls) settings.etcd_tls = for_etcd;
+
+  // Towards the others, a node is a client with its own certificate.
+  TICKWELL_ASSIGN_OR_RETURN(const std::string ca,
+                            worldfile::ReadPemFile("--tls-ca", flags.cluster.peer_ca_file));
+  if (tls) settings.peer_tls = {ca.empty() ? tls->client_ca : ca, tls->certificate, tls->key};
+  return settings;
+}
+
+}  // namespace tickwell

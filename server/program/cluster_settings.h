@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "api/listen_address.h"
+#include "api/tls.h"
+#include "cluster/settings.h"
+#include "engine/status.h"
+#include "program/flags.h"
+
+namespace tickwell {
+
+// Checks that the flags make sense for a node, and reads the files that they name.
+Result<cluster::Settings> ClusterSettingsOf(const Flags& flags, const api::ListenAddress& listen,
+                                            const std::optional<api::Tls>& tls);
+
+}  // namespace tickwell

@@ -1,0 +1,149 @@
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <thread>
+
+#include "cluster/test_cluster.h"
+#include "end_to_end/certificates.h"
+#include "end_to_end/run_tickwell.h"
+#include "support/messages.h"
+#include "support/status_matchers.h"
+
+namespace tickwell {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+std::string On(std::size_t node, const std::string& line, int exit_code = 0) {
+  return RunTickwell(line + " --server " + TestCluster::AddressOf(node), exit_code);
+}
+
+std::string HashAt(const std::string& address, const std::string& world) {
+  const std::string status = RunTickwell("status --hash --server " + address + " --world " + world);
+  return status.substr(status.find("hash"));
+}
+
+TEST(Cluster, SpreadsWorldsAndAnyNodeTakesAnyCall) {
+  TestCluster cluster({});
+  cluster.StartNodes();
+  for (const char* world : {"a", "b", "c", "d", "e", "f"})
+    On(0, std::string("create config/minimal.yaml --world ") + world);
+  const v1::ListNodesResponse nodes = Must(TestCluster::ClientOf(1).ListNodes({}));
+  EXPECT_THAT(nodes.nodes(), testing::Each(testing::Property(&v1::Node::worlds_size, 2)));
+  const v1::ListWorldsResponse worlds = Must(TestCluster::ClientOf(2).ListWorlds({}));
+  ASSERT_EQ(worlds.worlds_size(), 6);
+  for (const v1::WorldSummary& world : worlds.worlds()) {
+    EXPECT_EQ(world.node(), TestCluster::AddressOf(TestCluster::OwnerOf(world.name())));
+    EXPECT_EQ(world.problem(), "");
+  }
+
+  const ScratchDirectory scratch;
+  On(0, "spawn troll --world a --count 300000 --set Health=1..99");
+  const std::string hash = HashAt(TestCluster::AddressOf(0), "a");
+  for (std::size_t node = 0; node < 3; ++node) {
+    On(node, "snapshot --world a --out " + scratch / "a");
+    On(0, fmt::format("restore {} --world restored{}", scratch / "a", node));
+    On(node, fmt::format("fork forked{} --world a", node));
+    for (const char* copy : {"restored", "forked"})
+      EXPECT_EQ(HashAt(TestCluster::AddressOf(node), copy + std::to_string(node)), hash);
+    EXPECT_THAT(On(node, "create config/minimal.yaml --world b", 1), HasSubstr("taken"));
+    EXPECT_THAT(On(node, "restore README.md --world c", 1), HasSubstr("taken"));
+    EXPECT_THAT(On(node, "status --world none", 4), HasSubstr("no world `none`"));
+    On(node, "status --world ../a", 4);
+    On(node, "fork copy --world none", 4);
+    EXPECT_THAT(On(node, "migrate a --to " + TestCluster::AddressOf(node)),
+                HasSubstr("is on " + TestCluster::AddressOf(node)));
+    EXPECT_EQ(TestCluster::OwnerOf("a"), node);
+  }
+  EXPECT_THAT(On(0, "migrate a --to nowhere:1", 4), HasSubstr("nowhere"));
+  EXPECT_THAT(On(0, "nodes"), HasSubstr("serving"));
+}
+
+TEST(Cluster, MakingAndDeletingAWorldApplyOnceThoughItMoves) {
+  TestCluster cluster({});
+  cluster.StartNodes();
+  On(0, "create config/minimal.yaml --request-id make");
+  On(1, "migrate");
+  On(2, "create config/minimal.yaml --request-id make");
+  On(0, "delete default --request-id remove");
+  EXPECT_EQ(Must(TestCluster::ClientOf(1).ListWorlds({})).worlds_size(), 0);
+  while (On(0, "nodes").find("default") != std::string::npos) std::this_thread::sleep_for(20ms);
+  On(1, "delete default --request-id remove");
+  On(1, "status", 4);
+  On(2, "create config/minimal.yaml");
+  On(1, "delete default --request-id remove");
+  On(0, "status");
+}
+
+TEST(Cluster, TakesInASingleServersWorldsAndOutlivesEtcdsData) {
+  TestCluster cluster({.node_flags = {"--config", "config/minimal.yaml"}});
+  std::string hash;
+  {
+    const ServerProcess single({"--data-dir", cluster.volume()});
+    RunTickwell("create client/examples/arena.yaml --world old --server " + single.address());
+    RunTickwell("spawn troll --world old --server " + single.address());
+    hash = HashAt(single.address(), "old");
+  }
+  cluster.StartNodes();
+  for (int i = 0; i < 3; ++i) On(0, "migrate old");
+  EXPECT_EQ(HashAt(TestCluster::AddressOf(1), "old"), hash);
+  On(2, "status --world default");
+
+  for (std::size_t node = 0; node < 3; ++node) cluster.node(node).Signal(SIGKILL);
+  Process single("tickwell-server", {"--listen", "127.0.0.1:0", "--data-dir", cluster.volume()});
+  EXPECT_EQ(single.Wait(), 1);
+  EXPECT_THAT(single.err(), HasSubstr("--etcd"));
+  const std::filesystem::directory_iterator epochs(cluster.volume() + "/cluster/old");
+  EXPECT_THAT(RunTickwell("check " + epochs->path().string()), HasSubstr("old: good"));
+
+  cluster.RebuildEtcd();
+  cluster.StartNode(0);
+  cluster.node(0).AwaitLog("opened world old");
+  EXPECT_EQ(HashAt(TestCluster::AddressOf(0), "old"), hash);
+}
+
+TEST(Cluster, ForwardsWithTheCallersRightsOverMutualTls) {
+  const ScratchDirectory scratch;
+  MakeCertificate(scratch / "ca");
+  MakeCertificate(scratch / "own", scratch / "ca", TestCluster::Ip());
+  std::ofstream(scratch / "tokens") << "admin token-of-the-admin\nread token-of-the-arena arena\n";
+  TestCluster cluster(
+      {.node_flags = {"--tokens", scratch / "tokens"}, .certificates = scratch / ""});
+  cluster.StartNodes();
+  const std::string as = fmt::format(
+      " --tls-ca {0}ca.pem --client-cert {0}own.pem --client-key {0}own.key --token token-of-the-",
+      scratch / "");
+  for (const char* world : {"arena", "lobby"})
+    On(0, std::string("create config/minimal.yaml --world ") + world + as + "admin");
+  for (std::size_t node = 0; node < 3; ++node) {
+    On(node, "status --world arena" + as + "arena");
+    On(node, "status --world lobby" + as + "arena", 5);
+    On(node, "step --world arena" + as + "arena", 5);
+    for (const char* list : {"worlds", "nodes"})
+      EXPECT_THAT(On(node, list + as + "arena"),
+                  testing::AllOf(HasSubstr("arena"), testing::Not(HasSubstr("lobby"))));
+  }
+}
+
+TEST(Cluster, ANodeRefusesFlagsThatCannotWork) {
+  const ScratchDirectory scratch;
+  for (const auto& [flag, complaint] :
+       {std::pair{"--in-memory", "shared volume"}, std::pair{"--sync=every-second", "always"},
+        std::pair{"--advertise=0.0.0.0:1", "of its own"},
+        std::pair{"--etcd=nowhere", "no address"}}) {
+    Process node("tickwell-server",
+                 {"--listen", "127.0.0.1:0", "--etcd", TestCluster::Ip() + ":23790", flag},
+                 {"TICKWELL_DATA_DIR=" + scratch / "data"});
+    EXPECT_EQ(node.Wait(), 1);
+    EXPECT_THAT(node.err(), HasSubstr(complaint));
+  }
+}
+
+}  // namespace
+}  // namespace tickwell
