@@ -31,8 +31,8 @@ void Call::Begin(const Then& then) {
   Tell(outcome.ok() ? Result<Next>(Next::kRead) : outcome, then);
 }
 
-void Call::OnRequest(std::size_t bytes, const Parse& parse, const Then& then) {
-  Status outcome = TakeRequest(bytes, parse);
+void Call::OnRequest(RequestSize size, const Parse& parse, const Then& then) {
+  Status outcome = TakeRequest(size, parse);
   if (outcome.ok() && !exchange_) outcome = OpenExchange();
   if (outcome.ok()) {
     Advance(then);
@@ -66,15 +66,15 @@ Status Call::Authorize() {
   return envelope_.world.empty() ? Status() : envelope_.rights->CheckWorld(envelope_.world);
 }
 
-Status Call::TakeRequest(std::size_t bytes, const Parse& parse) {
+Status Call::TakeRequest(RequestSize size, const Parse& parse) {
   const calls::Limits& limits = gate_.setup().limits;
-  if (bytes > limits.request_size) {
+  if (size.sent > limits.request_size) {
     return ResourceExhausted(
         "request: its {} bytes are past the limit of {} (--max-request-size); split the call",
-        bytes, limits.request_size);
+        size.sent, limits.request_size);
   }
   request_bytes_.Set(0);
-  TICKWELL_RETURN_IF_ERROR(request_bytes_.Grow(bytes, limits, "request"));
+  TICKWELL_RETURN_IF_ERROR(request_bytes_.Grow(size.parsed, limits, "request"));
   return parse(*envelope_.request);
 }
 
@@ -93,13 +93,18 @@ Status Call::OpenExchange() {
 }
 
 void Call::Advance(const Then& then) {
+  if (const Status allowed = envelope_.method.shape == Shape::kUpload ? Authorize() : Status();
+      !allowed.ok()) {
+    Tell(allowed, then);
+    return;
+  }
   // A copy, since the last `then` may destroy this call before the exchange has returned.
   std::shared_ptr(exchange_)->Advance([this, then](const Result<Next>& next) { Tell(next, then); });
 }
 
 void Call::Tell(Result<Next> next, const Then& then) {
   // A stream must not outlast its token.
-  if (next.ok() && exchange_ && (*next == Next::kWrite || *next == Next::kRead)) {
+  if (next.ok() && *next == Next::kWrite) {
     if (Status allowed = Authorize(); !allowed.ok()) next = std::move(allowed);
   }
   // Before the caller hears of it, so that its next call finds the room free.

@@ -13,6 +13,12 @@
 
 namespace tickwell::api {
 
+// In bytes.
+struct RequestSize {
+  std::size_t sent = 0;
+  std::size_t parsed = 0;  // An estimate.
+};
+
 // One call, as its carrier sees it. It checks the caller's rights and the limits, and passes the
 // rest on to an exchange. The carrier keeps it until it has been told to end the call, or a write
 // fails.
@@ -25,7 +31,7 @@ class Call {
 
   // Comes first, so that a stranger is turned away before anything is read. It answers at once.
   void Begin(const Then& then);
-  void OnRequest(std::size_t bytes, const Parse& parse, const Then& then);
+  void OnRequest(RequestSize size, const Parse& parse, const Then& then);
   void OnEndOfRequests(const Then& then);
   void OnWritten(const Then& then) { Advance(then); }
   // May be called at any time, on any thread.
@@ -37,7 +43,7 @@ class Call {
 
  private:
   Status Authorize();
-  Status TakeRequest(std::size_t bytes, const Parse& parse);
+  Status TakeRequest(RequestSize size, const Parse& parse);
   Status OpenExchange();
   void Advance(const Then& then);
   void Tell(Result<Next> next, const Then& then);

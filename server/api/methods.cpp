@@ -29,9 +29,13 @@ Method Define(Role role, Shape shape, Open open) {
           }};
 }
 
+host::IsAbandoned HasLeft(const Envelope& envelope) {
+  return [&envelope] { return envelope.is_cancelled.load(); };
+}
+
 Opened Submit(host::Host& host, Envelope& envelope, calls::Job job) {
   return AnswerOnce([&host, &envelope, job = std::move(job)](const host::Done& done) {
-    host.Submit(envelope.world, job, done, [&envelope] { return envelope.is_cancelled.load(); });
+    host.Submit(envelope.world, job, done, HasLeft(envelope));
   });
 }
 
@@ -63,6 +67,18 @@ Method Lifetime(void (host::Host::*call)(const Request&, Response&, host::Done))
       });
 }
 
+template <typename Request, typename Response>
+Method Abandonable(Role role, void (host::Host::*call)(const Request&, Response&, host::Done,
+                                                       host::IsAbandoned)) {
+  return Define<Request, Response>(
+      role, Shape::kUnary,
+      [call](host::Host& host, Envelope& envelope, const Request& request, Response& response) {
+        return AnswerOnce([&, call](const host::Done& done) {
+          (host.*call)(request, response, done, HasLeft(envelope));
+        });
+      });
+}
+
 template <typename Response, typename Request, typename Stream>
 Method Streamed(Shape shape, Result<std::shared_ptr<Stream>> (host::Host::*call)(const Request&)) {
   return Define<Request, Response>(
@@ -82,13 +98,6 @@ Opened ListWorlds(host::Host& host, Envelope& envelope, const v1::ListWorldsRequ
     if (envelope.rights->Covers(world.name())) *response.add_worlds() = world;
   }
   return AnswerOnce([](const host::Done& done) { done({}); });
-}
-
-Opened Survey(host::Host& host, Envelope& envelope, const v1::SurveyRequest& request,
-              v1::SurveyResponse& response) {
-  return AnswerOnce([&](const host::Done& done) {
-    host.Survey(request, response, done, [&envelope] { return envelope.is_cancelled.load(); });
-  });
 }
 
 Opened Restore(host::Host& host, Envelope& envelope, const v1::RestoreRequest& request,
@@ -111,7 +120,7 @@ std::vector<Method> AllMethods() {
       Read<v1::GetWorldRequest, v1::GetWorldResponse>(),
       Read<v1::GetEntitiesRequest, v1::GetEntitiesResponse>(),
       Read<v1::QueryRequest, v1::QueryResponse>(),
-      Define<v1::SurveyRequest, v1::SurveyResponse>(Role::kRead, Shape::kUnary, Survey),
+      Abandonable(Role::kRead, &host::Host::Survey),
       Streamed<v1::WatchResponse>(Shape::kWatch, &host::Host::Watch),
       Streamed<v1::SnapshotResponse>(Shape::kDownload, &host::Host::Snapshot),
       Streamed<v1::RecordResponse>(Shape::kDownload, &host::Host::Record),
@@ -131,7 +140,7 @@ std::vector<Method> AllMethods() {
       Change<v1::UpdateConfigRequest, v1::UpdateConfigResponse>(Role::kAdmin),
       Lifetime(&host::Host::CreateWorld),
       Lifetime(&host::Host::DeleteWorld),
-      Lifetime(&host::Host::ForkWorld),
+      Abandonable(Role::kAdmin, &host::Host::ForkWorld),
       Define<v1::RestoreRequest, v1::RestoreResponse>(Role::kAdmin, Shape::kUpload, Restore),
 
       OfCluster<v1::ListNodesRequest, v1::ListNodesResponse>(Role::kRead),

@@ -34,6 +34,8 @@ Result<std::shared_ptr<ssl::context>> MakeContext(const Tls& tls, const TlsFiles
     return InvalidArgument("--tls-client-ca {}: it holds no certificate in PEM",
                            Printable(files.client_ca));
   context->set_verify_mode(ssl::verify_peer);
+  // An intermediate CA is enough, as it is for gRPC.
+  X509_STORE_set_flags(SSL_CTX_get_cert_store(context->native_handle()), X509_V_FLAG_PARTIAL_CHAIN);
   // OpenSSL refuses to resume a session of a verified client without one.
   const unsigned char session_context = 1;
   SSL_CTX_set_session_id_context(context->native_handle(), &session_context, 1);

@@ -15,8 +15,7 @@
 namespace tickwell::calls {
 namespace {
 
-constexpr std::uint64_t kBytesOfEmptyWorld = 64 << 10;
-// Of a key, an entity's effects, a viewer or a remembered request, with its table's overhead.
+// Of a key, a viewer or a remembered request, with its table's overhead.
 constexpr std::uint64_t kBytesOfTableEntry = 256;
 
 template <typename Items>
@@ -44,15 +43,30 @@ std::uint64_t BytesOfBatch(const CompiledConfig& config, const Batch& batch) {
          CountOf(batch.keys()) * kBytesOfTableEntry;
 }
 
+// For an entity that has any. It might have them all.
+std::uint64_t BytesOfEffects(const CompiledConfig& config) {
+  return kBytesOfTableEntry + config.effects.size() * sizeof(ActiveEffect);
+}
+
+std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
+  std::uint64_t bytes = 64 << 10;
+  for (const EntityTemplate& kind : config.templates) {
+    bytes += (kind.lod ? 8 << 10 : 2 << 10) + kind.initial.size() * 16 +
+             kind.thresholds.size() * kBytesOfTableEntry;
+  }
+  return bytes;
+}
+
 std::uint64_t BytesOfEntities(const World& world) {
   const EntityStore& entities = world.entities;
   Population population;
   for (const Cohort& cohort : entities.cohorts()) population.Count(*cohort.kind, cohort.size);
-  const std::size_t entries = entities.keys().by_id().size() + entities.effects().by_id().size() +
-                              world.viewers.by_name().size();
-  return population.bytes + entries * kBytesOfTableEntry;
+  const std::size_t entries = entities.keys().by_id().size() + world.viewers.by_name().size();
+  return population.bytes + entries * kBytesOfTableEntry +
+         entities.effects().by_id().size() * BytesOfEffects(world.config);
 }
 
+// The engine will refuse one that does not compile.
 std::optional<CompiledConfig> CompileQuietly(const v1::WorldConfig& config) {
   Problems problems;
   return Compile(wire::ToConfig(config, problems), problems);
@@ -75,7 +89,7 @@ Status Allowance::Admit(const World& world, const v1::ModifyRequest& request) {
   if (request.apply_effects().empty()) return {};
   const std::uint64_t entities =
       std::min(CountOf(request.ids()) + CountOf(request.keys()), CountOf(world.entities));
-  return memory_.Grow(copies_ * entities * kBytesOfTableEntry, limits_, "apply_effects");
+  return memory_.Grow(copies_ * entities * BytesOfEffects(world.config), limits_, "apply_effects");
 }
 
 Status Allowance::Admit(const World& world, const v1::UpdateViewersRequest& request) {
@@ -110,22 +124,23 @@ Status Allowance::Admit(const World& world, const v1::UpdateConfigRequest& reque
     if (cohort.size > 0) after += BytesOfRows(*config, cohort.kind->name, cohort.size);
   }
   const std::uint64_t before = BytesOfEntities(world);
-  return RaiseMemoryTo(std::max(before + after, copies_ * after), "config");
+  return RaiseMemoryTo(BytesOfEmptyWorld(*config) + std::max(before + after, copies_ * after),
+                       "config");
 }
 
 Status Allowance::AdmitNewWorld(const v1::WorldConfig& config) {
   TICKWELL_RETURN_IF_ERROR(CheckConfig(config));
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::viewers, CountOf(config.viewers()), "viewers"));
+  const std::optional<CompiledConfig> compiled = CompileQuietly(config);
+  if (!compiled) return {};
   std::uint64_t entities = 0;
-  std::uint64_t bytes = 0;
-  if (const auto compiled = config.entities().empty() ? std::nullopt : CompileQuietly(config)) {
-    for (const v1::EntityBatch& batch : config.entities()) {
-      entities += SizeOfBatch(batch);
-      bytes += BytesOfBatch(*compiled, batch);
-    }
+  std::uint64_t bytes = CountOf(config.viewers()) * kBytesOfTableEntry;
+  for (const v1::EntityBatch& batch : config.entities()) {
+    entities += SizeOfBatch(batch);
+    bytes += BytesOfBatch(*compiled, batch);
   }
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::entities, entities, "entities"));
-  return RaiseMemoryTo(kBytesOfEmptyWorld + copies_ * bytes, "config");
+  return RaiseMemoryTo(BytesOfEmptyWorld(*compiled) + copies_ * bytes, "config");
 }
 
 Status Allowance::AdmitCopy(const World& world) {
@@ -138,11 +153,11 @@ Status Allowance::AdmitCopy(const World& world) {
            {&Limits::entities, world.entities.size()}}) {
     TICKWELL_RETURN_IF_ERROR(limits_.Check(limit, amount, "world"));
   }
-  return RaiseMemoryTo(kBytesOfEmptyWorld + copies_ * BytesOfEntities(world), "world");
+  return RaiseMemoryTo(BytesOfEmptyWorld(config) + copies_ * BytesOfEntities(world), "world");
 }
 
 void Allowance::Settle(const WorldState& state) {
-  memory_.Set(kBytesOfEmptyWorld + copies_ * BytesOfEntities(state.world) +
+  memory_.Set(BytesOfEmptyWorld(state.world.config) + copies_ * BytesOfEntities(state.world) +
               (state.log.end() - state.log.begin()) * sizeof(Event) +
               state.requests.entries().size() * kBytesOfTableEntry + state.requests.reply_bytes());
 }

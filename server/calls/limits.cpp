@@ -28,8 +28,8 @@ constexpr auto kAllLimits = std::to_array<LimitInfo>({
     {&Limits::watchers, "--max-watchers", "open streams, such as watches", "close some"},
     {&Limits::queued_requests, "--max-queued-requests", "calls under way on a world",
      "try again later"},
-    {&Limits::queued_size, "--max-queued-size", "bytes in the requests under way",
-     "try again later", kNoCeiling, true},
+    {&Limits::queued_size, "--max-queued-size", "bytes of memory for the requests under way",
+     "send less, or try again later", kNoCeiling, true},
 });
 
 }  // namespace

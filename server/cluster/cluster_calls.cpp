@@ -137,7 +137,7 @@ api::Opened ListWorlds(Parts& parts, api::Envelope& envelope) {
     const auto whole = std::make_shared<WorldList>(parts, envelope, done);
     // Its deleter runs when the last node's call has let go of it.
     const std::shared_ptr<WorldList> list(whole.get(), [&parts, whole](WorldList* /*list*/) {
-      parts.errands.Add("", [whole] { whole->Finish(); });
+      parts.lists.executor()([whole] { whole->Finish(); });
     });
     const Member self = parts.membership.Self();
     for (const auto& tenure : parts.tenures.All()) {
@@ -170,7 +170,7 @@ api::Opened ListNodes(Parts& parts, api::Envelope& envelope) {
     return {};
   };
   return api::AnswerOnce([&parts, list](const host::Done& done) {
-    parts.errands.Add("", [list, done] { done(list()); });
+    parts.lists.executor()([list, done] { done(list()); });
   });
 }
 

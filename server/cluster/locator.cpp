@@ -1,5 +1,6 @@
 #include "cluster/locator.h"
 
+#include <algorithm>
 #include "engine/names.h"
 #include "journal/store/data_directory.h"
 
@@ -30,6 +31,7 @@ void Locator::Locate(const Search& search, const std::function<void(Result<Place
 }
 
 Result<Place> Locator::Settle(const Search& search) {
+  std::shared_ptr<void> room;
   for (int attempt = 0; attempt < kMostHops; ++attempt) {
     if (auto here = Here(search)) return *std::move(here);
     TICKWELL_RETURN_IF_ERROR(parts_.membership.CheckContact());
@@ -44,10 +46,9 @@ Result<Place> Locator::Settle(const Search& search) {
           search.hops == 0 || self.is_leaving ? ChooseOwner(search.world) : std::nullopt;
       if (chosen && chosen->lease != self.lease)
         return There(search, chosen->lease, chosen->address);
-      if (search.intent == Intent::kCreate &&
+      if (search.intent == Intent::kCreate && !room &&
           parts_.volume.PresenceOf(search.world) != Presence::kThere) {
-        TICKWELL_RETURN_IF_ERROR(parts_.empty_host.context().limits.Check(
-            &calls::Limits::worlds, parts_.tenures.size() + 1, "world"));
+        TICKWELL_ASSIGN_OR_RETURN(room, MakeRoomForWorld());
       }
     }
     TICKWELL_RETURN_IF_ERROR(parts_.tenures.Claim(search.world, key, self).status());
@@ -73,6 +74,22 @@ bool Locator::NeedsOwner(const Search& search) const {
   const Presence presence = parts_.volume.PresenceOf(search.world);
   return search.intent == Intent::kDelete ? presence != Presence::kNone
                                           : presence == Presence::kThere;
+}
+
+// The new world counts toward the limit for as long as the result lives, and after that as a
+// tenure.
+Result<std::shared_ptr<void>> Locator::MakeRoomForWorld() {
+  const calls::Limits& limits = parts_.empty_host.context().limits;
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t coming = static_cast<std::uint64_t>(room_.use_count());
+  if (parts_.tenures.size() + coming > limits.worlds) {
+    const auto in_use = std::ranges::count_if(parts_.tenures.All(), [](const auto& tenure) {
+      return tenure->calls > 0 || !tenure->IsEmpty();
+    });
+    TICKWELL_RETURN_IF_ERROR(
+        limits.Check(&calls::Limits::worlds, static_cast<std::uint64_t>(in_use) + coming, "world"));
+  }
+  return room_;
 }
 
 std::optional<Member> Locator::ChooseOwner(const std::string& world) {

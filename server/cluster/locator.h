@@ -49,10 +49,13 @@ class Locator {
   std::optional<Result<Place>> Here(const Search& search) const;
   Result<Place> There(const Search& search, Lease lease, const std::string& address) const;
   bool NeedsOwner(const Search& search) const;
+  Result<std::shared_ptr<void>> MakeRoomForWorld();
   std::optional<Member> ChooseOwner(const std::string& world);
 
   Parts& parts_;
   std::mutex mutex_;
+  // Each world that is being claimed has a copy, and this one stands for the next.
+  const std::shared_ptr<void> room_ = std::make_shared<bool>();
   // Choices that the view may not show yet, so that a burst of new worlds is spread too.
   std::map<std::string, std::pair<Lease, std::chrono::steady_clock::time_point>> chosen_;
 };

@@ -17,9 +17,9 @@ constexpr std::chrono::milliseconds kTimeBetweenRenewals(400);
 
 }  // namespace
 
-void Membership::Join(std::string address, std::string volume) {
+void Membership::Join(std::string address) {
   const std::scoped_lock lock(mutex_);
-  self_ = {.address = std::move(address), .volume = std::move(volume)};
+  self_ = {.address = std::move(address), .volume = volume_.id()};
   keeper_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
   follower_ = std::jthread(std::bind_front(&Membership::Follow, this));
 }
@@ -108,6 +108,12 @@ Status Membership::Register() {
     }
     // An earlier life of this node, whose worlds need not wait for its lease to run out.
     if (other.address == self.address && !has_registered_) std::ignore = etcd_.Revoke(other.lease);
+  }
+  if (view.members.empty()) {
+    TICKWELL_RETURN_IF_ERROR(volume_.KeepEpochsGrowing([this]() -> Result<Revision> {
+      TICKWELL_ASSIGN_OR_RETURN(const Entries now, etcd_.GetAll());
+      return now.revision;
+    }));
   }
   TICKWELL_ASSIGN_OR_RETURN(self.lease, etcd_.Grant(kTimeToLive));
   TICKWELL_RETURN_IF_ERROR(etcd_.Put(self.ToEntry()));

@@ -9,6 +9,7 @@
 
 #include "cluster/etcd.h"
 #include "cluster/view.h"
+#include "cluster/volume.h"
 #include "engine/status.h"
 
 namespace tickwell::cluster {
@@ -17,10 +18,10 @@ namespace tickwell::cluster {
 // a world is settled by etcd's transactions and the fence. Threads may share it.
 class Membership {
  public:
-  explicit Membership(Etcd& etcd) : etcd_(etcd) {}
+  Membership(Etcd& etcd, const Volume& volume) : etcd_(etcd), volume_(volume) {}
 
   // From now on it keeps a lease, and takes a new one if that is lost.
-  void Join(std::string address, std::string volume);
+  void Join(std::string address);
   // Asks the others to give it no more worlds.
   Status AnnounceLeaving();
   // Gives up the lease, and with it every world.
@@ -43,6 +44,7 @@ class Membership {
   void Follow(const std::stop_token& stop);
 
   Etcd& etcd_;
+  const Volume& volume_;
   bool has_registered_ = false;  // Belongs to the keeper.
 
   mutable std::mutex mutex_;

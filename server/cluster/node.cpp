@@ -30,7 +30,7 @@ std::vector<host::WorldUsage> Node::Usage() const {
 
 Status Node::Join(const std::string& address, const std::stop_token& stop) {
   Membership& membership = parts_.membership;
-  membership.Join(address, parts_.volume.id());
+  membership.Join(address);
   while (membership.CopyOfView().MemberWith(membership.Self().lease) == nullptr) {
     if (!Pause(std::chrono::milliseconds(10), stop))
       return {StatusCode::kCancelled, "stopped before joining"};
@@ -76,6 +76,7 @@ void Node::Stop() {
 
 void Node::AwaitErrands() {
   parts_.forks.Join();
+  parts_.lists.Join();
   parts_.errands.Join();
 }
 

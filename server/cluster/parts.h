@@ -33,12 +33,13 @@ struct Parts {
   host::Host empty_host;
   const Volume volume;
   Etcd etcd;
-  Membership membership{etcd};
+  Membership membership{etcd, volume};
   Fence fence{etcd, membership};
   Peers peers;
   Tenures tenures;
   Errands errands;
   host::WorkerPool forks{2};  // These wait for errands, so they can't be such.
+  host::WorkerPool lists{2};  // These must not wait for them.
 };
 
 }  // namespace tickwell::cluster

@@ -44,6 +44,8 @@ Search SearchFor(const api::Envelope& envelope) {
     search.intent = Intent::kCreate;
   if (method == "DeleteWorld") search.intent = Intent::kDelete;
   if (method == "Watch" || method == "MigrateWorld") search.intent = Intent::kLook;
+  if (method == "Record" && api::RequestIn<v1::RecordRequest>(envelope).follow())
+    search.intent = Intent::kLook;
   return search;
 }
 

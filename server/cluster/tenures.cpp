@@ -134,8 +134,7 @@ Result<std::shared_ptr<Tenure>> Tenures::Open(const std::string& world, Lease le
   const auto confirm = [&] {
     return host::Await([&](const host::Done& done) { fence_.Confirm(lease, done); });
   };
-  TICKWELL_ASSIGN_OR_RETURN(tenure->epoch,
-                            volume_.Succeed(world, static_cast<Epoch>(revision), confirm));
+  TICKWELL_ASSIGN_OR_RETURN(tenure->epoch, volume_.Succeed(world, revision, confirm));
   TICKWELL_ASSIGN_OR_RETURN(
       tenure->directory,
       journal::DataDirectory::Open(volume_.files(), volume_.PathOf(world, tenure->epoch)));

@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 using journal::DirectoryEntry;
 
 constexpr int kLayoutVersion = 1;
+constexpr const char* kLabelFile = ".volume";
 // No world's name starts like this.
 constexpr std::string_view kArrivingPrefix = ".arriving-";
 // Far longer than any client goes on retrying.
@@ -88,7 +89,9 @@ Presence Volume::PresenceOf(const std::string& world) const {
     const fs::path folder = PathOf(world, last.value_or(epochs.back()));
     TICKWELL_ASSIGN_OR_RETURN(const bool is_there, Holds(*files_, folder / "worlds", world));
     TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs_now, EpochsOf(world));
-    if (is_there || epochs_now != epochs) return Presence::kThere;
+    TICKWELL_ASSIGN_OR_RETURN(const std::optional<Epoch> last_now,
+                              LastCompleteOf(world, epochs_now));
+    if (is_there || last_now != last) return Presence::kThere;
     std::error_code ignored;
     const bool is_old = fs::last_write_time(folder / "worlds", ignored) <
                         fs::file_time_type::clock::now() - kTimeToRememberDeletion;
@@ -97,16 +100,32 @@ Presence Volume::PresenceOf(const std::string& world) const {
   return presence.ok() ? *presence : Presence::kThere;
 }
 
-Result<Epoch> Volume::Succeed(const std::string& world, Epoch least,
+Status Volume::KeepEpochsGrowing(const std::function<Result<Revision>()>& revision_of_etcd) const {
+  TICKWELL_ASSIGN_OR_RETURN(const auto lock, AwaitLock(*files_, journal::ParentOf(root_)));
+  TICKWELL_ASSIGN_OR_RETURN(const Label label, ReadLabel());
+  TICKWELL_ASSIGN_OR_RETURN(const auto names, Names());
+  Epoch highest = 0;
+  for (const std::string& world : names) {
+    TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs, EpochsOf(world));
+    if (!epochs.empty()) highest = std::max(highest, epochs.back());
+  }
+  TICKWELL_ASSIGN_OR_RETURN(const Revision revision, revision_of_etcd());
+  return highest <= label.offset + static_cast<Epoch>(revision) ? Status()
+                                                                : WriteLabel({label.id, highest});
+}
+
+Result<Epoch> Volume::Succeed(const std::string& world, Revision claimed_at,
                               const std::function<Status()>& confirm) const {
+  TICKWELL_ASSIGN_OR_RETURN(const Label label, ReadLabel());
+  const Epoch epoch = label.offset + static_cast<Epoch>(claimed_at);
   TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs, EpochsOf(world));
-  // So none of those is a successor's, and this one can't come out above it.
-  TICKWELL_RETURN_IF_ERROR(confirm());
-  const Epoch epoch = std::max(least, epochs.empty() ? 0 : epochs.back() + 1);
-  TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(*files_, root_ / world));
-  if (std::error_code error; !fs::create_directory(PathOf(world, epoch), error))
-    return Refusal(StatusCode::kUnavailable, "cannot create {}: {}", PathOf(world, epoch),
-                   error ? error.message() : "it exists");
+  if (!epochs.empty() && epochs.back() >= epoch) {
+    TICKWELL_RETURN_IF_ERROR(confirm());
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "{} is ahead of etcd; stop all nodes, and start them again",
+                   PathOf(world, epochs.back()));
+  }
+  TICKWELL_RETURN_IF_ERROR(journal::MakeDirectories(*files_, PathOf(world, epoch)));
 
   TICKWELL_ASSIGN_OR_RETURN(const std::optional<Epoch> last, LastCompleteOf(world, epochs));
   if (const Status filled = Fill(world, epoch, last); !filled.ok()) {
@@ -130,22 +149,33 @@ void Volume::Forget(const std::string& world, Epoch own) const {
 }
 
 Status Volume::ReadOrMakeId() {
-  const std::string path = root_ / ".volume";
-  TICKWELL_ASSIGN_OR_RETURN(const bool has_id, Holds(*files_, root_, ".volume"));
-  if (!has_id) {
+  TICKWELL_ASSIGN_OR_RETURN(const bool has_label, Holds(*files_, root_, kLabelFile));
+  if (!has_label) {
     std::random_device random;
-    TICKWELL_RETURN_IF_ERROR(journal::NewFile::Write(
-        *files_, path, fmt::format("{} {:08x}{:08x}\n", kLayoutVersion, random(), random())));
+    TICKWELL_RETURN_IF_ERROR(WriteLabel({fmt::format("{:08x}{:08x}", random(), random())}));
   }
+  TICKWELL_ASSIGN_OR_RETURN(const Label label, ReadLabel());
+  id_ = label.id;
+  return {};
+}
+
+Result<Volume::Label> Volume::ReadLabel() const {
+  const std::string path = root_ / kLabelFile;
   TICKWELL_ASSIGN_OR_RETURN(const auto file, files_->Open(path, journal::OpenMode::kRead));
   TICKWELL_ASSIGN_OR_RETURN(const std::string text, file->Read(0, 64));
-  int version = 0;
-  if (!(std::istringstream(text) >> version >> id_))
-    return Refusal(StatusCode::kDataLoss, "{} is damaged; stop all nodes, and remove it", path);
-  if (version == kLayoutVersion) return {};
-  return Refusal(StatusCode::kFailedPrecondition,
-                 "{} has layout version {}, and this program reads {}; use a newer Tickwell",
-                 root_.string(), version, kLayoutVersion);
+  std::istringstream words(text);
+  if (int version = 0; words >> version && version != kLayoutVersion) {
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "{} has layout version {}, and this program reads {}; use a newer Tickwell",
+                   root_.string(), version, kLayoutVersion);
+  }
+  if (Label label; words >> label.id >> label.offset) return label;
+  return Refusal(StatusCode::kDataLoss, "{} is damaged; stop all nodes, and remove it", path);
+}
+
+Status Volume::WriteLabel(const Label& label) const {
+  return journal::NewFile::Write(*files_, root_ / kLabelFile,
+                                 fmt::format("{} {} {}\n", kLayoutVersion, label.id, label.offset));
 }
 
 // Each moves by two renames, of which the next start makes up the second if need be.

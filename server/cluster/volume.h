@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "cluster/etcd.h"
 #include "engine/status.h"
 #include "journal/files/file_system.h"
 
@@ -43,10 +44,13 @@ class Volume {
   Result<std::vector<std::string>> Names() const;
   Presence PresenceOf(const std::string& world) const;
 
-  // Makes the folder of a new owner from that of the last, and then removes the older ones. The
-  // epoch is `least`, unless etcd has been rebuilt and counts from the start. `confirm` must say
-  // whether the caller still owns the world.
-  Result<Epoch> Succeed(const std::string& world, Epoch least,
+  // An epoch is a revision of etcd plus an offset. If etcd has lost its data and counts from the
+  // start, this raises the offset, so that epochs still only grow. The first node to join calls it.
+  Status KeepEpochsGrowing(const std::function<Result<Revision>()>& revision_of_etcd) const;
+
+  // Makes the folder of a new owner from that of the last, and then removes the older ones.
+  // `confirm` must say whether the caller still owns the world.
+  Result<Epoch> Succeed(const std::string& world, Revision claimed_at,
                         const std::function<Status()>& confirm) const;
   // For an owner whose folder holds no world.
   void Forget(const std::string& world, Epoch own) const;
@@ -54,9 +58,16 @@ class Volume {
  private:
   using Path = std::filesystem::path;
 
+  struct Label {
+    std::string id;
+    Epoch offset = 0;
+  };
+
   Volume(journal::FileSystem& files, Path root) : files_(&files), root_(std::move(root)) {}
 
   Status ReadOrMakeId();
+  Result<Label> ReadLabel() const;
+  Status WriteLabel(const Label& label) const;
   Status TakeInWorlds() const;
   Result<std::vector<Epoch>> EpochsOf(const std::string& world) const;
   Result<std::optional<Epoch>> LastCompleteOf(const std::string& world,

@@ -3,7 +3,10 @@
 #include <span>
 #include <string_view>
 
+#include <algorithm>
+#include "engine/attributes/bounds.h"
 #include "engine/limits.h"
+#include "engine/simd/kernels.h"
 
 namespace tickwell {
 namespace {
@@ -12,23 +15,21 @@ constexpr std::size_t kMostCellsAlongAxis = 512;
 constexpr std::size_t kMostEntitiesOnMap = 20'000;
 constexpr std::size_t kMostBins = 256;
 
-// Divides a range into equal bins, and puts what is outside in the nearest.
-class Ruler {
- public:
-  Ruler(Range range, std::uint32_t bins)
-      : min_(range.min),
-        last_(bins - 1),
-        scale_(bins / std::max(range.max - range.min, 1 / kMaxMagnitude)) {}
+// Of a tile's values, among equal bins of a range. What is outside goes in the nearest.
+std::array<std::uint32_t, simd::kTileRows> BinsOf(std::span<const double> values, Range range,
+                                                  std::uint32_t bins) {
+  const double scale = bins / std::max(range.max - range.min, 1 / kMaxMagnitude);
+  const Bounds allowed{0, bins - 1.0};
+  std::array<std::uint32_t, simd::kTileRows> found{};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    found[i] = static_cast<std::uint32_t>(allowed.Clamp((values[i] - range.min) * scale));
+  return found;
+}
 
-  std::uint32_t BinOf(double value) const {
-    return static_cast<std::uint32_t>(std::min(std::max((value - min_) * scale_, 0.0), last_));
-  }
-
- private:
-  double min_;
-  double last_;
-  double scale_;
-};
+simd::RowSet RowsWithin(Range range, std::span<const double> values) {
+  return simd::Compare({Relation::kAtLeast, range.min}, values.data(), values.size()) &=
+         simd::Compare({Relation::kAtMost, range.max}, values.data(), values.size());
+}
 
 Status CheckSurveyRange(std::string_view field, Range range) {
   if (IsInRange(range.min) && IsInRange(range.max) && range.min <= range.max) return {};
@@ -56,6 +57,14 @@ Result<Slot> SlotToSurvey(const World& world, const std::string& attribute) {
 }
 
 }  // namespace
+
+// After the first few tiles hardly any has a value beyond it, which the kernels find out quickly.
+void Extent::Add(std::span<const double> values) {
+  if (RowsWithin({min, max}, values).size() == values.size()) return;
+  const auto [least, greatest] = std::ranges::minmax(values);
+  min = std::min(min, least);
+  max = std::max(max, greatest);
+}
 
 Result<Surveyor> Surveyor::Begin(const World& world, const SurveySpec& spec) {
   Surveyor surveyor;
@@ -97,35 +106,41 @@ bool Surveyor::AddNextChunk(const World& world) {
 
 void Surveyor::AddToMap(const Cohort& cohort, TileReader& tile) {
   const MapSpec& map = *spec_.map;
-  const auto [across, along] = map.area;
-  const Ruler columns(across, map.cells[0]);
-  const Ruler rows(along, map.cells[1]);
+  const std::span xs(&tile.rows()[AxisColumn(0)], tile.size());
+  const std::span ys(&tile.rows()[AxisColumn(1)], tile.size());
+  survey_.extents[0].Add(xs);
+  survey_.extents[1].Add(ys);
+  const simd::RowSet inside = RowsWithin(map.area[0], xs) &= RowsWithin(map.area[1], ys);
+  if (inside.empty()) return;
+
+  const auto columns = BinsOf(xs, map.area[0], map.cells[0]);
+  const auto rows = BinsOf(ys, map.area[1], map.cells[1]);
+  const auto cell_of = [&](std::size_t i) -> MapCell& {
+    return survey_.cells[rows[i] * map.cells[0] + columns[i]];
+  };
+  inside.ForEach([&](std::size_t i) { ++cell_of(i).by_tier[IndexOf(cohort.tier)]; });
   const double* values =
       map_slot_ && cohort.kind->has_attributes ? tile.Values(*map_slot_) : nullptr;
-  for (std::size_t i = 0; i < tile.size(); ++i) {
-    const ConstRow row = tile.rows() + i;
-    const auto [x, y] = std::array{row[AxisColumn(0)], row[AxisColumn(1)]};
-    survey_.extents[0].Add(x);
-    survey_.extents[1].Add(y);
-    if (std::max({across.min - x, x - across.max, along.min - y, y - along.max}) > 0) continue;
-    MapCell& cell = survey_.cells[rows.BinOf(y) * map.cells[0] + columns.BinOf(x)];
-    ++cell.by_tier[IndexOf(cohort.tier)];
-    const std::optional<double> value = values != nullptr ? std::optional(values[i]) : std::nullopt;
-    cell.values += value ? 1 : 0;
-    cell.sum += value.value_or(0);
-    if (survey_.entities.size() <= map.max_entities)
-      survey_.entities.push_back({row.id(), x, y, cohort.tier, value});
+  if (values != nullptr) {
+    inside.ForEach([&](std::size_t i) {
+      ++cell_of(i).values;
+      cell_of(i).sum += values[i];
+    });
   }
+  if (survey_.entities.size() > map.max_entities) return;
+  inside.ForEach([&](std::size_t i) {
+    survey_.entities.push_back({(tile.rows() + i).id(), xs[i], ys[i], cohort.tier,
+                                values != nullptr ? std::optional(values[i]) : std::nullopt});
+  });
 }
 
 void Surveyor::AddToHistograms(TileReader& tile) {
   for (std::size_t i = 0; i < survey_.histograms.size(); ++i) {
     Histogram& histogram = survey_.histograms[i];
-    const Ruler ruler(spec_.histograms[i].range, spec_.bins);
-    for (const double value : std::span(tile.Values(histogram.slot), tile.size())) {
-      ++histogram.counts[ruler.BinOf(value)];
-      histogram.extent.Add(value);
-    }
+    const std::span values(tile.Values(histogram.slot), tile.size());
+    histogram.extent.Add(values);
+    const auto bins = BinsOf(values, spec_.histograms[i].range, spec_.bins);
+    for (const std::uint32_t bin : std::span(bins).first(values.size())) ++histogram.counts[bin];
   }
 }
 

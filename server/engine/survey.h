@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,10 +36,8 @@ struct Extent {
   double min = kInfinity;
   double max = -kInfinity;
 
-  void Add(double value) {
-    min = std::min(min, value);
-    max = std::max(max, value);
-  }
+  // Of one tile.
+  void Add(std::span<const double> values);
 };
 
 struct MapCell {
@@ -64,8 +62,7 @@ struct Histogram {
 
 struct Survey {
   std::vector<MapCell> cells;
-  std::vector<MapEntity>
-      entities;  // In no order. One more than `max_entities` if there are too many.
+  std::vector<MapEntity> entities;  // In no order. More than `max_entities` if there are too many.
   std::array<Extent, 2> extents;
   std::vector<Histogram> histograms;
 };

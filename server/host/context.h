@@ -7,6 +7,7 @@
 #include <chrono>
 #include <optional>
 
+#include <functional>
 #include <memory>
 #include "calls/allowance.h"
 #include "calls/frame_meter.h"
@@ -20,6 +21,9 @@ namespace tickwell::host {
 
 using journal::Done;
 using journal::Executor;
+
+// Says whether the caller has stopped waiting.
+using IsAbandoned = std::function<bool()>;
 
 struct Storage {
   journal::DataDirectory* directory = nullptr;

@@ -16,10 +16,11 @@ void Host::CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldRes
 }
 
 void Host::ForkWorld(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response,
-                     Done done) {
-  context_.background([this, &request, &response, done = std::move(done)] {
-    Fork(context_, registry_, request, response, done);
-  });
+                     Done done, IsAbandoned is_abandoned) {
+  context_.background(
+      [this, &request, &response, done = std::move(done), is_abandoned = std::move(is_abandoned)] {
+        Fork(context_, registry_, request, response, done, is_abandoned);
+      });
 }
 
 void Host::DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
@@ -29,8 +30,7 @@ void Host::DeleteWorld(const v1::DeleteWorldRequest& request, v1::DeleteWorldRes
   });
 }
 
-void Host::Submit(const std::string& world, calls::Job job, Done done,
-                  std::function<bool()> is_abandoned) {
+void Host::Submit(const std::string& world, calls::Job job, Done done, IsAbandoned is_abandoned) {
   if (const auto found = registry_.Find(world); found.ok()) {
     (*found)->Submit(std::move(job), std::move(done), std::move(is_abandoned));
   } else {
@@ -39,7 +39,7 @@ void Host::Submit(const std::string& world, calls::Job job, Done done,
 }
 
 void Host::Survey(const v1::SurveyRequest& request, v1::SurveyResponse& response, Done done,
-                  std::function<bool()> is_abandoned) {
+                  IsAbandoned is_abandoned) {
   if (const auto found = registry_.Find(request.world()); found.ok()) {
     Continue(std::make_shared<RunningSurvey>(
         RunningSurvey{*found, request, response, std::move(done), std::move(is_abandoned)}));

@@ -38,7 +38,8 @@ class Host {
 
   void CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response,
                    Done done);
-  void ForkWorld(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response, Done done);
+  void ForkWorld(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response, Done done,
+                 IsAbandoned is_abandoned = {});
   // Unlike the others, it blocks.
   Status ForkFromSnapshot(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response,
                           const PieceSource& pieces) {
@@ -49,13 +50,11 @@ class Host {
   v1::ListWorldsResponse ListWorlds() const { return registry_.List(); }
   std::vector<WorldUsage> Usage() const { return registry_.Usage(); }
 
-  // Runs the job on the strand of the world with this name. `is_abandoned` says whether the caller
-  // has stopped waiting.
-  void Submit(const std::string& world, calls::Job job, Done done,
-              std::function<bool()> is_abandoned = {});
+  // Runs the job on the strand of the world with this name.
+  void Submit(const std::string& world, calls::Job job, Done done, IsAbandoned is_abandoned = {});
 
   void Survey(const v1::SurveyRequest& request, v1::SurveyResponse& response, Done done,
-              std::function<bool()> is_abandoned = {});
+              IsAbandoned is_abandoned = {});
 
   Result<std::shared_ptr<WatchStream>> Watch(const v1::WatchRequest& request);
   Result<std::shared_ptr<Download>> Snapshot(const v1::SnapshotRequest& request);
@@ -63,7 +62,7 @@ class Host {
   std::shared_ptr<Upload> Restore();
 
   // Stops every clock, and ends every call that has not finished, and all later ones. Calls
-  // `on_stopped` when all that was accepted is synced.
+  // `on_stopped` when all that was accepted is synced. It may block for one rename.
   void Stop(std::function<void()> on_stopped) { registry_.Stop(std::move(on_stopped)); }
 
  private:

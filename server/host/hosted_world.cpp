@@ -16,6 +16,8 @@ constexpr std::chrono::milliseconds kSlice(2);
 // world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep frame.
 constexpr std::chrono::seconds kLongStep(1);
 
+Status CallerLeft() { return {StatusCode::kCancelled, "the caller left before the call began"}; }
+
 }  // namespace
 
 std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const std::string& name,
@@ -151,6 +153,8 @@ void HostedWorld::RunFirstCall() {
       done(stored.ok() ? *outcome : stored);
     });
     calls_.pop_front();
+  } else {
+    DropAbandonedCalls();
   }
   if (!calls_.empty()) OnStrand([this] { RunFirstCall(); });
   AfterTurn();
@@ -158,8 +162,7 @@ void HostedWorld::RunFirstCall() {
 
 // Returns nothing while the call has frames left.
 std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
-  if (call.job && call.is_abandoned && call.is_abandoned())
-    return Status(StatusCode::kCancelled, "the caller left before the call began");
+  if (call.IsLeftWaiting()) return CallerLeft();
   if (call.job) TICKWELL_RETURN_IF_ERROR(std::exchange(call.job, nullptr)(*state_));
   std::chrono::nanoseconds spent{};
   while (state_->step && spent < kSlice) {
@@ -170,6 +173,15 @@ std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
   call.spent += spent;
   if (call.spent < kLongStep || !call.is_abandoned || !call.is_abandoned()) return std::nullopt;
   return calls::CancelStep(*state_);
+}
+
+// So that they hold no memory, and no place in the queue, for as long as a step lasts.
+void HostedWorld::DropAbandonedCalls() {
+  std::erase_if(calls_, [](const Call& call) {
+    const bool is_left = call.IsLeftWaiting();
+    if (is_left) call.done(CallerLeft());
+    return is_left;
+  });
 }
 
 void HostedWorld::RunDueFrame() {

@@ -24,9 +24,6 @@
 
 namespace tickwell::host {
 
-// Says whether the caller has stopped waiting.
-using IsAbandoned = std::function<bool()>;
-
 // Runs one world's jobs, in the order they came, and its real-time frames, all on one strand.
 // Nothing leaves it before the changes that it shows are stored. Its public functions may be called
 // from any thread, but for those that say otherwise.
@@ -71,6 +68,8 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     Done done;
     IsAbandoned is_abandoned;
     std::chrono::nanoseconds spent{};
+
+    bool IsLeftWaiting() const { return job && is_abandoned && is_abandoned(); }
   };
 
   std::function<void()> Ring(void (HostedWorld::*handler)());
@@ -78,6 +77,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   void Begin(Backlog backlog);
   void RunFirstCall();
   std::optional<Status> RunSlice(Call& call, WallTime start);
+  void DropAbandonedCalls();
   void RunDueFrame();
   void RunRealTimeFrame(Micros delta);
   void RecordChanges(WallTime start);

@@ -68,6 +68,8 @@ void Registry::Stop(std::function<void()> on_stopped) {
   // Its deleter runs when the last world has let go of it.
   const std::shared_ptr<void> stopping(
       nullptr, [on_stopped = std::move(on_stopped)](void*) { on_stopped(); });
+  // A world that is just coming or going must have done so before the files count as at rest.
+  const std::scoped_lock lifetime_lock(lifetime_mutex_);
   const std::scoped_lock lock(worlds_mutex_);
   is_stopped_ = true;
   for (const auto& [name, world] : std::exchange(worlds_, {}))

@@ -37,15 +37,16 @@ class Registry {
  public:
   explicit Registry(const Context& context);
 
-  // These five never block.
+  // These four never block.
   Result<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
   v1::ListWorldsResponse List() const;
   std::vector<WorldUsage> Usage() const;
   void StartClocks();
-  // Closes every world, and refuses all later calls.
-  void Stop(std::function<void()> on_stopped);
 
   // The rest block on the disk.
+
+  // Closes every world, and refuses all later calls.
+  void Stop(std::function<void()> on_stopped);
 
   // A world that is damaged is listed, but closed.
   Status OpenStoredWorlds();

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <thread>
 
+#include <cstdlib>
 #include "journal/files/framing.h"
 #include "program/memory_of_machine.h"
 #include "wire/values.h"
@@ -160,6 +161,16 @@ void SettleStorage(const CLI::App& app, std::span<const char* const> words, Flag
   flags.in_memory = is_typed("--in-memory");
 }
 
+// CLI11 takes an empty variable for an unset one, which must not switch protection off.
+void RefuseEmptySecrets(const Flags& flags) {
+  for (const char* name : {"TICKWELL_TOKENS", "TICKWELL_TLS_CERT", "TICKWELL_TLS_CLIENT_CA"}) {
+    const char* value =
+        std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet.
+    if (value != nullptr && *value == '\0' && !flags.allows_unauthenticated)
+      throw CLI::ValidationError(name, "it is empty; name a file, or unset it");
+  }
+}
+
 }  // namespace
 
 std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
@@ -180,6 +191,7 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
       ->group("Options");
   try {
     app.parse(argc, argv);
+    RefuseEmptySecrets(flags);
     SettleStorage(app, {argv, argv + argc}, flags);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageError;

@@ -4,6 +4,7 @@
 #include "engine/names.h"
 #include "rpc/bytes.h"
 #include "rpc/grpc_status.h"
+#include "rpc/parsed_size.h"
 
 namespace tickwell::rpc {
 namespace {
@@ -23,22 +24,22 @@ api::Caller CallerOf(const grpc::CallbackServerContext& context) {
 
 }  // namespace
 
-CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context) {
-  const api::Method* method = api::FindMethod(context.method());
-  if (method == nullptr) {
+CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context)
+    : method_(api::FindMethod(context.method())) {
+  if (method_ == nullptr) {
     Take(Refusal(StatusCode::kUnimplemented, "this server has no method {}",
                  Quoted(context.method())));
     return;
   }
-  call_.emplace(gate, *method, CallerOf(context));
+  call_.emplace(gate, *method_, CallerOf(context));
   call_->Begin(then_);
 }
 
 void CallReactor::OnReadDone(bool has_read) {
   if (has_read) {
     call_->OnRequest(
-        buffer_.Length(), [this](api::Message& request) { return FromBytes(buffer_, request); },
-        then_);
+        {buffer_.Length(), EstimateParsedSize(buffer_, *method_->request->GetDescriptor())},
+        [this](api::Message& request) { return FromBytes(buffer_, request); }, then_);
   } else {
     call_->OnEndOfRequests(then_);
   }

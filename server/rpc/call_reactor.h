@@ -23,6 +23,7 @@ class CallReactor final : public grpc::ServerGenericBidiReactor {
  private:
   void Take(const Result<api::Next>& next);
 
+  const api::Method* method_;
   const api::Then then_ = [this](const Result<api::Next>& next) { Take(next); };
   std::optional<api::Call> call_;
   grpc::ByteBuffer buffer_;

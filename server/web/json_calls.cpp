@@ -77,7 +77,7 @@ void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpReque
   call->Begin([&](const Result<api::Next>& next) {
     if (next.ok()) {
       call->OnRequest(
-          request.body.size(),
+          {request.body.size(), request.body.size()},
           [&](api::Message& message) { return ParseJson(request.body, message); }, answer);
     } else {
       answer(next);

@@ -163,10 +163,10 @@ double MeasureRealTime(benchmark::UserCounters& counters) {
 
 // The surveys of an open inspector, without its rests.
 double MeasureInspector(benchmark::UserCounters& counters) {
-  constexpr int kRounds = 20;
+  constexpr int kRounds = 30;
   const ServerProcess server;
   const Client client({.address = server.address()});
-  v1::WorldConfig config = ConfigOf(WithEntities(kLod, 10'000'000));
+  v1::WorldConfig config = ConfigOf(WithEntities(kSteady, 10'000'000));
   config.set_clock(v1::CLOCK_REALTIME_);
   Create(client, config);
   const auto overruns = [&] {
@@ -182,7 +182,10 @@ double MeasureInspector(benchmark::UserCounters& counters) {
   const double seconds = SecondsOf([&] {
     for (int round = 0; round < kRounds; ++round) Require(client.Survey(request).status());
   });
-  counters["overruns"] = overruns() - at_first;
+  const double after_surveys = overruns();
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  counters["overruns"] = after_surveys - at_first;
+  counters["overruns_when_left_alone"] = overruns() - after_surveys;
   return seconds / kRounds;
 }
 

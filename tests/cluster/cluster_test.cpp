@@ -8,6 +8,8 @@
 #include <string>
 #include <thread>
 
+#include <array>
+#include <tuple>
 #include "cluster/test_cluster.h"
 #include "end_to_end/certificates.h"
 #include "end_to_end/run_tickwell.h"
@@ -129,6 +131,26 @@ TEST(Cluster, ForwardsWithTheCallersRightsOverMutualTls) {
       EXPECT_THAT(On(node, list + as + "arena"),
                   testing::AllOf(HasSubstr("arena"), testing::Not(HasSubstr("lobby"))));
   }
+}
+
+TEST(Cluster, ABurstOfNewWorldsStopsAtTheLimit) {
+  TestCluster cluster({.node_flags = {"--max-worlds", "2"}});
+  cluster.StartNode(0);
+  const Client client = TestCluster::ClientOf(0);
+  const auto create = [&](int world) {
+    return client
+        .CreateWorld(
+            FromJson<v1::CreateWorldRequest>(fmt::format("{{world: '{}', config: {{}}}}", world)))
+        .status();
+  };
+  {
+    std::array<std::jthread, 12> callers;
+    for (int world = 0; std::jthread & caller : callers)
+      caller = std::jthread([&, name = world++] { std::ignore = create(name); });
+  }
+  std::ignore = create(98);
+  EXPECT_EQ(Must(client.ListWorlds({})).worlds_size(), 2);
+  EXPECT_THAT(create(99), IsRefused(StatusCode::kResourceExhausted, "--max-worlds"));
 }
 
 TEST(Cluster, ANodeRefusesFlagsThatCannotWork) {

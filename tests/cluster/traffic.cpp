@@ -35,15 +35,15 @@ void Traffic::AwaitProgress(const std::vector<std::size_t>& nodes) const {
 std::vector<std::string> Traffic::Finish() {
   writers_.clear();
   const std::uint64_t changes = sequences_.size();
-  for (const auto& events : watched_) {
-    while (events < changes && !has_faults_) std::this_thread::sleep_for(2ms);
-  }
-  watchers_.clear();
   std::vector<std::uint64_t> each_once(changes);
   std::iota(each_once.begin(), each_once.end(), 1);
   std::ranges::sort(sequences_);
   if (sequences_ != each_once) Fault("the acknowledged sequences have a gap or a repeat");
   if (!has_faults_) CheckFinalState(changes);
+  for (const auto& events : watched_) {
+    while (events < changes && !has_faults_) std::this_thread::sleep_for(2ms);
+  }
+  watchers_.clear();
   return faults_;
 }
 

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <chrono>
 #include <filesystem>
 #include <fstream>
-#include <functional>
 #include <string>
 
 #include "support/scratch_directory.h"
@@ -33,14 +33,6 @@ class SharedVolume : public testing::Test {
     return text;
   }
 
-  // An owner that is paused at its nth confirmation, while `meanwhile` takes the world from it.
-  Result<Epoch> SucceedTooLate(Epoch epoch, int nth, const std::function<void()>& meanwhile) const {
-    return volume_.Succeed("w", epoch, [&] {
-      if (--nth == 0) meanwhile();
-      return nth >= 0 ? Status() : Status(StatusCode::kUnavailable, "lost");
-    });
-  }
-
   ScratchDirectory scratch_;
   Volume volume_ = Must(Volume::Open(journal::PosixFileSystem(), scratch_ / "volume"));
 };
@@ -53,22 +45,34 @@ TEST_F(SharedVolume, AnOldOwnersOpenFileDoesNotReachItsSuccessors) {
   EXPECT_FALSE(std::filesystem::exists(volume_.PathOf("w", 1)));
 }
 
-TEST_F(SharedVolume, AnOwnerThatWakesInTheMiddleOfItsTakeoverHarmsNothing) {
-  for (const int nth : {1, 2}) {
-    const Epoch epoch = 10 * static_cast<Epoch>(nth);
-    std::ignore = SucceedTooLate(epoch, nth, [&] {
-      Must(volume_.Succeed("w", epoch + 1, Owns));
-      std::ofstream(JournalOf(epoch + 1), std::ios::app) << nth;
-    });
-  }
-  EXPECT_EQ(TextOf(Must(volume_.Succeed("w", 30, Owns))), "first12");
+TEST_F(SharedVolume, AnOwnerThatWakesAfterItsSuccessorHarmsNothing) {
+  const auto succeed_and_write = [&](Revision revision) {
+    std::ofstream(JournalOf(Must(volume_.Succeed("w", revision, Owns))), std::ios::app) << revision;
+  };
+  // It was paused just after its confirmation, and then before it had begun.
+  Must(volume_.Succeed("w", 10, [&] {
+    succeed_and_write(11);
+    return Status();
+  }));
+  succeed_and_write(21);
+  EXPECT_THAT(volume_.Succeed("w", 20, [] { return Status(StatusCode::kUnavailable, "lost"); }),
+              IsRefused(StatusCode::kUnavailable));
+  volume_.Forget("w", 10);
+  EXPECT_EQ(TextOf(Must(volume_.Succeed("w", 30, Owns))), "first1121");
 }
 
-TEST_F(SharedVolume, AFolderThatACrashLeftHalfMadeDoesNotCountButItsEpochDoes) {
+TEST_F(SharedVolume, AFolderThatACrashLeftHalfMadeDoesNotCount) {
   std::filesystem::create_directories(volume_.PathOf("w", 7) + "/worlds.unfinished/w");
   EXPECT_EQ(volume_.PresenceOf("w"), Presence::kThere);
-  EXPECT_EQ(Must(volume_.Succeed("w", 2, Owns)), 8);
-  EXPECT_EQ(TextOf(8), "first");
+  EXPECT_EQ(TextOf(Must(volume_.Succeed("w", 8, Owns))), "first");
+}
+
+TEST_F(SharedVolume, EpochsGrowThoughEtcdCountsFromTheStartAgain) {
+  Must(volume_.Succeed("w", 100, Owns));
+  Must(volume_.KeepEpochsGrowing([] { return Revision{100}; }));
+  EXPECT_THAT(volume_.Succeed("w", 2, Owns), IsRefused(StatusCode::kFailedPrecondition, "ahead"));
+  Must(volume_.KeepEpochsGrowing([] { return Revision{1}; }));
+  EXPECT_EQ(Must(volume_.Succeed("another", 2, Owns)), 102);
 }
 
 TEST_F(SharedVolume, ADeletionIsRememberedForAWhile) {

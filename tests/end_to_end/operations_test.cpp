@@ -122,6 +122,7 @@ TEST(Operations, EveryFlagHasAVariableAndATypedFlagWins) {
   EXPECT_THAT(RunTickwell("step --frames 6 --server " + server.address(), 1),
               HasSubstr("limit of 5 (--max-frames)"));
   EXPECT_EQ(Process("tickwell-server", {}, {"TICKWELL_THREADS=many"}).Wait(), 2);
+  EXPECT_EQ(Process("tickwell-server", {}, {"TICKWELL_TOKENS="}).Wait(), 2);
   EXPECT_THAT(RunTickwell("--version"), HasSubstr("format version 1"));
 }
 
@@ -145,6 +146,14 @@ TEST(Operations, AFullQueueShedsCallsOfItsWorldAloneAndRecovers) {
   EXPECT_THAT(step.get(), IsRefused(StatusCode::kDeadlineExceeded));
   AwaitMetric(server, R"(code="CANCELLED",method="Step")");
   Must(client.GetWorld({}));
+}
+
+TEST(Operations, ARequestCountsForWhatItWouldTakeOnceParsed) {
+  const ServerProcess server({"--max-queued-size", "1MiB"});
+  v1::QueryRequest request;
+  for (int i = 0; i < 20'000; ++i) request.add_where();
+  EXPECT_THAT(Client({server.address()}).Query(request),
+              IsRefused(StatusCode::kResourceExhausted, "--max-queued-size"));
 }
 
 TEST(Operations, RefusesRequestsAndWatchesPastTheirLimits) {

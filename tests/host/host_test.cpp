@@ -64,8 +64,8 @@ TEST_F(Worlds, GetWorldGivesTheConfigWarningsCountsAndTimings) {
   const v1::GetWorldResponse world = GetWorld();
   EXPECT_THAT(world.config(), IsMessage(config));
   EXPECT_THAT(world.warnings(), testing::ElementsAre(testing::HasSubstr("spread")));
-  EXPECT_THAT(world.populations(0),
-              IsMessage("{entity_config: 'e', count: 3, high: 1, medium: 2}"));
+  EXPECT_THAT(world.populations(0), IsMessage("{entity_config: 'e', count: 3, high: 1, medium: 2, "
+                                              "tier_distances: [5000, 10000, 30000]}"));
   EXPECT_THAT(world.frame_timings(),
               IsMessage("{frames: 2, mean: '0.002s', max: '0.002s', mean_lod: '0.001s', "
                         "mean_regeneration: '0.001s', chunks_due: 2}"));

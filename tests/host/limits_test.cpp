@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+#include <chrono>
+#include <vector>
 #include "host/test_host.h"
 #include "host/watch/watch_stream.h"
 
@@ -101,6 +103,22 @@ TEST_F(Limited, ACallWhoseCallerHasLeftIsNotBegun) {
   }),
               IsRefused(StatusCode::kCancelled));
   EXPECT_EQ(server.GetWorld().entity_count(), 0);
+}
+
+TEST_F(Limited, ACallerThatLeavesDuringALongStepIsLetGoAtOnce) {
+  TestHost& server = With({});
+  clock_.SetCostOfALook(std::chrono::milliseconds(1));
+  const auto step = FromJson<v1::StepRequest>("{frames: 1000}");
+  const auto fork = FromJson<v1::ForkWorldRequest>("{new_world: 'ghost'}");
+  v1::StepResponse stepped;
+  v1::ForkWorldResponse forked;
+  std::vector<StatusCode> outcomes;
+  const Done note = [&](const Status& outcome) { outcomes.push_back(outcome.code()); };
+  server.host_.Submit("", ChangeJob(step, stepped), note);
+  server.host_.ForkWorld(fork, forked, note, [] { return true; });
+  server.RunUntilIdle();
+  EXPECT_THAT(outcomes, testing::ElementsAre(StatusCode::kCancelled, StatusCode::kOk));
+  EXPECT_EQ(server.host_.ListWorlds().worlds_size(), 1);
 }
 
 TEST_F(Limited, UsageShowsHowFarAWatcherThatDoesNotReadIsBehind) {

@@ -22,12 +22,12 @@
 namespace tickwell::host {
 namespace {
 
-template <typename Request, typename Response>
-Status CallHost(Host& host, void (Host::*call)(const Request&, Response&, Done),
+template <typename Request, typename Response, typename... Optional>
+Status CallHost(Host& host, void (Host::*call)(const Request&, Response&, Done, Optional...),
                 const std::string& json) {
   const auto request = FromJson<Request>(json);
   Response response;
-  return Await([&](const Done& done) { (host.*call)(request, response, done); });
+  return Await([&](const Done& done) { (host.*call)(request, response, done, Optional()...); });
 }
 
 // Until the host stops.

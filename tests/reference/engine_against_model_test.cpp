@@ -35,7 +35,7 @@ INSTANTIATE_TEST_SUITE_P(, EngineAgainstModel, EngineAgainstModel::Targets(),
 TEST_P(EngineAgainstModel, SameBitsOverManySmallChunks) {
   CheckProperty(
       [] { PlayRandomHistory({.chunk_capacity = PickOne<std::size_t>({1, 5, 16, 70})}, 120, 50); },
-      0.4);
+      0.15);
 }
 
 TEST_P(EngineAgainstModel, SameBitsOverChunksOfSeveralTiles) {

@@ -48,7 +48,7 @@ void Download::BeginWithImage() {
     past_ = std::move(image);
     FollowIfAsked();
   };
-  SubmitWithImage(context_, world_, begin, ThenMakePiece());
+  SubmitWithImage(context_, world_, begin, ThenMakePiece(), [this] { return is_cancelled_; });
 }
 
 void Download::BeginWithHistory() {
@@ -59,13 +59,14 @@ void Download::BeginWithHistory() {
     FollowIfAsked();
     return Status();
   };
-  world_->Submit(begin, [self = shared_from_this()](const Status& outcome) {
+  const auto go_on = [self = shared_from_this()](const Status& outcome) {
     if (outcome.ok() && !self->open_past_) {
       self->BeginWithImage();
     } else {
       self->ThenMakePiece()(outcome);
     }
-  });
+  };
+  world_->Submit(begin, go_on, [this] { return is_cancelled_; });
 }
 
 // In the job that fixes the past, so that it ends just where the follower starts.

@@ -35,7 +35,7 @@ std::optional<Status> OutcomeWithoutForking(Registry& registry, const v1::ForkWo
 }  // namespace
 
 void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
-          v1::ForkWorldResponse& response, const Done& done) {
+          v1::ForkWorldResponse& response, const Done& done, const IsAbandoned& is_abandoned) {
   const std::optional<Status> outcome = OutcomeWithoutForking(registry, request, response);
   const auto original = registry.Find(request.world());
   if (outcome || !original.ok()) {
@@ -44,11 +44,12 @@ void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest
   }
   const auto image = std::make_shared<journal::PartSource>();
   const auto keep = [image](journal::PartSource taken) { *image = std::move(taken); };
-  SubmitWithImage(context, *original, keep, [&, image, done](const Status& taken) {
+  const auto add = [&, image, done](const Status& taken) {
     context.background([&, image, done, taken] {
       done(taken.ok() ? AddFork(context, registry, request, response, *image) : taken);
     });
-  });
+  };
+  SubmitWithImage(context, *original, keep, add, is_abandoned);
 }
 
 Status ForkFromSnapshot(const Context& context, Registry& registry,

@@ -11,7 +11,7 @@ namespace tickwell::host {
 
 // Starts on the background executor.
 void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest& request,
-          v1::ForkWorldResponse& response, const Done& done);
+          v1::ForkWorldResponse& response, const Done& done, const IsAbandoned& is_abandoned);
 
 // Blocks. Nothing comes after the last piece.
 using PieceSource = std::function<Result<std::optional<std::string>>()>;

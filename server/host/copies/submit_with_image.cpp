@@ -9,7 +9,8 @@
 namespace tickwell::host {
 
 void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>& world,
-                     std::function<void(journal::PartSource)> use, Done done) {
+                     std::function<void(journal::PartSource)> use, Done done,
+                     IsAbandoned is_abandoned) {
   const auto room = std::make_shared<ImageRoom>();
   const auto memory = std::make_shared<calls::Share>(context.memory, &calls::Limits::memory);
   const calls::Job take = [&context, room, memory, use = std::move(use)](calls::WorldState& state) {
@@ -18,7 +19,8 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
                                             std::move(*room))] { return image(); });
     return Status();
   };
-  world->OnStrand([&context, world, room, memory, take, done = std::move(done)] {
+  world->OnStrand([&context, world, room, memory, take, done = std::move(done),
+                   is_abandoned = std::move(is_abandoned)] {
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
     if (const Status fits = memory->Grow(cells * sizeof(double), context.limits, "world");
@@ -28,7 +30,7 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
     }
     context.background([=] {
       room->resize(cells);
-      world->Submit(take, done);
+      world->Submit(take, done, is_abandoned);
     });
   });
 }
