@@ -8,7 +8,6 @@ RUN ./dev package
 
 FROM ${BASE}
 COPY --from=build /src/build/packages/tickwell_*.deb /tmp/
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends /tmp/tickwell_*.deb curl \
     && rm -rf /tmp/tickwell_*.deb /var/lib/apt/lists/* /var/cache/apt/* \

@@ -5,9 +5,9 @@
 #include <limits>
 #include <vector>
 
-#include "wire/values.h"
-#include <numeric>
 #include <cstddef>
+#include <numeric>
+#include "wire/values.h"
 
 namespace tickwell::wire {
 namespace {
