@@ -7,7 +7,7 @@
 #include "engine/status.h"
 
 namespace boost::asio::ssl {
-class context;
+class context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace tickwell::api {

@@ -45,7 +45,8 @@ class Allowance {
  private:
   template <typename Request>
   Status CheckIds(const Request& request) const {
-    const auto count = static_cast<std::uint64_t>(request.ids_size() + request.keys_size());
+    const auto count = static_cast<std::uint64_t>(request.ids_size()) +
+                       static_cast<std::uint64_t>(request.keys_size());
     return limits_.Check(&Limits::ids, count, "ids");
   }
 

@@ -155,18 +155,19 @@ api::Opened ListNodes(Parts& parts, api::Envelope& envelope) {
   TICKWELL_RETURN_IF_ERROR(parts.membership.CheckContact());
   const auto list = [&parts, &envelope]() -> Status {
     TICKWELL_ASSIGN_OR_RETURN(const View view, FreshView(parts.etcd));
-    auto& nodes = *api::ResponseIn<v1::ListNodesResponse>(envelope).mutable_nodes();
+    std::vector<v1::Node> nodes;
     std::map<Lease, v1::Node> by_lease;
     for (const auto& [world, lease] : view.owners) {
       if (envelope.rights->Covers(world)) by_lease[lease].add_worlds(world);
     }
     for (const auto& [key, member] : view.members) {
-      v1::Node& node = *nodes.Add() = by_lease[member.lease];
+      v1::Node& node = nodes.emplace_back(by_lease[member.lease]);
       node.set_address(member.address);
       node.set_is_leaving(member.is_leaving);
     }
-    std::sort(nodes.begin(), nodes.end(),
-              [](const v1::Node& a, const v1::Node& b) { return a.address() < b.address(); });
+    std::ranges::sort(nodes, {}, &v1::Node::address);
+    api::ResponseIn<v1::ListNodesResponse>(envelope).mutable_nodes()->Add(nodes.begin(),
+                                                                          nodes.end());
     return {};
   };
   return api::AnswerOnce([&parts, list](const host::Done& done) {

@@ -177,9 +177,12 @@ Etcd::Choice Etcd::Current() {
   return choice_;
 }
 
-void Etcd::GiveUpOn(Choice choice) {
+void Etcd::GiveUpOn(const Choice& choice) {
   const std::scoped_lock lock(mutex_);
-  if (choice.given_up.request_stop()) choice_ = {(choice.member + 1) % channels_.size(), {}};
+  // Another thread may have moved on already.
+  if (choice.given_up != choice_.given_up) return;
+  choice_.given_up.request_stop();
+  choice_ = {(choice.member + 1) % channels_.size(), {}};
 }
 
 }  // namespace tickwell::cluster

@@ -20,7 +20,7 @@ class Channel;
 
 namespace tickwell::cluster {
 
-enum class Lease : std::int64_t { kNone = 0 };
+enum class Lease : std::int64_t { kNone = 0 };  // NOLINT(performance-enum-size): it is an id.
 using Revision = std::int64_t;
 
 // Every key here has a lease, so one without is absent, and has the revision 0 when it is read.
@@ -70,7 +70,7 @@ class Etcd {
   Status Try(const Attempt& attempt);
   Result<Entries> Range(const std::string& key, const std::string& end);
   Choice Current();
-  void GiveUpOn(Choice choice);
+  void GiveUpOn(const Choice& choice);
 
   const std::string prefix_;
   const std::vector<std::string> addresses_;

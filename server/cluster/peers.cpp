@@ -24,14 +24,14 @@ void Peers::DropThoseNotIn(const View& view) {
       return is_gone;
     });
   }
-  for (Peer& peer : gone) peer.is_gone.request_stop();
+  for (const Peer& peer : gone) peer.is_gone.request_stop();
 }
 
 void Peers::DropAll() {
   std::unique_lock lock(mutex_);
-  std::map<Lease, Peer> all = std::exchange(by_lease_, {});
+  const std::map<Lease, Peer> all = std::exchange(by_lease_, {});
   lock.unlock();
-  for (auto& [lease, peer] : all) peer.is_gone.request_stop();
+  for (const auto& [lease, peer] : all) peer.is_gone.request_stop();
 }
 
 }  // namespace tickwell::cluster

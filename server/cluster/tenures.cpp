@@ -80,7 +80,7 @@ Result<bool> Tenures::Claim(const std::string& world, const Entry& seen, const M
 }
 
 Status Tenures::HandOver(const std::string& world, const Member& successor) {
-  const Status has_moved(StatusCode::kUnavailable, "the world has just moved; try again");
+  Status has_moved(StatusCode::kUnavailable, "the world has just moved; try again");
   const std::shared_ptr<Tenure> tenure = Take(world);
   if (!tenure) return has_moved;
   AwaitCalls(*tenure, drain_timeout_);

@@ -18,9 +18,9 @@ void CreateSmallWorld(const Client& client) {
 }
 
 void Hit(const Client& client) {
-  static const auto kHit =
+  static const auto hit =
       FromJson<v1::ModifyRequest>("{ids: [7], add: [{attribute: 'Health', values: [-1]}]}");
-  Require(client.Modify(kHit).status());
+  Require(client.Modify(hit).status());
 }
 
 double MeasureClusterWrites(benchmark::UserCounters& counters) {
