@@ -69,7 +69,7 @@ Status Serve(const Flags& flags) {
   ReloadOnEach(hang_ups, server);
   const std::jthread control_thread([&] { control.run(); });
 
-  Status outcome = server.Start(stop.get_token());
+  const Status outcome = server.Start(stop.get_token());
   if (outcome.ok()) told_to_stop.wait();
   server.Stop();
   control.stop();

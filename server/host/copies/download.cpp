@@ -17,9 +17,9 @@ std::uint32_t HashIntervalOf(const v1::RecordRequest& request) {
 
 }  // namespace
 
-Download::Download(const Context& context, std::shared_ptr<HostedWorld> world,
-                   journal::FileKind kind, v1::RecordRequest request)
-    : context_(context),
+Download::Download(Context context, std::shared_ptr<HostedWorld> world, journal::FileKind kind,
+                   v1::RecordRequest request)
+    : context_(std::move(context)),
       world_(std::move(world)),
       request_(std::move(request)),
       pieces_(kind, HashIntervalOf(request_)) {}

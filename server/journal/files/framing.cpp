@@ -93,10 +93,10 @@ std::string Seal(std::uint64_t last_number) {
 }
 
 bool StartsWithSeal(std::string_view bytes) {
-  static const std::uint64_t checksum_of_nothing = Checksum("");
+  static const std::uint64_t kChecksumOfNothing = Checksum("");
   const auto header = HeaderAt<StoredFrameHeader>(bytes);
   return bytes.size() >= kFrameHeaderBytes && header.length == 0 &&
-         header.payload_checksum == checksum_of_nothing && header.check == CheckOf(header);
+         header.payload_checksum == kChecksumOfNothing && header.check == CheckOf(header);
 }
 
 void FrameParser::Feed(std::string_view bytes) {
