@@ -10,8 +10,7 @@ namespace tickwell::cli {
 enum class Format : std::uint8_t { kTable, kJson, kCsv };
 
 // The command line as typed. An empty text was not given. Each command reads its own fields.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and it is in order of
-// use.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is only one.
 struct Arguments {
   std::string command;
   std::string server = "127.0.0.1:7420";
