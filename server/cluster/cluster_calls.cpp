@@ -31,13 +31,6 @@ struct InnerCall {
   std::shared_ptr<api::Exchange> exchange;
 };
 
-Result<View> FreshView(Etcd& etcd) {
-  TICKWELL_ASSIGN_OR_RETURN(const Entries all, etcd.GetAll());
-  View view;
-  view.Apply(all);
-  return view;
-}
-
 // Takes the lists of the nodes. When the last has come or failed, it adds the worlds that none of
 // them told of, and ends the call.
 class WorldList {
@@ -110,7 +103,7 @@ Status Migrate(Parts& parts, const api::Envelope& envelope) {
                    "world: there is no world {}; list the worlds for their names",
                    Quoted(envelope.world));
   const Member self = parts.membership.Self();
-  TICKWELL_ASSIGN_OR_RETURN(const View view, FreshView(parts.etcd));
+  TICKWELL_ASSIGN_OR_RETURN(const View view, ReadView(parts.etcd));
   TICKWELL_ASSIGN_OR_RETURN(
       const Member successor,
       ChooseSuccessor(view, self, api::RequestIn<v1::MigrateWorldRequest>(envelope).node()));
@@ -154,7 +147,7 @@ api::Opened ListWorlds(Parts& parts, api::Envelope& envelope) {
 api::Opened ListNodes(Parts& parts, api::Envelope& envelope) {
   TICKWELL_RETURN_IF_ERROR(parts.membership.CheckContact());
   const auto list = [&parts, &envelope]() -> Status {
-    TICKWELL_ASSIGN_OR_RETURN(const View view, FreshView(parts.etcd));
+    TICKWELL_ASSIGN_OR_RETURN(const View view, ReadView(parts.etcd));
     std::vector<v1::Node> nodes;
     std::map<Lease, v1::Node> by_lease;
     for (const auto& [world, lease] : view.owners) {

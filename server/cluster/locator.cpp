@@ -16,14 +16,14 @@ Status KeepsMoving(const std::string& world) {
 }  // namespace
 
 void Locator::Locate(const Search& search, const std::function<void(Result<Place>)>& found) {
-  const std::optional<Member> owner = parts_.membership.OwnerOf(search.world);
   if (auto here = Here(search)) {
     found(*std::move(here));
   } else if (const Status contact = parts_.membership.CheckContact(); !contact.ok()) {
     found(contact);
   } else if (!journal::CheckWorldName(search.world).ok()) {
     found(Place());
-  } else if (search.hops == 0 && owner && owner->address != parts_.membership.Self().address) {
+  } else if (const std::optional<Member> owner = parts_.membership.OwnerOf(search.world);
+             search.hops == 0 && owner && owner->address != parts_.membership.Self().address) {
     found(There(search, owner->lease, owner->address));
   } else {
     parts_.errands.Add(search.world, [this, search, found] { found(Settle(search)); });
@@ -51,7 +51,7 @@ Result<Place> Locator::Settle(const Search& search) {
         TICKWELL_ASSIGN_OR_RETURN(room, MakeRoomForWorld());
       }
     }
-    TICKWELL_RETURN_IF_ERROR(parts_.tenures.Claim(search.world, key, self).status());
+    TICKWELL_RETURN_IF_ERROR(parts_.tenures.Claim(search.world, key, self));
   }
   return Here(search).value_or(KeepsMoving(search.world));
 }

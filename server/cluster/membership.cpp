@@ -96,9 +96,7 @@ Status Membership::Renew() {
 
 Status Membership::Register() {
   Member self = Self();
-  TICKWELL_ASSIGN_OR_RETURN(const Entries all, etcd_.GetAll());
-  View view;
-  view.Apply(all);
+  TICKWELL_ASSIGN_OR_RETURN(const View view, ReadView(etcd_));
   for (const auto& [key, other] : view.members) {
     if (other.volume != self.volume) {
       return Refusal(StatusCode::kUnavailable,
@@ -128,19 +126,17 @@ Status Membership::Register() {
 // After any break it reads everything again, so etcd may compact its history as it likes.
 void Membership::Follow(const std::stop_token& stop) {
   do {
-    const Result<Entries> all = etcd_.GetAll();
-    if (!all.ok()) continue;
-    View view;
-    view.Apply(*all);
+    const Result<View> view = ReadView(etcd_);
+    if (!view.ok()) continue;
     {
       const std::scoped_lock lock(mutex_);
-      view_ = std::move(view);
+      view_ = *view;
     }
     const auto apply = [this](const Entries& changes) {
       const std::scoped_lock lock(mutex_);
       view_.Apply(changes);
     };
-    etcd_.Watch(all->revision, apply, stop);
+    etcd_.Watch(view->revision, apply, stop);
   } while (Pause(std::chrono::milliseconds(100), stop));
 }
 

@@ -60,11 +60,11 @@ std::size_t Tenures::size() const {
 
 // It writes even a key that is this node's already. So a handover that timed out, and is still on
 // its way through etcd, can no longer succeed, and only the lease can end a tenure unbidden.
-Result<bool> Tenures::Claim(const std::string& world, const Entry& seen, const Member& self) {
+Status Tenures::Claim(const std::string& world, const Entry& seen, const Member& self) {
   TICKWELL_RETURN_IF_ERROR(fence_.Check(self.lease));
   TICKWELL_ASSIGN_OR_RETURN(const auto revision,
                             etcd_.Replace({seen.key, self.address, self.lease, seen.revision}));
-  if (!revision) return false;
+  if (!revision) return {};
   const auto tenure = Open(world, self.lease, *revision);
   if (!tenure.ok()) {
     std::ignore = etcd_.Replace({.key = seen.key, .revision = *revision});
@@ -73,10 +73,13 @@ Result<bool> Tenures::Claim(const std::string& world, const Entry& seen, const M
   }
   {
     const std::scoped_lock lock(mutex_);
-    if (!is_closed_) return by_world_.emplace(world, *tenure).second;
+    if (!is_closed_) {
+      by_world_.emplace(world, *tenure);
+      return {};
+    }
   }
   StopHosts({*tenure});
-  return Status(StatusCode::kUnavailable, "the server is stopping; try again later");
+  return {StatusCode::kUnavailable, "the server is stopping; try again later"};
 }
 
 Status Tenures::HandOver(const std::string& world, const Member& successor) {

@@ -48,8 +48,8 @@ class Tenures {
   // These block.
 
   // Takes the world's key, which was `seen` to be free or this node's, and opens the world if there
-  // is one. Returns false if the key has changed since.
-  Result<bool> Claim(const std::string& world, const Entry& seen, const Member& self);
+  // is one. If the key has changed since, it does nothing.
+  Status Claim(const std::string& world, const Entry& seen, const Member& self);
   Status HandOver(const std::string& world, const Member& successor);
   // Gives up a name that has no world and no calls. A deletion is remembered, unless told
   // otherwise.

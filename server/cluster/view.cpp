@@ -59,6 +59,13 @@ const Member* View::OwnerOf(const std::string& world) const {
   return found != owners.end() ? MemberWith(found->second) : nullptr;
 }
 
+Result<View> ReadView(Etcd& etcd) {
+  TICKWELL_ASSIGN_OR_RETURN(const Entries all, etcd.GetAll());
+  View view;
+  view.Apply(all);
+  return view;
+}
+
 Dealer::Dealer(const View& view, Lease excluded) {
   std::map<Lease, std::size_t> loads;
   for (const auto& [world, lease] : view.owners) ++loads[lease];

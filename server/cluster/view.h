@@ -40,6 +40,9 @@ struct View {
   const Member* OwnerOf(const std::string& world) const;
 };
 
+// As it is now, which a view that follows a watch may not be. It blocks.
+Result<View> ReadView(Etcd& etcd);
+
 // Deals worlds to the members that own the fewest. All nodes with the same view deal alike.
 class Dealer {
  public:
