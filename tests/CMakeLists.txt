@@ -50,16 +50,19 @@ tickwell_test(engine_tests SOURCES
   engine/changes_test.cpp
   engine/config/compile_test.cpp
   engine/effects_test.cpp
+  engine/event_limit_test.cpp
   engine/floating_point_test.cpp
   engine/lod/classification_test.cpp
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
+  engine/look_ahead_test.cpp
   engine/query/query_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
   engine/snapshot_test.cpp
   engine/state_hash_test.cpp
   engine/step_test.cpp
+  engine/storage/directory_test.cpp
   engine/storage/entity_store_test.cpp
   engine/targets_test.cpp
   engine/update_config_test.cpp

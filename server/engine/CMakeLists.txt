@@ -22,6 +22,7 @@ tickwell_library(engine
   entity_record.cpp
   entity_template.cpp
   event.cpp
+  event_limit.cpp
   floating_point.cpp
   get_entities.cpp
   hash/config_hash.cpp
@@ -33,6 +34,7 @@ tickwell_library(engine
   lod/population_limits.cpp
   lod/shells.cpp
   lod/viewers.cpp
+  look_ahead.cpp
   migration/entity_migrator.cpp
   migration/losses.cpp
   modify.cpp

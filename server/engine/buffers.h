@@ -17,6 +17,11 @@ void Recycle(std::vector<T>& buffer) {
   if (is_oversized) buffer.shrink_to_fit();
 }
 
+template <typename... T>
+std::size_t BytesOfBuffers(const std::vector<T>&... buffers) {
+  return (... + (buffers.capacity() * sizeof(T)));
+}
+
 template <typename T>
 void SortAndDropRepeats(std::vector<T>& items) {
   std::ranges::sort(items);

@@ -6,13 +6,16 @@
 
 namespace tickwell {
 
+// Thresholds and effects lie in arrays, so their addresses are in config order.
+bool ComesBefore(const Event& a, const Event& b) {
+  return std::tie(a.id, a.time, a.type, a.threshold, a.effect) <
+         std::tie(b.id, b.time, b.type, b.threshold, b.effect);
+}
+
 void SortEvents(std::span<Event> events) {
-  // Thresholds and effects lie in arrays, so their addresses are in config order.
-  const auto order = [](const Event& event) {
-    return std::tuple(event.id, event.time, event.type, event.threshold, event.effect);
-  };
+  const auto order = [](const Event& a, const Event& b) { return ComesBefore(a, b); };
   // Entities that have never moved between chunks raise theirs in order.
-  if (!std::ranges::is_sorted(events, {}, order)) std::ranges::sort(events, {}, order);
+  if (!std::ranges::is_sorted(events, order)) std::ranges::sort(events, order);
 }
 
 std::vector<Event> ThresholdEventsIn(std::span<const Event> events) {

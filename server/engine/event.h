@@ -29,7 +29,8 @@ struct Event {
   bool entered = false;  // Whether the threshold now holds.
   Tier tier = Tier::kHigh;
   Tier previous_tier = Tier::kHigh;
-  std::uint32_t count = 1;  // Of a spawn: this entity and those whose ids follow.
+  // Of a spawn: this entity and those whose ids follow. For other types, see IsFolded.
+  std::uint32_t count = 1;
 
   EntityId id{};
   const EntityTemplate* kind = nullptr;
@@ -41,7 +42,14 @@ struct Event {
   Key key;
 };
 
+// Whether the event only stands for `count` events of its entity and type, which a limit on events
+// has taken away. See event_limit.h.
+inline bool IsFolded(const Event& event) {
+  return event.count > 1 && event.type != EventType::kSpawned;
+}
+
 // Orders by entity id, then time, then type, then the place in the config.
+bool ComesBefore(const Event& a, const Event& b);
 void SortEvents(std::span<Event> events);
 
 std::vector<Event> ThresholdEventsIn(std::span<const Event> events);

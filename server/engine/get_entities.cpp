@@ -14,7 +14,7 @@ namespace {
 constexpr int kForecastWakes = 64;
 
 // Lives the draft's future, from one wake to the next.
-std::vector<ThresholdState> Forecast(Subject& draft) {
+std::vector<ThresholdState> Forecast(Subject& draft, bool is_frozen) {
   const EntityTemplate& kind = draft.kind;
   const Micros start = draft.updated_at;
   const ThresholdSet truths = draft.state().Truths();
@@ -22,7 +22,7 @@ std::vector<ThresholdState> Forecast(Subject& draft) {
   ThresholdSet awaited;
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
     thresholds[i].holds = truths[i];
-    awaited[i] = kind.RunFor(kind.thresholds[i].attribute) != nullptr;
+    awaited[i] = !is_frozen && kind.RunFor(kind.thresholds[i].attribute) != nullptr;
   }
 
   std::vector<Event> ignored;
@@ -44,26 +44,27 @@ EntityInfo Describe(const World& world, EntityId id, EntityReader& reader) {
   const EntityTemplate& kind = entity.kind();
   Subject draft = reader.Copy(entity);
   const EntityState state = draft.state();
+  const bool is_frozen = IsFrozen(entity.cohort);
   EntityInfo info{.id = id,
                   .key = world.entities.keys().Of(id),
                   .kind = &kind,
                   .tier = entity.cohort.tier,
                   .pin = world.lod.PinOf(kind, id),
                   .position = state.row.position(),
-                  .pending = IsFrozen(entity.cohort) ? 0 : world.time - state.updated_at};
+                  .pending = is_frozen ? 0 : world.time - state.updated_at};
   info.attributes.reserve(kind.initial.size());
   for (Slot slot = 0; slot < kind.initial.size(); ++slot)
     info.attributes.push_back(state.Value(slot));
   info.rules.reserve(kind.rules.size());
   for (const Rule& rule : kind.rules) {
-    info.rules.push_back(
-        {rule.target, WithoutNegativeZero(state.Rate(rule)), state.Remainder(rule)});
+    const double rate = is_frozen ? 0 : WithoutNegativeZero(state.Rate(rule));
+    info.rules.push_back({rule.target, rate, state.Remainder(rule)});
   }
   for (const auto& [effect, strength, ends_at] : draft.active_effects()) {
     info.effects.push_back({effect, strength});
     if (ends_at != kNever) info.effects.back().time_left = ends_at - state.updated_at;
   }
-  info.thresholds = Forecast(draft);
+  info.thresholds = Forecast(draft, is_frozen);
   return info;
 }
 

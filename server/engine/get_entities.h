@@ -16,7 +16,7 @@ namespace tickwell {
 
 struct RuleState {
   Slot target = 0;
-  double rate = 0;  // In force: with its modifiers, and 0 while it is suspended or resting.
+  double rate = 0;  // In force: with its modifiers, and 0 while suspended, resting or frozen.
   Micros remainder = 0;
 };
 

@@ -128,10 +128,12 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
     const bool reads_all = kind.lod || world.entities.CohortsOf(kind).front().hash.is_kept();
     return reads_all ? kind.AllColumns() : kind.ColumnsToRead(plan.writes.slots_to_clamp);
   });
+  EventFolder folder(world.event_limit);
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
     lookahead.Before(i);
     const EntityId id = targets.ids[i];
     if (id == kMissing) continue;
+    const std::size_t first_event = world.events.size();
     if (world.entities.Contains(id) && CatchUp(world, id, plan.writes)) {
       WriteEntity(world, id, plan, i, result);
     } else if (i < command.ids.size()) {
@@ -139,6 +141,7 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
     } else {
       result.skipped.keys.push_back(command.keys[i - command.ids.size()]);
     }
+    if (world.events.size() > first_event) folder.Fold(world.events, first_event);
   }
   result.events = ThresholdEventsIn(world.events);
   return result;

@@ -96,7 +96,11 @@ void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command
   const RowMaker maker(config.attributes, command, plan, first_id);
   std::vector<double> cells(kind.column_count);
   const Row row(cells.data(), 1);
-  for (std::size_t i = 0; i < command.count; ++i) {
+  const bool all_are_alike =
+      plan.ranges.empty() && std::ranges::all_of(command.attributes, [](const auto& column) {
+        return column.values.size() <= 1;
+      });
+  for (std::size_t i = 0; i < (all_are_alike ? 1 : command.count); ++i) {
     row.set_id(first_id + i);
     maker.Fill(row, 1);
     for (const Threshold& threshold : kind.thresholds) {

@@ -68,10 +68,12 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta,
 
   FrameStats stats;
   Recycle(world.events);
-  world.lod.Run(world.entities, world.viewers, frame, world.workers, world.events, stats);
+  FrameEvents events(world.events, world.event_limit);
+  world.lod.Run(world.entities, world.viewers, frame, world.workers, events, stats);
   if (on_finished) on_finished(Processor::kLod);
 
-  world.regeneration.Run(world.entities, frame, world.workers, world.events, stats);
+  world.regeneration.Run(world.entities, frame, world.workers, events, stats);
+  events.Finish();
   SettleEvents(world, 0);
   if (on_finished) on_finished(Processor::kRegeneration);
   return stats;

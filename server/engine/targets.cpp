@@ -40,6 +40,8 @@ Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityI
 }
 
 void PrepareToChange(World& world, const Targets& targets) {
+  if (auto& touched = world.touched)
+    touched->insert(touched->end(), targets.ids.begin(), targets.ids.end());
   if (!world.undo_log) return;
   UndoLog& undo = *world.undo_log;
   for (const EntityId id : targets.ids) {

@@ -31,7 +31,7 @@ struct Targets {
 Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityId> ids,
                             std::span<const std::string> keys, bool skip_missing);
 
-// Lets an open transaction remember the entities as they are.
+// Notes that the entities are touched, and lets an open transaction remember them as they are.
 void PrepareToChange(World& world, const Targets& targets);
 
 // Both, for a command that changes its targets.

@@ -37,7 +37,7 @@ Status CheckEntitiesFit(const World& world, const CompiledConfig& config) {
 class Migration {
  public:
   Migration(const World& old, World& world)
-      : old_(old), world_(world), reader_(old, /*projected=*/true) {
+      : old_(old), world_(world), reader_(old, /*projected=*/true), folder_(old.event_limit) {
     for (const EntityTemplate& old_kind : old.config.templates) {
       auto& migrator = migrators_.emplace_back();
       if (const EntityTemplate* kind = NamesakeOf(old_kind, world.config)) {
@@ -50,6 +50,7 @@ class Migration {
     world_.tick = old_.tick;
     world_.time = old_.time;
     world_.paused = old_.paused;
+    world_.event_limit = old_.event_limit;
     for (const auto& [name, viewer] : old_.viewers.by_name()) world_.viewers.Set(name, viewer);
     for (Cohort& cohort : world_.entities.cohorts()) cohort.updated_at = old_.time;
     world_.entities.set_next_id(old_.entities.next_id());
@@ -65,6 +66,7 @@ class Migration {
     SortEvents(events);
     record_.key = old_.entities.keys().Of(id);
     if (!present.is_despawned) Insert(entity, present, events);
+    folder_.Fold(events, 0);
     for (Event& event : events) {
       event.tick = old_.tick;
       event.key = record_.key;
@@ -99,6 +101,7 @@ class Migration {
   const World& old_;
   World& world_;
   EntityReader reader_;
+  EventFolder folder_;
   std::vector<std::optional<EntityMigrator>> migrators_;  // By old template.
   EntityRecord record_;
   Losses losses_;

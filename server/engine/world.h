@@ -8,6 +8,7 @@
 
 #include "engine/config/compiled_config.h"
 #include "engine/event.h"
+#include "engine/event_limit.h"
 #include "engine/lod/lod_processor.h"
 #include "engine/lod/viewers.h"
 #include "engine/regeneration/regeneration_processor.h"
@@ -46,6 +47,9 @@ struct World {
 
   // All that happened in the latest frame, Spawn, Despawn, Modify or UpdateConfig, in order.
   std::vector<Event> events;
+  std::size_t event_limit = kNoEventLimit;  // For each of those.
+  // While this is set, commands add the entities that they name. Whoever sets it empties it.
+  std::optional<std::vector<EntityId>> touched;
   // The config before the latest UpdateConfig, which that one's events point into.
   CompiledConfig previous_config;
   std::optional<UndoLog> undo_log;  // While a Transaction is open.

@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "reference/naive_hash.h"
+#include "reference/naive_lod.h"
 
 namespace tickwell::reference {
 namespace {
@@ -151,7 +152,7 @@ void Twins::CompareEntities(bool projected) const {
     RC_ASSERT(entity.rules.size() == expected.runs.size());
     for (std::size_t i = 0; i < entity.rules.size(); ++i) {
       RC_ASSERT(entity.rules[i].remainder == expected.runs[i].remainder);
-      RC_ASSERT(entity.rules[i].rate == expected.Rate(i));
+      RC_ASSERT(entity.rules[i].rate == (IsFrozen(expected) ? 0 : expected.Rate(i)));
     }
     CompareStates(entity, expected);
   }

@@ -34,6 +34,13 @@ WorldConfig LodConfigWith(std::vector<RuleConfig> rules) {
   return config;
 }
 
+WorldConfig SwingingConfig() {
+  WorldConfig config =
+      ConfigWith({{.target = "Pool", .constant_rate = 1, .tick_interval = Us(1s)}});
+  UnitOf(config).thresholds = {{"up", "Pool", Comparison{Relation::kAtLeast, 1}, {{"Pool", -1}}}};
+  return config;
+}
+
 Problems ProblemsOf(const WorldConfig& config) {
   Problems problems;
   Compile(config, problems);

@@ -32,6 +32,9 @@ inline WorldConfig PoolLodConfig() {
   return LodConfigWith({{.target = "Pool", .constant_rate = 1}});
 }
 
+// Pool goes from 0 to 1 and back for ever, so a threshold cuts it every second.
+WorldConfig SwingingConfig();
+
 // All that is wrong with a config, warnings included.
 Problems ProblemsOf(const WorldConfig& config);
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/buffers.h"
 #include "engine/lod/lod_settings.h"
 #include "engine/lod/octree.h"
 #include "engine/lod/pins.h"
@@ -41,6 +42,10 @@ class LodClassifier {
   void Pin(const PlacedEntity& entity, std::optional<Tier> tier);
 
   const Pins& pins() const { return pins_; }
+  // The memory that it keeps from frame to frame, beside its index.
+  std::size_t BufferBytes() const {
+    return BytesOfBuffers(unsettled_, candidates_, ids_, results_);
+  }
 
   // Lists, once each, the entities whose tier has changed. The caller must carry that out before
   // the next call, until which the result lasts. Adds to `classified` how many it looked at.

@@ -55,8 +55,21 @@ std::uint64_t LodProcessor::HashOfPins() const {
   return sum;
 }
 
+std::size_t LodProcessor::CountPins() const {
+  std::size_t count = 0;
+  for (const auto& classifier : classifiers_)
+    count += classifier ? classifier->pins().by_id().size() : 0;
+  return count;
+}
+
+std::size_t LodProcessor::BufferBytes() const {
+  std::size_t bytes = BytesOfBuffers(movements_, changed_ids_);
+  for (const auto& classifier : classifiers_) bytes += classifier ? classifier->BufferBytes() : 0;
+  return bytes;
+}
+
 void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
-                       const Workers& workers, std::vector<Event>& events, FrameStats& stats) {
+                       const Workers& workers, FrameEvents& events, FrameStats& stats) {
   viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
   for (auto& classifier : classifiers_) {
@@ -68,7 +81,8 @@ void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
     Lookahead lookahead(entities, changed_ids_, &EntityTemplate::AllColumns);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       lookahead.Before(i);
-      ChangeTier(entities, changes[i].id, changes[i].tier, frame, events);
+      ChangeTier(entities, changes[i].id, changes[i].tier, frame, events.list());
+      events.FoldIfLarge();
     }
     stats.tier_changes += changes.size();
   }

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 #include "engine/entity_template.h"
-#include "engine/event.h"
+#include "engine/event_limit.h"
 #include "engine/frame_stats.h"
 #include "engine/lod/lod_classifier.h"
 #include "engine/lod/schedule.h"
@@ -26,10 +26,12 @@ class LodProcessor {
   LodClassifier* ClassifierOf(const EntityTemplate& kind);
   std::optional<Tier> PinOf(const EntityTemplate& kind, EntityId id) const;
   std::uint64_t HashOfPins() const;
+  std::size_t CountPins() const;
+  std::size_t BufferBytes() const;
 
   // Appends, in no particular order, the tier changes and the events of their updates.
   void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame, const Workers& workers,
-           std::vector<Event>& events, FrameStats& stats);
+           FrameEvents& events, FrameStats& stats);
 
  private:
   std::vector<std::optional<LodClassifier>> classifiers_;  // By template.

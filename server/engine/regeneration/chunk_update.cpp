@@ -23,8 +23,16 @@ using RowsByThreshold = std::array<simd::RowSet, kMaxThresholds>;
 // the end of an effect and for its despawning.
 void MakeRoom(const DueChunk& due, std::size_t entities) {
   std::vector<Event>& events = due.events;
-  const std::size_t needed = events.size() + entities * (due.cohort.kind->thresholds.size() + 2);
+  const std::size_t needed = std::min(
+      due.most_events, events.size() + entities * (due.cohort.kind->thresholds.size() + 2));
   if (needed > events.capacity()) events.reserve(std::max(needed, 2 * events.capacity()));
+}
+
+// To be called between two entities.
+void PassOnIfFull(const DueChunk& due) {
+  if (due.events.size() <= due.most_events) return;
+  due.frame_events.Add(due.events);
+  due.events.clear();
 }
 
 // The cells that a wake is sure to read.
@@ -67,6 +75,7 @@ void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_r
     Advance(subject, due.now, due.events);
     Close(entity, subject, due.now);
     if (is_hashed) due.hash_change += HashOfEntity(entity, due.effects);
+    PassOnIfFull(due);
   }
 }
 
@@ -117,6 +126,7 @@ void UpdateChainedTile(const DueChunk& due, std::size_t first, bool has_stamps,
     ThresholdSet of_row;
     for (std::size_t i = 0; i < kind.thresholds.size(); ++i) of_row[i] = flipped[i].Contains(row);
     CheckChainedFlips(due, first + row, of_row);
+    PassOnIfFull(due);
   });
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/effects/effect_table.h"
-#include "engine/event.h"
+#include "engine/event_limit.h"
 #include "engine/storage/cohort.h"
 #include "engine/units.h"
 
@@ -16,7 +16,10 @@ struct DueChunk {
   Chunk& chunk;
   EffectTable& effects;
   Micros now;
+  // The thread's own. Past `most_events`, they move on to the frame's.
   std::vector<Event>& events;
+  std::size_t most_events;
+  FrameEvents& frame_events;
   HashSums& hash_change;  // For the cohort, which other threads share.
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t kWokenChunksInTask = 16;
 }  // namespace
 
 void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Workers& workers,
-                                std::vector<Event>& events, FrameStats& stats) {
+                                FrameEvents& events, FrameStats& stats) {
   task_count_ = 0;
   estimated_nanos_ = 0;
   due_cohorts_.clear();
@@ -30,10 +30,10 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
   }
 
   workers.Run(task_count_, estimated_nanos_,
-              [&](std::size_t i) { RunTask(tasks_[i], entities.effects(), frame.end); });
+              [&](std::size_t i) { RunTask(tasks_[i], entities.effects(), frame.end, events); });
 
   for (const Task& task : std::span(tasks_).first(task_count_)) {
-    events.insert(events.end(), task.events.begin(), task.events.end());
+    events.Add(task.events);
     task.cohort->hash.Add(task.hash_change, 2 * task.entities_woken, task.cohort->size);
     stats.entities_woken += task.entities_woken;
   }
@@ -42,6 +42,12 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
     cohort->updated_at = frame.end;
     cohort->hash.SetAllUpdatedAt(hash_of_time);
   }
+}
+
+std::size_t RegenerationProcessor::BufferBytes() const {
+  std::size_t bytes = 0;
+  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.events);
+  return bytes;
 }
 
 void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
@@ -61,12 +67,15 @@ void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   }
 }
 
-void RegenerationProcessor::RunTask(Task& task, EffectTable& effects, Micros now) {
+void RegenerationProcessor::RunTask(Task& task, EffectTable& effects, Micros now,
+                                    FrameEvents& events) const {
   Recycle(task.events);
   task.entities_woken = 0;
   task.hash_change = {};
+  const std::size_t most_events = events.limit() / (2 * task_count_);
   const auto due = [&](std::size_t i) {
-    return DueChunk{*task.cohort, *task.chunks[i], effects, now, task.events, task.hash_change};
+    return DueChunk{*task.cohort, *task.chunks[i], effects, now,
+                    task.events,  most_events,     events,  task.hash_change};
   };
   // One chunk ahead, so that its cells arrive during the work on this one.
   PrepareChunk(due(0), task.buffers[0]);

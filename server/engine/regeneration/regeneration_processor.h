@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/event.h"
+#include "engine/event_limit.h"
 #include "engine/frame_stats.h"
 #include "engine/lod/schedule.h"
 #include "engine/regeneration/chunk_update.h"
@@ -19,8 +19,11 @@ namespace tickwell {
 class RegenerationProcessor {
  public:
   // Appends the frame's events in no particular order.
-  void Run(EntityStore& entities, FrameSpan frame, const Workers& workers,
-           std::vector<Event>& events, FrameStats& stats);
+  void Run(EntityStore& entities, FrameSpan frame, const Workers& workers, FrameEvents& events,
+           FrameStats& stats);
+
+  // The memory that it keeps from frame to frame for events.
+  std::size_t BufferBytes() const;
 
  private:
   // The work on some chunks of one cohort. Tasks are kept from frame to frame for the sake of their
@@ -35,7 +38,7 @@ class RegenerationProcessor {
   };
 
   void AddTasks(Cohort& cohort, Micros now);
-  static void RunTask(Task& task, EffectTable& effects, Micros now);
+  void RunTask(Task& task, EffectTable& effects, Micros now, FrameEvents& events) const;
 
   std::vector<Task> tasks_;
   std::size_t task_count_ = 0;

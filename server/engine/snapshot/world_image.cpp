@@ -9,6 +9,8 @@ namespace tickwell {
 namespace {
 
 constexpr std::size_t kNanosToCopyAnEntity = 20;
+// For the keys, pins and effects that are given at once. The rows take at most one chunk beside it.
+constexpr std::size_t kSideTableBytesAtOnce = std::size_t{1} << 20;
 
 std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column) {
   return {&rows[column], &rows[column] + count};
@@ -61,17 +63,21 @@ WorldImage::WorldImage(World& world, ImageRoom room)
 
 std::optional<SavedEntities> WorldImage::TakeEntities() {
   if (blocks_taken_ == blocks_.size()) return std::nullopt;
-  if (blocks_taken_ == 0) {
+  if (blocks_taken_ == 0 && rows_taken_ == 0) {
     std::ranges::sort(keys_, {}, &std::pair<EntityId, Key>::first);
     std::ranges::sort(pins_, {}, &SavedPin::id);
     std::ranges::sort(effects_, {},
                       [](const SavedEffect& of) { return std::pair(of.id, of.effect); });
   }
-  const Block& block = blocks_[blocks_taken_++];
+  const Block& block = blocks_[blocks_taken_];
   SavedEntities saved{.entity_config = block.entity_config, .tier = block.tier};
-  SaveColumns(templates_[block.entity_config], {&cells_[block.first_cell], block.rows}, block.rows,
-              block.cohort_updated_at, saved);
-  AddFromSideTables(saved);
+  const ConstRow rows = ConstRow(&cells_[block.first_cell], block.rows) + rows_taken_;
+  std::size_t count = 0;
+  for (std::size_t bytes = 0; bytes < kSideTableBytesAtOnce && rows_taken_ + count < block.rows;)
+    bytes += AddFromSideTables((rows + count++).id(), saved);
+  SaveColumns(templates_[block.entity_config], rows, count, block.cohort_updated_at, saved);
+  rows_taken_ = (rows_taken_ + count) % block.rows;
+  if (rows_taken_ == 0) ++blocks_taken_;
   return saved;
 }
 
@@ -104,7 +110,9 @@ void WorldImage::CopySideTables(World& world) {
     for (const auto& [id, tier] : world.lod.ClassifierOf(kind)->pins().by_id())
       pins_.push_back({id, tier});
   }
-  effects_.reserve(world.entities.effects().by_id().size());
+  std::size_t effects = 0;
+  for (const auto& [id, active] : world.entities.effects().by_id()) effects += active.size();
+  effects_.reserve(effects);
   for (const auto& [id, active] : world.entities.effects().by_id()) {
     for (const auto& [effect, strength, ends_at] : active) {
       const auto index = static_cast<std::size_t>(effect - world.config.effects.data());
@@ -113,19 +121,18 @@ void WorldImage::CopySideTables(World& world) {
   }
 }
 
-void WorldImage::AddFromSideTables(SavedEntities& entities) {
-  for (const EntityId id : entities.ids) {
-    for (const auto& entry :
-         std::ranges::equal_range(keys_, id, {}, &std::pair<EntityId, Key>::first)) {
-      entities.keys.push_back({id, *entry.second});
-    }
-    for (const SavedPin& pin : std::ranges::equal_range(pins_, id, {}, &SavedPin::id)) {
-      entities.pins.push_back(pin);
-    }
-    for (const SavedEffect& effect : std::ranges::equal_range(effects_, id, {}, &SavedEffect::id)) {
-      entities.effects.push_back(effect);
-    }
+std::size_t WorldImage::AddFromSideTables(EntityId id, SavedEntities& entities) {
+  std::size_t bytes = 0;
+  for (const auto& entry :
+       std::ranges::equal_range(keys_, id, {}, &std::pair<EntityId, Key>::first)) {
+    entities.keys.push_back({id, *entry.second});
+    bytes += sizeof(SavedKey) + entry.second->size();
   }
+  const auto pins = std::ranges::equal_range(pins_, id, {}, &SavedPin::id);
+  entities.pins.insert(entities.pins.end(), pins.begin(), pins.end());
+  const auto effects = std::ranges::equal_range(effects_, id, {}, &SavedEffect::id);
+  entities.effects.insert(entities.effects.end(), effects.begin(), effects.end());
+  return bytes + pins.size() * sizeof(SavedPin) + effects.size() * sizeof(SavedEffect);
 }
 
 }  // namespace tickwell

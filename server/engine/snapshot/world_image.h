@@ -25,7 +25,7 @@ class WorldImage {
 
   const SavedHead& head() const { return head_; }
 
-  // Gives the entities a few thousand at a time. Nothing when all have been given.
+  // Gives the entities a few MiB at a time. Nothing when all have been given.
   std::optional<SavedEntities> TakeEntities();
 
  private:
@@ -39,13 +39,15 @@ class WorldImage {
 
   void CopyChunks(const World& world);
   void CopySideTables(World& world);
-  void AddFromSideTables(SavedEntities& entities);
+  // Returns how many bytes that added.
+  std::size_t AddFromSideTables(EntityId id, SavedEntities& entities);
 
   SavedHead head_;
   std::vector<EntityTemplate> templates_;
   ImageRoom cells_;
   std::vector<Block> blocks_;
   std::size_t blocks_taken_ = 0;
+  std::size_t rows_taken_ = 0;  // Of the next block.
 
   // Sorted by id when they are first needed.
   std::vector<std::pair<EntityId, Key>> keys_;

@@ -22,6 +22,7 @@ class Columns {
   static std::size_t RowsIn(std::size_t bytes, std::size_t column_count);
 
   std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
   std::size_t column_count() const { return column_count_; }
 
   Row operator[](std::size_t row) { return {cells_.get() + row, capacity_}; }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -22,16 +23,16 @@ struct Location {
   bool exists() const { return chunk != kNoChunk; }
 };
 
-// Finds an entity's row from its id. Ids are dense, so this is an array, in pages on shelves. Each
-// is freed when its last entity goes, so ids that have come and gone cost next to nothing.
+// Finds an entity's row from its id. Ids are mostly dense, so this is an array, in pages on
+// shelves. A page with few ids in use is a sorted list instead, and one with none is freed, so ids
+// that have come and gone cost next to nothing.
 class Directory {
  public:
   // The location does not exist if the entity doesn't.
   Location Find(EntityId id) const {
     const Page* page = PageOf(ToNumber(id));
-    return page != nullptr ? page->locations[ToNumber(id) % kPageIds] : Location();
+    return page != nullptr ? page->locations[ToNumber(id) % kPageIds] : FindInList(id);
   }
-
   void PrefetchLocation(EntityId id) const {
     if (const Page* page = PageOf(ToNumber(id))) Prefetch(page->locations[ToNumber(id) % kPageIds]);
   }
@@ -45,30 +46,55 @@ class Directory {
   void Set(EntityId id, Location location);
   void Erase(EntityId id);
 
+  // The memory that it takes.
+  std::size_t bytes() const { return bytes_ + shelves_.capacity() * sizeof(shelves_[0]); }
+
  private:
   static constexpr std::size_t kPageIds = 1024;
   static constexpr std::size_t kShelfPages = 1024;
   static constexpr std::size_t kShelfIds = kPageIds * kShelfPages;
+  // These are apart, so that a page does not change its form back and forth.
+  static constexpr std::size_t kMostInList = 128;
+  static constexpr std::size_t kLeastInPage = 64;
 
   struct Page {
     std::size_t used = 0;
     std::array<Location, kPageIds> locations;
   };
-
+  struct Entry {
+    EntityId id{};
+    Location location;
+  };
+  using List = std::vector<Entry>;  // Ascending.
+  // Each place has a page, a list or neither.
   struct Shelf {
-    std::size_t used = 0;
+    std::size_t used = 0;  // In ids.
     std::array<std::unique_ptr<Page>, kShelfPages> pages;
+    std::map<std::size_t, List> lists;
   };
 
+  static std::size_t PlaceOf(std::uint64_t id) { return id / kPageIds % kShelfPages; }
+  static std::size_t BytesOf(const List& list);
+
+  const Shelf* ShelfOf(std::uint64_t id) const {
+    return id / kShelfIds < shelves_.size() ? shelves_[id / kShelfIds].get() : nullptr;
+  }
+  const Page* PageOf(std::uint64_t id) const {
+    const Shelf* shelf = ShelfOf(id);
+    return shelf != nullptr ? shelf->pages[PlaceOf(id)].get() : nullptr;
+  }
+  // The first entry of the id's list that is not below it. Null if there is none.
+  const Entry* LowerBoundInList(EntityId id) const;
+  Location FindInList(EntityId id) const;
   std::optional<EntityId> SearchAfter(EntityId id) const;
 
-  const Page* PageOf(std::uint64_t id) const {
-    const std::size_t shelf = id / kShelfIds;
-    if (shelf >= shelves_.size() || !shelves_[shelf]) return nullptr;
-    return shelves_[shelf]->pages[id / kPageIds % kShelfPages].get();
-  }
+  void SetInList(Shelf& shelf, EntityId id, Location location);
+  void EraseFromList(Shelf& shelf, EntityId id);
+  void TurnIntoPage(Shelf& shelf, std::size_t place);
+  void TurnIntoList(Shelf& shelf, EntityId any_id);
 
   std::vector<std::unique_ptr<Shelf>> shelves_;
+  std::size_t bytes_ = 0;  // Of the shelves and what is on them.
 };
 
 }  // namespace tickwell

@@ -38,6 +38,7 @@ class EntityStore {
     return SliceFor(kind, cohorts());
   }
 
+  std::size_t directory_bytes() const { return directory_.bytes(); }
   bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
   void PrefetchLocation(EntityId id) const { directory_.PrefetchLocation(id); }
   std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }

@@ -8,6 +8,7 @@ void Keys::Add(EntityId id, const Key& key) {
   keys_.emplace(id, key);
   ids_.emplace(*key, id);
   hash_ += HashOfKey(id, *key);
+  text_bytes_ += key->size();
 }
 
 void Keys::Remove(EntityId id) {
@@ -16,6 +17,7 @@ void Keys::Remove(EntityId id) {
   ids_.erase(*key);
   keys_.erase(id);
   hash_ -= HashOfKey(id, *key);
+  text_bytes_ -= key->size();
 }
 
 }  // namespace tickwell

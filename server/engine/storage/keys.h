@@ -30,6 +30,7 @@ class Keys {
 
   const std::unordered_map<EntityId, Key>& by_id() const { return keys_; }
   std::uint64_t hash() const { return hash_; }
+  std::size_t text_bytes() const { return text_bytes_; }
 
   // Neither may be in use.
   void Add(EntityId id, const Key& key);
@@ -39,6 +40,7 @@ class Keys {
   std::unordered_map<EntityId, Key> keys_;
   std::unordered_map<std::string_view, EntityId> ids_;  // The text belongs to `keys_`.
   std::uint64_t hash_ = 0;
+  std::size_t text_bytes_ = 0;
 };
 
 }  // namespace tickwell
