@@ -8,10 +8,10 @@ RUN ./dev package
 
 FROM ${BASE}
 COPY --from=build /src/build/packages/tickwell_*.deb /tmp/
-RUN apt-get update \
+RUN useradd --uid 7420 --user-group --no-create-home --home-dir /var/lib/tickwell tickwell \
+    && apt-get update \
     && apt-get install --yes --no-install-recommends /tmp/tickwell_*.deb curl \
     && rm -rf /tmp/tickwell_*.deb /var/lib/apt/lists/* /var/cache/apt/* \
-    && useradd --uid 7420 --user-group --no-create-home --home-dir /var/lib/tickwell tickwell \
     && install --directory --owner tickwell --group tickwell /var/lib/tickwell /run/tickwell-metrics
 COPY docker/tickwell-start docker/tickwell-health /usr/local/bin/
 

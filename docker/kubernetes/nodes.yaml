@@ -20,6 +20,7 @@ spec:
         runAsNonRoot: true
         runAsUser: 7420
         runAsGroup: 7420
+        # For the tokens. Most shared volumes ignore it, hence the init container.
         fsGroup: 7420
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
@@ -29,6 +30,19 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {app.kubernetes.io/name: tickwell}
+      initContainers:
+        - name: own-volume
+          image: tickwell
+          # A volume that squashes root refuses this, and must be given to 7420 where it is served.
+          command: [sh, -c, 'test "$(stat -c %u /worlds)" = 7420 || chown 7420:7420 /worlds || true']
+          securityContext:
+            runAsNonRoot: false
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL], add: [CHOWN]}
+          volumeMounts:
+            - {name: worlds, mountPath: /worlds}
       containers:
         - name: tickwell
           image: tickwell
@@ -38,7 +52,8 @@ spec:
             - name: POD_IP
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
-            - {name: TICKWELL_ADVERTISE, value: "$(POD_IP):7420"}
+            # The brackets are for IPv6, and do an IPv4 address no harm.
+            - {name: TICKWELL_ADVERTISE, value: "[$(POD_IP)]:7420"}
             - {name: TICKWELL_TOKENS, value: /etc/tickwell/tokens}
             - name: TICKWELL_THREADS
               valueFrom:
