@@ -72,21 +72,27 @@ tickwell_test(engine_tests SOURCES
 )
 
 # Apart, since it replaces `new`, which the sanitizers want for themselves.
-tickwell_test(frame_cost_tests SOURCES
+tickwell_test(allocation_tests LIBRARIES tickwell::host SOURCES
   engine/regeneration/frame_cost_test.cpp
+  host/memory_test.cpp
   support/allocation_counter.cpp
 )
 
-tickwell_test(server_tests LIBRARIES tickwell::api tickwell::worldfile SOURCES
-  ../server/program/memory_of_machine.cpp
+tickwell_test(server_tests LIBRARIES tickwell::web tickwell::worldfile SOURCES
+  ../server/program/machine.cpp
   api/keyring_test.cpp
+  api/listen_address_test.cpp
   host/apply_test.cpp
+  host/change_index_test.cpp
   host/host_test.cpp
+  host/kept_events_test.cpp
   host/limits_test.cpp
   host/real_time_test.cpp
+  host/strand_test.cpp
   host/survey_test.cpp
   host/watch_test.cpp
-  program/memory_of_machine_test.cpp
+  program/machine_test.cpp
+  web/site_test.cpp
   wire/replies_test.cpp
   wire/values_test.cpp
   worldfile/scalars_test.cpp
@@ -95,8 +101,11 @@ tickwell_test(server_tests LIBRARIES tickwell::api tickwell::worldfile SOURCES
 
 tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   host/copies_test.cpp
+  host/downtime_test.cpp
   host/fault_simulator.cpp
   host/fault_test.cpp
+  host/passing_faults_test.cpp
+  host/snapshot_test.cpp
   host/storage_test.cpp
   host/threads_test.cpp
   journal/fake_file_system.cpp
@@ -111,15 +120,18 @@ find_package(gRPC CONFIG REQUIRED)
 set(standard_protos grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
 generate_cpp(standard_stubs grpc "${GRPC_PROTO_ROOT}" ${standard_protos})
 tickwell_test(end_to_end_tests
-  LIBRARIES tickwell::client tickwell::reflection tickwell_service_descriptors gRPC::grpc++ SOURCES
+  LIBRARIES tickwell::client tickwell::stubs tickwell::reflection tickwell_service_descriptors gRPC::grpc++ SOURCES
   end_to_end/command_line_test.cpp
   end_to_end/durability_test.cpp
   end_to_end/flaky_proxy.cpp
   end_to_end/http_test.cpp
+  end_to_end/long_soak_test.cpp
   end_to_end/operations_test.cpp
+  end_to_end/pressure_test.cpp
   end_to_end/process.cpp
   end_to_end/recipes_test.cpp
   end_to_end/replay_test.cpp
+  end_to_end/retry_test.cpp
   end_to_end/security_test.cpp
   end_to_end/server_test.cpp
   end_to_end/soak_test.cpp
@@ -136,6 +148,7 @@ set_target_properties(unfenced-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMA
 tickwell_test(cluster_tests LIBRARIES tickwell::client tickwell::cluster SOURCES
   cluster/cluster_test.cpp
   cluster/failure_test.cpp
+  cluster/placement_test.cpp
   cluster/test_cluster.cpp
   cluster/traffic.cpp
   cluster/volume_test.cpp

@@ -32,14 +32,17 @@ Status Apply(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Apply(request));
   google::protobuf::RepeatedPtrField<v1::Event> events;
   std::uint64_t event_count = 0;
+  std::uint64_t out_of_cuts = 0;
   std::string first_ids;
   for (const v1::CommandResult& result : reply.results()) {
     events.MergeFrom(result.modify().events());
     events.MergeFrom(result.step().events());
     event_count += result.modify().event_count() + result.step().event_count();
+    out_of_cuts += result.modify().updates_out_of_cuts() + result.step().updates_out_of_cuts();
     if (result.has_spawn())
       first_ids += fmt::format("; spawned from id {}", result.spawn().first_id());
   }
+  WarnIfOutOfCuts(out_of_cuts);
   const std::string commands =
       CountOf(static_cast<std::uint64_t>(reply.results_size()), "command", "commands");
   PrintEvents(context.arguments.format, reply,

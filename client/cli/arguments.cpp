@@ -218,6 +218,8 @@ void AddWatchCommand(CLI::App& app, Arguments& arguments) {
           "Only these kinds of entity");
   AddOption(watch, "--from", "CURSOR", arguments.cursor,
             "A cursor from --json, or `oldest` (default now)");
+  watch.add_flag("--allow-gaps", arguments.allows_gaps,
+                 "Go on past events that were not kept, and say how many");
   watch.add_flag("--state", arguments.with_state,
                  "Show the entities' values too, whenever they change");
   AddOption(watch, "--limit", "N", arguments.count, "Stop after this many rows");

@@ -62,6 +62,7 @@ struct Arguments {
   std::vector<std::string> thresholds;
   std::string cursor;
   bool with_state = false;
+  bool allows_gaps = false;
 
   bool dry_run = false;
   bool accept_loss = false;

@@ -159,9 +159,11 @@ Status Despawn(const Context& context) {
 Status Modify(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.set.empty() && arguments.add.empty() && arguments.effects.empty() &&
-      arguments.removed_effects.empty()) {
+      arguments.removed_effects.empty() && arguments.where.empty() &&
+      arguments.attributes.empty()) {
     return InvalidArgument(
-        "there is nothing to write; give --set, --add, --effect or --remove-effect");
+        "there is nothing to write or check; give --set, --add, --effect, --remove-effect or "
+        "--require");
   }
   TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::ModifyRequest>());
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--set", arguments.set, *request.mutable_set()));
@@ -174,6 +176,7 @@ Status Modify(const Context& context) {
                                            arguments.attributes.end());
 
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Modify(request));
+  WarnIfOutOfCuts(reply.updates_out_of_cuts());
   const std::string headline = "modified " + EntitiesFound(request, reply);
   // CSV holds one table: the values if they were asked for, and else the events.
   const bool shows_values = !reply.columns().empty() && arguments.format != Format::kJson;

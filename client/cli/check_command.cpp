@@ -54,8 +54,7 @@ Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, b
 void CheckRequestFile(journal::DataDirectory& directory, bool repairs,
                       std::vector<Finding>& findings) {
   calls::RequestMemory memory;
-  const Status loaded =
-      journal::RequestFile(directory.files(), directory.RequestsPath()).Load(memory);
+  const Status loaded = journal::RequestFile(directory).Load(memory);
   if (loaded.ok()) return;
   Finding& finding = findings.emplace_back(Finding{"(request ids)", kDamaged, loaded.message()});
   if (!repairs) return;

@@ -9,11 +9,12 @@ namespace tickwell::cli {
 
 Status ListNodes(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.ListNodes({}));
-  Table table{{"node", "state", "count", "worlds"}};
+  Table table{{"node", "state", "count", "worlds", "memory_bytes", "memory_limit_bytes"}};
   for (const v1::Node& node : reply.nodes()) {
     table.rows.push_back({node.address(), node.is_leaving() ? "leaving" : "serving",
                           static_cast<std::uint64_t>(node.worlds_size()),
-                          fmt::format("{}", fmt::join(node.worlds(), " "))});
+                          fmt::format("{}", fmt::join(node.worlds(), " ")), node.memory_bytes(),
+                          node.memory_limit_bytes()});
   }
   Print(context.arguments.format, reply, "", table);
   return {};

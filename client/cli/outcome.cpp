@@ -1,20 +1,20 @@
 #include "cli/outcome.h"
 
-#include <algorithm>
 #include <optional>
-#include <span>
 
 #include "engine/summarize.h"
 
 namespace tickwell::cli {
 
 void Outcome::CountEvents(const calls::EventLog& log) {
-  for (position_ = std::max(position_, log.begin()); position_ < log.end();) {
-    const std::span<const Event> events = *log.Read(position_);
-    position_ += events.size();
-    for (const Event& event : events) {
-      if (event.type == EventType::kThreshold && event.entered)
-        ++measures_[{event.kind->name, "times " + event.threshold->name}];
+  calls::EventLog::Reader reader(log, std::exchange(position_, log.end()), {.tier_changes = false});
+  while (const calls::LoggedEvent* logged = reader.Next()) {
+    const Event& event = logged->event;
+    if (event.type != EventType::kThreshold) continue;
+    if (IsFolded(event)) {
+      measures_[{event.kind->name, "flips too many to name"}] += event.count;
+    } else if (event.entered) {
+      ++measures_[{event.kind->name, "times " + event.threshold->name}];
     }
   }
 }

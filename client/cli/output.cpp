@@ -11,6 +11,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "engine/limits.h"
 #include "engine/names.h"
 #include "wire/values.h"
 #include "worldfile/encoding.h"
@@ -163,6 +164,14 @@ std::string NameOf(v1::Lod lod) {
 std::string NameOf(v1::Clock clock) {
   const auto* value = v1::Clock_descriptor()->FindValueByNumber(clock);
   return value != nullptr ? worldfile::ShortName(*value) : std::to_string(clock);
+}
+
+void WarnIfOutOfCuts(std::uint64_t updates) {
+  if (updates == 0) return;
+  std::cerr << fmt::format(
+      "warning: {} reached the limit of {} cuts by thresholds, so the result is not exact; use "
+      "more frames with a shorter delta\n",
+      CountOf(updates, "update", "updates"), kMaxCuts);
 }
 
 }  // namespace tickwell::cli

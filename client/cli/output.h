@@ -55,4 +55,7 @@ std::string Moment(const v1::ResponseHeader& header);
 std::string NameOf(v1::Lod lod);
 std::string NameOf(v1::Clock clock);
 
+// On standard error, so that it shows in every format.
+void WarnIfOutOfCuts(std::uint64_t updates);
+
 }  // namespace tickwell::cli

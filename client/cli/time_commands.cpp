@@ -21,6 +21,7 @@ Status Step(const Context& context) {
                               ForOption("--delta", worldfile::ParseDuration(arguments.delta)));
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Step(request));
+  WarnIfOutOfCuts(reply.updates_out_of_cuts());
   if (arguments.hash && arguments.format == Format::kCsv) {
     Print(arguments.format, reply, "", HashTable(reply.header(), reply.hash()));
     return {};

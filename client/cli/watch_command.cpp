@@ -41,6 +41,7 @@ Result<v1::WatchRequest> MakeWatchRequest(const Context& context) {
                                         arguments.entity_configs.end());
   request.set_cursor(arguments.cursor);
   request.set_with_state(arguments.with_state);
+  request.set_allow_gaps(arguments.allows_gaps);
   return request;
 }
 
@@ -110,6 +111,8 @@ Status Watch(const Context& context) {
   }
   bool is_first = true;
   return context.client.Watch(request, [&](const v1::WatchResponse& message) {
+    if (message.missed_events() > 0)
+      std::cerr << fmt::format("warning: up to {} events were not kept\n", message.missed_events());
     Table table = Tabulate(message);
     table.rows.resize(std::min(table.rows.size(), rows_left));
     rows_left -= table.rows.size();

@@ -15,6 +15,23 @@ std::optional<std::string> TextField(const Message& request, const char* name) {
   return request.GetReflection()->GetString(request, field);
 }
 
+// Clear would keep the memory.
+void Free(Message& message) {
+  const std::unique_ptr<Message> empty(message.New());
+  message.GetReflection()->Swap(&message, empty.get());
+}
+
+// Only a list of empty entries takes so much more room than it did on the wire.
+Status CheckDensity(RequestSize size) {
+  constexpr std::size_t kAlwaysAllowed = std::size_t{16} << 20;
+  constexpr std::size_t kMostGrowth = 52;
+  if (size.parsed <= kAlwaysAllowed + kMostGrowth * size.sent) return {};
+  return ResourceExhausted(
+      "request: its {} bytes would take {} in memory, past the limit of {} times as many; leave "
+      "out its empty entries",
+      size.sent, size.parsed, kMostGrowth);
+}
+
 }  // namespace
 
 Call::Call(Gate& gate, const Method& method, Caller caller)
@@ -23,7 +40,10 @@ Call::Call(Gate& gate, const Method& method, Caller caller)
                 .caller = std::move(caller),
                 .request = std::unique_ptr<Message>(method.request->New()),
                 .response = std::unique_ptr<Message>(method.response->New())},
-      request_bytes_(gate.setup().request_bytes, &calls::Limits::queued_size) {}
+      request_bytes_(gate.setup().request_bytes, &calls::Limits::queued_size),
+      account_(gate.replies().AccountOf(envelope_.caller.client)) {
+  envelope_.check_client = [this] { return gate_.replies().CheckClient(account_); };
+}
 
 void Call::Begin(const Then& then) {
   Status outcome = Authorize();
@@ -58,6 +78,12 @@ void Call::Cancel() {
   if (exchange_) exchange_->Cancel();
 }
 
+std::shared_ptr<void> Call::ReplaceResponse(std::size_t bytes) {
+  Free(*envelope_.response);
+  if (has_ended_ && envelope_.method.shape == Shape::kUnary) Free(*envelope_.request);
+  return gate_.replies().Hold(account_, bytes);
+}
+
 Status Call::Authorize() {
   TICKWELL_ASSIGN_OR_RETURN(envelope_.rights,
                             gate_.setup().keyring.RightsOf(envelope_.caller.authorization));
@@ -73,6 +99,7 @@ Status Call::TakeRequest(RequestSize size, const Parse& parse) {
         "request: its {} bytes are past the limit of {} (--max-request-size); split the call",
         size.sent, limits.request_size);
   }
+  TICKWELL_RETURN_IF_ERROR(CheckDensity(size));
   request_bytes_.Set(0);
   TICKWELL_RETURN_IF_ERROR(request_bytes_.Grow(size.parsed, limits, "request"));
   return parse(*envelope_.request);
@@ -102,7 +129,19 @@ void Call::Advance(const Then& then) {
   std::shared_ptr(exchange_)->Advance([this, then](const Result<Next>& next) { Tell(next, then); });
 }
 
+// A change has been made by now, so its reply has to go out.
+Status Call::CheckRoomForReply() const {
+  constexpr std::size_t kSmallReplyBytes = 16 << 10;
+  if (envelope_.method.role != Role::kRead) return {};
+  Status room = gate_.replies().CheckClient(account_);
+  if (room.ok()) room = gate_.replies().CheckServer();
+  return room.ok() || envelope_.response->ByteSizeLong() <= kSmallReplyBytes ? Status() : room;
+}
+
 void Call::Tell(Result<Next> next, const Then& then) {
+  if (next.ok() && (*next == Next::kWrite || *next == Next::kWriteLast)) {
+    if (Status room = CheckRoomForReply(); !room.ok()) next = std::move(room);
+  }
   // A stream must not outlast its token.
   if (next.ok() && *next == Next::kWrite) {
     if (Status allowed = Authorize(); !allowed.ok()) next = std::move(allowed);

@@ -40,18 +40,23 @@ class Call {
   void End(StatusCode code);
 
   const Message& response() const { return *envelope_.response; }
+  // For a carrier that has turned the response into this many bytes. It frees the message, and the
+  // bytes count for as long as the result lives.
+  std::shared_ptr<void> ReplaceResponse(std::size_t bytes);
 
  private:
   Status Authorize();
   Status TakeRequest(RequestSize size, const Parse& parse);
   Status OpenExchange();
   void Advance(const Then& then);
+  Status CheckRoomForReply() const;
   void Tell(Result<Next> next, const Then& then);
 
   Gate& gate_;
   Envelope envelope_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   calls::Share request_bytes_;
+  ReplyBudget::Account account_;
   bool has_entered_ = false;
   bool has_ended_ = false;
 

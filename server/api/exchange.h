@@ -29,10 +29,12 @@ using Then = std::function<void(const Result<Next>&)>;
 struct Caller {
   std::string authorization;
   std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
-  int hops = 0;  // How many nodes of a cluster have passed it on.
+  int hops = 0;        // How many nodes of a cluster have passed it on.
+  std::string client;  // The connection that it first came by.
 };
 
 inline constexpr const char* kHopsHeader = "tickwell-hops";
+inline constexpr const char* kClientHeader = "tickwell-client";
 
 // One call's messages, and what is known about it.
 struct Envelope {
@@ -42,6 +44,8 @@ struct Envelope {
   std::unique_ptr<Message> request;
   std::unique_ptr<Message> response;
   std::string world;  // That of the first request. Empty if the method is about none.
+  // Whether the caller may have more work done, which may have changed while the call waited.
+  std::function<Status()> check_client = [] { return Status(); };
   bool has_no_more_requests = false;
   std::atomic<bool> is_cancelled = false;
 };

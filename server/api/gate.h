@@ -15,6 +15,7 @@
 #include "api/exchange.h"
 #include "api/keyring.h"
 #include "api/methods.h"
+#include "api/reply_budget.h"
 #include "calls/limits.h"
 #include "calls/share.h"
 #include "engine/status.h"
@@ -29,6 +30,7 @@ class Gate {
   struct Setup {
     const Keyring& keyring;
     calls::Limits limits;
+    std::shared_ptr<calls::Tally> memory;
     Router router;
     CallListener on_call_ended;
     std::shared_ptr<calls::Tally> request_bytes = std::make_shared<calls::Tally>();
@@ -37,6 +39,7 @@ class Gate {
   explicit Gate(Setup setup) : setup_(std::move(setup)) {}
 
   const Setup& setup() const { return setup_; }
+  ReplyBudget& replies() { return replies_; }
 
   // It starts closed.
   void Open() { phase_ = Phase::kOpen; }
@@ -54,6 +57,7 @@ class Gate {
   enum class Phase : std::uint8_t { kStarting, kOpen, kClosed };
 
   const Setup setup_;
+  ReplyBudget replies_{setup_.limits, setup_.memory};
   std::atomic<Phase> phase_ = Phase::kStarting;
   std::mutex mutex_;
   std::condition_variable left_;

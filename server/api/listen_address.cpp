@@ -45,6 +45,8 @@ Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& tex
       colon != std::string::npos && colon > 0 &&
       text.find_first_of(" \t\r\n/") == std::string::npos) {
     ListenAddress address{.host = text.substr(0, colon)};
+    address.host = address.BareHost();
+    if (address.host.find(':') != std::string::npos) address.host = "[" + address.host + "]";
     const char* const last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data() + colon + 1, last, address.port);
     if (error == std::errc() && end == last) return address;

@@ -9,7 +9,7 @@
 namespace tickwell::api {
 
 struct ListenAddress {
-  std::string host;  // A name or a number. An IPv6 address keeps its brackets.
+  std::string host;  // A name or a number. An IPv6 address is in brackets.
   std::uint16_t port = 0;
   bool is_loopback = false;
 
@@ -19,10 +19,11 @@ struct ListenAddress {
   }
 };
 
+// Brackets are optional around any host, so that one template serves for IPv4 and IPv6.
 Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& text);
 
-// Parses HOST:PORT and checks that it can be listened on. gRPC would not say why it can't, and is
-// content if only one of a name's addresses is free.
+// Parses HOST:PORT and checks that it can be listened on. So a mistake shows before the worlds are
+// opened, even if only one of a name's addresses is taken.
 Result<ListenAddress> ClaimableAddress(std::string_view flag, const std::string& text);
 
 }  // namespace tickwell::api

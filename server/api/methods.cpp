@@ -35,7 +35,11 @@ host::IsAbandoned HasLeft(const Envelope& envelope) {
 
 Opened Submit(host::Host& host, Envelope& envelope, calls::Job job) {
   return AnswerOnce([&host, &envelope, job = std::move(job)](const host::Done& done) {
-    host.Submit(envelope.world, job, done, HasLeft(envelope));
+    const auto checked = [&envelope, job](calls::WorldState& state) {
+      TICKWELL_RETURN_IF_ERROR(envelope.check_client());
+      return job(state);
+    };
+    host.Submit(envelope.world, checked, done, HasLeft(envelope));
   });
 }
 

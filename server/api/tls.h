@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "api/reloadable.h"
 #include "engine/status.h"
 
 namespace boost::asio::ssl {
@@ -26,6 +27,9 @@ struct Tls {
   // For HTTP. It checks a client's certificate, but lets one in that has none, for health checks.
   std::shared_ptr<boost::asio::ssl::context> context;
 };
+
+// Null without TLS. New connections take its present value.
+using SharedTls = std::shared_ptr<Reloadable<Tls>>;
 
 // Nothing if no file is named. It says what is wrong with them, which gRPC would not.
 Result<std::optional<Tls>> LoadTls(const TlsFiles& files);

@@ -5,6 +5,8 @@ tickwell_library(calls
   allowance.cpp
   apply.cpp
   event_log.cpp
+  event_queue.cpp
+  footprint.cpp
   frame_meter.cpp
   frames.cpp
   get_world.cpp

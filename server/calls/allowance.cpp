@@ -7,29 +7,17 @@
 #include <utility>
 #include <vector>
 
+#include "calls/footprint.h"
 #include "calls/world_state.h"
 #include "engine/config/compile.h"
-#include "engine/spawn_plan.h"
 #include "wire/config.h"
 
 namespace tickwell::calls {
 namespace {
 
-// Of a key, a viewer or a remembered request, with its table's overhead.
-constexpr std::uint64_t kBytesOfTableEntry = 256;
-
 template <typename Items>
 std::uint64_t CountOf(const Items& items) {
   return static_cast<std::uint64_t>(items.size());
-}
-
-// An entity config that is not there costs nothing, as the engine will refuse it.
-std::uint64_t BytesOfRows(const CompiledConfig& config, const std::string& name,
-                          std::size_t count) {
-  const auto kind = std::ranges::find(config.templates, name, &EntityTemplate::name);
-  Population population;
-  if (kind != config.templates.end()) population.Count(*kind, count);
-  return population.bytes;
 }
 
 template <typename Batch>
@@ -39,37 +27,22 @@ std::uint32_t SizeOfBatch(const Batch& batch) {
 
 template <typename Batch>
 std::uint64_t BytesOfBatch(const CompiledConfig& config, const Batch& batch) {
-  return BytesOfRows(config, batch.entity_config(), SizeOfBatch(batch)) +
-         CountOf(batch.keys()) * kBytesOfTableEntry;
-}
-
-// For an entity that has any. It might have them all.
-std::uint64_t BytesOfEffects(const CompiledConfig& config) {
-  return kBytesOfTableEntry + config.effects.size() * sizeof(ActiveEffect);
-}
-
-std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
-  std::uint64_t bytes = 64 << 10;
-  for (const EntityTemplate& kind : config.templates) {
-    bytes += (kind.lod ? 8 << 10 : 2 << 10) + kind.initial.size() * 16 +
-             kind.thresholds.size() * kBytesOfTableEntry;
-  }
+  std::uint64_t bytes = BytesOfRows(config, batch.entity_config(), SizeOfBatch(batch));
+  for (const std::string& key : batch.keys()) bytes += kBytesOfTableEntry + key.size();
   return bytes;
 }
 
-std::uint64_t BytesOfEntities(const World& world) {
-  const EntityStore& entities = world.entities;
-  Population population;
-  for (const Cohort& cohort : entities.cohorts()) population.Count(*cohort.kind, cohort.size);
-  const std::size_t entries = entities.keys().by_id().size() + world.viewers.by_name().size();
-  return population.bytes + entries * kBytesOfTableEntry +
-         entities.effects().by_id().size() * BytesOfEffects(world.config);
+// The world keeps the message, and its compiled form. While that is made, it has the engine's form
+// of the message too.
+std::uint64_t BytesOfConfig(const v1::WorldConfig& config) { return 2 * config.SpaceUsedLong(); }
+std::uint64_t BytesToCompile(const v1::WorldConfig& config) {
+  return BytesOfConfig(config) + CountOf(config.entities()) * sizeof(SpawnCommand);
 }
 
 // The engine will refuse one that does not compile.
 std::optional<CompiledConfig> CompileQuietly(const v1::WorldConfig& config) {
   Problems problems;
-  return Compile(wire::ToConfig(config, problems), problems);
+  return Compile(wire::ToConfigWithoutStart(config, problems), problems);
 }
 
 }  // namespace
@@ -92,6 +65,14 @@ Status Allowance::Admit(const World& world, const v1::ModifyRequest& request) {
   return memory_.Grow(copies_ * entities * BytesOfEffects(world.config), limits_, "apply_effects");
 }
 
+Status Allowance::Admit(const World& world, const v1::PinLodRequest& request) {
+  TICKWELL_RETURN_IF_ERROR(CheckIds(request));
+  if (request.lod() == v1::LOD_UNSPECIFIED) return {};
+  const std::uint64_t pins = std::min(CountOf(request.ids()) + CountOf(request.keys()),
+                                      CountOf(world.entities) - world.lod.CountPins());
+  return memory_.Grow(copies_ * pins * kBytesOfPin, limits_, "ids");
+}
+
 Status Allowance::Admit(const World& world, const v1::UpdateViewersRequest& request) {
   TICKWELL_RETURN_IF_ERROR(CheckNames(request));
   const auto& present = world.viewers.by_name();
@@ -107,7 +88,7 @@ Status Allowance::Admit(const World& world, const v1::UpdateViewersRequest& requ
   if (added.size() <= removed.size()) return {};
   const std::uint64_t more = added.size() - removed.size();
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::viewers, present.size() + more, "set"));
-  return memory_.Grow(copies_ * more * kBytesOfTableEntry, limits_, "set");
+  return memory_.Grow(copies_ * more * kBytesOfViewer, limits_, "set");
 }
 
 Status Allowance::Admit(const World& /*world*/, const v1::StepRequest& request) const {
@@ -123,24 +104,28 @@ Status Allowance::Admit(const World& world, const v1::UpdateConfigRequest& reque
   for (const Cohort& cohort : world.entities.cohorts()) {
     if (cohort.size > 0) after += BytesOfRows(*config, cohort.kind->name, cohort.size);
   }
+  after += BytesOfTables(world, *config);
   const std::uint64_t before = BytesOfEntities(world);
-  return RaiseMemoryTo(BytesOfEmptyWorld(*config) + std::max(before + after, copies_ * after),
-                       "config");
+  const std::uint64_t at_peak = std::max(before + after, copies_ * after);
+  return memory_.Grow(BytesOfEmptyWorld(*config) + BytesToCompile(request.config()) + at_peak -
+                          std::min(at_peak, copies_ * before),
+                      limits_, "config");
 }
 
 Status Allowance::AdmitNewWorld(const v1::WorldConfig& config) {
   TICKWELL_RETURN_IF_ERROR(CheckConfig(config));
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::viewers, CountOf(config.viewers()), "viewers"));
   const std::optional<CompiledConfig> compiled = CompileQuietly(config);
-  if (!compiled) return {};
+  if (!compiled) return RaiseMemoryTo(BytesToCompile(config), "config");
   std::uint64_t entities = 0;
-  std::uint64_t bytes = CountOf(config.viewers()) * kBytesOfTableEntry;
+  std::uint64_t bytes = CountOf(config.viewers()) * kBytesOfViewer;
   for (const v1::EntityBatch& batch : config.entities()) {
     entities += SizeOfBatch(batch);
     bytes += BytesOfBatch(*compiled, batch);
   }
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::entities, entities, "entities"));
-  return RaiseMemoryTo(BytesOfEmptyWorld(*compiled) + copies_ * bytes, "config");
+  return RaiseMemoryTo(BytesOfEmptyWorld(*compiled) + BytesToCompile(config) + copies_ * bytes,
+                       "config");
 }
 
 Status Allowance::AdmitCopy(const World& world) {
@@ -153,13 +138,17 @@ Status Allowance::AdmitCopy(const World& world) {
            {&Limits::entities, world.entities.size()}}) {
     TICKWELL_RETURN_IF_ERROR(limits_.Check(limit, amount, "world"));
   }
-  return RaiseMemoryTo(BytesOfEmptyWorld(config) + copies_ * BytesOfEntities(world), "world");
+  return RaiseMemoryTo(
+      BytesOfEmptyWorld(config) + BytesOfSlack(world) + copies_ * BytesOfEntities(world), "world");
 }
 
 void Allowance::Settle(const WorldState& state) {
-  memory_.Set(BytesOfEmptyWorld(state.world.config) + copies_ * BytesOfEntities(state.world) +
-              (state.log.end() - state.log.begin()) * sizeof(Event) +
-              state.requests.entries().size() * kBytesOfTableEntry + state.requests.reply_bytes());
+  if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
+    config_bytes_ = BytesOfConfig(state.config);
+  const std::uint64_t saved =
+      BytesOfEntities(state.world) + state.log.bytes() + state.requests.bytes();
+  memory_.Set(BytesOfEmptyWorld(state.world.config) + config_bytes_ + BytesOfSlack(state.world) +
+              copies_ * saved);
 }
 
 Status Allowance::CheckConfig(const v1::WorldConfig& config) const {

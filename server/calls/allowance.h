@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "calls/limits.h"
@@ -26,6 +27,7 @@ class Allowance {
   // Each refuses what is past a limit, or else sets aside the memory that it will take.
   Status Admit(const World& world, const v1::SpawnRequest& request);
   Status Admit(const World& world, const v1::ModifyRequest& request);
+  Status Admit(const World& world, const v1::PinLodRequest& request);
   Status Admit(const World& world, const v1::UpdateViewersRequest& request);
   Status Admit(const World& world, const v1::StepRequest& request) const;
   Status Admit(const World& world, const v1::UpdateConfigRequest& request);
@@ -41,6 +43,7 @@ class Allowance {
 
   // Replaces what was set aside with what the world now takes.
   void Settle(const WorldState& state);
+  std::uint64_t bytes() const { return memory_.amount(); }
 
  private:
   template <typename Request>
@@ -57,6 +60,8 @@ class Allowance {
   Limits limits_;
   Share memory_;
   std::uint64_t copies_;
+  std::uint64_t config_bytes_ = 0;
+  std::optional<std::uint64_t> config_sequence_;  // Of the config that takes those.
 };
 
 }  // namespace tickwell::calls

@@ -41,6 +41,10 @@ Status ApplyCommands(WorldState& state, const v1::ApplyRequest& request,
   Transaction transaction(state.world);
   for (int i = 0; i < request.commands_size(); ++i) {
     state.world.events.clear();
+    // The commands share the limit, but leave what the reply has room for.
+    state.LimitEvents();
+    std::size_t& limit = state.world.event_limit;
+    limit = std::max(limit - std::min(limit, events.size()), room.events);
     const Status status = ApplyCommand(state, request, i, *response.add_results(), room);
     if (!status.ok()) {
       state.pace = pace;
@@ -51,7 +55,7 @@ Status ApplyCommands(WorldState& state, const v1::ApplyRequest& request,
   }
   transaction.Commit();
   ++state.sequence;
-  state.Publish(std::move(events));
+  state.Publish(events);
   return {};
 }
 

@@ -79,6 +79,7 @@ Job ChangeJob(const Request& request, Response& response) {
     TICKWELL_RETURN_IF_ERROR(state.Admit(request));
     // Not every change replaces the events of the one before.
     Recycle(state.world.events);
+    state.LimitEvents();
     wire::ReplyRoom room;
     TICKWELL_RETURN_IF_ERROR(Change(state, request, response, room));
     ++state.sequence;

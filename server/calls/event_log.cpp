@@ -1,12 +1,7 @@
 #include "calls/event_log.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <charconv>
-#include <iterator>
 #include <random>
-#include <system_error>
 #include <utility>
 
 #include "engine/names.h"
@@ -19,46 +14,86 @@ std::uint64_t RandomIdentity() {
   return std::uint64_t{random()} << 32 | random();
 }
 
-}  // namespace
+bool IsTierChange(const Event& event) { return event.type == EventType::kTierChanged; }
 
-EventLog::EventLog(std::uint64_t sequence)
-    : identity_(RandomIdentity()), last_dropped_sequence_(sequence) {}
-
-EventLog::EventLog(const v1::SavedEventLog& saved)
-    : identity_(saved.identity()),
-      end_(saved.begin()),
-      last_dropped_sequence_(saved.last_dropped_sequence()),
-      capacity_(saved.capacity()) {}
-
-void EventLog::Append(std::uint64_t sequence, std::vector<Event> events, std::size_t entity_count) {
-  capacity_ = std::max(capacity_, kLeastKept + entity_count);
-  if (events.empty()) return;
-  names_->Adopt(events);
-  const std::uint64_t first = std::exchange(end_, end_ + events.size());
-  if (!batches_.empty() && batches_.back()->sequence == sequence &&
-      batches_.back()->events.size() < 4 * capacity_) {
-    std::ranges::move(events, std::back_inserter(batches_.back()->events));
-  } else {
-    batches_.push_back(std::make_shared<Batch>(Batch{sequence, first, std::move(events)}));
-  }
-  DropOldBatches();
+void SaveDropped(const EventQueue& queue, v1::DroppedEvents& saved) {
+  saved.set_end(queue.dropped().end);
+  saved.set_sequence(queue.dropped().sequence);
 }
 
-Result<std::span<const Event>> EventLog::Read(std::uint64_t position) const {
-  if (position < begin()) return TooOld();
-  const auto batch = std::ranges::partition_point(batches_, [&](const auto& earlier) {
-    return earlier->first + earlier->events.size() <= position;
-  });
-  if (batch == batches_.end()) return std::span<const Event>();
-  return std::span<const Event>((*batch)->events).subspan(position - (*batch)->first);
+}  // namespace
+
+EventLog::Reader::Reader(const EventLog& log, std::uint64_t position, Queues queues)
+    : places_{Place{&log.tier_changes_}, Place{&log.others_}} {
+  if (queues.tier_changes) places_[0].Seek(position);
+  if (queues.others) places_[1].Seek(position);
+}
+
+const LoggedEvent* EventLog::Reader::Next() {
+  auto& [a, b] = places_;
+  Place& first =
+      b.rest.empty() || (!a.rest.empty() && a.rest[0].position < b.rest[0].position) ? a : b;
+  if (first.rest.empty()) return nullptr;
+  const LoggedEvent* event = first.rest.data();
+  batch_ = first.batch;
+  first.rest = first.rest.subspan(1);
+  if (first.rest.empty()) first.Seek(event->end());
+  return event;
+}
+
+void EventLog::Reader::Place::Seek(std::uint64_t position) {
+  batch = queue->BatchAt(position);
+  if (batch == nullptr) return;
+  rest = {std::ranges::upper_bound(batch->events, position, {}, &LoggedEvent::end),
+          batch->events.end()};
+}
+
+EventLog::EventLog(std::uint64_t sequence)
+    : identity_(RandomIdentity()), tier_changes_({0, sequence}), others_({0, sequence}) {}
+
+EventLog::EventLog(const v1::SavedEventQueues& saved)
+    : identity_(saved.identity()),
+      tier_changes_({saved.dropped_tier_changes().end(), saved.dropped_tier_changes().sequence()}),
+      others_({saved.dropped_others().end(), saved.dropped_others().sequence()}),
+      end_(saved.end()),
+      kept_events_(saved.kept_events()),
+      most_entities_(saved.most_entities()) {}
+
+std::uint64_t EventLog::KeptFrom(Queues queues) const {
+  return std::max(queues.tier_changes ? tier_changes_.dropped().end : 0,
+                  queues.others ? others_.dropped().end : 0);
+}
+
+std::uint64_t EventLog::WholeFrom(Queues queues) const {
+  return std::max(KeptFrom(queues), queues.others ? others_.whole_from() : 0);
+}
+
+void EventLog::Append(std::uint64_t sequence, std::span<const Event> events,
+                      std::size_t most_of_step) {
+  if (events.empty()) return;
+  std::vector<LoggedEvent> tier_changes;
+  std::vector<LoggedEvent> others;
+  tier_changes.reserve(static_cast<std::size_t>(std::ranges::count_if(events, IsTierChange)));
+  others.reserve(events.size() - tier_changes.capacity());
+  EventNames::Adopter adopter(*names_);
+  for (const Event& event : events) {
+    if (event.type == EventType::kOutOfCuts) continue;
+    LoggedEvent& logged =
+        (IsTierChange(event) ? tier_changes : others).emplace_back(LoggedEvent{end_, event});
+    adopter.Adopt(logged.event);
+    end_ = logged.end();
+  }
+  tier_changes_.Add(sequence, std::move(tier_changes));
+  others_.Add(sequence, std::move(others));
+  tier_changes_.Trim(capacity(), capacity() + most_of_step);
+  others_.Trim(capacity(), capacity() + most_of_step);
 }
 
 std::string EventLog::CursorAt(std::uint64_t position) const {
   return CursorPrefix() + std::to_string(position);
 }
 
-Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor) const {
-  if (cursor == "oldest") return begin();
+Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor, Queues queues) const {
   const std::string prefix = CursorPrefix();
   const std::string_view number = cursor.substr(std::min(prefix.size(), cursor.size()));
   std::uint64_t position = 0;
@@ -71,47 +106,52 @@ Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor) const {
     return Refusal(StatusCode::kOutOfRange,
                    "cursor: {} is from another world, perhaps an earlier one of this name; the "
                    "oldest cursor of this one is {}",
-                   Quoted(cursor), CursorAt(begin()));
+                   Quoted(cursor), CursorAt(WholeFrom(queues)));
   }
   return position;
 }
 
-Result<std::uint64_t> EventLog::PositionAfter(std::uint64_t sequence) const {
-  if (sequence < last_dropped_sequence_) return TooOld();
-  const auto batch = std::ranges::upper_bound(batches_, sequence, {}, &Batch::sequence);
-  return batch != batches_.end() ? (*batch)->first : end_;
+std::optional<std::uint64_t> EventLog::PositionAfter(std::uint64_t sequence, Queues queues) const {
+  std::uint64_t position = end_;
+  for (const EventQueue* queue : Select(queues)) {
+    if (sequence < queue->dropped().sequence) return std::nullopt;
+    position = std::min(position, queue->PositionAfter(sequence).value_or(end_));
+  }
+  return position;
 }
 
-v1::SavedEventLog EventLog::Save() const {
-  v1::SavedEventLog saved;
+v1::SavedEventQueues EventLog::Save() const {
+  v1::SavedEventQueues saved;
   saved.set_identity(identity_);
-  saved.set_begin(begin());
-  saved.set_last_dropped_sequence(last_dropped_sequence_);
-  saved.set_capacity(capacity_);
+  saved.set_end(end_);
+  saved.set_kept_events(kept_events_);
+  saved.set_most_entities(most_entities_);
+  SaveDropped(tier_changes_, *saved.mutable_dropped_tier_changes());
+  SaveDropped(others_, *saved.mutable_dropped_others());
   return saved;
 }
 
-void EventLog::AddSaved(Event event, std::uint64_t sequence, bool starts_batch) {
-  if (starts_batch || batches_.empty())
-    batches_.push_back(std::make_shared<Batch>(Batch{sequence, end_}));
-  batches_.back()->events.push_back(std::move(event));
-  ++end_;
+bool EventLog::AddSaved(std::uint64_t sequence, std::span<const LoggedEvent> events) {
+  std::vector<LoggedEvent> tier_changes;
+  std::vector<LoggedEvent> others;
+  for (const LoggedEvent& logged : events) {
+    if (logged.position < loaded_end_ || logged.end() < logged.position) return false;
+    (IsTierChange(logged.event) ? tier_changes : others).push_back(logged);
+    loaded_end_ = logged.end();
+  }
+  end_ = std::max(end_, loaded_end_);
+  tier_changes_.Add(sequence, std::move(tier_changes));
+  others_.Add(sequence, std::move(others));
+  return true;
+}
+
+std::vector<const EventQueue*> EventLog::Select(Queues queues) const {
+  std::vector<const EventQueue*> selected;
+  if (queues.tier_changes) selected.push_back(&tier_changes_);
+  if (queues.others) selected.push_back(&others_);
+  return selected;
 }
 
 std::string EventLog::CursorPrefix() const { return fmt::format("{:016x}-", identity_); }
-
-void EventLog::DropOldBatches() {
-  while (batches_.size() > 1 && end_ - batches_[1]->first >= capacity_) {
-    last_dropped_sequence_ = batches_.front()->sequence;
-    batches_.pop_front();
-  }
-}
-
-Status EventLog::TooOld() const {
-  return Refusal(StatusCode::kOutOfRange,
-                 "the next events of this watch are no longer kept; read the state afresh, or go "
-                 "on with a gap from the oldest cursor, which is {}",
-                 CursorAt(begin()));
-}
 
 }  // namespace tickwell::calls

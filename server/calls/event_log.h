@@ -1,74 +1,107 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "calls/event_names.h"
+#include "calls/event_queue.h"
 #include "engine/event.h"
 #include "engine/status.h"
 #include "tickwell/v1/stored.pb.h"
 
 namespace tickwell::calls {
 
+// Which of a log's two queues a reader needs.
+struct Queues {
+  bool tier_changes = true;
+  bool others = true;
+};
+
 // A world's latest events. Watchers read it at their own pace, each with only a position, so a slow
-// one costs no memory. A position counts the events before it since the world was made.
+// one costs no memory. Changes of tier can outnumber all else by far, so they have a queue of their
+// own, where they push out only each other.
 //
-// A copy shares the events. One that is made between two changes can be read on another thread.
+// A copy shares the events, and can be read on another thread.
 class EventLog {
  public:
-  static constexpr std::size_t kLeastKept = 65'536;
+  static constexpr std::size_t kDefaultKeptEvents = 65'536;
 
-  // Events that are kept or dropped together.
-  struct Batch {
-    std::uint64_t sequence = 0;
-    std::uint64_t first = 0;
-    std::vector<Event> events;
+  // Gives the kept events from a position on, in order. The log must not change meanwhile.
+  class Reader {
+   public:
+    Reader(const EventLog& log, std::uint64_t position, Queues queues = {});
+
+    // Null at the end.
+    const LoggedEvent* Next();
+    // That of the event that was given last.
+    const EventQueue::Batch& batch() const { return *batch_; }
+
+   private:
+    struct Place {
+      const EventQueue* queue = nullptr;
+      const EventQueue::Batch* batch = nullptr;
+      std::span<const LoggedEvent> rest;  // Of the batch.
+
+      void Seek(std::uint64_t position);
+    };
+
+    std::array<Place, 2> places_;
+    const EventQueue::Batch* batch_ = nullptr;
   };
 
   // A new log, with cursors of its own, for a world that is at this sequence.
   EventLog() : EventLog(0) {}
   explicit EventLog(std::uint64_t sequence);
 
-  std::uint64_t begin() const { return batches_.empty() ? end_ : batches_.front()->first; }
   std::uint64_t end() const { return end_; }
+  // The position after the last event that these queues have dropped.
+  std::uint64_t KeptFrom(Queues queues = {}) const;
+  // The same, of those that are dropped or folded.
+  std::uint64_t WholeFrom(Queues queues = {}) const;
+  std::size_t bytes() const { return tier_changes_.bytes() + others_.bytes(); }
 
-  // Adds the events of one frame or call. They are kept until kLeastKept newer ones have come, plus
-  // as many as the greatest `entity_count` so far. The frames of one step count as one, up to four
-  // times that many events, since a step makes them faster than anyone can read.
-  void Append(std::uint64_t sequence, std::vector<Event> events, std::size_t entity_count);
+  void set_kept_events(std::size_t count) { kept_events_ = count; }
+  // How many events each queue keeps at least: the above, and one for each entity that the world
+  // had at its fullest.
+  std::size_t capacity() const { return kept_events_ + most_entities_; }
+  void NoteEntityCount(std::size_t count) { most_entities_ = std::max(most_entities_, count); }
 
-  // Some of the events from a position on, and at least one unless that is the end.
-  Result<std::span<const Event>> Read(std::uint64_t position) const;
+  // Adds the events of one frame or call. Those of one step are kept up to `most_of_step`.
+  void Append(std::uint64_t sequence, std::span<const Event> events, std::size_t most_of_step);
 
   std::string CursorAt(std::uint64_t position) const;
-  Result<std::uint64_t> PositionOf(std::string_view cursor) const;
-  Result<std::uint64_t> PositionAfter(std::uint64_t sequence) const;
+  Result<std::uint64_t> PositionOf(std::string_view cursor, Queues queues) const;
+  // Nothing if some events of later changes have been dropped.
+  std::optional<std::uint64_t> PositionAfter(std::uint64_t sequence, Queues queues) const;
 
   // For snapshots. A saved log comes back without events, and is then given them in their order.
-  v1::SavedEventLog Save() const;
-  const std::deque<std::shared_ptr<Batch>>& batches() const { return batches_; }
-  explicit EventLog(const v1::SavedEventLog& saved);
+  v1::SavedEventQueues Save() const;
+  explicit EventLog(const v1::SavedEventQueues& saved);
   EventNames& names() { return *names_; }
-  void AddSaved(Event event, std::uint64_t sequence, bool starts_batch);
+  // False if they are out of order.
+  bool AddSaved(std::uint64_t sequence, std::span<const LoggedEvent> events);
 
  private:
+  std::vector<const EventQueue*> Select(Queues queues) const;
   std::string CursorPrefix() const;
-  void DropOldBatches();
-  Status TooOld() const;
 
   // Tells this world's cursors from those of an earlier world with the same name.
   std::uint64_t identity_;
   std::shared_ptr<EventNames> names_ = std::make_shared<EventNames>();
-  std::deque<std::shared_ptr<Batch>> batches_;
+  EventQueue tier_changes_;
+  EventQueue others_;
   std::uint64_t end_ = 0;
-  std::uint64_t last_dropped_sequence_;
-  std::size_t capacity_ = kLeastKept;
+  std::uint64_t loaded_end_ = 0;  // Of the last saved event.
+  std::size_t kept_events_ = kDefaultKeptEvents;
+  std::size_t most_entities_ = 0;
 };
 
 }  // namespace tickwell::calls

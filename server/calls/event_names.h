@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <span>
 #include <string>
+#include <utility>
 
 #include "engine/event.h"
 
@@ -16,12 +16,34 @@ class EventNames {
   const Threshold* ThresholdNamed(const std::string& name) { return Named(name, thresholds_); }
   const Effect* EffectNamed(const std::string& name) { return Named(name, effects_); }
 
-  // Points the events at the stand-ins.
-  void Adopt(std::span<Event> events) {
-    Repoint(events, &Event::kind, kinds_);
-    Repoint(events, &Event::threshold, thresholds_);
-    Repoint(events, &Event::effect, effects_);
-  }
+  // Points events at the stand-ins. It must not outlast the config that they point into.
+  class Adopter {
+   public:
+    explicit Adopter(EventNames& names) : names_(names) {}
+
+    void Adopt(Event& event) {
+      Repoint(event.kind, kind_, names_.kinds_);
+      Repoint(event.threshold, threshold_, names_.thresholds_);
+      Repoint(event.effect, effect_, names_.effects_);
+    }
+
+   private:
+    // An original and its stand-in. Most events have the same as the one before.
+    template <typename Item>
+    using Last = std::pair<const Item*, const Item*>;
+
+    template <typename Item>
+    static void Repoint(const Item*& field, Last<Item>& last, std::map<std::string, Item>& items) {
+      if (field == nullptr) return;
+      if (field != last.first) last = {field, Named(field->name, items)};
+      field = last.second;
+    }
+
+    EventNames& names_;
+    Last<EntityTemplate> kind_;
+    Last<Threshold> threshold_;
+    Last<Effect> effect_;
+  };
 
  private:
   template <typename Item>
@@ -32,20 +54,6 @@ class EventNames {
     const auto [entry, is_new] = items.try_emplace(name);
     if (is_new) entry->second.name = name;
     return &entry->second;
-  }
-
-  template <typename Item>
-  static void Repoint(std::span<Event> events, const Item* Event::* field, ByName<Item>& items) {
-    const Item* original = nullptr;
-    const Item* stand_in = nullptr;
-    for (Event& event : events) {
-      if (event.*field == nullptr) continue;
-      if (event.*field != original) {
-        original = event.*field;
-        stand_in = Named(original->name, items);
-      }
-      event.*field = stand_in;
-    }
   }
 
   ByName<EntityTemplate> kinds_;

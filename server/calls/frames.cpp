@@ -16,6 +16,7 @@ void EndStep(WorldState& state, const Status& outcome) {
 
 void RunStepFrame(WorldState& state) {
   RunningStep& step = *state.step;
+  state.LimitEvents();
   state.meter.RunFrame(state.world, step.command.delta);
   wire::AddEvents(state.world.events, *step.response, step.room);
   state.Publish(state.world.events);
@@ -37,6 +38,7 @@ Status CancelStep(WorldState& state) {
 }
 
 void RunRealTimeFrame(WorldState& state, Micros delta) {
+  state.LimitEvents();
   state.meter.RunFrame(state.world, delta);
   ++state.sequence;
   state.Publish(state.world.events);

@@ -40,13 +40,24 @@ std::optional<Status> RequestMemory::Recall(const std::string& id,
 
 void RequestMemory::Remember(const std::string& id, const google::protobuf::Message& request,
                              const Status& outcome, const google::protobuf::Message& response) {
-  if (id.empty()) return;
+  if (!id.empty()) Add(EntryFor(id, request, outcome, response));
+}
+
+v1::RememberedRequest RequestMemory::EntryFor(const std::string& id,
+                                              const google::protobuf::Message& request,
+                                              const Status& outcome,
+                                              const google::protobuf::Message& response) {
   v1::RememberedRequest entry;
   entry.set_id(id);
   entry.set_fingerprint(Fingerprint(request));
   entry.set_reply(response.SerializeAsString());
   entry.set_cancellation(outcome.message());
-  Add(std::move(entry));
+  return entry;
+}
+
+std::size_t RequestMemory::bytes() const {
+  constexpr std::size_t kBytesOfEntry = 384;
+  return entries_.size() * kBytesOfEntry + reply_bytes_;
 }
 
 void RequestMemory::Add(v1::RememberedRequest entry) {

@@ -33,9 +33,15 @@ class RequestMemory {
   void Remember(const std::string& id, const google::protobuf::Message& request,
                 const Status& outcome, const google::protobuf::Message& response);
 
+  // What Remember would keep.
+  static v1::RememberedRequest EntryFor(const std::string& id,
+                                        const google::protobuf::Message& request,
+                                        const Status& outcome,
+                                        const google::protobuf::Message& response);
+
   // For a snapshot, which reads the entries on another thread. Oldest first.
   const Entries& entries() const { return entries_; }
-  std::size_t reply_bytes() const { return reply_bytes_; }
+  std::size_t bytes() const;
   void Add(v1::RememberedRequest entry);
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -33,6 +34,15 @@ class Share {
       TICKWELL_RETURN_IF_ERROR(limits.Check(limit_, total + more, asked_by));
     } while (!tally_->compare_exchange_weak(total, total + more));
     amount_ += more;
+    return {};
+  }
+
+  // Changes to this amount. A few KiB are never refused, so that a full server still serves those
+  // who need little.
+  Status Resize(std::uint64_t amount, const Limits& limits, std::string_view asked_by) {
+    constexpr std::uint64_t kNeverRefused = 16 << 10;
+    if (amount > std::max(amount_, kNeverRefused)) return Grow(amount - amount_, limits, asked_by);
+    Set(amount);
     return {};
   }
 

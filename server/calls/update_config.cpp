@@ -25,6 +25,7 @@ Status SwitchConfig(WorldState& state, const v1::UpdateConfigRequest& request,
   TICKWELL_RETURN_IF_ERROR(state.Admit(request));
   const v1::WorldConfig& config = request.config();
   Problems problems;
+  state.LimitEvents();
   TICKWELL_ASSIGN_OR_RETURN(
       const std::vector<std::string> losses,
       UpdateConfig(state.world, wire::ToConfig(config, problems), problems,

@@ -1,5 +1,6 @@
 #include "calls/world_state.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/create_world.h"
@@ -16,12 +17,29 @@ v1::ResponseHeader WorldState::Header() const {
   return header;
 }
 
-void WorldState::Publish(std::vector<Event> events) {
-  updates_out_of_cuts += std::erase_if(events, [&](const Event& event) {
-    if (event.type == EventType::kOutOfCuts) last_out_of_cuts = event.id;
-    return event.type == EventType::kOutOfCuts;
-  });
-  log.Append(sequence, std::move(events), world.entities.size());
+void WorldState::Publish(std::span<const Event> events) {
+  for (const Event& event : events) {
+    if (event.type != EventType::kOutOfCuts) continue;
+    last_out_of_cuts = event.id;
+    ++updates_out_of_cuts;
+  }
+  if (on_events) on_events(events);
+  LimitEvents();
+  log.Append(sequence, events, world.event_limit);
+}
+
+void WorldState::LimitEvents() {
+  // An event is held by a thread, by the frame while it sorts, and by the log.
+  constexpr std::size_t kBytesForEachEvent = 8 * sizeof(Event);
+  log.NoteEntityCount(world.entities.size());
+  const std::size_t least = std::max(log.capacity(), wire::ReplyRoom::kEvents);
+  const std::size_t fitting = free_memory ? free_memory() / kBytesForEachEvent : kNoEventLimit;
+  world.event_limit = std::clamp(fitting, least, 4 * least);
+}
+
+bool RunsInRealTime(const WorldState& state) {
+  return state.pace.clock == v1::CLOCK_REALTIME_ && !state.world.paused &&
+         state.refusal_of_changes.ok();
 }
 
 v1::Clock ClockOf(const v1::WorldConfig& config) {

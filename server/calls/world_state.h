@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <memory>
+#include <span>
 #include "calls/allowance.h"
 #include "calls/event_log.h"
 #include "calls/frame_meter.h"
@@ -60,7 +61,10 @@ struct WorldState {
   std::optional<RunningStep> step;
   Recorder recorder;
   FrameMeter meter;
-  std::shared_ptr<Allowance> allowance;  // Null unless it is live.
+  std::shared_ptr<Allowance> allowance;        // Null unless it is live.
+  std::function<std::uint64_t()> free_memory;  // Under the server's limit. Empty if there is none.
+  // Hears of each frame's or call's events, just before the log takes them.
+  std::function<void(std::span<const Event>)> on_events;
   Status refusal_of_changes;
   std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
   EntityId last_out_of_cuts{};
@@ -73,8 +77,14 @@ struct WorldState {
   }
 
   // Hands the events of the present change to the watchers.
-  void Publish(std::vector<Event> events);
+  void Publish(std::span<const Event> events);
+  // Sets the world's limit on events, for the next frame or call. It is four times what the log
+  // keeps, and down to as much as that where memory is short.
+  void LimitEvents();
 };
+
+// Whether time passes in the world by itself.
+bool RunsInRealTime(const WorldState& state);
 
 // The clock that a config asks for.
 v1::Clock ClockOf(const v1::WorldConfig& config);

@@ -18,6 +18,7 @@ tickwell_library(cluster
   membership.cpp
   node.cpp
   peers.cpp
+  placement.cpp
   router.cpp
   steward.cpp
   tenures.cpp

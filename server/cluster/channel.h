@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "cluster/settings.h"
 
@@ -12,8 +14,25 @@ class Channel;
 
 namespace tickwell::cluster {
 
-// To etcd or another node. It notices within half a second that the other end is back.
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
-                                           const std::optional<Credentials>& tls);
+// The way to a member of etcd or another node. It notices within about half a second that the other
+// end is back, even at a new address. Threads may share it.
+class Endpoint {
+ public:
+  Endpoint(std::string address, SharedCredentials tls)
+      : address_(std::move(address)), tls_(std::move(tls)) {}
+
+  const std::string& address() const { return address_; }
+  // For one call.
+  std::shared_ptr<grpc::Channel> Channel();
+
+ private:
+  const std::string address_;
+  const SharedCredentials tls_;
+
+  std::mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::shared_ptr<const Credentials> credentials_;  // Those of the channel.
+  std::chrono::steady_clock::time_point opened_at_;
+};
 
 }  // namespace tickwell::cluster

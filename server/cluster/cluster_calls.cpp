@@ -13,6 +13,7 @@
 #include "api/host_exchanges.h"
 #include "api/methods.h"
 #include "cluster/forward.h"
+#include "cluster/placement.h"
 #include "engine/names.h"
 #include "host/await.h"
 #include "tickwell/v1/cluster.pb.h"
@@ -84,9 +85,10 @@ void AskForList(Parts& parts, const api::Envelope& outer, const Member& member,
   });
 }
 
-Result<Member> ChooseSuccessor(const View& view, const Member& self, const std::string& wanted) {
+Result<Member> ChooseSuccessor(const View& view, const Member& self, const std::string& wanted,
+                               std::uint64_t bytes) {
   if (wanted.empty()) {
-    if (auto member = Dealer(view, self.lease).Deal()) return *member;
+    if (auto member = Placement(view, self.lease).Place(bytes)) return *member;
     return Status(StatusCode::kFailedPrecondition,
                   "there is no other node to move the world to; start one");
   }
@@ -97,19 +99,58 @@ Result<Member> ChooseSuccessor(const View& view, const Member& self, const std::
                  "node: no node serves at {}; list the nodes for their addresses", Quoted(wanted));
 }
 
-Status Migrate(Parts& parts, const api::Envelope& envelope) {
+// Blocks.
+Status Ask(Parts& parts, const Member& member, InnerCall& call) {
+  call.exchange = Forward(call.envelope, parts.peers.Of(member.lease, member.address));
+  return host::Await([&](const host::Done& done) {
+    call.exchange->Advance([done](const Result<api::Next>& next) { done(next.status()); });
+  });
+}
+
+// It asks the node itself, since etcd's figure lags.
+Status CheckFits(Parts& parts, const api::Envelope& envelope, const Member& successor,
+                 std::uint64_t bytes) {
+  InnerCall list(envelope, *api::FindMethod(api::PathOf("ListNodes")));
+  TICKWELL_RETURN_IF_ERROR(Ask(parts, successor, list));
+  const auto& nodes = api::ResponseIn<v1::ListNodesResponse>(list.envelope).nodes();
+  const auto node = std::ranges::find(nodes, successor.address, &v1::Node::address);
+  if (node == nodes.end() || node->memory_limit_bytes() == 0) return {};
+  const std::uint64_t room = Memory{node->memory_bytes(), node->memory_limit_bytes()}.room();
+  if (bytes <= room) return {};
+  return ResourceExhausted(
+      "node: world {} takes {} bytes of memory, and {} has room for {} (--max-memory); choose "
+      "another node, or move a world off that one",
+      Quoted(envelope.world), bytes, successor.address, room);
+}
+
+Result<Member> Migrate(Parts& parts, const api::Envelope& envelope) {
   if (parts.volume.PresenceOf(envelope.world) != Presence::kThere)
     return Refusal(StatusCode::kNotFound,
                    "world: there is no world {}; list the worlds for their names",
                    Quoted(envelope.world));
   const Member self = parts.membership.Self();
+  const std::uint64_t bytes = parts.tenures.MemoryBytesOf(envelope.world);
   TICKWELL_ASSIGN_OR_RETURN(const View view, ReadView(parts.etcd));
   TICKWELL_ASSIGN_OR_RETURN(
       const Member successor,
-      ChooseSuccessor(view, self, api::RequestIn<v1::MigrateWorldRequest>(envelope).node()));
+      ChooseSuccessor(view, self, api::RequestIn<v1::MigrateWorldRequest>(envelope).node(), bytes));
   api::ResponseIn<v1::MigrateWorldResponse>(envelope).set_node(successor.address);
-  return successor.lease == self.lease ? Status()
-                                       : parts.tenures.HandOver(envelope.world, successor);
+  if (successor.lease == self.lease) return successor;
+  TICKWELL_RETURN_IF_ERROR(CheckFits(parts, envelope, successor, bytes));
+  TICKWELL_RETURN_IF_ERROR(parts.tenures.HandOver(envelope.world, successor));
+  return successor;
+}
+
+// So that the world counts toward its new node's memory before the caller can move another there.
+// It has moved whatever the answer is.
+void AwaitOpening(Parts& parts, const api::Envelope& envelope, const Member& successor,
+                  const host::Done& done) {
+  const auto look =
+      std::make_shared<InnerCall>(envelope, *api::FindMethod(api::PathOf("GetWorld")));
+  static_cast<v1::GetWorldRequest&>(*look->envelope.request).set_world(envelope.world);
+  look->envelope.caller.hops = 0;
+  look->exchange = Forward(look->envelope, parts.peers.Of(successor.lease, successor.address));
+  look->exchange->Advance([look, done](const Result<api::Next>& /*next*/) { done({}); });
 }
 
 // Blocks. Nothing comes after the last.
@@ -157,6 +198,11 @@ api::Opened ListNodes(Parts& parts, api::Envelope& envelope) {
       v1::Node& node = nodes.emplace_back(by_lease[member.lease]);
       node.set_address(member.address);
       node.set_is_leaving(member.is_leaving);
+      const Memory memory = member.lease == parts.membership.Self().lease
+                                ? parts.membership.OwnMemory()
+                                : view.MemoryOf(member.lease).value_or(Memory());
+      node.set_memory_bytes(memory.used);
+      node.set_memory_limit_bytes(memory.limit);
     }
     std::ranges::sort(nodes, {}, &v1::Node::address);
     api::ResponseIn<v1::ListNodesResponse>(envelope).mutable_nodes()->Add(nodes.begin(),
@@ -171,8 +217,14 @@ api::Opened ListNodes(Parts& parts, api::Envelope& envelope) {
 api::Opened MigrateWorld(Parts& parts, api::Envelope& envelope) {
   TICKWELL_RETURN_IF_ERROR(journal::CheckWorldName(envelope.world));
   return api::AnswerOnce([&parts, &envelope](const host::Done& done) {
-    parts.errands.Add(envelope.world,
-                      [&parts, &envelope, done] { done(Migrate(parts, envelope)); });
+    parts.errands.Add(envelope.world, [&parts, &envelope, done] {
+      const Result<Member> successor = Migrate(parts, envelope);
+      if (successor.ok()) {
+        AwaitOpening(parts, envelope, *successor, done);
+      } else {
+        done(successor.status());
+      }
+    });
   });
 }
 

@@ -37,44 +37,58 @@ pb::LeaseName NameOf(Lease lease) {
   return name;
 }
 
-// Without this, a member that is cut off from the others would stay silent in place of refusing.
-void RequireLeader(grpc::ClientContext& context) { context.AddMetadata("hasleader", "true"); }
+// A token expires, and changes to users or roles void it. etcd has several codes for those.
+bool MayNeedLogin(const grpc::Status& status) {
+  const grpc::StatusCode code = status.error_code();
+  return code == grpc::UNAUTHENTICATED || code == grpc::INVALID_ARGUMENT ||
+         code == grpc::PERMISSION_DENIED;
+}
 
 }  // namespace
 
-Etcd::Etcd(const Settings& settings)
-    : prefix_(settings.etcd_prefix), addresses_(settings.etcd_endpoints) {
-  for (const std::string& address : addresses_)
-    channels_.push_back(OpenChannel(address, settings.etcd_tls));
+Etcd::Etcd(const Settings& settings) : prefix_(settings.etcd_prefix), login_(settings.etcd_login) {
+  for (const std::string& address : settings.etcd_endpoints)
+    members_.emplace_back(address, settings.etcd_tls);
+}
+
+template <typename Attempt>
+grpc::Status Etcd::TryMember(Endpoint& member, const Attempt& attempt) {
+  const auto try_once = [&] {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
+    Prepare(context);
+    return attempt(member.Channel(), context);
+  };
+  const grpc::Status status = try_once();
+  if (!login_ || !MayNeedLogin(status)) return status;
+  const grpc::Status logged_in = LogIn(member);
+  return logged_in.ok() ? try_once() : logged_in;
 }
 
 template <typename Attempt>
 Status Etcd::Try(const Attempt& attempt) {
   for (std::size_t tries = 1;; ++tries) {
     const Choice choice = Current();
-    grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
-    RequireLeader(context);
-    const grpc::Status status = attempt(channels_[choice.member], context);
+    const grpc::Status status = TryMember(members_[choice.member], attempt);
     if (status.ok()) return {};
     // A lease that is gone is gone on every member.
     const bool is_final = status.error_code() == grpc::StatusCode::NOT_FOUND;
     if (!is_final) GiveUpOn(choice);
-    if (is_final || tries == channels_.size()) {
-      return Refusal(StatusCode::kUnavailable, "etcd at {}: {}", addresses_[choice.member],
+    if (is_final || tries == members_.size()) {
+      return Refusal(StatusCode::kUnavailable, "etcd at {}: {}", members_[choice.member].address(),
                      Printable(status.error_message()));
     }
   }
 }
 
-Result<Lease> Etcd::Grant(std::chrono::seconds time_to_live) {
+Result<GrantedLease> Etcd::Grant(std::chrono::seconds time_to_live) {
   pb::LeaseGrantRequest request;
   request.set_ttl(time_to_live.count());
   pb::LeaseState state;
   TICKWELL_RETURN_IF_ERROR(Try([&](const Channel& channel, grpc::ClientContext& context) {
     return pb::Lease::Stub(channel).LeaseGrant(&context, request, &state);
   }));
-  return Lease{state.id()};
+  return GrantedLease{Lease{state.id()}, std::chrono::seconds(state.ttl())};
 }
 
 Result<bool> Etcd::KeepAlive(Lease lease) {
@@ -133,7 +147,7 @@ void Etcd::Watch(Revision after, const std::function<void(const Entries&)>& on_c
                  const std::stop_token& stop) {
   const Choice choice = Current();
   grpc::ClientContext context;
-  RequireLeader(context);
+  Prepare(context);
   const auto cancel = [&] { context.TryCancel(); };
   const std::stop_callback on_stop(stop, cancel);
   // A member that hangs shows only in the other calls.
@@ -143,7 +157,7 @@ void Etcd::Watch(Revision after, const std::function<void(const Entries&)>& on_c
   request.mutable_create()->set_key(prefix_);
   request.mutable_create()->set_range_end(EndOf(prefix_));
   request.mutable_create()->set_start_revision(after + 1);
-  pb::Watch::Stub stub(channels_[choice.member]);
+  pb::Watch::Stub stub(members_[choice.member].Channel());
   const auto stream = stub.Watch(&context);
   stream->Write(request);
   for (pb::WatchResponse response; stream->Read(&response) && !response.canceled();) {
@@ -172,6 +186,31 @@ Result<Entries> Etcd::Range(const std::string& key, const std::string& end) {
   return found;
 }
 
+grpc::Status Etcd::LogIn(Endpoint& member) {
+  const std::shared_ptr<const Login> login = login_->Get();
+  pb::AuthenticateRequest request;
+  request.set_name(login->user);
+  request.set_password(login->password);
+  pb::AuthenticateResponse response;
+  grpc::ClientContext context;
+  // etcd hashes the password, which is slow on purpose.
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(2));
+  const grpc::Status status =
+      pb::Auth::Stub(member.Channel()).Authenticate(&context, request, &response);
+  // The latter means that authentication is switched off, so no token must be sent.
+  if (!status.ok() && status.error_code() != grpc::FAILED_PRECONDITION) return status;
+  const std::scoped_lock lock(mutex_);
+  token_ = response.token();
+  return grpc::Status::OK;
+}
+
+void Etcd::Prepare(grpc::ClientContext& context) {
+  // Without this, a member that is cut off from the others would stay silent in place of refusing.
+  context.AddMetadata("hasleader", "true");
+  const std::scoped_lock lock(mutex_);
+  if (!token_.empty()) context.AddMetadata("token", token_);
+}
+
 Etcd::Choice Etcd::Current() {
   const std::scoped_lock lock(mutex_);
   return choice_;
@@ -182,7 +221,7 @@ void Etcd::GiveUpOn(const Choice& choice) {
   // Another thread may have moved on already.
   if (choice.given_up != choice_.given_up) return;
   choice_.given_up.request_stop();
-  choice_ = {(choice.member + 1) % channels_.size(), {}};
+  choice_ = {(choice.member + 1) % members_.size(), {}};
 }
 
 }  // namespace tickwell::cluster

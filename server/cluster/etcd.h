@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -11,12 +12,14 @@
 #include <string>
 #include <vector>
 
+#include "cluster/channel.h"
 #include "cluster/settings.h"
 #include "engine/status.h"
 
 namespace grpc {
-class Channel;
-}
+class ClientContext;
+class Status;
+}  // namespace grpc
 
 namespace tickwell::cluster {
 
@@ -36,13 +39,19 @@ struct Entries {
   std::vector<Entry> entries;
 };
 
+struct GrantedLease {
+  Lease lease = Lease::kNone;
+  std::chrono::seconds time_to_live{};
+};
+
 // The keys under one prefix of an etcd cluster. A call tries each member for up to a second, and
 // blocks. A write that is refused may still take effect, even later. Threads may share it.
 class Etcd {
  public:
   explicit Etcd(const Settings& settings);
 
-  Result<Lease> Grant(std::chrono::seconds time_to_live);
+  // etcd grants no less than one and a half of its election timeouts.
+  Result<GrantedLease> Grant(std::chrono::seconds time_to_live);
   // False if it has expired.
   Result<bool> KeepAlive(Lease lease);
   Status Revoke(Lease lease);
@@ -68,15 +77,20 @@ class Etcd {
 
   template <typename Attempt>
   Status Try(const Attempt& attempt);
+  template <typename Attempt>
+  grpc::Status TryMember(Endpoint& member, const Attempt& attempt);
+  grpc::Status LogIn(Endpoint& member);
+  void Prepare(grpc::ClientContext& context);
   Result<Entries> Range(const std::string& key, const std::string& end);
   Choice Current();
   void GiveUpOn(const Choice& choice);
 
   const std::string prefix_;
-  const std::vector<std::string> addresses_;
-  std::vector<std::shared_ptr<grpc::Channel>> channels_;
+  const std::shared_ptr<api::Reloadable<Login>> login_;
+  std::deque<Endpoint> members_;
   std::mutex mutex_;
   Choice choice_;
+  std::string token_;  // From the last login.
 };
 
 }  // namespace tickwell::cluster

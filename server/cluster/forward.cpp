@@ -10,6 +10,7 @@
 
 #include "api/methods.h"
 #include "rpc/bytes.h"
+#include "rpc/final_trailer.h"
 
 namespace tickwell::cluster {
 namespace {
@@ -23,10 +24,14 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
                     public std::enable_shared_from_this<Relay> {
  public:
   Relay(api::Envelope& envelope, const Peer& peer)
-      : envelope_(envelope), shape_(envelope.method.shape), peer_(peer), stub_(peer.channel) {
+      : envelope_(envelope),
+        shape_(envelope.method.shape),
+        peer_(peer),
+        stub_(peer.endpoint->Channel()) {
     const api::Caller& caller = envelope.caller;
     if (!caller.authorization.empty()) context_.AddMetadata("authorization", caller.authorization);
     context_.AddMetadata(api::kHopsHeader, std::to_string(caller.hops + 1));
+    context_.AddMetadata(api::kClientHeader, caller.client);
     context_.set_deadline(caller.deadline);
   }
 
@@ -101,11 +106,11 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
 
   Status RefusalOf(const grpc::Status& status) const {
     const grpc::StatusCode code = status.error_code();
-    const bool is_cut_off = code == grpc::StatusCode::CANCELLED && !envelope_.is_cancelled &&
-                            !status.error_message().starts_with("the step");
-    if (is_cut_off || code == grpc::StatusCode::UNAVAILABLE || code == grpc::StatusCode::UNKNOWN) {
+    const bool is_cancelled = code == grpc::StatusCode::CANCELLED;
+    if (rpc::IsOutOfReach(status, context_) && !(is_cancelled && envelope_.is_cancelled)) {
       return Refusal(StatusCode::kUnavailable, "the node at {} did not serve the call: {}",
-                     peer_.address, is_cut_off ? "it has left; try again" : status.error_message());
+                     peer_.endpoint->address(),
+                     is_cancelled ? "it has left; try again" : status.error_message());
     }
     return {static_cast<StatusCode>(code), status.error_message()};
   }

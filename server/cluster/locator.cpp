@@ -1,6 +1,7 @@
 #include "cluster/locator.h"
 
 #include <algorithm>
+#include "cluster/placement.h"
 #include "engine/names.h"
 #include "journal/store/data_directory.h"
 
@@ -100,7 +101,7 @@ std::optional<Member> Locator::ChooseOwner(const std::string& world) {
     return choice.second.second < now || view.owners.contains(choice.first);
   });
   for (const auto& [other, choice] : chosen_) view.owners.emplace(other, choice.first);
-  std::optional<Member> member = Dealer(view).Deal();
+  std::optional<Member> member = Placement(view).Place();
   if (member) chosen_[world] = {member->lease, now + std::chrono::seconds(1)};
   return member;
 }

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <functional>
 #include <tuple>
 #include <utility>
@@ -22,6 +23,7 @@ void Membership::Join(std::string address) {
   self_ = {.address = std::move(address), .volume = volume_.id()};
   keeper_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
   follower_ = std::jthread(std::bind_front(&Membership::Follow, this));
+  reporter_ = std::jthread(std::bind_front(&Membership::ReportMemory, this));
 }
 
 Status Membership::AnnounceLeaving() {
@@ -38,6 +40,7 @@ void Membership::Leave() {
   const bool has_contact = CheckContact().ok();
   keeper_.request_stop();
   follower_.request_stop();
+  reporter_.request_stop();
   if (has_contact) std::ignore = etcd_.Revoke(Self().lease);
   const std::scoped_lock lock(mutex_);
   self_.lease = Lease::kNone;
@@ -51,7 +54,7 @@ Member Membership::Self() const {
 
 Status Membership::CheckContact() const {
   const std::scoped_lock lock(mutex_);
-  if (self_.lease != Lease::kNone && Clock::now() < renewed_at_ + kTimeToLive) return {};
+  if (self_.lease != Lease::kNone && Clock::now() < renewed_at_ + time_to_live_) return {};
   return Refusal(StatusCode::kUnavailable,
                  "this node has no lease from etcd{}{}; try another, or again later",
                  trouble_.empty() ? "" : ": ", trouble_);
@@ -113,14 +116,33 @@ Status Membership::Register() {
       return now.revision;
     }));
   }
-  TICKWELL_ASSIGN_OR_RETURN(self.lease, etcd_.Grant(kTimeToLive));
+  TICKWELL_ASSIGN_OR_RETURN(const GrantedLease granted, etcd_.Grant(kTimeToLive));
+  self.lease = granted.lease;
+  TICKWELL_RETURN_IF_ERROR(etcd_.Put(OwnMemory().ToEntry(self.lease)));
   TICKWELL_RETURN_IF_ERROR(etcd_.Put(self.ToEntry()));
   has_registered_ = true;
-  spdlog::info("joined the cluster as {}", self.address);
+  spdlog::info("joined the cluster as {}, with a lease of {}s", self.address,
+               granted.time_to_live.count());
   const std::scoped_lock lock(mutex_);
   self_.lease = self.lease;
+  time_to_live_ = granted.time_to_live;
   renewed_at_ = Clock::now();
   return {};
+}
+
+// Small changes are left out, so that a busy node does not keep etcd busy.
+void Membership::ReportMemory(const std::stop_token& stop) {
+  constexpr std::uint64_t kSteps = 128;
+  std::pair<Lease, std::uint64_t> reported;
+  while (Pause(std::chrono::milliseconds(50), stop)) {
+    const Memory memory = OwnMemory();
+    const Lease lease = Self().lease;
+    const std::uint64_t change =
+        std::max(memory.used, reported.second) - std::min(memory.used, reported.second);
+    if ((lease == reported.first && change <= memory.limit / kSteps) || !CheckContact().ok())
+      continue;
+    if (etcd_.Put(memory.ToEntry(lease)).ok()) reported = {lease, memory.used};
+  }
 }
 
 // After any break it reads everything again, so etcd may compact its history as it likes.

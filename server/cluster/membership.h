@@ -1,11 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "cluster/etcd.h"
 #include "cluster/view.h"
@@ -18,7 +20,9 @@ namespace tickwell::cluster {
 // a world is settled by etcd's transactions and the fence. Threads may share it.
 class Membership {
  public:
-  Membership(Etcd& etcd, const Volume& volume) : etcd_(etcd), volume_(volume) {}
+  // `read_memory` gives this node's use of memory, for the others to place worlds by.
+  Membership(Etcd& etcd, const Volume& volume, std::function<Memory()> read_memory)
+      : etcd_(etcd), volume_(volume), read_memory_(std::move(read_memory)) {}
 
   // From now on it keeps a lease, and takes a new one if that is lost.
   void Join(std::string address);
@@ -28,6 +32,7 @@ class Membership {
   void Leave();
 
   Member Self() const;
+  Memory OwnMemory() const { return read_memory_(); }
   // Refuses unless etcd has lately renewed the lease.
   Status CheckContact() const;
 
@@ -42,19 +47,23 @@ class Membership {
   Status Renew();
   Status Register();
   void Follow(const std::stop_token& stop);
+  void ReportMemory(const std::stop_token& stop);
 
   Etcd& etcd_;
   const Volume& volume_;
+  const std::function<Memory()> read_memory_;
   bool has_registered_ = false;  // Belongs to the keeper.
 
   mutable std::mutex mutex_;
   Member self_;
   Clock::time_point renewed_at_;
+  std::chrono::seconds time_to_live_{};  // As granted.
   std::string trouble_ = "it has not answered yet";
   View view_;
 
   std::jthread keeper_;
   std::jthread follower_;
+  std::jthread reporter_;
 };
 
 }  // namespace tickwell::cluster

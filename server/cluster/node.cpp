@@ -4,9 +4,11 @@
 
 #include <chrono>
 #include <latch>
+#include <map>
 #include <utility>
 
 #include "cluster/pause.h"
+#include "cluster/placement.h"
 #include "host/await.h"
 
 namespace tickwell::cluster {
@@ -52,17 +54,19 @@ Status Node::CreateIfAbsent(const std::string& world,
 
 void Node::HandOverAll() {
   if (!parts_.membership.AnnounceLeaving().ok()) return;
-  Dealer dealer(parts_.membership.CopyOfView(), parts_.membership.Self().lease);
-  const auto tenures = parts_.tenures.All();
-  const auto moved = std::make_shared<std::latch>(std::ssize(tenures));
-  for (const auto& tenure : tenures) {
-    parts_.errands.Add(
-        tenure->world, [this, moved, world = tenure->world, successor = dealer.Deal()] {
-          const Status outcome = successor ? parts_.tenures.HandOver(world, *successor) : Status();
-          if (!outcome.ok())
-            spdlog::warn("world {} is left for the others to find: {}", world, outcome.message());
-          moved->count_down();
-        });
+  Placement placement(parts_.membership.CopyOfView(), parts_.membership.Self().lease);
+  // The largest first, while there is most room.
+  std::multimap<std::uint64_t, std::string, std::greater<>> by_size;
+  for (const auto& tenure : parts_.tenures.All())
+    by_size.emplace(tenure->MemoryBytes(), tenure->world);
+  const auto moved = std::make_shared<std::latch>(std::ssize(by_size));
+  for (const auto& [bytes, name] : by_size) {
+    parts_.errands.Add(name, [this, moved, world = name, successor = placement.Place(bytes)] {
+      const Status outcome = successor ? parts_.tenures.HandOver(world, *successor) : Status();
+      if (!outcome.ok())
+        spdlog::warn("world {} is left for the others to find: {}", world, outcome.message());
+      moved->count_down();
+    });
   }
   moved->wait();
 }

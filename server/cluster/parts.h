@@ -33,7 +33,9 @@ struct Parts {
   host::Host empty_host;
   const Volume volume;
   Etcd etcd;
-  Membership membership{etcd, volume};
+  Membership membership{etcd, volume, [&context = empty_host.context()] {
+                          return Memory{*context.memory, context.limits.memory};
+                        }};
   Fence fence{etcd, membership};
   Peers peers;
   Tenures tenures;

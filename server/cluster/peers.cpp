@@ -7,7 +7,7 @@ namespace tickwell::cluster {
 Peer Peers::Of(Lease lease, const std::string& address) {
   const std::scoped_lock lock(mutex_);
   if (!by_lease_.contains(lease))
-    by_lease_.emplace(lease, Peer{address, OpenChannel(address, tls_)});
+    by_lease_.emplace(lease, Peer{std::make_shared<Endpoint>(address, tls_)});
   return by_lease_.at(lease);
 }
 

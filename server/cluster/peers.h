@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <utility>
@@ -16,8 +15,7 @@ namespace tickwell::cluster {
 
 // The way to another node.
 struct Peer {
-  std::string address;
-  std::shared_ptr<grpc::Channel> channel;
+  std::shared_ptr<Endpoint> endpoint;
   // Ends the calls to it, which would wait for ever if it has only been paused.
   std::stop_source is_gone;
   std::chrono::steady_clock::time_point met_at = std::chrono::steady_clock::now();
@@ -26,7 +24,7 @@ struct Peer {
 // Threads may share it.
 class Peers {
  public:
-  explicit Peers(std::optional<Credentials> tls) : tls_(std::move(tls)) {}
+  explicit Peers(SharedCredentials tls) : tls_(std::move(tls)) {}
 
   Peer Of(Lease lease, const std::string& address);
 
@@ -34,7 +32,7 @@ class Peers {
   void DropAll();
 
  private:
-  const std::optional<Credentials> tls_;
+  const SharedCredentials tls_;
   std::mutex mutex_;
   std::map<Lease, Peer> by_lease_;
 };

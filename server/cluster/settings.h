@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "api/reloadable.h"
 
 namespace tickwell::cluster {
 
@@ -14,11 +16,20 @@ struct Credentials {
   std::string key;
 };
 
+// Null without TLS.
+using SharedCredentials = std::shared_ptr<api::Reloadable<Credentials>>;
+
+struct Login {
+  std::string user;
+  std::string password;
+};
+
 struct Settings {
   std::vector<std::string> etcd_endpoints;
   std::string etcd_prefix;
-  std::optional<Credentials> etcd_tls;
-  std::optional<Credentials> peer_tls;
+  SharedCredentials etcd_tls;
+  std::shared_ptr<api::Reloadable<Login>> etcd_login;  // Null without one.
+  SharedCredentials peer_tls;
   // How long a world's calls may take to end before it moves.
   std::chrono::microseconds drain_timeout{};
 };

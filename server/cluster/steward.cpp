@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cluster/pause.h"
+#include "cluster/placement.h"
 
 namespace tickwell::cluster {
 
@@ -55,7 +56,7 @@ void Steward::TakeWhatWasHandedOver(const Member& self) {
   }
 }
 
-// Views differ for a moment, so a world may be dealt to two nodes or to none. etcd settles the
+// Views differ for a moment, so a world may be given to two nodes or to none. etcd settles the
 // first case, and the next search the second.
 void Steward::TakeShareOfOrphans(const Member& self) {
   next_search_ = Clock::now() + std::chrono::seconds(10);
@@ -64,13 +65,13 @@ void Steward::TakeShareOfOrphans(const Member& self) {
     spdlog::error("{}", names.status().message());
     return;
   }
-  Dealer dealer(view_);
+  Placement placement(view_);
   for (const std::string& world : *names) {
     if (view_.owners.contains(world)) continue;
     const Presence presence = parts_.volume.PresenceOf(world);
     if (presence == Presence::kNone || presence == Presence::kLatelyDeleted) continue;
     next_search_ = Clock::now() + std::chrono::seconds(1);
-    if (const auto member = dealer.Deal(); member && member->lease == self.lease)
+    if (const auto member = placement.Place(); member && member->lease == self.lease)
       Adopt(world, presence == Presence::kLongDeleted);
   }
 }

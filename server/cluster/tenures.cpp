@@ -58,6 +58,11 @@ std::size_t Tenures::size() const {
   return by_world_.size();
 }
 
+std::uint64_t Tenures::MemoryBytesOf(const std::string& world) const {
+  const std::shared_ptr<Tenure> tenure = Find(world, /*is_a_call=*/false);
+  return tenure ? tenure->MemoryBytes() : 0;
+}
+
 // It writes even a key that is this node's already. So a handover that timed out, and is still on
 // its way through etcd, can no longer succeed, and only the lease can end a tenure unbidden.
 Status Tenures::Claim(const std::string& world, const Entry& seen, const Member& self) {

@@ -31,6 +31,10 @@ struct Tenure {
   std::atomic<int> calls = 0;  // Under way, but for watches.
 
   bool IsEmpty() const { return host->ListWorlds().worlds().empty(); }
+  std::uint64_t MemoryBytes() const {
+    const std::vector<host::WorldUsage> usage = host->Usage();
+    return usage.empty() ? 0 : usage.front().memory_bytes;
+  }
 };
 
 // What this node owns. Those functions that block must run as errands of their world.
@@ -44,6 +48,8 @@ class Tenures {
   std::shared_ptr<Tenure> Find(const std::string& world, bool is_a_call) const;
   std::vector<std::shared_ptr<Tenure>> All() const;
   std::size_t size() const;
+  // 0 if there is none.
+  std::uint64_t MemoryBytesOf(const std::string& world) const;
 
   // These block.
 

@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::string_view kMembersPrefix = "nodes/";
 constexpr std::string_view kWorldsPrefix = "worlds/";
+constexpr std::string_view kMemoryPrefix = "memory/";
+
+std::string KeyOfMemory(Lease lease) {
+  return fmt::format("{}{:x}", kMemoryPrefix, static_cast<std::int64_t>(lease));
+}
 
 Member ToMember(const Entry& entry) {
   Member member{entry.lease};
@@ -28,6 +33,10 @@ Entry Member::ToEntry() const {
           fmt::format("{} {} {}", address, volume, is_leaving ? "leaving" : "serving"), lease};
 }
 
+Entry Memory::ToEntry(Lease lease) const {
+  return {KeyOfMemory(lease), fmt::format("{} {}", used, limit), lease};
+}
+
 std::string KeyOfMember(Lease lease) {
   return fmt::format("{}{:x}", kMembersPrefix, static_cast<std::int64_t>(lease));
 }
@@ -41,12 +50,21 @@ void View::Apply(const Entries& changes) {
     if (entry.key.starts_with(kMembersPrefix)) {
       members[entry.key] = ToMember(entry);
       if (is_gone) members.erase(entry.key);
+    } else if (entry.key.starts_with(kMemoryPrefix)) {
+      Memory& of_node = memory[entry.key];
+      std::istringstream(entry.value) >> of_node.used >> of_node.limit;
+      if (is_gone) memory.erase(entry.key);
     } else if (entry.key.starts_with(kWorldsPrefix)) {
       const std::string world = entry.key.substr(kWorldsPrefix.size());
       owners[world] = entry.lease;
       if (is_gone) owners.erase(world);
     }
   }
+}
+
+std::optional<Memory> View::MemoryOf(Lease lease) const {
+  const auto found = memory.find(KeyOfMemory(lease));
+  return found != memory.end() ? std::optional(found->second) : std::nullopt;
 }
 
 const Member* View::MemberWith(Lease lease) const {
@@ -64,22 +82,6 @@ Result<View> ReadView(Etcd& etcd) {
   View view;
   view.Apply(all);
   return view;
-}
-
-Dealer::Dealer(const View& view, Lease excluded) {
-  std::map<Lease, std::size_t> loads;
-  for (const auto& [world, lease] : view.owners) ++loads[lease];
-  for (const auto& [key, member] : view.members) {
-    if (!member.is_leaving && member.lease != excluded)
-      by_load_.emplace(loads[member.lease], member);
-  }
-}
-
-std::optional<Member> Dealer::Deal() {
-  if (by_load_.empty()) return std::nullopt;
-  auto least = by_load_.extract(by_load_.begin());
-  ++least.key();
-  return by_load_.insert(std::move(least))->second;
 }
 
 }  // namespace tickwell::cluster

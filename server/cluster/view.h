@@ -1,10 +1,13 @@
 // What etcd holds. Each key has its node's lease, so all of a node's keys go at once:
 //
 //   nodes/LEASE   ADDRESS VOLUME serving|leaving
+//   memory/LEASE  USED LIMIT
 //   worlds/NAME   ADDRESS
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,6 +28,15 @@ struct Member {
   Entry ToEntry() const;
 };
 
+// Of one node, in bytes.
+struct Memory {
+  std::uint64_t used = 0;
+  std::uint64_t limit = 0;
+
+  std::uint64_t room() const { return limit - std::min(limit, used); }
+  Entry ToEntry(Lease lease) const;
+};
+
 std::string KeyOfMember(Lease lease);
 std::string KeyOfWorld(const std::string& world);
 
@@ -32,8 +44,11 @@ struct View {
   Revision revision = 0;
   std::map<std::string, Member> members;  // By key.
   std::map<std::string, Lease> owners;    // By world.
+  std::map<std::string, Memory> memory;   // By key.
 
   void Apply(const Entries& changes);
+  // Nothing for a node that does not say.
+  std::optional<Memory> MemoryOf(Lease lease) const;
 
   // Null if there is none.
   const Member* MemberWith(Lease lease) const;
@@ -42,17 +57,5 @@ struct View {
 
 // As it is now, which a view that follows a watch may not be. It blocks.
 Result<View> ReadView(Etcd& etcd);
-
-// Deals worlds to the members that own the fewest. All nodes with the same view deal alike.
-class Dealer {
- public:
-  explicit Dealer(const View& view, Lease excluded = Lease::kNone);
-
-  // Nothing if all are leaving.
-  std::optional<Member> Deal();
-
- private:
-  std::multimap<std::size_t, Member> by_load_;
-};
 
 }  // namespace tickwell::cluster

@@ -42,6 +42,18 @@ Result<bool> Holds(journal::FileSystem& files, const fs::path& directory, const 
   return std::ranges::count(entries, name, &DirectoryEntry::name) > 0;
 }
 
+// The file of request ids, if the folder has one.
+Result<std::optional<std::string>> ReadRequests(journal::FileSystem& files,
+                                                const fs::path& folder) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto entries, ListIfThere(files, folder));
+  const auto entry = std::ranges::find(entries, "requests", &DirectoryEntry::name);
+  if (entry == entries.end()) return std::optional<std::string>();
+  TICKWELL_ASSIGN_OR_RETURN(const auto file,
+                            files.Open(folder / "requests", journal::OpenMode::kRead));
+  TICKWELL_ASSIGN_OR_RETURN(std::string bytes, file->Read(0, entry->size));
+  return std::optional(std::move(bytes));
+}
+
 // Nodes that start together take turns. A single server would hold it for good.
 Result<std::unique_ptr<journal::File>> AwaitLock(journal::FileSystem& files,
                                                  const fs::path& directory) {
@@ -233,13 +245,18 @@ Status Volume::Fill(const std::string& world, Epoch epoch, std::optional<Epoch> 
   TICKWELL_RETURN_IF_ERROR(files_->MakeDirectory(draft));
   if (last) {
     const fs::path from = PathOf(world, *last);
-    // The ids come first, so that none tells of a change which the copy lacks.
-    TICKWELL_ASSIGN_OR_RETURN(const bool has_requests, Holds(*files_, from, "requests"));
-    if (has_requests)
-      TICKWELL_RETURN_IF_ERROR(journal::CopyFile(*files_, from / "requests", to / "requests"));
+    TICKWELL_ASSIGN_OR_RETURN(const std::optional<std::string> requests,
+                              ReadRequests(*files_, from));
     TICKWELL_ASSIGN_OR_RETURN(const bool has_world, Holds(*files_, from / "worlds", world));
     if (has_world)
       TICKWELL_RETURN_IF_ERROR(CopyWorldFolder(*files_, from / "worlds" / world, draft / world));
+    // The last owner may have made or deleted the world meanwhile, and its ids must tell the same.
+    TICKWELL_ASSIGN_OR_RETURN(const std::optional<std::string> requests_now,
+                              ReadRequests(*files_, from));
+    if (requests_now != requests)
+      return Refusal(StatusCode::kUnavailable, "{} changed while it was read", from.string());
+    if (requests)
+      TICKWELL_RETURN_IF_ERROR(journal::NewFile::Write(*files_, to / "requests", *requests));
   }
   TICKWELL_RETURN_IF_ERROR(files_->SyncDirectory(draft));
   TICKWELL_RETURN_IF_ERROR(files_->Rename(draft, to / "worlds"));

@@ -1,16 +1,21 @@
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 tickwell_library(host
+  calendar.cpp
   copies/download.cpp
   copies/fork.cpp
+  copies/part_stream.cpp
   copies/piece_maker.cpp
   copies/submit_with_image.cpp
   copies/upload.cpp
   followers.cpp
   host.cpp
   hosted_world.cpp
+  hosted_world_lifecycle.cpp
   listing.cpp
   open_world.cpp
   pacer.cpp
@@ -18,6 +23,8 @@ tickwell_library(host
   registry.cpp
   running_survey.cpp
   steady_clock.cpp
+  strand.cpp
+  watch/change_index.cpp
   watch/event_filter.cpp
   watch/state_feed.cpp
   watch/watch_stream.cpp
@@ -27,4 +34,5 @@ tickwell_library(host
   world_log.cpp
 )
 target_link_libraries(tickwell_host
-  PUBLIC tickwell::journal Boost::headers spdlog::spdlog Threads::Threads)
+  PUBLIC tickwell::journal Boost::headers spdlog::spdlog Threads::Threads
+  PRIVATE PkgConfig::xxhash)

@@ -7,10 +7,12 @@
 #include <chrono>
 #include <optional>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include "calls/allowance.h"
 #include "calls/frame_meter.h"
+#include "calls/world_state.h"
 #include "engine/world.h"
 #include "host/storage_policy.h"
 #include "host/wall_clock.h"
@@ -40,11 +42,20 @@ struct Context {
   Executor background;  // Makes, copies and removes worlds.
   std::optional<Storage> storage;
   calls::Limits limits;
+  std::size_t kept_events = calls::EventLog::kDefaultKeptEvents;
   calls::FrameListener on_frame;  // Called on any thread.
   std::shared_ptr<calls::Tally> memory = std::make_shared<calls::Tally>();
 
   std::shared_ptr<calls::Allowance> NewAllowance() const {
     return std::make_shared<calls::Allowance>(limits, memory, storage.has_value());
+  }
+
+  // Holds the world's events to the operator's settings.
+  void LimitEventsOf(calls::WorldState& state) const {
+    state.log.set_kept_events(kept_events);
+    state.free_memory = [used = memory, limit = limits.memory] {
+      return limit - std::min(limit, used->load());
+    };
   }
 
   WorldOptions world_options() const { return {.workers = {parallel_for}}; }

@@ -4,8 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "calls/limits.h"
+#include "calls/share.h"
 #include "engine/status.h"
 #include "tickwell/v1/stored.pb.h"
 
@@ -13,9 +17,12 @@ namespace tickwell::host {
 
 // The changes that one recording has yet to take from a running world.
 struct Follower {
-  std::uint32_t hash_interval = 1;
-  std::deque<v1::ChangeRecord> changes;
-  std::size_t bytes = 0;
+  Follower(std::uint32_t interval, std::shared_ptr<calls::Tally> tally)
+      : hash_interval(interval), memory(std::move(tally), &calls::Limits::memory) {}
+
+  std::uint32_t hash_interval;
+  std::deque<std::string> changes;  // Serialized, which takes far less memory.
+  calls::Share memory;
   Status end;  // Why there will be no more.
 
   // The oldest, as many as make one part of a file.
@@ -27,8 +34,9 @@ class Followers {
  public:
   bool empty() const { return followers_.empty(); }
 
-  std::shared_ptr<Follower> Add(std::uint32_t hash_interval);
-  void Append(const v1::ChangeRecord& record);
+  std::shared_ptr<Follower> Add(std::uint32_t hash_interval, std::shared_ptr<calls::Tally> memory);
+  // It ends those that are too far behind, or for which there is no memory.
+  void Append(const v1::ChangeRecord& record, const calls::Limits& limits);
   void EndAll(const Status& reason);
 
   // For the recorder: an interval that gives each of them the hashes that it wants.

@@ -50,7 +50,9 @@ void Host::Survey(const v1::SurveyRequest& request, v1::SurveyResponse& response
 
 Result<std::shared_ptr<WatchStream>> Host::Watch(const v1::WatchRequest& request) {
   TICKWELL_ASSIGN_OR_RETURN(const auto world, registry_.Find(request.world()));
-  return std::make_shared<WatchStream>(world, request, context_.clock);
+  auto stream = std::make_shared<WatchStream>(world, request, context_);
+  TICKWELL_RETURN_IF_ERROR(stream->ReserveMemory(context_.limits));
+  return stream;
 }
 
 Result<std::shared_ptr<Download>> Host::Snapshot(const v1::SnapshotRequest& request) {
@@ -69,6 +71,7 @@ std::shared_ptr<Upload> Host::Restore() { return std::make_shared<Upload>(contex
 
 Status Host::MakeWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response) {
   const LifetimeCall call{NameOrDefault(request.world()), request.request_id(), request, response};
+  const std::shared_ptr<void> turn = registry_.AwaitEarlierTry(request.request_id());
   if (const auto outcome = registry_.OutcomeWithoutAdding(call)) return *outcome;
   if (!request.has_config())
     return InvalidArgument("config: is missing; describe the world to make");

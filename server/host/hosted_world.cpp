@@ -1,16 +1,12 @@
 #include "host/hosted_world.h"
 
 #include <algorithm>
-#include <boost/asio/post.hpp>
 
 #include "calls/frames.h"
 #include "engine/limits.h"
 
 namespace tickwell::host {
 namespace {
-
-// How long a step keeps its thread before other worlds, and this one's watchers, get a turn.
-constexpr std::chrono::milliseconds kSlice(2);
 
 // A step that is this long already stops when its caller goes, or a slip of the hand could keep a
 // world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep frame.
@@ -20,32 +16,17 @@ Status CallerLeft() { return {StatusCode::kCancelled, "the caller left before th
 
 }  // namespace
 
-std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const std::string& name,
-                                                Result<OpenedWorld> opened) {
-  auto world = std::make_shared<HostedWorld>(context, name);
-  world->real_time_.emplace(context.clock, world->Ring(&HostedWorld::RunDueFrame));
-  if (!opened.ok()) {
-    world->reason_closed_ = opened.status();
-    world->listing_.ShowProblem(opened.status());
-    return world;
-  }
-  world->TakeState(std::move(opened->state));
-  world->store_ = std::move(opened->store);
-  world->down_since_ = opened->down_since;
-  world->OnStrand([&self = *world, backlog = opened->backlog] { self.Begin(backlog); });
-  return world;
-}
-
 HostedWorld::HostedWorld(const Context& context, const std::string& name)
-    : context_(context), strand_(context.io.get_executor()), listing_(name) {}
+    : context_(context),
+      name_(name),
+      strand_(context.io, context.clock),
+      listing_(name),
+      calendar_(context.clock) {}
 
 void HostedWorld::StartClock() {
   OnStrand([this] {
     is_clock_started_ = true;
-    if (suspensions_ > 0 || !state_) return;
-    const Micros downtime = down_since_ ? DowntimeToRun(context_, *state_, *down_since_) : 0;
-    if (downtime > 0) RunRealTimeFrame(downtime);
-    AfterTurn();
+    LetRealTimeRun();
   });
 }
 
@@ -56,7 +37,7 @@ void HostedWorld::Submit(calls::Job job, Done done, IsAbandoned is_abandoned) {
       return;
     }
     calls_.push_back(std::move(call));
-    if (calls_.size() == 1) RunFirstCall();
+    RunFirstCall();
   });
 }
 
@@ -64,17 +45,14 @@ void HostedWorld::Suspend(std::function<void()> on_idle) {
   OnStrand([this, on_idle = std::move(on_idle)] { StopWork(on_idle); });
 }
 
-void HostedWorld::Close(Status reason, std::function<void()> on_idle) {
-  OnStrand([this, reason = std::move(reason), on_idle = std::move(on_idle)] {
-    EndEverything(reason);
-    StopWork(on_idle);
-  });
+// These keep the world alive until the function has run.
+void HostedWorld::OnStrand(std::function<void()> function) {
+  strand_.Post([self = shared_from_this(), function = std::move(function)] { function(); });
 }
 
-// Keeps the world alive until the function has run.
-void HostedWorld::OnStrand(std::function<void()> function) {
-  boost::asio::post(strand_,
-                    [self = shared_from_this(), function = std::move(function)] { function(); });
+void HostedWorld::WithLowPriority(std::function<void()> function) {
+  strand_.PostLowPriority(
+      [self = shared_from_this(), function = std::move(function)] { function(); });
 }
 
 Result<const calls::WorldState*> HostedWorld::State() const {
@@ -91,16 +69,13 @@ void HostedWorld::WhenSafe(Done done) {
   done({});
 }
 
-void HostedWorld::AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify) {
-  // Watches may come and go on a world that never changes.
-  if (observers_.size() == observers_.capacity()) {
-    std::erase_if(observers_, [](const auto& observer) { return observer.first.expired(); });
-  }
-  observers_.emplace_back(std::move(owner), std::move(notify));
+ChangeIndex::Handle HostedWorld::Subscribe(std::vector<EntityId> ids, std::vector<std::string> keys,
+                                           std::function<void()> on_news) {
+  return changes_.Subscribe(state_->world, std::move(ids), std::move(keys), std::move(on_news));
 }
 
 std::shared_ptr<Follower> HostedWorld::Follow(std::uint32_t hash_interval) {
-  std::shared_ptr<Follower> follower = followers_.Add(hash_interval);
+  std::shared_ptr<Follower> follower = followers_.Add(hash_interval, context_.memory);
   MatchRecorder();
   return follower;
 }
@@ -112,39 +87,9 @@ std::function<void()> HostedWorld::Ring(void (HostedWorld::*handler)()) {
   };
 }
 
-void HostedWorld::TakeState(calls::WorldState state) {
-  state.meter =
-      calls::FrameMeter([&clock = context_.clock] { return clock.Now(); }, context_.on_frame);
-  if (!state.allowance) state.allowance = context_.NewAllowance();
-  state.allowance->Settle(state);
-  listing_.ShowUsage(state);
-  log_.emplace(state);
-  listing_.Show(Listing::FactsOf(state));
-  listing_.ShowProblem(state.refusal_of_changes);
-  state_ = std::move(state);
-}
-
-void HostedWorld::Begin(Backlog backlog) {
-  if (store_) {
-    const Executor on_strand = [strand = strand_](auto task) {
-      boost::asio::post(strand, std::move(task));
-    };
-    keeper_ = std::make_shared<WorldKeeper>(context_, store_, backlog, on_strand,
-                                            Ring(&HostedWorld::TendStore));
-  }
-  MatchRecorder();
-  if (state_->step) {
-    // The server stopped in the middle of it, so its caller has gone.
-    calls_.push_back(
-        {.done = [](const Status& /*outcome*/) {}, .is_abandoned = [] { return true; }});
-    RunFirstCall();
-    return;
-  }
-  AfterTurn();
-}
-
 void HostedWorld::RunFirstCall() {
-  if (suspensions_ > 0 || calls_.empty()) return;
+  if (suspensions_ > 0 || calls_.empty() || is_first_call_posted_ || calendar_.is_catching_up())
+    return;
   const WallTime start = context_.clock.Now();
   const std::optional<Status> outcome = RunSlice(calls_.front(), start);
   RecordChanges(start);
@@ -156,8 +101,18 @@ void HostedWorld::RunFirstCall() {
   } else {
     DropAbandonedCalls();
   }
-  if (!calls_.empty()) OnStrand([this] { RunFirstCall(); });
   AfterTurn();
+  if (calls_.empty()) return;
+  is_first_call_posted_ = true;
+  const auto go_on = [this] {
+    is_first_call_posted_ = false;
+    RunFirstCall();
+  };
+  if (outcome) {
+    OnStrand(go_on);
+  } else {
+    WithLowPriority(go_on);
+  }
 }
 
 // Returns nothing while the call has frames left.
@@ -184,8 +139,27 @@ void HostedWorld::DropAbandonedCalls() {
   });
 }
 
+void HostedWorld::LetRealTimeRun() {
+  if (!is_clock_started_ || suspensions_ > 0 || !state_ || !state_->refusal_of_changes.ok()) return;
+  calendar_.EndDowntime(*state_);
+  CatchUp();
+}
+
+// Calls wait for it, so that none sees the world in the past. Real time counts meanwhile.
+void HostedWorld::CatchUp() {
+  if (suspensions_ > 0 || !state_) return;
+  if (calendar_.is_catching_up()) RunRealTimeFrame(calendar_.TakeFrame(state_->world));
+  AfterTurn();
+  if (calendar_.is_catching_up()) {
+    WithLowPriority([this] { CatchUp(); });
+    return;
+  }
+  RunDueFrame();
+  RunFirstCall();
+}
+
 void HostedWorld::RunDueFrame() {
-  if (suspensions_ > 0) return;
+  if (suspensions_ > 0 || !state_ || calendar_.is_catching_up()) return;
   const std::optional<Pacer::Frame> frame = real_time_->TakeFrame(state_->pace.time_scale);
   if (!frame) return;
   if (frame->is_overrun) state_->meter.CountOverrun();
@@ -204,9 +178,9 @@ void HostedWorld::RecordChanges(WallTime start) {
   std::optional<v1::ChangeRecord> record = state_->recorder.Take();
   if (!record) return;
   record->set_sequence(state_->sequence);
-  *record->mutable_made_at() = context_.Date();
+  *record->mutable_made_at() = calendar_.Stamp();
   if (keeper_) keeper_->Append(*record, context_.clock.Now() - start);
-  followers_.Append(*record);
+  followers_.Append(*record, context_.limits);
   MatchRecorder();
 }
 
@@ -217,7 +191,10 @@ void HostedWorld::AfterTurn() {
   state_->allowance->Settle(*state_);
   listing_.ShowUsage(*state_);
   const std::pair moment(state_->sequence, state_->world.tick);
-  if (std::exchange(observed_moment_, moment) != moment) NotifyObservers();
+  changes_.NoteChanges(*state_);
+  if (std::exchange(observed_moment_, moment) != moment) change_waiters_.NotifyAll();
+  if (std::exchange(observed_events_, state_->log.end()) != state_->log.end())
+    event_waiters_.NotifyAll();
   TendStore();
 }
 
@@ -229,73 +206,44 @@ void HostedWorld::MatchRecorder() {
   }
 }
 
-void HostedWorld::NotifyObservers() {
-  for (const auto& [owner, notify] : std::exchange(observers_, {})) {
-    if (const std::shared_ptr<void> alive = owner.lock()) notify();
-  }
+void HostedWorld::NotifyAll() {
+  changes_.MarkAll();
+  change_waiters_.NotifyAll();
+  event_waiters_.NotifyAll();
 }
 
 void HostedWorld::TendStore() {
   if (!keeper_ || suspensions_ > 0) return;
   if (keeper_->IsSyncDue()) keeper_->Sync(AfterStoring([](const Status& /*outcome*/) {}));
-  keeper_->Tend(*state_);
+  keeper_->Tend(*state_, calendar_);
 }
 
 // Wraps what waits for the present state to be stored.
 Done HostedWorld::AfterStoring(Done done) {
-  return [self = shared_from_this(), facts = Listing::FactsOf(*state_),
+  return [self = shared_from_this(), facts = Listing::FactsOf(*state_), rollbacks = rollbacks_,
           done = std::move(done)](const Status& stored) {
     if (stored.ok()) {
       self->listing_.Show(facts);
       done(stored);
       return;
     }
-    const Status refusal = RefusalOfChanges(self->listing_.Get().name(), stored);
-    self->OnStrand([self, refusal] { self->FallBackToStored(refusal); });
+    const Status refusal = RefusalOfChanges(self->name_, stored);
+    self->OnStrand([self, refusal, rollbacks] {
+      if (self->rollbacks_ == rollbacks) self->RollBack(refusal);
+    });
     done(refusal);
   };
-}
-
-// The world is now ahead of its disk for good. It goes back to what is stored, and serves reads.
-void HostedWorld::FallBackToStored(const Status& refusal) {
-  if (!keeper_ || suspensions_ > 0) return;
-  StopWork([self = shared_from_this(), this, refusal] {
-    if (!state_ || --suspensions_ > 0) return;
-    keeper_.reset();
-    auto stored = ReopenReadOnly(context_, *store_, refusal);
-    if (!stored.ok()) {
-      ++suspensions_;
-      EndEverything(stored.status());
-      return;
-    }
-    if (state_->step) {
-      calls_.front().done(refusal);
-      calls_.pop_front();
-    }
-    followers_.EndAll(refusal);
-    TakeState(*std::move(stored));
-    NotifyObservers();
-    RunFirstCall();
-  });
 }
 
 void HostedWorld::StopWork(std::function<void()> on_idle) {
   ++suspensions_;
   real_time_->Stop();
+  retry_timer_.reset();
   if (keeper_) {
     keeper_->Close(std::move(on_idle));
   } else {
     on_idle();
   }
-}
-
-void HostedWorld::EndEverything(const Status& reason) {
-  state_.reset();
-  reason_closed_ = reason;
-  listing_.ShowProblem(reason);
-  for (const Call& call : std::exchange(calls_, {})) call.done(reason);
-  followers_.EndAll(reason);
-  NotifyObservers();
 }
 
 }  // namespace tickwell::host

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/strand.hpp>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -14,11 +12,15 @@
 
 #include "calls/calls.h"
 #include "engine/status.h"
+#include "host/calendar.h"
 #include "host/context.h"
 #include "host/followers.h"
 #include "host/listing.h"
 #include "host/open_world.h"
 #include "host/real_time_clock.h"
+#include "host/strand.h"
+#include "host/waiters.h"
+#include "host/watch/change_index.h"
 #include "host/world_keeper.h"
 #include "host/world_log.h"
 
@@ -29,7 +31,7 @@ namespace tickwell::host {
 // from any thread, but for those that say otherwise.
 class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
  public:
-  // A refusal in place of the world makes one that is closed for that reason.
+  // A refusal in place of the world makes one that is closed for that reason, until that passes.
   static std::shared_ptr<HostedWorld> Start(const Context& context, const std::string& name,
                                             Result<OpenedWorld> opened);
   HostedWorld(const Context& context, const std::string& name);
@@ -52,13 +54,24 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
 
   // The rest are for use on the strand.
 
+  // The same, for work that can wait for calls and frames.
+  void WithLowPriority(std::function<void()> function);
+
   // The world, or why it was closed.
   Result<const calls::WorldState*> State() const;
+  // How often a failed disk has taken the world back to an earlier state.
+  std::uint64_t rollbacks() const { return rollbacks_; }
   // Calls `done` when the present state may be shown, or with the reason why it never may.
   void WhenSafe(Done done);
-  // Calls `notify` once, after the next change or closing, if `owner` still lives.
-  void AfterNextChange(std::weak_ptr<void> owner, std::function<void()> notify);
+
+  // All of these hear of a rollback or a closing too.
+  Waiters& change_waiters() { return change_waiters_; }
+  Waiters& event_waiters() { return event_waiters_; }
+  // The world must be open.
+  ChangeIndex::Handle Subscribe(std::vector<EntityId> ids, std::vector<std::string> keys,
+                                std::function<void()> on_news);
   std::shared_ptr<Follower> Follow(std::uint32_t hash_interval);
+
   // Null unless it has a journal.
   journal::WorldStore* store() { return store_.get(); }
 
@@ -73,41 +86,64 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   };
 
   std::function<void()> Ring(void (HostedWorld::*handler)());
-  void TakeState(calls::WorldState state);
-  void Begin(Backlog backlog);
+
   void RunFirstCall();
   std::optional<Status> RunSlice(Call& call, WallTime start);
   void DropAbandonedCalls();
+  void LetRealTimeRun();
+  void CatchUp();
   void RunDueFrame();
   void RunRealTimeFrame(Micros delta);
   void RecordChanges(WallTime start);
   void AfterTurn();
   void MatchRecorder();
-  void NotifyObservers();
+  void NotifyAll();
   void TendStore();
   Done AfterStoring(Done done);
-  void FallBackToStored(const Status& refusal);
   void StopWork(std::function<void()> on_idle);
+
+  // These are in hosted_world_lifecycle.cpp.
+  void Take(Result<OpenedWorld> opened);
+  void Begin();
+  void ShowProblem(const Status& problem);
+  void RollBack(const Status& refusal);
+  void RetryLater();
+  void Retry();
   void EndEverything(const Status& reason);
 
   const Context context_;  // A copy, since work that is under way may outlast the host.
-  boost::asio::strand<boost::asio::io_context::executor_type> strand_;
+  const std::string name_;
+  Strand strand_;
   Listing listing_;
 
   // These belong to the strand.
-  std::optional<calls::WorldState> state_;  // Until it is closed.
+  std::optional<calls::WorldState> state_;  // While it is open.
   Status reason_closed_;
   int suspensions_ = 0;
   std::deque<Call> calls_;
+  bool is_first_call_posted_ = false;
   std::optional<RealTimeClock> real_time_;
   bool is_clock_started_ = false;
-  std::optional<google::protobuf::Timestamp> down_since_;
+  Calendar calendar_;
+  std::optional<WorldLog> log_;
+
   std::shared_ptr<journal::WorldStore> store_;
   std::shared_ptr<WorldKeeper> keeper_;  // While its changes are stored.
-  std::optional<WorldLog> log_;
+  // What a keeper starts from.
+  journal::JournalTail tail_;
+  Backlog backlog_;
+  std::optional<std::uint64_t> last_safe_record_;      // After a failure of the journal.
+  std::optional<calls::RunningStep> unfinished_step_;  // While it is read-only.
+  std::uint64_t rollbacks_ = 0;
+  std::unique_ptr<Timer> retry_timer_;
+  std::chrono::seconds retry_delay_{};
+
   Followers followers_;
-  std::vector<std::pair<std::weak_ptr<void>, std::function<void()>>> observers_;
+  ChangeIndex changes_;
+  Waiters change_waiters_;
+  Waiters event_waiters_;
   std::pair<std::uint64_t, std::uint64_t> observed_moment_;  // A sequence and a tick.
+  std::uint64_t observed_events_ = 0;
 };
 
 }  // namespace tickwell::host

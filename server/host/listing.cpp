@@ -19,7 +19,9 @@ void Listing::ShowProblem(const Status& problem) {
 }
 
 void Listing::ShowUsage(const calls::WorldState& state) {
-  WorldUsage usage{.frames = state.meter.totals(), .events = state.log.end()};
+  WorldUsage usage{.frames = state.meter.totals(),
+                   .events = state.log.end(),
+                   .memory_bytes = state.allowance->bytes()};
   for (const Cohort& cohort : state.world.entities.cohorts())
     usage.entities[IndexOf(cohort.tier)] += cohort.size;
   const std::scoped_lock lock(mutex_);

@@ -15,8 +15,9 @@
 
 namespace tickwell::host {
 
-// How far a watcher has come in the world's event log.
+// How far a watcher has come in the world's event log. One that waits for news is at kCaughtUp.
 using WatchPosition = std::atomic<std::uint64_t>;
+inline constexpr std::uint64_t kCaughtUp = ~std::uint64_t{0};
 
 // What ListWorlds and the metrics say of one world, without waiting for its strand. Threads may
 // share it.

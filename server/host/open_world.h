@@ -1,6 +1,7 @@
 // Getting a world ready to be hosted. These block on the disk.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,28 +15,34 @@
 namespace tickwell::host {
 
 struct OpenedWorld {
+  // It refuses changes if its files could be read, but not written.
   calls::WorldState state;
   std::shared_ptr<journal::WorldStore> store;  // Null if its changes are not to be stored.
+  journal::JournalTail tail;
   Backlog backlog;
-  // For a world from before a restart: since when its real-time clock has stood still, if it ran.
-  std::optional<google::protobuf::Timestamp> down_since;
+  // The date of its last stored change, and whether real time was passing then.
+  std::optional<google::protobuf::Timestamp> lived_until;
+  bool was_running = false;
 };
 
 // For a world whose first files have just been installed.
 OpenedWorld OpenNewWorld(const Context& context, calls::WorldState state);
 
-// A refusal is what every call on the world should get. One whose files can be read but not written
-// opens for reads.
+// A refusal is what every call on the world should get.
 Result<OpenedWorld> OpenStoredWorld(const Context& context, const std::string& name);
+// The same, as of a record, and without a store.
+Result<OpenedWorld> ReadStoredWorld(const Context& context, const std::string& name,
+                                    std::uint64_t last_record);
 
-// How much world time to catch up on, by the state's config.
-Micros DowntimeToRun(const Context& context, const calls::WorldState& state,
-                     const google::protobuf::Timestamp& down_since);
+// For a world whose journal has failed before. It drops whatever follows `tail`.
+Result<std::shared_ptr<journal::WorldStore>> ReopenStore(const Context& context,
+                                                         const std::string& name,
+                                                         const journal::JournalTail& tail);
 
-// The world as of the last change that its journal stored before it failed.
-Result<calls::WorldState> ReopenReadOnly(const Context& context, journal::WorldStore& store,
-                                         const Status& refusal);
-
+// Whether a refusal by the above is worth another try. Damage is not.
+bool MayPass(const Status& refusal);
+// The code to give a caller for a failure of the disk.
+StatusCode CodeForCaller(const Status& failure);
 // What to tell a caller when the world's journal has failed.
 Status RefusalOfChanges(const std::string& name, const Status& failure);
 

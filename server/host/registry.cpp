@@ -18,9 +18,8 @@ Status Stopping() { return {StatusCode::kUnavailable, "the server is stopping; t
 
 Status DiskRefusal(const char* action, const std::string& name, const Status& failure) {
   if (failure.ok()) return failure;
-  const bool is_full = failure.code() == StatusCode::kResourceExhausted;
-  return Refusal(is_full ? StatusCode::kResourceExhausted : StatusCode::kInternal,
-                 "world {} could not be {}: {}", Quoted(name), action, failure.message());
+  return Refusal(CodeForCaller(failure), "world {} could not be {}: {}", Quoted(name), action,
+                 failure.message());
 }
 
 }  // namespace
@@ -28,9 +27,7 @@ Status DiskRefusal(const char* action, const std::string& name, const Status& fa
 std::string NameOrDefault(const std::string& name) { return name.empty() ? "default" : name; }
 
 Registry::Registry(const Context& context) : context_(context) {
-  if (!context.storage) return;
-  const journal::DataDirectory& directory = *context.storage->directory;
-  request_file_.emplace(directory.files(), directory.RequestsPath());
+  if (context.storage) request_file_.emplace(*context.storage->directory);
 }
 
 Result<std::shared_ptr<HostedWorld>> Registry::Find(const std::string& name) const {
@@ -80,6 +77,7 @@ Status Registry::OpenStoredWorlds() {
   if (!context_.storage) return {};
   const std::scoped_lock lock(lifetime_mutex_);
   if (const Status loaded = request_file_->Load(requests_); !loaded.ok()) {
+    if (loaded.code() == StatusCode::kUnavailable) return loaded;
     // Writing it afresh would hide the damage.
     request_file_.reset();
     spdlog::error(
@@ -93,6 +91,17 @@ Status Registry::OpenStoredWorlds() {
     Insert(names[i], HostedWorld::Start(context_, names[i], OpenStoredWorld(context_, names[i])));
   });
   return {};
+}
+
+std::shared_ptr<void> Registry::AwaitEarlierTry(const std::string& request_id) {
+  if (request_id.empty()) return nullptr;
+  std::unique_lock lock(lifetime_mutex_);
+  try_ended_.wait(lock, [&] { return ids_under_way_.insert(request_id).second; });
+  return {nullptr, [this, request_id](void*) {
+            const std::scoped_lock ending(lifetime_mutex_);
+            ids_under_way_.erase(request_id);
+            try_ended_.notify_all();
+          }};
 }
 
 std::optional<Status> Registry::OutcomeWithoutAdding(const LifetimeCall& call) {
@@ -114,7 +123,8 @@ Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
   // Another call may have taken the name meanwhile.
   std::optional<Status> outcome = CheckAdding(call);
   if (staged && !outcome) {
-    const Status installed = context_.storage->directory->Install(*staged, call.world);
+    Status installed = Announce(call, /*deletes=*/false);
+    if (installed.ok()) installed = context_.storage->directory->Install(*staged, call.world);
     if (!installed.ok()) outcome = DiskRefusal("stored", call.world, installed);
   }
   if (outcome) {
@@ -158,10 +168,18 @@ Status Registry::RemoveSuspended(const LifetimeCall& call,
   }
 
   Status removed;
-  if (context_.storage)
-    removed = DiskRefusal("deleted", call.world, context_.storage->directory->Remove(call.world));
+  if (context_.storage) {
+    // Deleting a world is how to make room on a full disk, so that must not stop it.
+    removed = Announce(call, /*deletes=*/true);
+    if (removed.ok() || removed.code() == StatusCode::kResourceExhausted)
+      removed = context_.storage->directory->Remove(call.world);
+    removed = DiskRefusal("deleted", call.world, removed);
+  }
   world->Close(removed.ok() ? gone : removed, [] {});
-  TICKWELL_RETURN_IF_ERROR(removed);
+  if (!removed.ok()) {
+    Reopen(call.world, removed);
+    return removed;
+  }
   Remember(call);
   spdlog::info("deleted world {}", call.world);
   const std::scoped_lock worlds_lock(worlds_mutex_);
@@ -184,12 +202,30 @@ std::optional<Status> Registry::CheckAdding(const LifetimeCall& call) {
   return std::nullopt;
 }
 
+Status Registry::Announce(const LifetimeCall& call, bool deletes) {
+  if (!request_file_) return {};
+  if (request_file_->is_in_doubt()) TICKWELL_RETURN_IF_ERROR(request_file_->SaveAll(requests_));
+  if (call.request_id.empty()) return {};
+  v1::RememberedRequest entry =
+      calls::RequestMemory::EntryFor(call.request_id, call.request, {}, call.response);
+  *(deletes ? entry.mutable_deletes() : entry.mutable_makes()) = call.world;
+  return request_file_->SavePending(requests_, entry);
+}
+
 void Registry::Remember(const LifetimeCall& call) {
   requests_.Remember(call.request_id, call.request, {}, call.response);
   if (!request_file_ || call.request_id.empty()) return;
   // The call itself is stored, so it can't be refused any more.
   if (const Status saved = request_file_->SaveNewest(requests_); !saved.ok())
     spdlog::error("the request id {} is not stored: {}", Quoted(call.request_id), saved.message());
+}
+
+// It starts closed, and opens by itself if its files are still there.
+void Registry::Reopen(const std::string& name, const Status& failure) {
+  const auto world = HostedWorld::Start(context_, name, failure);
+  const std::scoped_lock lock(worlds_mutex_);
+  worlds_[name] = world;
+  if (are_clocks_started_) world->StartClock();
 }
 
 void Registry::Insert(const std::string& name, const std::shared_ptr<HostedWorld>& world) {

@@ -9,6 +9,8 @@
 #include <optional>
 #include <string>
 
+#include <condition_variable>
+#include <set>
 #include <vector>
 #include "calls/request_memory.h"
 #include "calls/world_state.h"
@@ -51,6 +53,9 @@ class Registry {
   // A world that is damaged is listed, but closed.
   Status OpenStoredWorlds();
 
+  // Waits until no other thread holds this function's result for the same id. Otherwise a retry
+  // that overlaps the first try might be refused for the memory that the first holds.
+  std::shared_ptr<void> AwaitEarlierTry(const std::string& request_id);
   // The outcome of a call that is a repeat or must be refused, so that no work is wasted on it.
   std::optional<Status> OutcomeWithoutAdding(const LifetimeCall& call);
   // The call's response must be filled in.
@@ -63,7 +68,10 @@ class Registry {
 
   // These need `lifetime_mutex_` held.
   std::optional<Status> CheckAdding(const LifetimeCall& call);
+  // Comes before the world is made or deleted, and Remember after.
+  Status Announce(const LifetimeCall& call, bool deletes);
   void Remember(const LifetimeCall& call);
+  void Reopen(const std::string& name, const Status& failure);
 
   const Context& context_;
 
@@ -71,6 +79,8 @@ class Registry {
   std::mutex lifetime_mutex_;
   calls::RequestMemory requests_;
   std::optional<journal::RequestFile> request_file_;
+  std::set<std::string> ids_under_way_;
+  std::condition_variable try_ended_;
 
   mutable std::mutex worlds_mutex_;
   std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;

@@ -17,6 +17,7 @@ struct WorldUsage {
   std::array<std::size_t, kTiers.size()> entities{};  // By tier.
   calls::FrameTotals frames;
   std::uint64_t events = 0;
+  std::uint64_t memory_bytes = 0;  // As counted toward the limit.
   std::size_t watchers = 0;
   std::uint64_t watcher_lag = 0;  // How many events the slowest has yet to look at.
 };

@@ -56,9 +56,9 @@ void WorldKeeper::Sync(Done done) {
   store_->journal().Await(journal::Safety::kSynced, std::move(done));
 }
 
-void WorldKeeper::Tend(calls::WorldState& state) {
+void WorldKeeper::Tend(calls::WorldState& state, Calendar& calendar) {
   if (!timer_) return;
-  if (room_ && !state.step) TakeSnapshot(state);
+  if (room_ && !state.step) TakeSnapshot(state, calendar.Stamp());
   if (IsSnapshotDue(state)) MakeRoom(CellsForImage(state.world));
   SetTimer();
 }
@@ -94,12 +94,12 @@ void WorldKeeper::MakeRoom(std::size_t cells) {
   });
 }
 
-void WorldKeeper::TakeSnapshot(calls::WorldState& state) {
+void WorldKeeper::TakeSnapshot(calls::WorldState& state, const google::protobuf::Timestamp& date) {
   backlog_ = {};
   snapshot_due_ = kNotDue;
   is_writing_snapshot_ = true;
   store_->SaveSnapshot(
-      journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, context_.Date(),
+      journal::TakeImage(state, journal::Scope::kWithEventsAndRequests, date,
                          *std::exchange(room_, std::nullopt)),
       [self = shared_from_this(), world = state.name](const Result<std::uint64_t>& size) {
         self->on_strand_([=] { self->EndSnapshot(world, size); });

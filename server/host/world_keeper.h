@@ -11,6 +11,7 @@
 
 #include "calls/world_state.h"
 #include "engine/snapshot/world_image.h"
+#include "host/calendar.h"
 #include "host/context.h"
 #include "journal/store/world_store.h"
 
@@ -40,7 +41,7 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
   void Sync(Done done);
 
   // Takes a snapshot if one is due, and sets the timer for what comes due next.
-  void Tend(calls::WorldState& state);
+  void Tend(calls::WorldState& state, Calendar& calendar);
 
   // Syncs, and calls `on_idle` on the strand when no task will touch the files any more.
   void Close(std::function<void()> on_idle);
@@ -48,7 +49,7 @@ class WorldKeeper : public std::enable_shared_from_this<WorldKeeper> {
  private:
   bool IsSnapshotDue(const calls::WorldState& state) const;
   void MakeRoom(std::size_t cells);
-  void TakeSnapshot(calls::WorldState& state);
+  void TakeSnapshot(calls::WorldState& state, const google::protobuf::Timestamp& date);
   void EndSnapshot(const std::string& world, const Result<std::uint64_t>& size);
   void SetTimer();
 

@@ -24,6 +24,7 @@ tickwell_library(journal
   store/recovery.cpp
   store/repair.cpp
   store/request_file.cpp
+  store/snapshot_file.cpp
   store/world_folder.cpp
   store/world_store.cpp
 )

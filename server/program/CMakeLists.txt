@@ -6,7 +6,7 @@ add_library(tickwell_program STATIC
   flags.cpp
   logging.cpp
   main.cpp
-  memory_of_machine.cpp
+  machine.cpp
   process_settings.cpp
   server.cpp
 )

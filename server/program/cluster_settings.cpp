@@ -1,7 +1,9 @@
 #include "program/cluster_settings.h"
 
+#include <memory>
 #include <string>
 
+#include "engine/names.h"
 #include "worldfile/text_file.h"
 
 namespace tickwell {
@@ -34,8 +36,8 @@ Status AddEndpoint(std::string text, bool& wants_tls, cluster::Settings& setting
   if (text.starts_with("http://") || text.starts_with("https://"))
     text.erase(0, text.find("//") + 2);
   if (text.ends_with('/')) text.pop_back();
-  TICKWELL_RETURN_IF_ERROR(api::ParseAddress("--etcd", text).status());
-  settings.etcd_endpoints.push_back(text);
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, api::ParseAddress("--etcd", text));
+  settings.etcd_endpoints.push_back(address.ToString());
   return {};
 }
 
@@ -52,26 +54,56 @@ Result<cluster::Credentials> EtcdCredentialsOf(const ClusterFlags& flags) {
   return credentials;
 }
 
+Result<cluster::Login> EtcdLoginOf(const ClusterFlags& flags) {
+  if (flags.etcd_user.empty()) return cluster::Login();
+  TICKWELL_ASSIGN_OR_RETURN(
+      std::string password,
+      worldfile::ReadTextFile("--etcd-password-file", flags.etcd_password_file));
+  password.erase(password.find_last_not_of("\r\n") + 1);
+  if (password.empty())
+    return InvalidArgument("--etcd-password-file {}: the file is empty",
+                           Printable(flags.etcd_password_file));
+  return cluster::Login{flags.etcd_user, password};
+}
+
+template <typename T>
+std::shared_ptr<api::Reloadable<T>> ToBeLoaded() {
+  return std::make_shared<api::Reloadable<T>>(T());
+}
+
 }  // namespace
 
 Result<cluster::Settings> ClusterSettingsOf(const Flags& flags, const api::ListenAddress& listen,
-                                            const std::optional<api::Tls>& tls) {
+                                            const api::SharedTls& tls) {
   TICKWELL_RETURN_IF_ERROR(CheckNodeFlags(flags, listen));
   cluster::Settings settings{.etcd_prefix = flags.cluster.etcd_prefix,
                              .drain_timeout = flags.drain_timeout};
   if (!settings.etcd_prefix.ends_with('/')) settings.etcd_prefix += '/';
 
-  TICKWELL_ASSIGN_OR_RETURN(const cluster::Credentials for_etcd, EtcdCredentialsOf(flags.cluster));
-  bool wants_tls = !for_etcd.ca.empty() || !for_etcd.certificate.empty();
+  bool wants_tls =
+      !flags.cluster.etcd_ca_file.empty() || !flags.cluster.etcd_certificate_file.empty();
   for (const std::string& endpoint : flags.cluster.etcd)
     TICKWELL_RETURN_IF_ERROR(AddEndpoint(endpoint, wants_tls, settings));
-  if (wants_tls) settings.etcd_tls = for_etcd;
+  if (wants_tls) settings.etcd_tls = ToBeLoaded<cluster::Credentials>();
+  if (!flags.cluster.etcd_user.empty()) settings.etcd_login = ToBeLoaded<cluster::Login>();
+  if (tls) settings.peer_tls = ToBeLoaded<cluster::Credentials>();
+  TICKWELL_RETURN_IF_ERROR(ReloadCredentials(flags, tls, settings));
+  return settings;
+}
 
-  // Towards the others, a node is a client with its own certificate.
+Status ReloadCredentials(const Flags& flags, const api::SharedTls& tls,
+                         const cluster::Settings& settings) {
+  TICKWELL_ASSIGN_OR_RETURN(const cluster::Credentials for_etcd, EtcdCredentialsOf(flags.cluster));
+  TICKWELL_ASSIGN_OR_RETURN(const cluster::Login login, EtcdLoginOf(flags.cluster));
   TICKWELL_ASSIGN_OR_RETURN(const std::string ca,
                             worldfile::ReadPemFile("--tls-ca", flags.cluster.peer_ca_file));
-  if (tls) settings.peer_tls = {ca.empty() ? tls->client_ca : ca, tls->certificate, tls->key};
-  return settings;
+  if (settings.etcd_tls) settings.etcd_tls->Set(for_etcd);
+  if (settings.etcd_login) settings.etcd_login->Set(login);
+  if (!tls) return {};
+  // Towards the others, a node is a client with its own certificate.
+  const std::shared_ptr<const api::Tls> own = tls->Get();
+  settings.peer_tls->Set({ca.empty() ? own->client_ca : ca, own->certificate, own->key});
+  return {};
 }
 
 }  // namespace tickwell

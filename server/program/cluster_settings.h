@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "api/listen_address.h"
 #include "api/tls.h"
 #include "cluster/settings.h"
@@ -12,6 +10,10 @@ namespace tickwell {
 
 // Checks that the flags make sense for a node, and reads the files that they name.
 Result<cluster::Settings> ClusterSettingsOf(const Flags& flags, const api::ListenAddress& listen,
-                                            const std::optional<api::Tls>& tls);
+                                            const api::SharedTls& tls);
+
+// Reads the certificates and the password again. After a refusal, they are as they were.
+Status ReloadCredentials(const Flags& flags, const api::SharedTls& tls,
+                         const cluster::Settings& settings);
 
 }  // namespace tickwell

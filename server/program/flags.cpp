@@ -8,11 +8,10 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <thread>
 
 #include <cstdlib>
 #include "journal/files/framing.h"
-#include "program/memory_of_machine.h"
+#include "program/machine.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
 
@@ -27,10 +26,20 @@ CLI::Option* AddText(CLI::App& app, const char* name, const char* type, std::str
       ->capture_default_str();
 }
 
+// CLI11 would wrap it around.
+CLI::Validator RefuseNegative() {
+  return {[](const std::string& text) {
+            return text.find('-') == std::string::npos ? "" : "the value is negative";
+          },
+          ""};
+}
+
 CLI::Option* AddSize(CLI::App& app, const char* name, std::uint64_t& bytes,
                      const std::string& description) {
   return app.add_option(name, bytes, description)
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      // CLI11 runs the last of these first.
+      ->transform(RefuseNegative())
       ->check([](const std::string& size) {
         return size.size() > 15 ? "the size is out of range" : "";
       })
@@ -58,7 +67,7 @@ void AddGeneralFlags(CLI::App& app, Flags& flags) {
   AddText(app, "--http", "HOST:PORT|off", flags.http,
           "The address of the inspector, metrics and health. With --listen, the default is off.");
   AddText(app, "--config", "FILE", flags.config_file, "The world file of the world `default`.");
-  flags.threads = std::max(1U, std::thread::hardware_concurrency());
+  flags.threads = CoresOfMachine();
   app.add_option("--threads", flags.threads, "Threads for the worlds. They never change a result.")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""))
@@ -97,7 +106,7 @@ void AddSecurityFlags(CLI::App& app, Flags& flags) {
   AddText(app, "--tokens", "FILE", flags.tokens_file,
           "Lines of `read|write|admin TOKEN [WORLD...]`. SIGHUP reloads them.");
   AddText(app, "--tls-cert", "FILE", flags.tls.certificate,
-          "The certificate chain for both ports, in PEM.");
+          "The certificate chain for both ports, in PEM. It is reloaded when it changes.");
   AddText(app, "--tls-key", "FILE", flags.tls.key, "Its private key, in PEM.");
   AddText(app, "--tls-client-ca", "FILE", flags.tls.client_ca,
           "Let in only clients with a certificate from this CA.");
@@ -122,22 +131,38 @@ void AddClusterFlags(CLI::App& app, ClusterFlags& flags) {
       ->needs(etcd);
   AddText(app, "--etcd-cert", "FILE", flags.etcd_certificate_file, "A certificate to show to etcd.")
       ->needs(etcd);
+  CLI::Option* user =
+      AddText(app, "--etcd-user", "NAME", flags.etcd_user, "Log in to etcd as this user.")
+          ->needs(etcd);
+  user->needs(AddText(app, "--etcd-password-file", "FILE", flags.etcd_password_file,
+                      "The file with that user's password.")
+                  ->needs(user));
   AddText(app, "--etcd-key", "FILE", flags.etcd_key_file, "Its private key.")->needs(etcd);
 }
 
 void AddLimitFlags(CLI::App& app, calls::Limits& limits) {
   app.option_defaults()->group("Limits");
-  // The rest is for requests, replies and the allocator's slack.
+  // The rest is for requests and the allocator's slack.
   limits.memory = std::min(MemoryOfMachine() / 5 * 4, calls::kNoCeiling);
   for (const calls::LimitInfo& info : calls::AllLimits()) {
     const std::string description = fmt::format("The most {}.", info.what);
     std::uint64_t& limit = limits.*info.field;
-    CLI::Option* option =
-        info.is_size
-            ? AddSize(app, info.flag, limit, description)
-            : app.add_option(info.flag, limit, description)->type_name("N")->capture_default_str();
+    CLI::Option* option = info.is_size ? AddSize(app, info.flag, limit, description)
+                                       : app.add_option(info.flag, limit, description)
+                                             ->check(RefuseNegative())
+                                             ->type_name("N")
+                                             ->capture_default_str();
     option->check(CLI::Range(std::uint64_t{1}, info.ceiling).description(""));
   }
+}
+
+void AddEventFlags(CLI::App& app, Flags& flags) {
+  app.add_option("--kept-events", flags.kept_events,
+                 "How many events a world keeps for watchers, beyond one for each entity. It keeps "
+                 "as many tier changes again.")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->capture_default_str();
 }
 
 void AddVariables(CLI::App& app) {
@@ -149,16 +174,17 @@ void AddVariables(CLI::App& app) {
   }
 }
 
-// CLI11 can't tell a typed flag from a variable, and a typed one must win.
+// CLI11 can't tell a typed flag from a variable, and a typed one must win. Of two variables, the
+// data directory gives way, as an image or a unit sets it for everyone.
 void SettleStorage(const CLI::App& app, std::span<const char* const> words, Flags& flags) {
   const auto is_typed = [&](std::string_view flag) {
     return std::ranges::any_of(words,
                                [&](std::string_view word) { return word.starts_with(flag); });
   };
   if (!flags.in_memory || app.count("--data-dir") == 0) return;
-  if (is_typed("--in-memory") == is_typed("--data-dir"))
+  if (is_typed("--in-memory") && is_typed("--data-dir"))
     throw CLI::ExcludesError("--in-memory", "--data-dir");
-  flags.in_memory = is_typed("--in-memory");
+  flags.in_memory = !is_typed("--data-dir");
 }
 
 // CLI11 takes an empty variable for an unset one, which must not switch protection off.
@@ -182,6 +208,7 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
   AddStorageFlags(app, flags);
   AddSecurityFlags(app, flags);
   AddLimitFlags(app, flags.limits);
+  AddEventFlags(app, flags);
   AddClusterFlags(app, flags.cluster);
   AddVariables(app);
   app.set_version_flag(
@@ -198,6 +225,12 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
   }
   // A second server on the machine should need only one flag to keep out of the first one's way.
   if (app.count("--listen") > 0 && app.count("--http") == 0) flags.http = "off";
+  if (app.count("--max-queued-size") == 0) {
+    // A small server must still take the largest request.
+    calls::Limits& limits = flags.limits;
+    limits.queued_size =
+        std::clamp<std::uint64_t>(limits.memory, 4 * wire::kMaxRequestBytes, limits.queued_size);
+  }
   return std::nullopt;
 }
 

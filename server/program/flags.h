@@ -7,6 +7,7 @@
 
 #include <vector>
 #include "api/tls.h"
+#include "calls/event_log.h"
 #include "calls/limits.h"
 #include "host/storage_policy.h"
 
@@ -19,6 +20,8 @@ struct ClusterFlags {
   std::string etcd_ca_file;
   std::string etcd_certificate_file;
   std::string etcd_key_file;
+  std::string etcd_user;
+  std::string etcd_password_file;
   std::string peer_ca_file;
 };
 
@@ -40,6 +43,7 @@ struct Flags {
   bool allows_unauthenticated = false;
 
   calls::Limits limits;
+  std::size_t kept_events = calls::EventLog::kDefaultKeptEvents;
   ClusterFlags cluster;
 };
 

@@ -30,8 +30,17 @@ constexpr std::chrono::seconds kTimeToHandOver(20);
 void ReloadOnEach(boost::asio::signal_set& hang_ups, Server& server) {
   hang_ups.async_wait([&](const error_code& cancelled, int /*signal*/) {
     if (cancelled) return;
-    server.ReloadTokens();
+    server.Reload();
     ReloadOnEach(hang_ups, server);
+  });
+}
+
+void RefreshEachSecond(boost::asio::steady_timer& timer, Server& server) {
+  timer.expires_after(std::chrono::seconds(1));
+  timer.async_wait([&](const error_code& cancelled) {
+    if (cancelled) return;
+    server.Refresh();
+    RefreshEachSecond(timer, server);
   });
 }
 
@@ -52,6 +61,7 @@ Status Serve(const Flags& flags) {
   boost::asio::signal_set hang_ups(control, SIGHUP);
   boost::asio::steady_timer exit_timer(control);
   boost::asio::steady_timer memory_timer(control);
+  boost::asio::steady_timer refresh_timer(control);
   ReturnFreedMemoryNowAndThen(memory_timer);
   PrepareForManyFiles();
 
@@ -67,6 +77,7 @@ Status Serve(const Flags& flags) {
     told_to_stop.count_down();
   });
   ReloadOnEach(hang_ups, server);
+  RefreshEachSecond(refresh_timer, server);
   const std::jthread control_thread([&] { control.run(); });
 
   const Status outcome = server.Start(stop.get_token());

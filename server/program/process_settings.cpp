@@ -23,7 +23,7 @@ void TrimLater(boost::asio::steady_timer& timer) {
 }  // namespace
 
 void PrepareForManyFiles() {
-  // Each stored world holds a file open.
+  // Each connection takes one, and in a cluster each world.
   if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "api/descriptors.h"
 #include "host/await.h"
 #include "program/cluster_settings.h"
 #include "program/default_world.h"
@@ -37,9 +38,11 @@ Server::Server(const Flags& flags, boost::asio::io_context& control)
                .parallel_for = workers_.parallel_for(),
                .background = background_.executor(),
                .limits = flags.limits,
+               .kept_events = flags.kept_events,
                .on_frame = std::bind_front(&web::Metrics::OnFrame, &metrics_)},
       gate_({.keyring = keyring_,
              .limits = flags.limits,
+             .memory = context_.memory,
              .router =
                  [this](api::Envelope& call) {
                    return node_ ? node_->Route(call) : call.method.open(*host_, call);
@@ -55,23 +58,79 @@ Status Server::Start(const std::stop_token& stop) {
   if (host_) TICKWELL_RETURN_IF_ERROR(OpenWorlds());
   gate_.Open();
   TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, rpc_->Listen(rpc_address_, tls_));
-  rpc_->SetServing(host_.has_value());
   if (node_) TICKWELL_RETURN_IF_ERROR(JoinCluster(address, stop));
+  {
+    const std::scoped_lock lock(mutex_);
+    is_started_ = true;
+  }
+  PublishReadiness();
   spdlog::info("listening on {}", address.ToString());
   return {};
 }
 
 void Server::Stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_started_ = false;
+  }
+  rpc_->SetServing(false);
   if (node_) node_->HandOverAll();
   gate_.Close();
-  rpc_->SetServing(false);
   gate_.Drain(flags_.drain_timeout);
   if (node_) node_->Stop();
   if (host_)
     std::ignore = host::Await([&](const host::Done& done) { host_->Stop([done] { done({}); }); });
   rpc_.reset();
   if (node_) node_->AwaitErrands();
-  for (host::WorkerPool* pool : {&background_, &snapshots_, &syncs_, &workers_}) pool->Join();
+  for (host::WorkerPool* pool : {&scraper_, &background_, &snapshots_, &syncs_, &workers_})
+    pool->Join();
+}
+
+void Server::Reload() {
+  ReloadTokens();
+  const std::scoped_lock lock(mutex_);
+  if (has_settings_) ReloadCertificates();
+}
+
+void Server::Refresh() {
+  PublishReadiness();
+  const std::scoped_lock lock(mutex_);
+  if (has_settings_ && TimesOfCertificates() != certificate_times_) ReloadCertificates();
+}
+
+void Server::PublishReadiness() {
+  const std::scoped_lock lock(mutex_);
+  if (!is_started_) return;
+  const bool is_ready = CheckReady().ok();
+  if (std::exchange(is_ready_, is_ready) != is_ready) rpc_->SetServing(is_ready);
+}
+
+void Server::ReloadCertificates() {
+  certificate_times_ = TimesOfCertificates();
+  if (certificate_times_.empty()) return;
+  const Status outcome = [&]() -> Status {
+    TICKWELL_ASSIGN_OR_RETURN(std::optional<api::Tls> tls, api::LoadTls(flags_.tls));
+    if (tls) tls_->Set(*std::move(tls));
+    return cluster_settings_ ? ReloadCredentials(flags_, tls_, *cluster_settings_) : Status();
+  }();
+  if (outcome.ok()) {
+    spdlog::info("reloaded the certificates");
+  } else {
+    spdlog::error("the certificates stay as they were: {}", outcome.message());
+  }
+}
+
+std::vector<std::filesystem::file_time_type> Server::TimesOfCertificates() const {
+  const ClusterFlags& cluster = flags_.cluster;
+  std::vector<std::filesystem::file_time_type> times;
+  for (const std::string& path :
+       {flags_.tls.certificate, flags_.tls.key, flags_.tls.client_ca, cluster.peer_ca_file,
+        cluster.etcd_ca_file, cluster.etcd_certificate_file, cluster.etcd_key_file,
+        cluster.etcd_password_file}) {
+    std::error_code is_missing;
+    if (!path.empty()) times.push_back(std::filesystem::last_write_time(path, is_missing));
+  }
+  return times;
 }
 
 void Server::ReloadTokens() {
@@ -86,7 +145,10 @@ void Server::ReloadTokens() {
 
 Status Server::ReadSettings() {
   if (!flags_.tokens_file.empty()) TICKWELL_RETURN_IF_ERROR(keyring_.LoadFile(flags_.tokens_file));
-  TICKWELL_ASSIGN_OR_RETURN(tls_, api::LoadTls(flags_.tls));
+  const std::scoped_lock lock(mutex_);
+  certificate_times_ = TimesOfCertificates();
+  TICKWELL_ASSIGN_OR_RETURN(std::optional<api::Tls> tls, api::LoadTls(flags_.tls));
+  if (tls) tls_ = std::make_shared<api::Reloadable<api::Tls>>(*std::move(tls));
   TICKWELL_ASSIGN_OR_RETURN(rpc_address_, CheckAddress("--listen", flags_.listen));
   if (flags_.http != "off") {
     TICKWELL_ASSIGN_OR_RETURN(http_address_, CheckAddress("--http", flags_.http));
@@ -94,6 +156,10 @@ Status Server::ReadSettings() {
   if (!flags_.config_file.empty()) {
     TICKWELL_ASSIGN_OR_RETURN(default_world_, LoadDefaultWorldFile(flags_.config_file));
   }
+  if (!flags_.cluster.etcd.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(cluster_settings_, ClusterSettingsOf(flags_, rpc_address_, tls_));
+  }
+  has_settings_ = true;
   return {};
 }
 
@@ -114,11 +180,17 @@ Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::str
 Status Server::MakeHostOrNode() {
   if (!flags_.in_memory)
     context_.storage = {nullptr, flags_.storage, syncs_.executor(), snapshots_.executor()};
-  if (!flags_.cluster.etcd.empty()) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto settings, ClusterSettingsOf(flags_, rpc_address_, tls_));
+  if (cluster_settings_) {
+    if (const std::size_t most = api::BudgetDescriptors().cluster_worlds;
+        most < context_.limits.worlds) {
+      spdlog::warn(
+          "--max-worlds is lowered to {}, as each takes a file descriptor; raise `ulimit -n`",
+          most);
+      context_.limits.worlds = most;
+    }
     TICKWELL_ASSIGN_OR_RETURN(cluster::Volume volume,
                               cluster::Volume::Open(*files_, flags_.data_directory));
-    node_.emplace(settings, std::move(volume), context_);
+    node_.emplace(*cluster_settings_, std::move(volume), context_);
     return {};
   }
   if (context_.storage) {
@@ -133,6 +205,7 @@ Status Server::MakeHostOrNode() {
 
 Status Server::CheckReady() const {
   TICKWELL_RETURN_IF_ERROR(gate_.CheckOpen());
+  TICKWELL_RETURN_IF_ERROR(api::CheckRoomForConnection());
   return node_ ? node_->CheckReady() : Status();
 }
 
@@ -140,6 +213,7 @@ Status Server::ServeHttp() {
   const web::Site site{.gate = gate_,
                        .context = context_,
                        .metrics = metrics_,
+                       .scraper = scraper_.executor(),
                        .usage = [this] { return node_ ? node_->Usage() : host_->Usage(); },
                        .check_ready = [this] { return CheckReady(); },
                        .address = *http_address_,
@@ -159,18 +233,16 @@ Status Server::OpenWorlds() {
 }
 
 Status Server::JoinCluster(const api::ListenAddress& address, const std::stop_token& stop) {
-  const std::string& advertised = flags_.cluster.advertise;
-  TICKWELL_RETURN_IF_ERROR(node_->Join(advertised.empty() ? address.ToString() : advertised, stop));
+  const std::string& given = flags_.cluster.advertise;
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress advertised,
+                            given.empty() ? address : api::ParseAddress("--advertise", given));
+  TICKWELL_RETURN_IF_ERROR(node_->Join(advertised.ToString(), stop));
   if (default_world_.config) {
     TICKWELL_RETURN_IF_ERROR(node_->CreateIfAbsent("default", [&](host::Host& host) {
       return SetUpDefaultWorld(host, default_world_, flags_.config_file);
     }));
   }
-  rpc_->SetServing(true);
-  node_->Tend([this, was_ready = true]() mutable {
-    const bool is_ready = CheckReady().ok();
-    if (std::exchange(was_ready, is_ready) != is_ready) rpc_->SetServing(is_ready);
-  });
+  node_->Tend([this] { PublishReadiness(); });
   return {};
 }
 

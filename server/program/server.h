@@ -4,7 +4,10 @@
 #include <memory>
 #include <optional>
 
+#include <filesystem>
+#include <mutex>
 #include <stop_token>
+#include <vector>
 #include "api/gate.h"
 #include "api/keyring.h"
 #include "api/listen_address.h"
@@ -33,14 +36,22 @@ class Server {
   Status Start(const std::stop_token& stop);
   void Stop();
 
-  // May be called on any thread.
-  void ReloadTokens();
+  // These are for the thread that runs `control`.
+  void Reload();
+  // To be called every second. It takes up renewed certificates, and keeps gRPC's health check
+  // true.
+  void Refresh();
 
  private:
   Status ReadSettings();
   Result<api::ListenAddress> CheckAddress(const char* flag, const std::string& text) const;
   Status MakeHostOrNode();
   Status CheckReady() const;
+  void PublishReadiness();
+  void ReloadTokens();
+  // These need the mutex held.
+  void ReloadCertificates();
+  std::vector<std::filesystem::file_time_type> TimesOfCertificates() const;
   Status ServeHttp();
   Status OpenWorlds();
   Status JoinCluster(const api::ListenAddress& address, const std::stop_token& stop);
@@ -48,7 +59,8 @@ class Server {
   const Flags& flags_;
   boost::asio::io_context& control_;
   api::Keyring keyring_;
-  std::optional<api::Tls> tls_;
+  api::SharedTls tls_;
+  std::optional<cluster::Settings> cluster_settings_;
   api::ListenAddress rpc_address_;
   std::optional<api::ListenAddress> http_address_;
   worldfile::WorldFile default_world_;
@@ -60,6 +72,7 @@ class Server {
   host::WorkerPool syncs_;
   host::WorkerPool snapshots_;
   host::WorkerPool background_;
+  host::WorkerPool scraper_{1};
   host::SteadyClock clock_;
   host::Context context_;
   // It has one of these two.
@@ -67,6 +80,12 @@ class Server {
   std::optional<cluster::Node> node_;
   api::Gate gate_;
   std::optional<rpc::RpcServer> rpc_;
+
+  std::mutex mutex_;
+  bool has_settings_ = false;
+  bool is_started_ = false;  // From the end of Start to the beginning of Stop.
+  bool is_ready_ = false;
+  std::vector<std::filesystem::file_time_type> certificate_times_;
 };
 
 }  // namespace tickwell

@@ -1,10 +1,12 @@
 #include "rpc/call_reactor.h"
 
+#include <grpcpp/support/proto_buffer_reader.h>
 #include <algorithm>
 #include "engine/names.h"
 #include "rpc/bytes.h"
+#include "rpc/final_trailer.h"
 #include "rpc/grpc_status.h"
-#include "rpc/parsed_size.h"
+#include "wire/parsed_size.h"
 
 namespace tickwell::rpc {
 namespace {
@@ -19,13 +21,26 @@ api::Caller CallerOf(const grpc::CallbackServerContext& context) {
   api::Caller caller{HeaderOf(context, "authorization"), context.deadline()};
   const std::string hops = HeaderOf(context, api::kHopsHeader);
   if (hops.size() == 1) caller.hops = std::clamp(hops[0] - '0', 0, 9);
+  // Hashed, so that it is short, and safe to pass on in a header.
+  const std::string client =
+      caller.hops > 0 ? HeaderOf(context, api::kClientHeader) : context.peer();
+  caller.client = std::to_string(std::hash<std::string>()(client));
   return caller;
+}
+
+std::size_t EstimateParsedSize(grpc::ByteBuffer& bytes, const api::Message& prototype) {
+  // Below this, even the worst case is small.
+  constexpr std::size_t kLeastBytesToWalk = 1 << 10;
+  if (bytes.Length() < kLeastBytesToWalk) return bytes.Length();
+  grpc::ProtoBufferReader reader(&bytes);
+  google::protobuf::io::CodedInputStream input(&reader);
+  return wire::EstimateParsedSize(input, prototype);
 }
 
 }  // namespace
 
-CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context)
-    : method_(api::FindMethod(context.method())) {
+CallReactor::CallReactor(api::Gate& gate, grpc::GenericCallbackServerContext& context)
+    : context_(context), method_(api::FindMethod(context.method())) {
   if (method_ == nullptr) {
     Take(Refusal(StatusCode::kUnimplemented, "this server has no method {}",
                  Quoted(context.method())));
@@ -38,7 +53,7 @@ CallReactor::CallReactor(api::Gate& gate, const grpc::GenericCallbackServerConte
 void CallReactor::OnReadDone(bool has_read) {
   if (has_read) {
     call_->OnRequest(
-        {buffer_.Length(), EstimateParsedSize(buffer_, *method_->request->GetDescriptor())},
+        {buffer_.Length(), EstimateParsedSize(buffer_, *method_->request)},
         [this](api::Message& request) { return FromBytes(buffer_, request); }, then_);
   } else {
     call_->OnEndOfRequests(then_);
@@ -46,6 +61,8 @@ void CallReactor::OnReadDone(bool has_read) {
 }
 
 void CallReactor::OnWriteDone(bool has_written) {
+  buffer_.Clear();
+  unsent_.reset();
   if (has_written) {
     call_->OnWritten(then_);
   } else {
@@ -59,11 +76,14 @@ void CallReactor::OnCancel() {
 
 void CallReactor::Take(const Result<api::Next>& next) {
   if (!next.ok() || *next == api::Next::kEnd) {
+    if (!next.ok() && next.status().code() != StatusCode::kUnavailable)
+      context_.AddTrailingMetadata(kFinalTrailer, "true");
     Finish(ToGrpcStatus(next.status()));
   } else if (*next == api::Next::kRead) {
     StartRead(&buffer_);
   } else {
     buffer_ = ToBytes(call_->response());
+    unsent_ = call_->ReplaceResponse(buffer_.Length());
     if (*next == api::Next::kWrite) {
       StartWrite(&buffer_);
     } else {

@@ -2,6 +2,7 @@
 
 #include <grpcpp/generic/async_generic_service.h>
 
+#include <memory>
 #include <optional>
 
 #include "api/call.h"
@@ -13,7 +14,7 @@ namespace tickwell::rpc {
 // itself.
 class CallReactor final : public grpc::ServerGenericBidiReactor {
  public:
-  CallReactor(api::Gate& gate, const grpc::GenericCallbackServerContext& context);
+  CallReactor(api::Gate& gate, grpc::GenericCallbackServerContext& context);
 
   void OnReadDone(bool has_read) override;
   void OnWriteDone(bool has_written) override;
@@ -23,10 +24,12 @@ class CallReactor final : public grpc::ServerGenericBidiReactor {
  private:
   void Take(const Result<api::Next>& next);
 
+  grpc::GenericCallbackServerContext& context_;
   const api::Method* method_;
   const api::Then then_ = [this](const Result<api::Next>& next) { Take(next); };
   std::optional<api::Call> call_;
   grpc::ByteBuffer buffer_;
+  std::shared_ptr<void> unsent_;  // Counts the reply that is being written.
 };
 
 }  // namespace tickwell::rpc

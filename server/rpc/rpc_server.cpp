@@ -8,8 +8,12 @@
 
 #include <chrono>
 #include <cstdint>
+#include <utility>
 
+#include "api/descriptors.h"
+#include "api/listener.h"
 #include "rpc/call_reactor.h"
+#include "rpc/server_credentials.h"
 #include "wire/limits.h"
 
 namespace tickwell::rpc {
@@ -34,27 +38,34 @@ class GateService final : public grpc::CallbackGenericService {
   api::Gate& gate_;
 };
 
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<api::Tls>& tls) {
-  if (!tls) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions options(
-      tls->client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                             : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  options.pem_key_cert_pairs = {{tls->key, tls->certificate}};
-  options.pem_root_certs = tls->client_ca;
-  return grpc::SslServerCredentials(options);
-}
-
 void Configure(grpc::ServerBuilder& builder, const calls::Limits& limits) {
-  // By default a second server would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Both sides may ping, to notice a dead connection under an idle watch.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  // Both sides may ping, with or without a call, to notice a dead connection.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // A connection that never says a word gives its descriptor back after this.
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
   builder.SetMaxReceiveMessageSize(kMostBytesToReceive);
   // For the requests that are still arriving, which the gate can't count yet.
   builder.SetResourceQuota(
       grpc::ResourceQuota().Resize(limits.queued_size + std::size_t{4} * kMostBytesToReceive));
+}
+
+Status HandToGrpc(grpc::experimental::ExternalConnectionAcceptor& acceptor,
+                  boost::asio::ip::tcp::socket socket) {
+  if (std::cmp_greater_equal(socket.native_handle(), api::BudgetDescriptors().grpc_ceiling))
+    return ResourceExhausted(
+        "the file descriptors that are left are kept for storage; raise `ulimit -n`");
+  // After an error, the client has gone already.
+  boost::system::error_code error;
+  if (socket.set_option(boost::asio::ip::tcp::no_delay(true), error) ||
+      socket.native_non_blocking(true, error))
+    return {};
+  grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+  connection.fd = socket.release(error);
+  if (!error) acceptor.HandleNewConnection(&connection);
+  return {};
 }
 
 }  // namespace
@@ -63,26 +74,32 @@ RpcServer::RpcServer(api::Gate& gate)
     : gate_(gate), service_(std::make_unique<GateService>(gate)) {}
 
 RpcServer::~RpcServer() {
+  listener_.io().stop();
+  listener_.Join();
   if (!server_) return;
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
 }
 
-Result<api::ListenAddress> RpcServer::Listen(api::ListenAddress address,
-                                             const std::optional<api::Tls>& tls) {
+// gRPC's own listener takes every descriptor that it can get, and stops for good when there is
+// none.
+Result<api::ListenAddress> RpcServer::Listen(const api::ListenAddress& address,
+                                             const api::SharedTls& tls) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   Configure(builder, gate_.setup().limits);
-  int port = 0;
-  builder.AddListeningPort(address.ToString(), CredentialsOf(tls), &port);
+  credentials_ = CredentialsOf(tls);
+  const std::shared_ptr acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
   builder.RegisterCallbackGenericService(service_.get());
   server_ = builder.BuildAndStart();
-  if (!server_) {
-    return Refusal(StatusCode::kUnavailable,
-                   "cannot listen on {}; choose another address with --listen", address.ToString());
-  }
-  address.port = static_cast<std::uint16_t>(port);
-  return address;
+  if (!server_)
+    return Status(StatusCode::kInternal, "gRPC did not start; --log-level debug shows why");
+  SetServing(false);
+  return api::Listen(listener_.io(), "--listen", address,
+                     [acceptor](boost::asio::ip::tcp::socket socket) {
+                       return HandToGrpc(*acceptor, std::move(socket));
+                     });
 }
 
 void RpcServer::SetServing(bool is_serving) {

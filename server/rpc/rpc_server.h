@@ -1,16 +1,17 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "api/gate.h"
 #include "api/listen_address.h"
 #include "api/tls.h"
 #include "engine/status.h"
+#include "host/worker_pool.h"
 
 namespace grpc {
 class CallbackGenericService;
 class Server;
+class ServerCredentials;
 }  // namespace grpc
 
 namespace tickwell::rpc {
@@ -23,7 +24,7 @@ class RpcServer {
   ~RpcServer();
 
   // Returns the address with its real port, which matters if port 0 was asked for.
-  Result<api::ListenAddress> Listen(api::ListenAddress address, const std::optional<api::Tls>& tls);
+  Result<api::ListenAddress> Listen(const api::ListenAddress& address, const api::SharedTls& tls);
 
   // What health checks are told.
   void SetServing(bool is_serving);
@@ -31,7 +32,9 @@ class RpcServer {
  private:
   const api::Gate& gate_;
   std::unique_ptr<grpc::CallbackGenericService> service_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::Server> server_;
+  host::WorkerPool listener_{1};
 };
 
 }  // namespace tickwell::rpc

@@ -1,5 +1,7 @@
 // The only file that includes Beast, which is slow to compile.
 #include "web/http_server.h"
+#include "api/descriptors.h"
+#include "api/listener.h"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
@@ -33,7 +35,6 @@ using Message = http::request<http::string_body>;
 
 constexpr std::uint32_t kMostHeaderBytes = 16 << 10;
 constexpr std::size_t kMostBodyBytes = 1 << 20;
-constexpr std::size_t kMostConnections = 256;
 // For a whole request to come, a reply to be made, and for that to be taken.
 constexpr std::chrono::seconds kTimeToRead(10);
 constexpr std::chrono::seconds kTimeToAnswer(30);
@@ -41,7 +42,7 @@ constexpr std::chrono::seconds kTimeToWrite(30);
 
 struct Service {
   Handler handler;
-  std::shared_ptr<asio::ssl::context> tls;
+  api::SharedTls tls;
 };
 
 HttpRequest ToRequest(Message& message, bool has_client_certificate) {
@@ -119,6 +120,7 @@ awaitable<void> Converse(Stream* stream, const Service* service, bool has_client
       HttpRequest request = ToRequest(parser.get(), has_client_certificate);
       response = co_await Answer(service, std::move(request));
     }
+    const std::shared_ptr<void> unsent = std::move(response.unsent);
     auto message = ToMessage(std::move(response), parser.get(), keep_alive);
     beast::get_lowest_layer(*stream).expires_after(kTimeToWrite);
     co_await http::async_write(*stream, message, use_awaitable);
@@ -131,7 +133,8 @@ awaitable<void> ServeConnection(std::shared_ptr<beast::tcp_stream> connection,
     co_await Converse(connection.get(), service.get(), false);
     co_return;
   }
-  asio::ssl::stream<beast::tcp_stream&> stream(*connection, *service->tls);
+  const std::shared_ptr<const api::Tls> tls = service->tls->Get();
+  asio::ssl::stream<beast::tcp_stream&> stream(*connection, *tls->context);
   connection->expires_after(kTimeToRead);
   co_await stream.async_handshake(asio::ssl::stream_base::server, use_awaitable);
   // One that is not trusted has failed the handshake.
@@ -143,53 +146,24 @@ awaitable<void> ServeConnection(std::shared_ptr<beast::tcp_stream> connection,
 // The oldest connection gives way, so that idle ones can't shut out a health check.
 void MakeRoom(std::deque<std::weak_ptr<beast::tcp_stream>>& connections) {
   std::erase_if(connections, [](const auto& connection) { return connection.expired(); });
-  if (connections.size() < kMostConnections) return;
+  if (connections.size() < api::BudgetDescriptors().http_connections) return;
   connections.front().lock()->close();
   connections.pop_front();
 }
 
-awaitable<void> Accept(tcp::acceptor acceptor, std::shared_ptr<const Service> service) {
-  std::deque<std::weak_ptr<beast::tcp_stream>> connections;
-  asio::steady_timer pause(acceptor.get_executor());
-  while (true) {
-    beast::error_code error;
-    tcp::socket socket = co_await acceptor.async_accept(asio::redirect_error(use_awaitable, error));
-    if (error) {
-      // The process may be out of file descriptors.
-      pause.expires_after(std::chrono::milliseconds(100));
-      co_await pause.async_wait(use_awaitable);
-      continue;
-    }
-    MakeRoom(connections);
-    const auto connection = std::make_shared<beast::tcp_stream>(std::move(socket));
-    connections.push_back(connection);
-    asio::co_spawn(acceptor.get_executor(), ServeConnection(connection, service), asio::detached);
-  }
-}
-
 }  // namespace
 
-Result<api::ListenAddress> ServeHttp(asio::io_context& io, api::ListenAddress address,
-                                     const std::optional<api::Tls>& tls, Handler handler) {
-  const auto service =
-      std::make_shared<const Service>(Service{std::move(handler), tls ? tls->context : nullptr});
-  beast::error_code error;
-  bool is_listening = false;
-  // A name may stand for an IPv4 and an IPv6 address, of which the machine has only one.
-  for (const auto& entry : tcp::resolver(io).resolve(address.BareHost(), "0", error)) {
-    try {
-      tcp::acceptor acceptor(io, {entry.endpoint().address(), address.port});
-      address.port = acceptor.local_endpoint().port();
-      asio::co_spawn(io, Accept(std::move(acceptor), service), asio::detached);
-      is_listening = true;
-    } catch (const boost::system::system_error& failure) {
-      error = failure.code();
-    }
-  }
-  if (is_listening) return address;
-  return Refusal(StatusCode::kUnavailable,
-                 "cannot listen on {}: {}; choose another address with --http", address.ToString(),
-                 error.message());
+Result<api::ListenAddress> ServeHttp(asio::io_context& io, const api::ListenAddress& address,
+                                     const api::SharedTls& tls, Handler handler) {
+  const auto service = std::make_shared<const Service>(Service{std::move(handler), tls});
+  const auto connections = std::make_shared<std::deque<std::weak_ptr<beast::tcp_stream>>>();
+  return api::Listen(io, "--http", address, [&io, service, connections](tcp::socket socket) {
+    MakeRoom(*connections);
+    const auto connection = std::make_shared<beast::tcp_stream>(std::move(socket));
+    connections->push_back(connection);
+    asio::co_spawn(io, ServeConnection(connection, service), asio::detached);
+    return Status();
+  });
 }
 
 }  // namespace tickwell::web

@@ -65,14 +65,19 @@ void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpReque
                               Quoted(method_name))));
     return;
   }
-  const auto call = std::make_shared<api::Call>(gate, *method, api::Caller{request.authorization});
+  const auto call = std::make_shared<api::Call>(
+      gate, *method, api::Caller{.authorization = request.authorization, .client = "http"});
   const api::Then answer = [call, background, reply](const Result<api::Next>& next) {
     if (!next.ok()) {
       reply(JsonRefusal(next.status()));
       return;
     }
     call->End(StatusCode::kOk);
-    background([call, reply] { reply(JsonReply(call->response())); });
+    background([call, reply] {
+      HttpResponse response = JsonReply(call->response());
+      response.unsent = call->ReplaceResponse(response.body.size());
+      reply(std::move(response));
+    });
   };
   call->Begin([&](const Result<api::Next>& next) {
     if (next.ok()) {

@@ -68,8 +68,11 @@ void Route(const Site& site, const HttpRequest& request, const Reply& reply) {
   } else if (is_call) {
     CallWithJson(site.gate, request.path.substr(kCalls.size()), request, site.context.background,
                  reply);
+  } else if (request.path == "/metrics") {
+    // With many worlds it takes a while, and this thread answers the health checks.
+    site.scraper([site, rights = *rights, reply] { reply(ShowMetrics(site, *rights)); });
   } else {
-    reply(request.path == "/metrics" ? ShowMetrics(site, **rights) : ShowAsset(request.path));
+    reply(ShowAsset(request.path));
   }
 }
 

@@ -17,6 +17,7 @@ struct Site {
   api::Gate& gate;
   const host::Context& context;
   const Metrics& metrics;
+  host::Executor scraper;
   std::function<std::vector<host::WorldUsage>()> usage;
   std::function<Status()> check_ready;
   api::ListenAddress address;

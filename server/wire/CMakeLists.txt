@@ -3,6 +3,7 @@ tickwell_library(wire
   config.cpp
   config_diff.cpp
   events.cpp
+  parsed_size.cpp
   read_entities.cpp
   read_query.cpp
   survey.cpp

@@ -71,7 +71,7 @@ Status Change(World& world, const v1::ModifyRequest& request, v1::ModifyResponse
                 .return_attributes = ToStrings(request.return_attributes())});
   TICKWELL_RETURN_IF_ERROR(TakeRoomForValues(command, room));
   TICKWELL_ASSIGN_OR_RETURN(const ModifyResult result, Modify(world, command));
-  AddEvents(result.events, response, room);
+  AddEvents(world.events, response, room);
   AddSkipped(result.skipped, response, room);
   AddRows(result.ids, result.values, world.config.attributes.names(), response);
   return {};

@@ -129,30 +129,47 @@ void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
   }
 }
 
-void CheckSize(const v1::WorldConfig& config, Problems& problems) {
+void CheckMaxCatchUp(const v1::WorldConfig& config, Problems& problems) {
+  const Micros most = ToMicros(config.max_catch_up());
+  if (!config.has_max_catch_up() || (most > 0 && most <= kLongestDowntime)) return;
+  problems.Error(FieldPath("max_catch_up"),
+                 "{}s is out of range; use more than 0s, and up to 10 years",
+                 static_cast<double>(most) / kSecond);
+}
+
+bool CheckSize(const v1::WorldConfig& config, Problems& problems) {
   std::size_t bytes = config.ByteSizeLong();
   for (const auto& batch : config.entities()) bytes -= batch.ByteSizeLong();
   for (const auto& viewer : config.viewers()) bytes -= viewer.ByteSizeLong();
-  if (bytes <= kMaxConfigBytes) return;
+  if (bytes <= kMaxConfigBytes) return true;
   problems.PastLimit(
       FieldPath("entity_configs"),
       fmt::format("the config takes {} bytes, past the limit of {}; share traits through `parent`",
                   bytes, kMaxConfigBytes));
+  return false;
 }
 
 }  // namespace
 
-WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems) {
+WorldConfig ToConfigWithoutStart(const v1::WorldConfig& config, Problems& problems) {
+  // First, so that the refusal is quick.
+  if (!CheckSize(config, problems)) return {};
   CheckEnums(config, problems);
-  CheckSize(config, problems);
+  CheckMaxCatchUp(config, problems);
   WorldConfig converted{
       .schemas = ToSchemas(config.schemas()),
       .regeneration_profiles = ConvertEach(config.regeneration_profiles(), ToProfile),
       .entity_configs = ConvertEach(config.entity_configs(), ToEntityConfig),
-      .entities = ConvertEach(config.entities(), ToSpawnCommand<v1::EntityBatch>),
-      .viewers = ToViewers(config.viewers()),
       .effects = ConvertEach(config.effects(), ToEffect)};
   if (config.has_tick_rate()) converted.tick_rate = config.tick_rate();
+  return converted;
+}
+
+WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems) {
+  if (!CheckSize(config, problems)) return {};
+  WorldConfig converted = ToConfigWithoutStart(config, problems);
+  converted.entities = ConvertEach(config.entities(), ToSpawnCommand<v1::EntityBatch>);
+  converted.viewers = ToViewers(config.viewers());
   return converted;
 }
 

@@ -2,12 +2,18 @@
 
 #include "engine/config/world_config.h"
 #include "engine/problems.h"
+#include "engine/units.h"
 #include "tickwell/v1/config.pb.h"
 
 namespace tickwell::wire {
 
-// Reports only what the engine's config cannot express: an enum number that has no meaning, and
-// the size of the message.
+// A longer gap between two dates is taken for a wrong date. It is 10 years.
+inline constexpr Micros kLongestDowntime = Micros{3'653} * 24 * 60 * 60 * kSecond;
+
+// Reports only what the engine's config cannot express: an enum number that has no meaning, what
+// becomes of downtime, and the size of the message.
 WorldConfig ToConfig(const v1::WorldConfig& config, Problems& problems);
+// The same without the starting entities and viewers, which may be many.
+WorldConfig ToConfigWithoutStart(const v1::WorldConfig& config, Problems& problems);
 
 }  // namespace tickwell::wire

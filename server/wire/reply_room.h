@@ -17,17 +17,22 @@ namespace tickwell::wire {
 struct ReplyRoom {
   static constexpr std::size_t kNumbers = 180'000;
 
-  std::size_t events = 4'000;
+  static constexpr std::size_t kEvents = 4'000;
+
+  std::size_t events = kEvents;
   std::size_t skipped = 5'000;
   std::size_t numbers = kNumbers;
 };
 
-// Counts all the threshold events in a reply, and adds as many as there is room for.
+// Counts all the threshold events in a reply, and adds as many as there is room for. It counts the
+// updates that ran out of cuts too.
 template <typename Response>
 void AddEvents(std::span<const Event> events, Response& response, ReplyRoom& room) {
   for (const Event& event : events) {
+    if (event.type == EventType::kOutOfCuts)
+      response.set_updates_out_of_cuts(response.updates_out_of_cuts() + 1);
     if (event.type != EventType::kThreshold) continue;
-    response.set_event_count(response.event_count() + 1);
+    response.set_event_count(response.event_count() + event.count);
     if (room.events == 0) continue;
     --room.events;
     Describe(event, *response.add_events());

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include <array>
+#include <atomic>
 #include <tuple>
 #include "cluster/test_cluster.h"
 #include "end_to_end/certificates.h"
@@ -165,6 +166,74 @@ TEST(Cluster, ANodeRefusesFlagsThatCannotWork) {
     EXPECT_EQ(node.Wait(), 1);
     EXPECT_THAT(node.err(), HasSubstr(complaint));
   }
+}
+
+TEST(Cluster, PlacesByRoomAndRefusesAMigrationThatDoesNotFit) {
+  TestCluster cluster({.node_flags = {"--max-memory", "16MiB"}});
+  cluster.StartNodes();
+  const Client client = TestCluster::ClientOf(0);
+  const auto create = [&](const std::string& world, int entities) {
+    return client.CreateWorld(FromJson<v1::CreateWorldRequest>(
+        fmt::format("{{world: '{}', config: {{entity_configs: [{{name: 'e'}}], entities: "
+                    "[{{entity_config: 'e', count: {}}}]}}}}",
+                    world, entities)));
+  };
+  const auto count_full_nodes = [&] {
+    return std::ranges::count_if(Must(client.ListNodes({})).nodes(), [](const v1::Node& node) {
+      return node.memory_bytes() > 12 << 20;
+    });
+  };
+  for (const char* world : {"a", "b"}) Must(create(world, 180'000));
+  while (count_full_nodes() < 2) std::this_thread::sleep_for(20ms);
+
+  EXPECT_THAT(On(0, "migrate a --to " + TestCluster::AddressOf(TestCluster::OwnerOf("b")), 1),
+              HasSubstr("has room for"));
+  for (int i = 0; i < 15; ++i) Must(create("small" + std::to_string(i), 8'000));
+}
+
+TEST(Cluster, ACreateThatRacesWithAHandoverGetsOneAnswer) {
+  TestCluster cluster({});
+  cluster.StartNodes();
+  std::atomic<int> made = 0;
+  const auto create_twice = [&](const std::stop_token& stop, int thread) {
+    for (int i = 0; !stop.stop_requested(); ++i) {
+      const auto request = FromJson<v1::CreateWorldRequest>(
+          fmt::format("{{world: 'w{0}-{1}', request_id: '{0}-{1}', config: {{}}}}", thread, i));
+      // The name changes hands while the first try is under way.
+      const std::jthread mover([&] {
+        std::ignore = TestCluster::ClientOf(0).MigrateWorld(
+            FromJson<v1::MigrateWorldRequest>("{world: '" + request.world() + "'}"));
+      });
+      for (int tries = 0; tries < 2; ++tries)
+        EXPECT_EQ(TestCluster::ClientOf(0).CreateWorld(request).status().message(), "");
+      ++made;
+    }
+  };
+  {
+    const std::jthread first(create_twice, 1);
+    const std::jthread second(create_twice, 2);
+    for (const std::size_t node : {1U, 2U}) {
+      for (const int enough = made + 8; made < enough;) std::this_thread::sleep_for(1ms);
+      cluster.node(node).Signal(SIGTERM);
+      cluster.node(node).Wait();
+    }
+  }
+  EXPECT_EQ(Must(TestCluster::ClientOf(0).ListWorlds({})).worlds_size(), made) << cluster.Logs();
+}
+
+TEST(Cluster, LogsInToEtcdAgainWhenItMustAndTakesTheLeaseThatItIsGranted) {
+  const ScratchDirectory scratch;
+  std::ofstream(scratch / "password") << "open sesame\r\n";
+  TestCluster cluster(
+      {.node_flags = {"--etcd-user", "root", "--etcd-password-file", scratch / "password"},
+       .etcd_flags = {"--election-timeout=2500", "--bcrypt-cost=4"}});
+  cluster.StartNode(0);
+  cluster.ProtectEtcd("open sesame");
+  cluster.StartNode(1);
+  On(0, "create config/minimal.yaml");
+  On(1, "migrate");
+  On(1, "step");
+  EXPECT_EQ(cluster.node(1).AwaitLog("with a lease of "), "4s");
 }
 
 }  // namespace

@@ -77,6 +77,7 @@ void TestCluster::StartEtcd(std::size_t member) {
     flags.insert(flags.end(), {"--cert-file=" + in + "own.pem", "--key-file=" + in + "own.key",
                                "--trusted-ca-file=" + in + "ca.pem", "--client-cert-auth"});
   }
+  flags.insert(flags.end(), options_.etcd_flags.begin(), options_.etcd_flags.end());
   // Where ./dev puts one, unless the system has its own.
   const std::filesystem::path unpacked = std::filesystem::absolute("build/etcd/usr/bin/etcd");
   members_[member].emplace(exists(unpacked) ? unpacked.string() : "/usr/bin/etcd", flags);
@@ -95,6 +96,18 @@ std::size_t TestCluster::LeaderOfEtcd() {
     Process curl("/usr/bin/curl", {"--silent", UrlOf(member) + "/metrics"});
     curl.Wait();
     if (curl.out().find("\netcd_server_is_leader 1") != std::string::npos) return member;
+  }
+}
+
+void TestCluster::ProtectEtcd(const std::string& password) {
+  const std::string url = UrlOf(LeaderOfEtcd()) + "/v3/auth/";
+  for (const auto& [call, body] : std::vector<std::pair<std::string, std::string>>{
+           {"user/add", R"({"name": "root", "password": ")" + password + R"("})"},
+           {"role/add", R"({"name": "root"})"},
+           {"user/grant", R"({"user": "root", "role": "root"})"},
+           {"enable", "{}"}}) {
+    Process curl("/usr/bin/curl", {"--silent", "--fail-with-body", "--data", body, url + call});
+    if (curl.Wait() != 0) throw std::runtime_error(curl.out());
   }
 }
 

@@ -23,6 +23,7 @@ class TestCluster {
   struct Options {
     std::string program = "tickwell-server";
     std::vector<std::string> node_flags;
+    std::vector<std::string> etcd_flags;
     // Folder with ca.pem, own.pem and own.key, for mutual TLS on every connection.
     std::string certificates;
     // Whether each node reaches etcd through proxies, so that it can be cut off.
@@ -46,6 +47,8 @@ class TestCluster {
   // With all its data. The nodes must be stopped.
   void RebuildEtcd();
   std::size_t LeaderOfEtcd();
+  // From now on etcd lets in only the user `root`, with this password.
+  void ProtectEtcd(const std::string& password);
 
   // Asks the node `through`.
   static std::size_t OwnerOf(const std::string& world, std::size_t through = 0);

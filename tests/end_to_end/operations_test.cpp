@@ -175,5 +175,58 @@ TEST(Operations, RefusesRequestsAndWatchesPastTheirLimits) {
   EXPECT_THAT(second, IsRefused(StatusCode::kResourceExhausted, "--max-watchers"));
 }
 
+TEST(Operations, NoSizeOrCountMayBeNegative) {
+  for (const std::string flag : {"--history-size", "--snapshot-size", "--max-memory",
+                                 "--max-worlds", "--kept-events", "--threads"}) {
+    for (const char* value : {"=-1", "=-1MiB", "=-18446744073709551615"}) {
+      Process server("tickwell-server", {"--in-memory", "--listen", "127.0.0.1:0", "--config",
+                                         "/nowhere", flag + value});
+      EXPECT_EQ(server.Wait(), 2) << flag << value;
+      EXPECT_THAT(server.err(), HasSubstr(flag));
+    }
+  }
+}
+
+TEST(Operations, TheVariableForMemoryOverridesThatForTheDirectory) {
+  const ScratchDirectory scratch;
+  Process server("tickwell-server", {"--listen", "127.0.0.1:0"},
+                 {"TICKWELL_DATA_DIR=" + scratch / "data", "TICKWELL_IN_MEMORY=true"});
+  server.AwaitLog("listening on");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "data"));
+}
+
+TEST(Operations, TextThatIsNotUtf8IsAnInvalidArgument) {
+  const ServerProcess server;
+  for (const std::string method : {"GetWorld", "Watch", "Restore"})
+    EXPECT_EQ(CallAnyMethod(server, "/tickwell.v1.TickwellService/" + method, "\x0a\x01\xff"),
+              grpc::INVALID_ARGUMENT);
+}
+
+TEST(Operations, HelpListsItselfOnce) {
+  for (const char* program : {"tickwell", "tickwell-server"}) {
+    Process help(program, {"--help"});
+    help.Wait();
+    EXPECT_THAT(help.out(), testing::AllOf(HasSubstr("-h,--help"),
+                                           Not(testing::ContainsRegex("-h,--help.*-h,--help"))));
+  }
+}
+
+TEST(Operations, TheCommandLineChecksWithoutWritingAndWarnsOfAnInexactStep) {
+  const ServerProcess server;
+  Must(Client({server.address()}).CreateWorld(FromJson<v1::CreateWorldRequest>(R"({config: {
+      schemas: {vital: {attributes: [{name: 'A'}]}, combat: {}, support: {}},
+      regeneration_profiles: [{id: 'p', rules: [{target: 'A', constant_rate: 1, tick_interval: '1s'}]}],
+      entity_configs: [{name: 'e', attributes: {}, regeneration: {profile: 'p'}, thresholds: [
+        {name: 'up', attribute: 'A', at_least: 1, modifiers: [{target: 'A', rate_scale: -1}]}]}],
+      entities: [{entity_config: 'e'}]}})")));
+  RunTickwell("modify 1 --require A<1 --server " + server.address());
+  EXPECT_THAT(RunTickwell("modify 1 --require A>1 --server " + server.address(), 1),
+              HasSubstr("fails"));
+
+  Process step("tickwell", {"step", "--delta", "8h", "--server", server.address()});
+  EXPECT_EQ(step.Wait(), 0);
+  EXPECT_THAT(step.err(), HasSubstr("1 update reached the limit of 1000 cuts"));
+}
+
 }  // namespace
 }  // namespace tickwell

@@ -12,8 +12,10 @@
 
 namespace tickwell {
 
-inline std::shared_ptr<grpc::Channel> ChannelTo(const ServerProcess& server) {
-  grpc::ChannelArguments arguments;
+// With a connection of its own.
+inline std::shared_ptr<grpc::Channel> ChannelTo(const ServerProcess& server,
+                                                grpc::ChannelArguments arguments = {}) {
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments);
 }
@@ -55,6 +57,12 @@ inline HttpReply Curl(const std::string& url, std::vector<std::string> options =
   Process curl("/usr/bin/curl", options);
   curl.Wait();
   return {std::stoi(curl.err()), curl.out()};
+}
+
+// The value of a series without labels. The server must have an HTTP port.
+inline double MetricOf(ServerProcess& server, const std::string& name) {
+  const std::string text = Curl(server.url() + "/metrics").body;
+  return std::stod(text.substr(text.find("\n" + name + " ") + name.size() + 2));
 }
 
 }  // namespace tickwell

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -70,6 +71,12 @@ Process::Process(const std::string& program, const std::vector<std::string>& arg
 Process::~Process() {
   Signal(SIGKILL);
   Reap(0);
+}
+
+std::int64_t Process::ResidentMebibytes() const {
+  std::int64_t pages = 0;
+  std::ifstream("/proc/" + std::to_string(pid_) + "/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE) >> 20;
 }
 
 void Process::Signal(int signal) const {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -22,6 +23,7 @@ class Process {
   ~Process();
 
   pid_t pid() const { return pid_; }
+  std::int64_t ResidentMebibytes() const;
   void Signal(int signal) const;
   bool HasExited();
   // The exit code, or 128 plus the signal that ended it.

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
@@ -226,6 +227,22 @@ TEST_F(Tls, AKeyOfAnotherCertificateIsNamed) {
                   scratch_ / "client.key"});
   EXPECT_EQ(server.Wait(), 1);
   EXPECT_THAT(server.err(), HasSubstr("not the certificate's key"));
+}
+
+TEST_F(Tls, ARenewedCertificateIsTakenUpAndHalfOfOneIsNot) {
+  ServerProcess server(flags_);
+  const auto expect_signed_by = [&](const std::string& ca) {
+    RunTickwell("worlds --server " + server.address() + " --tls-ca " + ca);
+    EXPECT_EQ(Curl(server.url() + "/metrics", {"--cacert", ca}).status, 200);
+  };
+  MakeCertificate(scratch_ / "renewed", scratch_ / "stranger");
+  std::filesystem::rename(scratch_ / "renewed.pem", scratch_ / "server.pem");
+  server.AwaitLog("the certificates stay as they were");
+  expect_signed_by(ca_);
+
+  std::filesystem::rename(scratch_ / "renewed.key", scratch_ / "server.key");
+  server.AwaitLog("reloaded the certificates");
+  expect_signed_by(scratch_ / "stranger.pem");
 }
 
 }  // namespace

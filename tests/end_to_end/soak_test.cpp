@@ -1,13 +1,10 @@
 // Many clients, slow watchers, dropped connections and restarts, for a fixed amount of work.
 #include <gmock/gmock.h>
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <thread>
@@ -99,12 +96,6 @@ class Soak : public testing::Test {
     EXPECT_GT(proxy.cuts(), 0);
   }
 
-  std::int64_t ResidentMebibytes() const {
-    std::int64_t pages = 0;
-    std::ifstream(fmt::format("/proc/{}/statm", server_->pid())) >> pages >> pages;
-    return pages * sysconf(_SC_PAGESIZE) >> 20;
-  }
-
   ScratchDirectory scratch_;
   std::string address_ = "127.0.0.1:0";
   std::optional<ServerProcess> server_;
@@ -115,10 +106,10 @@ TEST_F(Soak, MemoryStaysFlatAndEveryWriteCountsOnce) {
   RunPhase(SIGKILL);
   RunPhase(SIGTERM);
   RunPhase(std::nullopt);
-  const std::int64_t warm = ResidentMebibytes();
+  const std::int64_t warm = server_->ResidentMebibytes();
   // 2.5 million entities come and go, with 200 MB of events.
   for (int phase = 0; phase < 4; ++phase) RunPhase(std::nullopt);
-  EXPECT_LT(ResidentMebibytes(), warm + 48);
+  EXPECT_LT(server_->ResidentMebibytes(), warm + 48);
 
   const v1::QueryResponse left = Must(NewClient().Query({}));
   EXPECT_THAT(left.ids(), testing::ElementsAre(1));

@@ -15,9 +15,12 @@ class FakeClock final : public WallClock {
  public:
   WallTime Now() override { return now_ += cost_of_a_look_; }
   std::chrono::system_clock::time_point Date() override {
-    return std::chrono::system_clock::time_point(now_.time_since_epoch());
+    return date_at_zero_ + now_.time_since_epoch();
   }
   std::unique_ptr<Timer> MakeTimer() override { return std::make_unique<FakeTimer>(timers_); }
+
+  // Sets the system's date forward or back, while no time passes.
+  void ShiftDate(std::chrono::seconds shift) { date_at_zero_ += shift; }
 
   // Makes work seem slow: each call of Now then takes this long.
   void SetCostOfALook(std::chrono::microseconds cost) { cost_of_a_look_ = cost; }
@@ -50,6 +53,8 @@ class FakeClock final : public WallClock {
   };
 
   WallTime now_{std::chrono::hours(1)};
+  std::chrono::system_clock::time_point date_at_zero_ =
+      std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
   std::chrono::microseconds cost_of_a_look_{};
   std::set<FakeTimer*> timers_;
 };

@@ -97,6 +97,26 @@ std::string FaultSimulator::FailEveryOperation() {
   });
 }
 
+std::string FaultSimulator::OutlastEveryFailure() {
+  return AtEveryOperation([&](std::uint64_t operation) {
+    const auto run = RunScript({.fails_at = operation});
+    if (!run->server || run->files.operations() <= operation) return std::string();
+    // Real time would take the world away from the script.
+    std::ignore = run->server->Delete("live");
+    run->server->Pass(std::chrono::seconds(1));
+    for (const auto& [world, seen] : LookAt(*run->server)) {
+      const Status outcome = run->server->Step("{world: '" + world + "'}");
+      // A deletion that failed halfway needs its retry.
+      if (!outcome.ok() && !run->server->Delete(world).ok()) return outcome.message();
+      if (!outcome.ok() && world == "a") return outcome.message();
+    }
+    const Sight before = LookAt(*run->server);
+    Restart(*run, /*loses_power=*/true);
+    const Sight after = LookAt(*run->server);
+    return after == before ? "" : fmt::format("it showed {}, and then {}", before, after);
+  });
+}
+
 std::string FaultSimulator::FlipEveryByte() {
   const auto whole = RunScript({});
   whole->server.reset();
@@ -119,17 +139,20 @@ std::string FaultSimulator::FlipEveryByte() {
 
 void FaultSimulator::WriteScript(std::size_t calls) {
   const auto create = [&](const std::string& name, const std::string& more) {
-    script_.push_back({[=](TestHost& server) { return server.Create(name, StoredConfig(more)); }});
+    script_.push_back(
+        {[=](TestHost& server) { return server.Create(name, StoredConfig(more), name); },
+         /*has_request_id=*/true});
   };
   create("a", "");
   create("live", "clock: 'CLOCK_REALTIME', ");
   for (std::size_t i = 0; i < calls; ++i) {
-    if (i == calls / 2) script_.push_back({ForkAsCopy});
+    if (i == calls / 2) script_.push_back({ForkAsCopy, /*has_request_id=*/true});
     script_.push_back(random_() % 5 == 0
                           ? Call{RunRealTimeFrame}
                           : RandomChange(random_() % 4 == 0 && i >= calls / 2 ? "copy" : "a"));
   }
-  script_.push_back({[](TestHost& server) { return server.Delete("copy"); }});
+  script_.push_back(
+      {[](TestHost& server) { return server.Delete("copy", "delete"); }, /*has_request_id=*/true});
 }
 
 FaultSimulator::Call FaultSimulator::RandomChange(const std::string& world) {

@@ -32,6 +32,8 @@ class FaultSimulator {
   std::string KillAtEveryOperation();
   // The host goes on, and must show just what it has acknowledged.
   std::string FailEveryOperation();
+  // Without a restart, each world must take changes again, and keep them.
+  std::string OutlastEveryFailure();
   // The world must be whole, or closed with the file and offset.
   std::string FlipEveryByte();
 

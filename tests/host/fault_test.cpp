@@ -49,5 +49,9 @@ TEST_P(RemovedSync, IsCaught) {
             "");
 }
 
+TEST(Faults, WorldsTakeChangesAgainOnceAFailureHasPassed) {
+  EXPECT_EQ(FaultSimulator(ScriptSeed(), 30, kBusyPolicy).OutlastEveryFailure(), "");
+}
+
 }  // namespace
 }  // namespace tickwell::host

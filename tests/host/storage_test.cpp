@@ -21,10 +21,7 @@ constexpr StoragePolicy kSnapshotAfterEachChange{.snapshot_bytes = 1};
 const std::string kRealTime = "clock: 'CLOCK_REALTIME', ";
 
 v1::WatchResponse FirstMessage(TestHost& server, const std::string& json) {
-  const auto stream = Must(server.host_.Watch(FromJson<v1::WatchRequest>(json)));
-  v1::WatchResponse message;
-  Must(server.Await([&](const Done& done) { stream->Next(message, done); }));
-  return message;
+  return Must(server.Peek(json));
 }
 
 TEST_F(Stored, RestartKeepsHashIdsRequestsAndCursorsFromJournalOrSnapshot) {

@@ -25,6 +25,17 @@ inline std::string StoredConfig(const std::string& more = "", int hunger_rate = 
     entities: [{entity_config: 'unit', keys: ['alice', 'bob']}]})";
 }
 
+// Its entities' Wave goes from 0 to 1 and back for ever, so a threshold cuts it every second.
+inline std::string SwingingConfig(int entities, const std::string& more = "") {
+  return "{" + more + R"(
+    schemas: {vital: {attributes: [{name: 'Wave'}]}, combat: {}, support: {}},
+    regeneration_profiles: [{id: 'p', rules: [{target: 'Wave', constant_rate: 1, tick_interval: '1s'}]}],
+    entity_configs: [{name: 'unit', attributes: {}, regeneration: {profile: 'p'}, thresholds: [
+      {name: 'up', attribute: 'Wave', at_least: 1, modifiers: [{target: 'Wave', rate_scale: -1}]}]}],
+    entities: [{entity_config: 'unit', count: )" +
+         std::to_string(entities) + "}]}";
+}
+
 // By world: its sequence, hash, events, remembered requests and clock, or why it is closed.
 using Sight = std::map<std::string, std::string>;
 
@@ -35,9 +46,9 @@ inline Sight LookAt(TestHost& server) {
     std::string& seen = sight[world.name()];
     const auto look = [&](calls::WorldState& state) {
       seen = fmt::format("change {}, hash {}, events {}..{}, {} requests, clock {} x {}",
-                         state.sequence, StateHash(state.world), state.log.begin(), state.log.end(),
-                         state.requests.entries().size(), static_cast<int>(state.pace.clock),
-                         state.pace.time_scale);
+                         state.sequence, StateHash(state.world), state.log.KeptFrom(),
+                         state.log.end(), state.requests.entries().size(),
+                         static_cast<int>(state.pace.clock), state.pace.time_scale);
       return Status();
     };
     if (const Status outcome = server.Run(look, world.name()); !outcome.ok())

@@ -13,6 +13,7 @@
 #include "calls/calls.h"
 #include "host/fake_clock.h"
 #include "host/host.h"
+#include "host/watch/watch_stream.h"
 #include "support/messages.h"
 #include "support/status_matchers.h"
 
@@ -26,8 +27,11 @@ using calls::ReadJob;
 struct TestHost {
   // Without a directory, its worlds are in memory.
   explicit TestHost(FakeClock& clock, std::unique_ptr<journal::DataDirectory> directory = nullptr,
-                    StoragePolicy policy = {}, const calls::Limits& limits = {})
-      : clock_(clock), directory_(std::move(directory)), host_(MakeContext(policy, limits)) {
+                    StoragePolicy policy = {}, const calls::Limits& limits = {},
+                    std::size_t kept_events = calls::EventLog::kDefaultKeptEvents)
+      : clock_(clock),
+        directory_(std::move(directory)),
+        host_(MakeContext(policy, limits, kept_events)) {
     spdlog::set_level(spdlog::level::off);
     if (!directory_) host_.StartClocks();
   }
@@ -65,18 +69,21 @@ struct TestHost {
     return outcome.value();
   }
 
-  Status Create(const std::string& name, const std::string& config = "{}") {
+  Status Create(const std::string& name, const std::string& config = "{}",
+                const std::string& request_id = "") {
     v1::CreateWorldRequest request;
     v1::CreateWorldResponse response;
     request.set_world(name);
+    request.set_request_id(request_id);
     *request.mutable_config() = FromJson<v1::WorldConfig>(config);
     return Await([&](const Done& done) { host_.CreateWorld(request, response, done); });
   }
 
-  Status Delete(const std::string& name) {
+  Status Delete(const std::string& name, const std::string& request_id = "") {
     v1::DeleteWorldRequest request;
     v1::DeleteWorldResponse response;
     request.set_world(name);
+    request.set_request_id(request_id);
     return Await([&](const Done& done) { host_.DeleteWorld(request, response, done); });
   }
 
@@ -101,6 +108,14 @@ struct TestHost {
     return response;
   }
 
+  // The first message of a watch.
+  Result<v1::WatchResponse> Peek(const std::string& json) {
+    TICKWELL_ASSIGN_OR_RETURN(const auto stream, host_.Watch(FromJson<v1::WatchRequest>(json)));
+    v1::WatchResponse message;
+    TICKWELL_RETURN_IF_ERROR(Await([&](const Done& done) { stream->Next(message, done); }));
+    return message;
+  }
+
   // Lets real time pass in `steps` jumps, with the server working after each.
   void Pass(std::chrono::microseconds each, int steps = 1) {
     for (int i = 0; i < steps; ++i) {
@@ -109,11 +124,15 @@ struct TestHost {
     }
   }
 
-  Context MakeContext(StoragePolicy policy, const calls::Limits& limits) {
+  Context MakeContext(StoragePolicy policy, const calls::Limits& limits, std::size_t kept_events) {
     const auto on = [](boost::asio::io_context& io) -> Executor {
       return [&io](auto task) { boost::asio::post(io, std::move(task)); };
     };
-    Context context{.io = io_, .clock = clock_, .background = on(io_), .limits = limits};
+    Context context{.io = io_,
+                    .clock = clock_,
+                    .background = on(io_),
+                    .limits = limits,
+                    .kept_events = kept_events};
     if (directory_) context.storage = {directory_.get(), policy, on(disk_), on(disk_)};
     return context;
   }

@@ -193,8 +193,8 @@ TEST_F(Watching, SlowReaderHoldsNothingUpAndIsToldOfTheOldestCursor) {
   std::uint64_t kept = 0;
   std::string oldest;
   Must(Run([&](calls::WorldState& state) {
-    kept = state.log.end() - state.log.begin();
-    oldest = state.log.CursorAt(state.log.begin());
+    kept = state.log.end() - state.log.KeptFrom();
+    oldest = state.log.CursorAt(state.log.KeptFrom());
     return Status();
   }));
   EXPECT_EQ(kept, 80'000);

@@ -41,7 +41,9 @@ class FakeFileSystem::FakeFile final : public File {
     return node_->bytes.substr(std::min<std::size_t>(offset, node_->bytes.size()), bytes);
   }
 
-  Status Append(std::string_view bytes) override {
+  Status Append(std::string_view given) override {
+    std::string bytes(given);
+    if (files_.faults_.on_append) files_.faults_.on_append(path_, bytes);
     const bool was_alive = files_.operations_ <= files_.faults_.dies_at;
     Status outcome = files_.BeginOperation(path_);
     if (outcome.ok() && files_.faults_.is_full && !bytes.empty())
@@ -97,6 +99,8 @@ std::map<std::string, std::string*> FakeFileSystem::Files() {
 }
 
 Result<std::unique_ptr<File>> FakeFileSystem::Open(const std::string& path, OpenMode mode) {
+  if (faults_.has_no_descriptors)
+    return Refusal(StatusCode::kUnavailable, "cannot open {}: Too many open files", path);
   if (mode == OpenMode::kCreate)
     TICKWELL_RETURN_IF_ERROR(Change(path, {{LastNameIn(path), std::make_shared<Node>()}}));
   TICKWELL_ASSIGN_OR_RETURN(NodePointer node, Find(path));

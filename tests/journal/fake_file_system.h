@@ -27,6 +27,9 @@ class FakeFileSystem final : public FileSystem {
     // Only this one fails.
     std::uint64_t fails_at = kNoOperation;
     bool is_full = false;
+    bool has_no_descriptors = false;
+    // May change bytes on their way to a file, as a bug in a writer would.
+    std::function<void(const std::string& path, std::string& bytes)> on_append;
     // Says which syncs only pretend, by their path.
     std::function<bool(const std::string&)> skips_sync;
   };

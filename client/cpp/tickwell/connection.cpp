@@ -10,6 +10,8 @@
 #include <thread>
 #include <utility>
 
+#include "rpc/final_trailer.h"
+
 namespace tickwell {
 namespace {
 
@@ -21,6 +23,8 @@ std::shared_ptr<grpc::Channel> MakeChannel(const ClientOptions& options) {
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 3'000);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 3'000);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  // A server may come back at another address, and the default of 30 s would outlast the retries.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1'000);
   // Under a watch, a connection can die without a word.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -37,14 +41,6 @@ std::string RandomPrefix() {
   return fmt::format("{:08x}{:08x}{:08x}-", random(), random(), random());
 }
 
-// gRPC itself cancels the calls that reach a server as it shuts down. The only cancellation that a
-// server tells of is that of a step.
-bool IsOutOfReach(const grpc::Status& status) {
-  return status.error_code() == grpc::StatusCode::UNAVAILABLE ||
-         (status.error_code() == grpc::StatusCode::CANCELLED &&
-          !status.error_message().starts_with("the step"));
-}
-
 }  // namespace
 
 Client::Connection::Connection(ClientOptions options)
@@ -55,9 +51,7 @@ Client::Connection::Connection(ClientOptions options)
 
 Status Client::Connection::Watch(v1::WatchRequest request,
                                  const std::function<bool(const v1::WatchResponse&)>& on_message) {
-  return Persist([&](bool& made_progress) {
-    grpc::ClientContext context;
-    AddToken(context);
+  return Persist([&](grpc::ClientContext& context, bool& made_progress) {
     return ReadAll(context, *stub_.Watch(&context, request), [&](const v1::WatchResponse& message) {
       made_progress = true;
       request.set_cursor(message.cursor());
@@ -80,22 +74,23 @@ Result<v1::RestoreResponse> Client::Connection::Restore(v1::RestoreRequest reque
     data.resize(static_cast<std::size_t>(file.read(data.data(), kBytesInMessage).gcount()));
   } while (writer->Write(request) && file);
   writer->WritesDone();
-  const Status outcome = ToStatus(writer->Finish());
+  const Status outcome = ToStatus(writer->Finish(), context);
   if (file.bad()) return InvalidArgument("the snapshot could not be read to its end");
   TICKWELL_RETURN_IF_ERROR(outcome);
   return response;
 }
 
-Status Client::Connection::Persist(
-    const std::function<grpc::Status(bool& made_progress)>& attempt) {
+Status Client::Connection::Persist(const Attempt& attempt) {
   TICKWELL_RETURN_IF_ERROR(Connect());
   std::optional<std::chrono::steady_clock::time_point> give_up_at;
   while (true) {
     bool made_progress = false;
-    const grpc::Status status = attempt(made_progress);
+    grpc::ClientContext context;
+    AddToken(context);
+    const grpc::Status status = attempt(context, made_progress);
     const auto now = std::chrono::steady_clock::now();
     if (!give_up_at || made_progress) give_up_at = now + options_.retry_for;
-    if (!IsOutOfReach(status) || now >= *give_up_at) return ToStatus(status);
+    if (!rpc::IsOutOfReach(status, context) || now >= *give_up_at) return ToStatus(status, context);
     std::this_thread::sleep_for(kPauseBeforeRetry);
   }
 }
@@ -112,7 +107,7 @@ Status Client::Connection::Connect() {
       has_connected_ = true;
     } else if (state == GRPC_CHANNEL_TRANSIENT_FAILURE ||
                !channel_->WaitForStateChange(state, deadline)) {
-      return ToStatus({grpc::StatusCode::UNAVAILABLE, ""});
+      return NoServer();
     }
   }
   return {};
@@ -122,13 +117,18 @@ void Client::Connection::AddToken(grpc::ClientContext& context) const {
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
 }
 
-Status Client::Connection::ToStatus(const grpc::Status& status) const {
+Status Client::Connection::NoServer() const {
+  return Refusal(StatusCode::kUnavailable,
+                 "no server answers at {}; start one, or check the address and {}",
+                 options_.address, options_.tls ? "the certificates" : "whether it needs TLS");
+}
+
+Status Client::Connection::ToStatus(const grpc::Status& status,
+                                    const grpc::ClientContext& context) const {
   const grpc::StatusCode code = status.error_code();
-  if (IsOutOfReach(status) && channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
-    return Refusal(StatusCode::kUnavailable,
-                   "no server answers at {}; start one, or check the address and {}",
-                   options_.address, options_.tls ? "the certificates" : "whether it needs TLS");
-  }
+  if (rpc::IsOutOfReach(status, context) &&
+      channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY)
+    return NoServer();
   if (code == grpc::StatusCode::DEADLINE_EXCEEDED) {
     return Refusal(StatusCode::kDeadlineExceeded,
                    "the server at {} did not reply within {} ms, and may still carry out the "

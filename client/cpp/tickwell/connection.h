@@ -29,9 +29,7 @@ class Client::Connection {
   Result<Response> Call(Method<Request, Response> method, const Request& request) {
     const auto deadline = std::chrono::system_clock::now() + options_.timeout;
     Response response;
-    TICKWELL_RETURN_IF_ERROR(Persist([&](bool& /*made_progress*/) {
-      grpc::ClientContext context;
-      AddToken(context);
+    TICKWELL_RETURN_IF_ERROR(Persist([&](grpc::ClientContext& context, bool& /*made_progress*/) {
       context.set_deadline(deadline);
       return (stub_.*method)(&context, request, &response);
     }));
@@ -63,7 +61,7 @@ class Client::Connection {
     const grpc::Status status =
         ReadAll(context, *(stub_.*method)(&context, request),
                 [&](const auto& message) { return on_piece(message.piece()); });
-    return stop.stop_requested() ? Status() : ToStatus(status);
+    return stop.stop_requested() ? Status() : ToStatus(status, context);
   }
 
   Result<v1::RestoreResponse> Restore(v1::RestoreRequest request, std::istream& file);
@@ -84,11 +82,13 @@ class Client::Connection {
 
   // Repeats the attempt while the server is out of reach, for up to `retry_for` since the last one
   // that made progress.
-  Status Persist(const std::function<grpc::Status(bool& made_progress)>& attempt);
+  using Attempt = std::function<grpc::Status(grpc::ClientContext&, bool& made_progress)>;
+  Status Persist(const Attempt& attempt);
   // A wrong address or a server that was never started should be told of at once.
   Status Connect();
   void AddToken(grpc::ClientContext& context) const;
-  Status ToStatus(const grpc::Status& status) const;
+  Status NoServer() const;
+  Status ToStatus(const grpc::Status& status, const grpc::ClientContext& context) const;
 
   const ClientOptions options_;
   const std::string request_id_prefix_;

@@ -118,12 +118,12 @@ void Download::AwaitChanges() {
     Reply({StatusCode::kCancelled, "the recording was cancelled"});
   } else if (!follower_->end.ok()) {
     Reply(follower_->end);
-  } else if (follower_->bytes > 0) {
+  } else if (!follower_->changes.empty()) {
     *news_.emplace().mutable_changes() = follower_->TakeSome();
     world_->WhenSafe(ThenMakePiece());
   } else {
     awaits_changes_ = true;
-    world_->AfterNextChange(weak_from_this(), [this] {
+    world_->change_waiters().Add(weak_from_this(), [this] {
       if (std::exchange(awaits_changes_, false)) AwaitChanges();
     });
   }

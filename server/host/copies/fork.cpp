@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/copies/add_copy.h"
+#include "host/copies/part_stream.h"
 #include "host/copies/submit_with_image.h"
 #include "journal/files/framing.h"
 #include "journal/snapshot/state_loader.h"
@@ -56,16 +57,15 @@ Status ForkFromSnapshot(const Context& context, Registry& registry,
                         const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response,
                         const PieceSource& pieces) {
   if (const auto outcome = OutcomeWithoutForking(registry, request, response)) return *outcome;
-  journal::FrameParser frames(journal::FileKind::kSnapshot);
-  journal::PartDecoder parts;
+  PartStream parts(context);
   return AddFork(context, registry, request, response,
                  [&]() -> Result<std::optional<v1::FilePart>> {
                    while (true) {
-                     TICKWELL_ASSIGN_OR_RETURN(const auto payload, frames.Next());
-                     if (payload) return parts.Decode(*payload);
+                     TICKWELL_ASSIGN_OR_RETURN(auto part, parts.Next());
+                     if (part || parts.CheckEnd().ok()) return part;
                      TICKWELL_ASSIGN_OR_RETURN(const auto piece, pieces());
                      if (!piece) return journal::Damage("the original's snapshot is cut short");
-                     frames.Feed(*piece);
+                     TICKWELL_RETURN_IF_ERROR(parts.Feed(*piece));
                    }
                  });
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "calls/footprint.h"
 #include "host/hosted_world.h"
 #include "journal/snapshot/state_image.h"
 
@@ -23,7 +24,9 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
                    is_abandoned = std::move(is_abandoned)] {
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
-    if (const Status fits = memory->Grow(cells * sizeof(double), context.limits, "world");
+    const std::uint64_t tables =
+        state.ok() ? calls::BytesOfTables((*state)->world, (*state)->world.config) : 0;
+    if (const Status fits = memory->Grow(cells * sizeof(double) + tables, context.limits, "world");
         !fits.ok()) {
       done(fits);
       return;

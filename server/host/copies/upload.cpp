@@ -43,17 +43,15 @@ Status Upload::Begin(const v1::RestoreRequest& request) {
 }
 
 Status Upload::Load(const std::string& data) {
-  frames_.Feed(data);
+  TICKWELL_RETURN_IF_ERROR(parts_.Feed(data));
   while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto payload, frames_.Next());
-    if (!payload) return {};
-    TICKWELL_ASSIGN_OR_RETURN(const auto part, parts_.Decode(*payload));
-    if (part) TICKWELL_RETURN_IF_ERROR(loader_.Add(*part));
+    TICKWELL_ASSIGN_OR_RETURN(const auto part, parts_.Next());
+    if (!part) return {};
+    TICKWELL_RETURN_IF_ERROR(loader_.Add(*part));
   }
 }
 
 Status Upload::MakeWorld() {
-  TICKWELL_RETURN_IF_ERROR(Locate(frames_.CheckEnd()));
   TICKWELL_RETURN_IF_ERROR(Locate(parts_.CheckEnd()));
   auto state = loader_.Finish();
   TICKWELL_RETURN_IF_ERROR(Locate(state.status()));
@@ -62,8 +60,7 @@ Status Upload::MakeWorld() {
 
 Status Upload::Locate(const Status& refusal) const {
   if (refusal.ok()) return refusal;
-  return Refusal(refusal.code(), "the snapshot, offset {}: {}", frames_.offset(),
-                 refusal.message());
+  return Refusal(refusal.code(), "the snapshot, offset {}: {}", parts_.offset(), refusal.message());
 }
 
 }  // namespace tickwell::host

@@ -5,9 +5,8 @@
 
 #include "engine/status.h"
 #include "host/context.h"
+#include "host/copies/part_stream.h"
 #include "host/registry.h"
-#include "journal/files/framing.h"
-#include "journal/files/parts.h"
 #include "journal/snapshot/state_loader.h"
 #include "tickwell/v1/copies.pb.h"
 
@@ -36,8 +35,7 @@ class Upload {
   v1::RestoreResponse response_;
   bool is_repeat_ = false;
 
-  journal::FrameParser frames_{journal::FileKind::kSnapshot};
-  journal::PartDecoder parts_;
+  PartStream parts_{context_};
   journal::StateLoader loader_;
 };
 

@@ -52,16 +52,22 @@ Status EventFilter::CheckNames(const v1::WatchRequest& request, const CompiledCo
 
 bool EventFilter::Matches(const Event& event) const {
   if (with_state_ && event.type == EventType::kDespawned) return IsAboutChosenEntity(event);
-  const bool is_other_threshold = event.type == EventType::kThreshold && !thresholds_.empty() &&
+  const bool is_other_threshold = event.type == EventType::kThreshold && !IsFolded(event) &&
+                                  !thresholds_.empty() &&
                                   !thresholds_.contains(event.threshold->name);
   return types_[static_cast<std::size_t>(wire::TypeOf(event))] && !is_other_threshold &&
          (entity_configs_.empty() || entity_configs_.contains(event.kind->name)) &&
          ((ids_.empty() && keys_.empty()) || IsAboutChosenEntity(event));
 }
 
+calls::Queues EventFilter::queues() const {
+  const bool wants_tier_changes = types_[v1::EVENT_TYPE_LOD_CHANGED];
+  return {wants_tier_changes, with_state_ || !wants_tier_changes || types_.count() > 1};
+}
+
 bool EventFilter::IsAboutChosenEntity(const Event& event) const {
   const auto id = std::ranges::lower_bound(ids_, event.id);
-  return (id != ids_.end() && *id < event.id + event.count) ||
+  return (id != ids_.end() && *id < event.id + (IsFolded(event) ? 1 : event.count)) ||
          (event.key && keys_.contains(*event.key));
 }
 

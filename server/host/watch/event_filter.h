@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "calls/event_log.h"
 #include "engine/config/compiled_config.h"
 #include "engine/event.h"
 #include "engine/status.h"
@@ -22,7 +23,10 @@ class EventFilter {
   // Refuses a threshold or entity config that the config does not have, which would never match.
   static Status CheckNames(const v1::WatchRequest& request, const CompiledConfig& config);
 
+  // A folded event matches if any that it stands for might have.
   bool Matches(const Event& event) const;
+  // Those that can hold a match.
+  calls::Queues queues() const;
 
  private:
   bool IsAboutChosenEntity(const Event& event) const;

@@ -1,8 +1,9 @@
 #include "host/watch/state_feed.h"
 
+#include <xxhash.h>
+
 #include <cstdint>
 #include <optional>
-#include <set>
 
 #include "engine/get_entities.h"
 #include "engine/regeneration/entity_state.h"
@@ -40,34 +41,16 @@ void Sketch(const World& world, EntityId id, std::vector<double>& numbers) {
 
 }  // namespace
 
-StateFeed::StateFeed(const v1::WatchRequest& request) {
-  if (!request.with_state()) return;
-  for (const std::uint64_t id : std::set(request.ids().begin(), request.ids().end()))
-    chosen_.push_back({.id = EntityId{id}});
-  for (const std::string& key : std::set(request.keys().begin(), request.keys().end()))
-    chosen_.push_back({.key = key});
-}
-
-void StateFeed::ResendAll() {
-  for (Chosen& chosen : chosen_) chosen.sent.clear();
-}
-
 void StateFeed::AddChanges(const World& world, v1::WatchResponse& response) {
-  std::size_t bytes = 0;
-  for (std::size_t looked_at = 0; looked_at < chosen_.size(); ++looked_at) {
-    Chosen& chosen = chosen_[(next_ + looked_at) % chosen_.size()];
-    const EntityId id =
-        chosen.key.empty() ? chosen.id : world.entities.keys().Find(chosen.key).value_or(kMissing);
-    if (!world.entities.Contains(id)) continue;
-    Sketch(world, id, present_);
-    if (present_ == chosen.sent) continue;
-    if (bytes > kMostStateBytes) {
-      next_ = (next_ + looked_at) % chosen_.size();
-      return;
-    }
-    chosen.sent.swap(present_);
+  std::vector<double> numbers;
+  for (std::size_t bytes = 0; bytes <= kMostStateBytes;) {
+    const auto change = subscription_->TakeChange(world);
+    if (!change) return;
+    Sketch(world, change->id, numbers);
+    const std::uint64_t hash = XXH3_64bits(numbers.data(), numbers.size() * sizeof(double));
+    if (std::exchange(sent_[change->index], hash) == hash) continue;
     v1::Entity& entity = *response.add_entities();
-    wire::Describe(GetEntities(world, {.ids = {id}})->entities.front(),
+    wire::Describe(GetEntities(world, {.ids = {change->id}})->entities.front(),
                    world.config.attributes.names(), entity);
     bytes += entity.ByteSizeLong();
   }

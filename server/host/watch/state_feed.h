@@ -1,11 +1,12 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
+#include <algorithm>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "engine/units.h"
 #include "engine/world.h"
+#include "host/watch/change_index.h"
 #include "tickwell/v1/watch.pb.h"
 
 namespace tickwell::host {
@@ -16,24 +17,20 @@ class StateFeed {
  public:
   static constexpr int kMostEntities = 1'000;
 
-  explicit StateFeed(const v1::WatchRequest& request);
+  explicit StateFeed(ChangeIndex::Handle subscription)
+      : subscription_(std::move(subscription)), sent_(subscription_->size()) {}
 
-  // Has every entity sent again, as a new config can change its forecasts and names.
-  void ResendAll();
+  ChangeIndex::Subscription& subscription() { return *subscription_; }
+
+  // Forgets what was sent, as a new config can change forecasts and names.
+  void Forget() { std::ranges::fill(sent_, 0); }
 
   // Adds the entities that have changed, as far as they fit. The next call goes on from there.
   void AddChanges(const World& world, v1::WatchResponse& response);
 
  private:
-  struct Chosen {
-    EntityId id{};
-    std::string key;  // If there is no id.
-    std::vector<double> sent;
-  };
-
-  std::vector<Chosen> chosen_;
-  std::size_t next_ = 0;
-  std::vector<double> present_;
+  ChangeIndex::Handle subscription_;
+  std::vector<std::uint64_t> sent_;  // A hash of each entity's state.
 };
 
 }  // namespace tickwell::host

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
+#include "calls/share.h"
 #include "engine/status.h"
 #include "host/context.h"
 #include "host/listing.h"
@@ -18,7 +20,10 @@ class HostedWorld;
 // next message, so a slow one holds nothing up. Its public functions may be called from any thread.
 class WatchStream : public std::enable_shared_from_this<WatchStream> {
  public:
-  WatchStream(std::shared_ptr<HostedWorld> world, v1::WatchRequest request, WallClock& clock);
+  WatchStream(std::shared_ptr<HostedWorld> world, v1::WatchRequest request, const Context& context);
+
+  // Comes first. Refuses a watch whose lists do not fit in memory.
+  Status ReserveMemory(const calls::Limits& limits);
 
   // Calls `done` when `response` holds the next message, or with the reason why there will be none.
   // One call at a time.
@@ -33,8 +38,10 @@ class WatchStream : public std::enable_shared_from_this<WatchStream> {
     Done done;
   };
 
-  template <typename Function>
-  void OnStrand(Function function);
+  std::function<void()> WakeIfAlive();
+  void Wake();
+  void AwaitNews();
+  Status Begin(const calls::WorldState& state);
 
   void Serve();
   Result<bool> FillMessage(v1::WatchResponse& response);
@@ -42,13 +49,16 @@ class WatchStream : public std::enable_shared_from_this<WatchStream> {
   const std::shared_ptr<HostedWorld> world_;
   const v1::WatchRequest request_;
   WallClock& clock_;
+  calls::Share memory_;
 
   // These belong to the world's strand.
   std::optional<Watcher> watcher_;
   std::shared_ptr<WatchPosition> position_;
   std::optional<Reader> reader_;
   bool is_cancelled_ = false;
-  bool awaits_change_ = false;
+  bool awaits_events_ = false;
+  bool is_serve_posted_ = false;
+  std::uint64_t rollbacks_ = 0;
   std::unique_ptr<Timer> progress_timer_;  // While the reader waits.
   WallTime progress_due_;
 };

@@ -33,26 +33,13 @@ Status CheckChosenEntities(const v1::WatchRequest& request) {
       chosen, StateFeed::kMostEntities);
 }
 
-Result<std::uint64_t> StartOf(const calls::WorldState& state, const v1::WatchRequest& request) {
-  const bool resumes = !request.cursor().empty() && request.cursor() != "oldest";
-  // The names in a watch that resumes may have left the config since it began.
-  if (!resumes) TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
-  if (!request.cursor().empty()) return state.log.PositionOf(request.cursor());
-  if (!request.has_after_sequence()) {
-    for (const std::uint64_t id : request.ids()) {
-      if (state.world.entities.Contains(EntityId{id})) continue;
-      return Refusal(StatusCode::kNotFound,
-                     "ids: there is no entity {}; leave it out, or start from an earlier cursor",
-                     id);
-    }
-    return state.log.end();
+Status CheckIdsExist(const World& world, const v1::WatchRequest& request) {
+  for (const std::uint64_t id : request.ids()) {
+    if (world.entities.Contains(EntityId{id})) continue;
+    return Refusal(StatusCode::kNotFound,
+                   "ids: there is no entity {}; leave it out, or start from an earlier cursor", id);
   }
-  if (request.after_sequence() <= state.sequence)
-    return state.log.PositionAfter(request.after_sequence());
-  return Refusal(StatusCode::kOutOfRange,
-                 "after_sequence: {} is ahead of the world, which is at {}; give one from a reply "
-                 "about this world",
-                 request.after_sequence(), state.sequence);
+  return {};
 }
 
 }  // namespace
@@ -61,39 +48,118 @@ Result<Watcher> Watcher::Begin(const calls::WorldState& state, const v1::WatchRe
   TICKWELL_RETURN_IF_ERROR(EventFilter::CheckTypes(request));
   TICKWELL_RETURN_IF_ERROR(CheckChosenEntities(request));
   TICKWELL_ASSIGN_OR_RETURN(const auto progress_interval, ProgressInterval(request));
-  TICKWELL_ASSIGN_OR_RETURN(const std::uint64_t position, StartOf(state, request));
-  return Watcher(request, position, progress_interval);
+  Watcher watcher(request, progress_interval);
+  TICKWELL_RETURN_IF_ERROR(watcher.FindStart(state, request));
+  watcher.sent_position_ = watcher.position_;
+  return watcher;
+}
+
+void Watcher::RollBack() {
+  position_ = sent_position_;
+  was_caught_up_ = false;
 }
 
 Result<bool> Watcher::NextMessage(const calls::WorldState& state, bool even_without_news,
                                   v1::WatchResponse& response) {
-  // A failed disk has taken back events that this watch had already passed over.
-  if (position_ > state.log.end()) return state.refusal_of_changes;
   response.Clear();
+  if (states_) {
+    if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
+      states_->Forget();
+    // Other entities' events need no look.
+    const auto first_event = states_->subscription().TakeFirstEvent();
+    if (was_caught_up_) position_ = first_event.value_or(state.log.end());
+  }
   TICKWELL_RETURN_IF_ERROR(AddEvents(state.log, response));
-  const bool is_behind = position_ < state.log.end();
-  if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
-    states_.ResendAll();
+  was_caught_up_ = position_ == state.log.end();
   // A state must not overtake the events that led to it.
-  if (!is_behind) states_.AddChanges(state.world, response);
-  if (response.events().empty() && response.entities().empty() && !is_behind && !even_without_news)
-    return false;
+  if (states_ && was_caught_up_) states_->AddChanges(state.world, response);
+  const bool has_news = !response.events().empty() || !response.entities().empty() || missed_ > 0;
+  if (!has_news && was_caught_up_ && !even_without_news) return false;
   *response.mutable_header() = state.Header();
   response.set_cursor(state.log.CursorAt(position_));
+  response.set_missed_events(std::exchange(missed_, 0));
+  sent_position_ = position_;
   return true;
 }
 
+Status Watcher::FindStart(const calls::WorldState& state, const v1::WatchRequest& request) {
+  const calls::EventLog& log = state.log;
+  const calls::Queues queues = filter_.queues();
+  // The names in a watch that resumes may have left the config since it began.
+  if (!request.cursor().empty() && request.cursor() != "oldest") {
+    TICKWELL_ASSIGN_OR_RETURN(position_, log.PositionOf(request.cursor(), queues));
+    return {};
+  }
+  TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
+  if (!request.cursor().empty()) {
+    position_ = allows_gaps_ ? log.KeptFrom(queues) : log.WholeFrom(queues);
+    return {};
+  }
+  if (!request.has_after_sequence()) {
+    position_ = log.end();
+    return CheckIdsExist(state.world, request);
+  }
+  if (request.after_sequence() > state.sequence) {
+    return Refusal(
+        StatusCode::kOutOfRange,
+        "after_sequence: {} is ahead of the world, which is at {}; give one from a reply "
+        "about this world",
+        request.after_sequence(), state.sequence);
+  }
+  const std::optional<std::uint64_t> position = log.PositionAfter(request.after_sequence(), queues);
+  if (!position && !allows_gaps_) return TooOld(log);
+  position_ = position.value_or(log.KeptFrom(queues));
+  // Where that change ended is not known any more.
+  if (!position) missed_ = std::max<std::uint64_t>(position_, 1);
+  return {};
+}
+
 Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& response) {
-  const std::uint64_t last = std::min(log.end(), position_ + kMostEventsLookedAt);
-  while (position_ < last) {
-    TICKWELL_ASSIGN_OR_RETURN(const std::span<const Event> events, log.Read(position_));
-    for (const Event& event : events) {
-      if (position_ == last || response.events_size() == kMostEventsInMessage) return {};
-      if (filter_.Matches(event)) wire::Describe(event, *response.add_events());
-      ++position_;
+  if (position_ < log.KeptFrom(filter_.queues()) && !allows_gaps_) return TooOld(log);
+  calls::EventLog::Reader reader(log, position_, filter_.queues());
+  for (std::uint64_t looked_at = 0;
+       looked_at < kMostEventsLookedAt && response.events_size() < kMostEventsInMessage;
+       ++looked_at) {
+    const calls::LoggedEvent* logged = reader.Next();
+    PassDropped(log, logged != nullptr ? logged->position : log.end());
+    if (logged == nullptr) break;
+    if (filter_.Matches(logged->event)) {
+      if (!IsFolded(logged->event)) {
+        wire::Describe(logged->event, *response.add_events());
+      } else if (allows_gaps_) {
+        missed_ += logged->end() - position_;
+      } else {
+        // What came before the gap is sent first.
+        return response.events().empty() ? NotKept(log, logged->event) : Status();
+      }
     }
+    position_ = logged->end();
   }
   return {};
+}
+
+// Moves on to `position`, past events that are of another queue or no longer kept.
+void Watcher::PassDropped(const calls::EventLog& log, std::uint64_t position) {
+  const std::uint64_t dropped_until = std::min(position, log.KeptFrom(filter_.queues()));
+  missed_ += dropped_until - std::min(dropped_until, position_);
+  position_ = std::max(position_, position);
+}
+
+Status Watcher::TooOld(const calls::EventLog& log) const {
+  return Refusal(StatusCode::kOutOfRange,
+                 "the next events of this watch are no longer kept; read the state afresh, or go "
+                 "on with a gap from the oldest cursor, which is {}",
+                 log.CursorAt(log.WholeFrom(filter_.queues())));
+}
+
+Status Watcher::NotKept(const calls::EventLog& log, const Event& folded) const {
+  return Refusal(
+      StatusCode::kOutOfRange,
+      "tick {} raised more events than a world keeps, and {} of entity {} are the first "
+      "that this watch would miss; set `allow_gaps` to get the rest and a count, or go on "
+      "with a gap from the oldest cursor, which is {}",
+      folded.tick, folded.count, ToNumber(folded.id),
+      log.CursorAt(log.WholeFrom(filter_.queues())));
 }
 
 }  // namespace tickwell::host

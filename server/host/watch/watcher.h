@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "calls/world_state.h"
 #include "engine/status.h"
@@ -20,26 +22,37 @@ class Watcher {
   std::chrono::microseconds progress_interval() const { return progress_interval_; }
   std::uint64_t position() const { return position_; }
 
+  // For a watch `with_state`, before its first message.
+  void FeedStates(ChangeIndex::Handle subscription) { states_.emplace(std::move(subscription)); }
+  // Goes back to the end of its last message, since a failed disk has taken back what followed.
+  void RollBack();
+
   // Fills in the next message if there is news, or else if `even_without_news`. Returns whether it
   // did. It does a bounded amount of work.
   Result<bool> NextMessage(const calls::WorldState& state, bool even_without_news,
                            v1::WatchResponse& response);
 
  private:
-  Watcher(const v1::WatchRequest& request, std::uint64_t position,
-          std::chrono::microseconds progress_interval)
+  Watcher(const v1::WatchRequest& request, std::chrono::microseconds progress_interval)
       : filter_(request),
-        states_(request),
-        position_(position),
+        allows_gaps_(request.allow_gaps()),
         progress_interval_(progress_interval) {}
 
+  Status FindStart(const calls::WorldState& state, const v1::WatchRequest& request);
   Status AddEvents(const calls::EventLog& log, v1::WatchResponse& response);
+  void PassDropped(const calls::EventLog& log, std::uint64_t position);
+  Status TooOld(const calls::EventLog& log) const;
+  Status NotKept(const calls::EventLog& log, const Event& folded) const;
 
   EventFilter filter_;
-  StateFeed states_;
-  std::uint64_t config_sequence_ = 0;
-  std::uint64_t position_;
+  bool allows_gaps_;
   std::chrono::microseconds progress_interval_;
+  std::optional<StateFeed> states_;
+  std::uint64_t config_sequence_ = 0;
+  std::uint64_t position_ = 0;
+  std::uint64_t sent_position_ = 0;
+  std::uint64_t missed_ = 0;  // Since the last message.
+  bool was_caught_up_ = false;
 };
 
 }  // namespace tickwell::host

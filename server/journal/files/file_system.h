@@ -1,7 +1,7 @@
 // All that the journal asks of a disk. It is handed in, so that tests can lose power.
 //
 // A refusal names the path. Its code is kResourceExhausted for a full disk, kNotFound for a missing
-// file, and kInternal for the rest.
+// file, kUnavailable while the process is out of descriptors or memory, and kInternal for the rest.
 #pragma once
 
 #include <cstddef>

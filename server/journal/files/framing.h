@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "engine/status.h"
+#include "wire/limits.h"
 
 namespace tickwell::journal {
 
@@ -17,8 +18,11 @@ enum class FileKind : std::uint8_t { kJournal, kSnapshot, kRecording, kRequests 
 inline constexpr std::uint32_t kFormatVersion = 1;
 inline constexpr std::size_t kFileHeaderBytes = 16;
 inline constexpr std::size_t kFrameHeaderBytes = 24;
-// Above the largest request with the largest config.
-inline constexpr std::size_t kMaxPayloadBytes = std::size_t{96} << 20;
+// Also of a part before compression. Writers stay far below it: they end a part after a few MiB,
+// and the largest thing that they cannot split is one request. But stored files may hold a whole
+// chunk's effects in one part, which takes up to half of this.
+inline constexpr std::size_t kMaxPayloadBytes = std::size_t{1} << 30;
+static_assert(kMaxPayloadBytes >= 8 * wire::kMaxRequestBytes);
 
 std::string FileHeader(FileKind kind);
 std::optional<FileKind> KindOfFile(std::string_view first_bytes);
@@ -54,6 +58,7 @@ class FrameParser {
   std::uint64_t last_number() const { return last_number_; }
   // Of the first byte after the header and the frames that were returned.
   std::uint64_t offset() const { return offset_; }
+  std::size_t buffered_bytes() const { return buffer_.size(); }
 
  private:
   std::string_view unread() const { return std::string_view(buffer_).substr(consumed_); }

@@ -23,6 +23,8 @@ class NewFile {
   ~NewFile();
 
   std::uint64_t size() const { return size_; }
+  // Where it can be read before it is committed.
+  std::string unfinished_path() const { return path_ + std::string(kSuffix); }
 
   Status Append(std::string_view bytes);
   // Replaces any file that has the name.

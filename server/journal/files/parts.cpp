@@ -3,9 +3,11 @@
 #include <zstd.h>
 
 #include <cstddef>
+#include <memory>
 #include <new>
 
 #include "journal/files/new_file.h"
+#include "wire/parsed_size.h"
 
 namespace tickwell::journal {
 namespace {
@@ -23,14 +25,23 @@ std::string Compress(std::string_view bytes) {
   return packed;
 }
 
-Result<std::string> Decompress(std::string_view packed) {
+Result<v1::FilePart> Unpack(std::string_view packed, const AdmitMemory& admit) {
   // zstd reports an unknown size and an error as the largest numbers.
   const std::uint64_t size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > kMaxPayloadBytes) return Damage("a record is no zstd data of a usable size");
-  std::string bytes(size, '\0');
-  if (ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != size)
+  if (admit) TICKWELL_RETURN_IF_ERROR(admit(size));
+  // Left untouched, so that a size which is only claimed costs nothing.
+  const auto bytes = std::make_unique_for_overwrite<char[]>(size);  // NOLINT(*-avoid-c-arrays)
+  if (ZSTD_decompress(bytes.get(), size, packed.data(), packed.size()) != size)
     return Damage("a record does not decompress");
-  return bytes;
+  v1::FilePart part;
+  if (admit) {
+    google::protobuf::io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(bytes.get()),
+                                                 static_cast<int>(size));
+    TICKWELL_RETURN_IF_ERROR(admit(size + wire::EstimateParsedSize(input, part)));
+  }
+  TICKWELL_RETURN_IF_ERROR(ParseStored({bytes.get(), size}, part));
+  return part;
 }
 
 }  // namespace
@@ -40,13 +51,13 @@ void PartEncoder::Append(const v1::FilePart& part, std::string& out) {
   AppendFrame(++parts_, Compress(part.SerializeAsString()), out);
 }
 
-Result<std::optional<v1::FilePart>> PartDecoder::Decode(std::string_view payload) {
+Result<std::optional<v1::FilePart>> PartDecoder::Decode(std::string_view payload,
+                                                        const AdmitMemory& admit) {
   if (is_sealed_) return Damage("it goes on after its end");
   std::optional<v1::FilePart> part;
   is_sealed_ = payload.empty();
   if (is_sealed_) return part;
-  TICKWELL_ASSIGN_OR_RETURN(const std::string bytes, Decompress(payload));
-  TICKWELL_RETURN_IF_ERROR(ParseStored(bytes, part.emplace()));
+  TICKWELL_ASSIGN_OR_RETURN(part, Unpack(payload, admit));
   return part;
 }
 
@@ -70,7 +81,7 @@ Result<std::optional<v1::FilePart>> PartReader::Next() {
 }
 
 Result<std::uint64_t> WriteParts(FileSystem& files, const std::string& path, FileKind kind,
-                                 const PartSource& source) {
+                                 const PartSource& source, const ReadBack& read_back) {
   TICKWELL_ASSIGN_OR_RETURN(NewFile file, NewFile::Create(files, path));
   PartEncoder encoder(kind);
   for (std::string bytes;; bytes.clear()) {
@@ -80,6 +91,7 @@ Result<std::uint64_t> WriteParts(FileSystem& files, const std::string& path, Fil
     TICKWELL_RETURN_IF_ERROR(file.Append(bytes));
   }
   TICKWELL_RETURN_IF_ERROR(file.Append(encoder.Ending()));
+  if (read_back) TICKWELL_RETURN_IF_ERROR(read_back(file.unfinished_path()));
   TICKWELL_RETURN_IF_ERROR(file.Commit());
   return file.size();
 }

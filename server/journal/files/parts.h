@@ -19,6 +19,11 @@ namespace tickwell::journal {
 // Gives a part on each call, and nothing when there are no more.
 using PartSource = std::function<Result<std::optional<v1::FilePart>>()>;
 
+// Is told how much memory the next step on a part will take in all, and may refuse it.
+using AdmitMemory = std::function<Status(std::size_t bytes)>;
+// Checks the file at a path.
+using ReadBack = std::function<Status(const std::string&)>;
+
 // Turns parts into the bytes of a file.
 class PartEncoder {
  public:
@@ -37,7 +42,8 @@ class PartEncoder {
 class PartDecoder {
  public:
   // Nothing for the seal.
-  Result<std::optional<v1::FilePart>> Decode(std::string_view payload);
+  Result<std::optional<v1::FilePart>> Decode(std::string_view payload,
+                                             const AdmitMemory& admit = {});
   // Whether the file may end here.
   Status CheckEnd() const;
 
@@ -62,9 +68,10 @@ class PartReader {
   PartDecoder decoder_;
 };
 
-// Writes the whole file, or none. Returns its size.
+// Writes the whole file, or none. It gets its name only if `read_back` accepts it. Returns its
+// size.
 Result<std::uint64_t> WriteParts(FileSystem& files, const std::string& path, FileKind kind,
-                                 const PartSource& source);
+                                 const PartSource& source, const ReadBack& read_back = {});
 
 // Refuses bytes that are no such message as damage.
 Status ParseStored(std::string_view bytes, google::protobuf::Message& message);

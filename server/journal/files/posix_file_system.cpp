@@ -19,6 +19,7 @@ Status Failure(std::string_view action, const std::string& path, int error = err
   StatusCode code = StatusCode::kInternal;
   if (error == ENOENT) code = StatusCode::kNotFound;
   if (error == ENOSPC || error == EDQUOT || error == EFBIG) code = StatusCode::kResourceExhausted;
+  if (error == EMFILE || error == ENFILE || error == ENOMEM) code = StatusCode::kUnavailable;
   return Refusal(code, "cannot {} {}: {}", action, path, std::generic_category().message(error));
 }
 

@@ -16,24 +16,26 @@
 namespace tickwell::journal {
 namespace {
 
-constexpr std::uint64_t kEventsInPart = 32'768;
+// With the longest keys and names, and no two alike, these take 4 MiB.
+constexpr int kEventsInPart = 8'192;
 
 // Adds events to a part, and to its patterns those that are new.
 class EventColumns {
  public:
   explicit EventColumns(v1::SavedEvents& saved) : saved_(saved) {}
 
-  void Add(const Event& event, std::uint64_t sequence, bool starts_batch) {
+  void Add(const calls::LoggedEvent& logged, std::uint64_t sequence, bool starts_batch) {
+    const Event& event = logged.event;
     const auto [pattern, is_new] =
         patterns_.try_emplace({event.type, event.entered, event.tier, event.previous_tier,
-                               event.count, event.kind, event.threshold, event.effect},
+                               event.kind, event.threshold, event.effect},
                               saved_.patterns_size());
     if (is_new) {
       wire::Describe({event.type,
                       event.entered,
                       event.tier,
                       event.previous_tier,
-                      event.count,
+                      1,
                       {},
                       event.kind,
                       event.threshold,
@@ -48,11 +50,13 @@ class EventColumns {
     saved_.add_keys(event.key ? *event.key : "");
     saved_.add_sequences(sequence);
     saved_.add_starts_batch(starts_batch);
+    saved_.add_positions(logged.position);
+    saved_.add_counts(event.count);
   }
 
  private:
-  using Pattern = std::tuple<EventType, bool, Tier, Tier, std::uint32_t, const EntityTemplate*,
-                             const Threshold*, const Effect*>;
+  using Pattern = std::tuple<EventType, bool, Tier, Tier, const EntityTemplate*, const Threshold*,
+                             const Effect*>;
 
   v1::SavedEvents& saved_;
   std::map<Pattern, std::uint32_t> patterns_;
@@ -78,42 +82,77 @@ Result<Event> ToPattern(const v1::Event& message, calls::EventNames& names) {
                .effect = message.effect().empty() ? nullptr : names.EffectNamed(message.effect())};
 }
 
+bool HasWholeColumns(const v1::SavedEvents& saved) {
+  const auto is_whole = [&](int size) { return size == saved.pattern_size(); };
+  return std::ranges::all_of(std::array{saved.ids_size(), saved.values_size(), saved.times_size(),
+                                        saved.ticks_size(), saved.keys_size(),
+                                        saved.sequences_size(), saved.starts_batch_size()},
+                             is_whole) &&
+         saved.counts_size() == saved.positions_size() &&
+         (saved.positions().empty() || is_whole(saved.positions_size()));
+}
+
+// Without a column of positions, it stands at `next_position`.
+calls::LoggedEvent ToLogged(const v1::SavedEvents& saved, int i, Event pattern,
+                            std::uint64_t next_position) {
+  calls::LoggedEvent logged{next_position, std::move(pattern)};
+  Event& event = logged.event;
+  event.id = EntityId{saved.ids(i)};
+  event.value = saved.values(i);
+  event.time = saved.times(i);
+  event.tick = saved.ticks(i);
+  if (!saved.keys(i).empty()) event.key = std::make_shared<const std::string>(saved.keys(i));
+  if (!saved.positions().empty()) {
+    logged.position = saved.positions(i);
+    event.count = std::max(saved.counts(i), 1U);
+  }
+  return logged;
+}
+
 }  // namespace
 
-std::uint64_t SaveEvents(const calls::EventLog& log, std::uint64_t position,
-                         v1::SavedEvents& saved) {
+std::optional<v1::SavedEvents> SaveNextEvents(calls::EventLog::Reader& reader) {
+  v1::SavedEvents saved;
   EventColumns columns(saved);
-  const std::uint64_t end = std::min(log.end(), position + kEventsInPart);
-  auto batch =
-      std::ranges::upper_bound(log.batches(), position, {}, &calls::EventLog::Batch::first) - 1;
-  for (; position < end; ++position) {
-    if (position == (*batch)->first + (*batch)->events.size()) ++batch;
-    const auto& [sequence, first, events] = **batch;
-    columns.Add(events[position - first], sequence, position == first);
+  while (saved.pattern_size() < kEventsInPart) {
+    const calls::LoggedEvent* logged = reader.Next();
+    if (logged == nullptr) break;
+    columns.Add(*logged, reader.batch().sequence, logged == reader.batch().events.data());
   }
-  return end;
+  if (saved.pattern().empty()) return std::nullopt;
+  return saved;
+}
+
+calls::EventLog LoadEventLog(const v1::SavedWorld& saved) {
+  if (saved.has_event_queues()) return calls::EventLog(saved.event_queues());
+  if (!saved.has_event_log()) return calls::EventLog(saved.sequence());
+  constexpr std::uint64_t kKept = calls::EventLog::kDefaultKeptEvents;
+  const v1::SavedEventLog& single = saved.event_log();
+  v1::SavedEventQueues queues;
+  queues.set_identity(single.identity());
+  queues.set_end(single.begin());
+  queues.set_kept_events(kKept);
+  queues.set_most_entities(single.capacity() - std::min(single.capacity(), kKept));
+  queues.mutable_dropped_others()->set_end(single.begin());
+  queues.mutable_dropped_others()->set_sequence(single.last_dropped_sequence());
+  *queues.mutable_dropped_tier_changes() = queues.dropped_others();
+  return calls::EventLog(queues);
 }
 
 Status LoadEvents(const v1::SavedEvents& saved, calls::EventLog& log) {
-  for (const int size :
-       {saved.ids_size(), saved.values_size(), saved.times_size(), saved.ticks_size(),
-        saved.keys_size(), saved.sequences_size(), saved.starts_batch_size()}) {
-    if (size != saved.pattern_size()) return Impossible("events");
-  }
+  if (!HasWholeColumns(saved)) return Impossible("events");
   std::vector<Event> patterns;
   for (const v1::Event& message : saved.patterns()) {
     TICKWELL_ASSIGN_OR_RETURN(Event pattern, ToPattern(message, log.names()));
     patterns.push_back(std::move(pattern));
   }
+  std::vector<calls::LoggedEvent> batch;
   for (int i = 0; i < saved.pattern_size(); ++i) {
     if (saved.pattern(i) >= patterns.size()) return Impossible("events");
-    Event event = patterns[saved.pattern(i)];
-    event.id = EntityId{saved.ids(i)};
-    event.value = saved.values(i);
-    event.time = saved.times(i);
-    event.tick = saved.ticks(i);
-    if (!saved.keys(i).empty()) event.key = std::make_shared<const std::string>(saved.keys(i));
-    log.AddSaved(std::move(event), saved.sequences(i), saved.starts_batch(i));
+    batch.push_back(ToLogged(saved, i, patterns[saved.pattern(i)], log.end() + batch.size()));
+    if (i + 1 < saved.pattern_size() && !saved.starts_batch(i + 1)) continue;
+    if (!log.AddSaved(saved.sequences(i), batch)) return Impossible("events");
+    batch.clear();
   }
   return {};
 }

@@ -28,8 +28,8 @@ class StateImage {
     head.set_time_scale(state.pace.time_scale);
     head.set_updates_out_of_cuts(state.updates_out_of_cuts);
     if (scope == Scope::kSimulation) return;
-    *head.mutable_event_log() = state.log.Save();
-    next_event_ = log_.emplace(state.log).begin();
+    *head.mutable_event_queues() = state.log.Save();
+    events_.emplace(log_.emplace(state.log), 0);
     requests_ = state.requests.entries();
   }
 
@@ -39,8 +39,8 @@ class StateImage {
       TakeHead(*part.mutable_world());
     } else if (const auto entities = world_.TakeEntities()) {
       Describe(*entities, *part.mutable_entities());
-    } else if (log_ && next_event_ < log_->end()) {
-      next_event_ = SaveEvents(*log_, next_event_, *part.mutable_events());
+    } else if (auto events = events_ ? SaveNextEvents(*events_) : std::nullopt) {
+      *part.mutable_events() = *std::move(events);
     } else if (!requests_.empty()) {
       TakeRequests(*part.mutable_requests());
     } else {
@@ -77,7 +77,7 @@ class StateImage {
   WorldImage world_;
   std::optional<v1::SavedWorld> head_;  // Until it is taken.
   std::optional<calls::EventLog> log_;
-  std::uint64_t next_event_ = 0;
+  std::optional<calls::EventLog::Reader> events_;
   calls::RequestMemory::Entries requests_;
 };
 
@@ -85,8 +85,13 @@ class StateImage {
 
 PartSource TakeImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now,
                      ImageRoom room) {
-  return [image = std::make_shared<StateImage>(state, scope, now, std::move(room))] {
-    return image->Next();
+  const auto image = std::make_shared<std::optional<StateImage>>(std::in_place, state, scope, now,
+                                                                 std::move(room));
+  return [image] {
+    std::optional<v1::FilePart> part = *image ? (*image)->Next() : std::nullopt;
+    // Reading the snapshot back takes the memory next.
+    if (!part) image->reset();
+    return part;
   };
 }
 

@@ -77,8 +77,7 @@ Status StateLoader::Begin(const v1::SavedWorld& head) {
   TICKWELL_RETURN_IF_ERROR(restorer.status());
   restorer_ = *std::move(restorer);
   warnings_ = problems.Warnings();
-  const bool keeps_cursors = scope_ == Scope::kWithEventsAndRequests && head.has_event_log();
-  log_ = keeps_cursors ? calls::EventLog(head.event_log()) : calls::EventLog(head.sequence());
+  log_ = scope_ == Scope::kSimulation ? calls::EventLog(head.sequence()) : LoadEventLog(head);
   return {};
 }
 

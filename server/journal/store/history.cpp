@@ -21,7 +21,10 @@ class History {
     while (snapshot_) {
       TICKWELL_ASSIGN_OR_RETURN(auto part, snapshot_->Next());
       if (!part) snapshot_.reset();
-      if (part && part->has_world()) part->mutable_world()->clear_event_log();
+      if (part && part->has_world()) {
+        part->mutable_world()->clear_event_log();
+        part->mutable_world()->clear_event_queues();
+      }
       if (part && (part->has_world() || part->has_entities())) return part;
     }
     return NextChanges();

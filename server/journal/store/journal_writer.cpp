@@ -14,26 +14,35 @@ Result<std::shared_ptr<JournalWriter>> JournalWriter::Open(const WorldFolder& fo
                                                            Executor executor) {
   // The last process may have ended between a rename and its sync.
   TICKWELL_RETURN_IF_ERROR(folder.files->SyncDirectory(folder.path));
-  TICKWELL_ASSIGN_OR_RETURN(
-      auto file, folder.files->Open(folder.SegmentPath(tail.segment), OpenMode::kAppend));
-  if (tail.torn_bytes > 0) TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
-  auto writer = std::make_shared<JournalWriter>(folder, std::move(file), tail, std::move(executor));
-  const bool is_new = tail.good_bytes == kFileHeaderBytes && tail.torn_bytes == 0;
-  if (!is_new) {
-    TICKWELL_RETURN_IF_ERROR(
-        writer->Write({.last_record = tail.last_record, .needed = Safety::kSynced}));
-  }
+  auto writer = std::make_shared<JournalWriter>(folder, tail, std::move(executor));
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, writer->OpenSegment());
+  if (tail.good_bytes == kFileHeaderBytes && tail.torn_bytes == 0) return writer;
+  TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
+  TICKWELL_RETURN_IF_ERROR(
+      writer->Write({.last_record = tail.last_record, .needed = Safety::kSynced}));
   return writer;
 }
 
-JournalWriter::JournalWriter(WorldFolder folder, std::unique_ptr<File> file,
-                             const JournalTail& tail, Executor executor)
+// After a crash, what it leaves is trimmed like any write that was cut short.
+Status JournalWriter::CheckRoom(const WorldFolder& folder, const JournalTail& tail) {
+  constexpr std::size_t kBytesToTry = std::size_t{64} << 10;
+  TICKWELL_ASSIGN_OR_RETURN(
+      const auto file, folder.files->Open(folder.SegmentPath(tail.segment), OpenMode::kAppend));
+  // First, or the sync would make refused records last.
+  TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
+  Status outcome = file->Append(std::string(kBytesToTry, '\0'));
+  if (outcome.ok()) outcome = file->Sync();
+  TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
+  return outcome;
+}
+
+JournalWriter::JournalWriter(WorldFolder folder, const JournalTail& tail, Executor executor)
     : folder_(std::move(folder)),
       executor_(std::move(executor)),
       last_record_(tail.last_record),
       last_written_(tail.last_record),
       last_synced_(tail.last_record),
-      file_(std::move(file)),
+      segment_(tail.segment),
       safe_bytes_(tail.good_bytes) {}
 
 std::size_t JournalWriter::Append(const v1::ChangeRecord& record) {
@@ -114,15 +123,20 @@ void JournalWriter::WriteNextBatch() {
     done(is_synced && !batch.starts_segment ? Status() : outcome);
 }
 
+Result<std::unique_ptr<File>> JournalWriter::OpenSegment() const {
+  return folder_.files->Open(folder_.SegmentPath(segment_), OpenMode::kAppend);
+}
+
 // The seal goes after the sync, and needs none of its own. It is there to tell later damage to
 // these records from a write that a crash cut short.
 Status JournalWriter::Write(const Batch& batch) {
   const std::string seal = batch.needed == Safety::kSynced ? Seal(batch.last_record) : "";
-  Status outcome = file_->Append(batch.frames);
-  if (outcome.ok() && !seal.empty()) outcome = file_->Sync();
-  if (outcome.ok()) outcome = file_->Append(seal);
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, OpenSegment());
+  Status outcome = file->Append(batch.frames);
+  if (outcome.ok() && !seal.empty()) outcome = file->Sync();
+  if (outcome.ok()) outcome = file->Append(seal);
   if (!outcome.ok()) {
-    if (file_->Truncate(safe_bytes_).ok()) std::ignore = file_->Sync();
+    if (file->Truncate(safe_bytes_).ok()) std::ignore = file->Sync();
     return outcome;
   }
   safe_bytes_ += batch.frames.size() + seal.size();
@@ -131,10 +145,11 @@ Status JournalWriter::Write(const Batch& batch) {
 
 Status JournalWriter::SwitchSegment(std::uint64_t number) {
   // Only the newest segment may have a torn tail.
-  TICKWELL_RETURN_IF_ERROR(file_->Sync());
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, OpenSegment());
+  TICKWELL_RETURN_IF_ERROR(file->Sync());
   const std::string path = folder_.SegmentPath(number);
   TICKWELL_RETURN_IF_ERROR(NewFile::Write(*folder_.files, path, FileHeader(FileKind::kJournal)));
-  TICKWELL_ASSIGN_OR_RETURN(file_, folder_.files->Open(path, OpenMode::kAppend));
+  segment_ = number;
   safe_bytes_ = kFileHeaderBytes;
   return {};
 }

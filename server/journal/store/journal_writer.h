@@ -26,7 +26,8 @@ enum class Safety : std::uint8_t {
 
 // Appends a world's records. They wait in memory until someone needs them safe. Then one task at a
 // time writes and syncs all that has gathered, so waiters share their syncs. Its functions may be
-// called from any thread, and do not block.
+// called from any thread, and do not block. The segment is open only during a write, so the number
+// of worlds does not count toward the limit on descriptors.
 //
 // The first failure is final. The segment is cut back to its last safe record, if the disk lets it
 // be, and every waiter for a later one gets that failure.
@@ -36,8 +37,10 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
   static Result<std::shared_ptr<JournalWriter>> Open(const WorldFolder& folder,
                                                      const JournalTail& tail, Executor executor);
 
-  JournalWriter(WorldFolder folder, std::unique_ptr<File> file, const JournalTail& tail,
-                Executor executor);
+  // Trims the tail too, and tries whether the segment can grow by more than a few records. It
+  // blocks.
+  static Status CheckRoom(const WorldFolder& folder, const JournalTail& tail);
+  JournalWriter(WorldFolder folder, const JournalTail& tail, Executor executor);
 
   // Returns how many bytes that took.
   std::size_t Append(const v1::ChangeRecord& record);
@@ -68,6 +71,7 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
 
   // These run in the one task.
   void WriteNextBatch();
+  Result<std::unique_ptr<File>> OpenSegment() const;
   Status Write(const Batch& batch);
   Status SwitchSegment(std::uint64_t number);
 
@@ -82,7 +86,7 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
   bool is_task_posted_ = false;
   Status failure_;
 
-  std::unique_ptr<File> file_;
+  std::uint64_t segment_;
   std::uint64_t safe_bytes_;
 };
 

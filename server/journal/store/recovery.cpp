@@ -1,32 +1,21 @@
 #include "journal/store/recovery.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "journal/files/parts.h"
 #include "journal/replay/replayer.h"
-#include "journal/snapshot/state_loader.h"
 #include "journal/store/journal_reader.h"
+#include "journal/store/snapshot_file.h"
 
 namespace tickwell::journal {
 namespace {
 
-Result<RecoveredWorld> ReadSnapshot(const WorldFolder& folder, std::uint64_t number,
-                                    WorldOptions options) {
-  TICKWELL_ASSIGN_OR_RETURN(
-      PartReader parts,
-      PartReader::Open(*folder.files, folder.SnapshotPath(number), FileKind::kSnapshot));
-  StateLoader loader(Scope::kWithEventsAndRequests, std::move(options));
-  while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto part, parts.Next());
-    if (!part) break;
-    TICKWELL_RETURN_IF_ERROR(parts.frames().Locate(loader.Add(*part)));
-  }
-  auto state = loader.Finish();
-  if (!state.ok()) return parts.frames().Locate(state.status());
-  return RecoveredWorld{.state = *std::move(state),
-                        .last_change_at = loader.saved_at(),
-                        .snapshot = number,
-                        .tail = {.last_record = number}};
+// `reader` has just given the last record that counts, or found the end.
+JournalTail TailOf(const FolderListing& listing, std::uint64_t last_record,
+                   const FrameReader& reader) {
+  const auto [segment, size] = *listing.segments.rbegin();
+  const std::uint64_t good_bytes = last_record == segment ? kFileHeaderBytes : reader.good_bytes();
+  return {last_record, segment, good_bytes, size - std::min(size, good_bytes)};
 }
 
 Status ReplayJournal(const WorldFolder& folder, const FolderListing& listing,
@@ -36,15 +25,11 @@ Status ReplayJournal(const WorldFolder& folder, const FolderListing& listing,
   Replayer replayer(world.state);
   for (; world.tail.last_record < last_record; ++world.tail.last_record) {
     TICKWELL_ASSIGN_OR_RETURN(auto record, reader.Next());
-    if (!record) {
-      const auto [segment, size] = *listing.segments.rbegin();
-      const std::uint64_t good_bytes = reader.segment().good_bytes();
-      world.tail = {world.tail.last_record, segment, good_bytes, size - good_bytes};
-      break;
-    }
+    if (!record) break;
     world.last_change_at = record->made_at();
     TICKWELL_RETURN_IF_ERROR(reader.segment().Locate(replayer.Play(*std::move(record))));
   }
+  world.tail = TailOf(listing, world.tail.last_record, reader.segment());
   return {};
 }
 
@@ -83,21 +68,24 @@ Status CheckHistory(const WorldFolder& folder, const FolderListing& listing, std
 }  // namespace
 
 Result<RecoveredWorld> ReadWorld(const WorldFolder& folder, const FolderListing& listing,
-                                 std::uint64_t snapshot, std::uint64_t last_record,
-                                 WorldOptions options) {
-  TICKWELL_ASSIGN_OR_RETURN(RecoveredWorld world,
-                            ReadSnapshot(folder, snapshot, std::move(options)));
-  if (last_record > snapshot) world.damage = ReplayJournal(folder, listing, last_record, world);
+                                 std::uint64_t snapshot, const RecoveryOptions& options) {
+  TICKWELL_ASSIGN_OR_RETURN(
+      LoadedSnapshot loaded,
+      ReadSnapshot(*folder.files, folder.SnapshotPath(snapshot), options.world));
+  RecoveredWorld world{.state = std::move(loaded.state),
+                       .last_change_at = loaded.saved_at,
+                       .snapshot = snapshot,
+                       .tail = {.last_record = snapshot}};
+  if (options.before_replay) options.before_replay(world.state);
+  world.damage = ReplayJournal(folder, listing, options.last_record, world);
   return world;
 }
 
-Result<RecoveredWorld> RecoverWorld(const WorldFolder& folder, WorldOptions options,
-                                    std::uint64_t last_record) {
+Result<RecoveredWorld> RecoverWorld(const WorldFolder& folder, const RecoveryOptions& options) {
   TICKWELL_ASSIGN_OR_RETURN(const FolderListing listing, folder.List());
   const std::uint64_t newest = listing.snapshots.rbegin()->first;
   TICKWELL_RETURN_IF_ERROR(CheckHistory(folder, listing, newest));
-  TICKWELL_ASSIGN_OR_RETURN(RecoveredWorld world,
-                            ReadWorld(folder, listing, newest, last_record, std::move(options)));
+  TICKWELL_ASSIGN_OR_RETURN(RecoveredWorld world, ReadWorld(folder, listing, newest, options));
   TICKWELL_RETURN_IF_ERROR(world.damage);
   return world;
 }

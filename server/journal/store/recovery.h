@@ -4,6 +4,7 @@
 #include <google/protobuf/timestamp.pb.h>
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 #include "calls/world_state.h"
@@ -32,14 +33,17 @@ struct RecoveredWorld {
   Status damage;
 };
 
-// Loads a snapshot and makes the changes after it again, up to `last_record`. A refusal is about
-// the snapshot.
+struct RecoveryOptions {
+  WorldOptions world;
+  std::uint64_t last_record = kAllRecords;  // Any later ones count as torn.
+  std::function<void(calls::WorldState&)> before_replay;
+};
+
+// Loads a snapshot and makes the changes after it again. A refusal is about the snapshot.
 Result<RecoveredWorld> ReadWorld(const WorldFolder& folder, const FolderListing& listing,
-                                 std::uint64_t snapshot, std::uint64_t last_record,
-                                 WorldOptions options);
+                                 std::uint64_t snapshot, const RecoveryOptions& options);
 
 // The same from the newest snapshot, but damage in any of the world's files is refused.
-Result<RecoveredWorld> RecoverWorld(const WorldFolder& folder, WorldOptions options,
-                                    std::uint64_t last_record = kAllRecords);
+Result<RecoveredWorld> RecoverWorld(const WorldFolder& folder, const RecoveryOptions& options);
 
 }  // namespace tickwell::journal

@@ -39,7 +39,7 @@ Result<std::string> CopyFolder(const DataDirectory& directory, const std::string
 Result<RecoveredWorld> ReadWhatIsGood(const WorldFolder& folder, const FolderListing& listing) {
   for (auto snapshot = listing.snapshots.rbegin(); snapshot != listing.snapshots.rend();
        ++snapshot) {
-    auto world = ReadWorld(folder, listing, snapshot->first, kAllRecords, {});
+    auto world = ReadWorld(folder, listing, snapshot->first, {});
     const Status damage = world.ok() ? world->damage : world.status();
     // A failing read or a later format is no reason to cut anything.
     if (damage.code() != StatusCode::kDataLoss) {
@@ -47,9 +47,12 @@ Result<RecoveredWorld> ReadWhatIsGood(const WorldFolder& folder, const FolderLis
       return world;
     }
     if (!world.ok()) continue;
-    TICKWELL_ASSIGN_OR_RETURN(RecoveredWorld good, ReadWorld(folder, listing, snapshot->first,
-                                                             world->tail.last_record, {}));
-    TICKWELL_RETURN_IF_ERROR(std::exchange(good.damage, damage));
+    TICKWELL_ASSIGN_OR_RETURN(
+        RecoveredWorld good,
+        ReadWorld(folder, listing, snapshot->first, {.last_record = world->tail.last_record}));
+    // Only a snapshot alone can be read without its segment.
+    if (good.tail.last_record > good.snapshot) TICKWELL_RETURN_IF_ERROR(good.damage);
+    good.damage = damage;
     return good;
   }
   return Damage("{} has no good snapshot to go back to; restore the world from a backup",
@@ -78,11 +81,12 @@ Result<Repair> RepairWorld(DataDirectory& directory, const std::string& name) {
   TICKWELL_RETURN_IF_ERROR(folder.StartAt(
       number, TakeImage(world.state, Scope::kWithEventsAndRequests, world.last_change_at)));
   TICKWELL_RETURN_IF_ERROR(folder.DropHistory(0));
+  TICKWELL_RETURN_IF_ERROR(RecoverWorld(folder, {}).status());
   return repair;
 }
 
 Result<std::string> RepairRequests(DataDirectory& directory) {
-  RequestFile file(directory.files(), directory.RequestsPath());
+  RequestFile file(directory);
   calls::RequestMemory memory;
   const Status loaded = file.Load(memory);
   if (loaded.code() != StatusCode::kDataLoss) TICKWELL_RETURN_IF_ERROR(loaded);

@@ -17,7 +17,8 @@ struct Repair {
   std::string copy_path;
 };
 
-// Leaves the world at the last record that any good snapshot leads to, without its history.
+// Leaves the world at the last record that any good snapshot leads to, without its history. It
+// succeeds only if the world then opens.
 Result<Repair> RepairWorld(DataDirectory& directory, const std::string& name);
 
 // Returns the path of the copy.

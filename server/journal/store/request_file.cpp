@@ -1,5 +1,9 @@
 #include "journal/store/request_file.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+
 #include "journal/files/frame_reader.h"
 #include "journal/files/framing.h"
 #include "journal/files/new_file.h"
@@ -7,39 +11,72 @@
 
 namespace tickwell::journal {
 
-Status RequestFile::Load(calls::RequestMemory& memory) const {
-  auto reader = FrameReader::Open(files_, path_, FileKind::kRequests);
+Status RequestFile::Load(calls::RequestMemory& memory) {
+  auto reader =
+      FrameReader::Open(directory_.files(), directory_.RequestsPath(), FileKind::kRequests);
   if (!reader.ok())
     return reader.status().code() == StatusCode::kNotFound ? Status() : reader.status();
+  v1::RememberedRequest entry;
   while (true) {
     TICKWELL_ASSIGN_OR_RETURN(const auto payload, reader->NextOfLog(/*may_be_torn=*/true));
-    if (!payload) return {};
-    v1::RememberedRequest entry;
+    if (!payload) break;
     TICKWELL_RETURN_IF_ERROR(reader->Locate(ParseStored(*payload, entry)));
-    memory.Add(std::move(entry));
+    is_in_doubt_ = entry.pending_case() != v1::RememberedRequest::PENDING_NOT_SET;
+    if (!is_in_doubt_) memory.Add(entry);
   }
+  if (!is_in_doubt_) return {};
+  TICKWELL_ASSIGN_OR_RETURN(const bool counts, HasTakenEffect(entry));
+  entry.clear_pending();
+  if (counts) memory.Add(std::move(entry));
+  return {};
+}
+
+Status RequestFile::SavePending(const calls::RequestMemory& memory,
+                                const v1::RememberedRequest& entry) {
+  // Each call takes two entries, so this is when half are of calls that are forgotten.
+  if (!entries_ || *entries_ > 4 * memory.entries().size())
+    TICKWELL_RETURN_IF_ERROR(SaveAll(memory));
+  is_in_doubt_ = true;
+  return Append(entry);
 }
 
 Status RequestFile::SaveNewest(const calls::RequestMemory& memory) {
-  if (!file_ || entries_ > 2 * memory.entries().size()) return SaveAll(memory);
-  std::unique_ptr<File> file = std::move(file_);
-  std::string frame;
-  AppendFrame(++entries_, memory.entries().back()->SerializeAsString(), frame);
-  TICKWELL_RETURN_IF_ERROR(file->Append(frame));
-  TICKWELL_RETURN_IF_ERROR(file->Sync());
-  TICKWELL_RETURN_IF_ERROR(file->Append(Seal(entries_)));
-  file_ = std::move(file);
+  is_in_doubt_ = true;
+  if (!entries_) return SaveAll(memory);
+  TICKWELL_RETURN_IF_ERROR(Append(*memory.entries().back()));
+  is_in_doubt_ = false;
   return {};
 }
 
 Status RequestFile::SaveAll(const calls::RequestMemory& memory) {
-  file_.reset();
-  entries_ = 0;
+  entries_.reset();
+  std::uint64_t entries = 0;
   std::string bytes = FileHeader(FileKind::kRequests);
   for (const auto& entry : memory.entries())
-    AppendFrame(++entries_, entry->SerializeAsString(), bytes);
-  TICKWELL_RETURN_IF_ERROR(NewFile::Write(files_, path_, bytes + Seal(entries_)));
-  TICKWELL_ASSIGN_OR_RETURN(file_, files_.Open(path_, OpenMode::kAppend));
+    AppendFrame(++entries, entry->SerializeAsString(), bytes);
+  TICKWELL_RETURN_IF_ERROR(
+      NewFile::Write(directory_.files(), directory_.RequestsPath(), bytes + Seal(entries)));
+  entries_ = entries;
+  is_in_doubt_ = false;
+  return {};
+}
+
+Result<bool> RequestFile::HasTakenEffect(const v1::RememberedRequest& pending) const {
+  TICKWELL_ASSIGN_OR_RETURN(const auto names, directory_.WorldNames());
+  return pending.has_makes() ? std::ranges::count(names, pending.makes()) > 0
+                             : std::ranges::count(names, pending.deletes()) == 0;
+}
+
+Status RequestFile::Append(const v1::RememberedRequest& entry) {
+  const std::uint64_t number = std::exchange(entries_, std::nullopt).value_or(0) + 1;
+  std::string frame;
+  AppendFrame(number, entry.SerializeAsString(), frame);
+  TICKWELL_ASSIGN_OR_RETURN(const auto file,
+                            directory_.files().Open(directory_.RequestsPath(), OpenMode::kAppend));
+  TICKWELL_RETURN_IF_ERROR(file->Append(frame));
+  TICKWELL_RETURN_IF_ERROR(file->Sync());
+  TICKWELL_RETURN_IF_ERROR(file->Append(Seal(number)));
+  entries_ = number;
   return {};
 }
 

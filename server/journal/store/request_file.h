@@ -1,36 +1,45 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <string>
-#include <utility>
+#include <optional>
 
 #include "calls/request_memory.h"
 #include "engine/status.h"
-#include "journal/files/file_system.h"
+#include "journal/store/data_directory.h"
 
 namespace tickwell::journal {
 
-// Stores the ids of the requests that made and deleted worlds, which no world can remember. Its
-// functions block. One thread at a time may use it.
+// Stores the ids of the requests that made and deleted worlds, which no world can remember. A world
+// comes or goes by a rename, and its id cannot be stored in the same step. So the id is stored
+// before, as pending, and again after. If a crash leaves a pending one last, the world's folder
+// tells whether it counts.
+//
+// Its functions block. One thread at a time may use it.
 class RequestFile {
  public:
-  RequestFile(FileSystem& files, std::string path) : files_(files), path_(std::move(path)) {}
+  explicit RequestFile(const DataDirectory& directory) : directory_(directory) {}
 
   // After a refusal, `memory` has those before the damage.
-  Status Load(calls::RequestMemory& memory) const;
+  Status Load(calls::RequestMemory& memory);
 
-  // Stores the newest entry of `memory`, and all of them if the file needs writing afresh.
+  // Whether the file may end with a pending entry, or lack some of those in memory. SaveAll must
+  // then come before any world is made or deleted.
+  bool is_in_doubt() const { return is_in_doubt_; }
+
+  // `entry` must have `makes` or `deletes`.
+  Status SavePending(const calls::RequestMemory& memory, const v1::RememberedRequest& entry);
+  // Stores the newest entry of `memory`, which was the pending one.
   Status SaveNewest(const calls::RequestMemory& memory);
-
   // Writes the file afresh.
   Status SaveAll(const calls::RequestMemory& memory);
 
  private:
-  FileSystem& files_;
-  std::string path_;
-  std::unique_ptr<File> file_;  // While its tail is known to be good.
-  std::uint64_t entries_ = 0;
+  Result<bool> HasTakenEffect(const v1::RememberedRequest& pending) const;
+  Status Append(const v1::RememberedRequest& entry);
+
+  const DataDirectory& directory_;
+  std::optional<std::uint64_t> entries_;  // In the file, while its tail is known to be good.
+  bool is_in_doubt_ = false;
 };
 
 }  // namespace tickwell::journal

@@ -9,6 +9,7 @@
 
 #include "journal/files/framing.h"
 #include "journal/files/new_file.h"
+#include "journal/store/snapshot_file.h"
 
 namespace tickwell::journal {
 namespace {
@@ -78,7 +79,11 @@ Result<FolderListing> WorldFolder::List() const {
 Status WorldFolder::StartAt(std::uint64_t number, const PartSource& snapshot) const {
   TICKWELL_RETURN_IF_ERROR(
       NewFile::Write(*files, SegmentPath(number), FileHeader(FileKind::kJournal)));
-  return WriteParts(*files, SnapshotPath(number), FileKind::kSnapshot, snapshot).status();
+  const Status written = WriteSnapshot(*files, SnapshotPath(number), snapshot).status();
+  // Alone, the segment would look like a gap in the journal.
+  if (!written.ok() && !files->Open(SnapshotPath(number), OpenMode::kRead).ok())
+    std::ignore = files->Remove(SegmentPath(number));
+  return written;
 }
 
 // Each removal is synced before the next, so that no crash leaves a snapshot with a gap after it.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "journal/store/history.h"
+#include "journal/store/snapshot_file.h"
 
 namespace tickwell::journal {
 
@@ -28,7 +29,7 @@ void WorldStore::SaveSnapshot(PartSource image, std::function<void(Result<std::u
       done(started);
       return;
     }
-    self->options_.for_snapshots([=] { done(self->WriteSnapshot(number, image)); });
+    self->options_.for_snapshots([=] { done(self->ReplaceHistory(number, image)); });
   });
 }
 
@@ -42,14 +43,10 @@ std::function<Result<PartSource>()> WorldStore::HoldHistory() {
   };
 }
 
-Result<std::uint64_t> WorldStore::WriteSnapshot(std::uint64_t number, const PartSource& image) {
-  const PartSource source = [&]() -> Result<std::optional<v1::FilePart>> {
-    if (has_given_up_) return Status(StatusCode::kCancelled, "the world is closing");
-    return image();
-  };
+Result<std::uint64_t> WorldStore::ReplaceHistory(std::uint64_t number, const PartSource& image) {
   TICKWELL_ASSIGN_OR_RETURN(
       const std::uint64_t size,
-      WriteParts(*folder_.files, folder_.SnapshotPath(number), FileKind::kSnapshot, source));
+      WriteSnapshot(*folder_.files, folder_.SnapshotPath(number), image, give_up_.get_token()));
   const std::scoped_lock lock(history_mutex_);
   if (history_holds_ == 0) TICKWELL_RETURN_IF_ERROR(folder_.DropHistory(options_.history_bytes));
   return size;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 
 #include "engine/status.h"
 #include "journal/files/parts.h"
@@ -39,7 +40,7 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   void SaveSnapshot(PartSource image, std::function<void(Result<std::uint64_t>)> done);
 
   // Makes a snapshot that is under way fail soon.
-  void GiveUpSnapshots() { has_given_up_ = true; }
+  void GiveUpSnapshots() { give_up_.request_stop(); }
 
   // Keeps all history for as long as the function that it returns lives. That blocks, and
   // gives the parts of a recording up to the record that is now the latest, or the last that is
@@ -47,12 +48,12 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   std::function<Result<PartSource>()> HoldHistory();
 
  private:
-  Result<std::uint64_t> WriteSnapshot(std::uint64_t number, const PartSource& image);
+  Result<std::uint64_t> ReplaceHistory(std::uint64_t number, const PartSource& image);
 
   const WorldFolder folder_;
   const std::shared_ptr<JournalWriter> journal_;
   const StoreOptions options_;
-  std::atomic<bool> has_given_up_ = false;
+  std::stop_source give_up_;
   std::atomic<int> history_holds_ = 0;
   std::mutex history_mutex_;  // Held while old files are removed or opened.
 };

@@ -1,0 +1,155 @@
+// How a hosted world opens and closes, and what becomes of it while its disk fails:
+//
+//   open --a write fails--> read-only, as of its last stored change --a write works--> open
+//   closed, since its files could not be read --they can--> read-only or open
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "host/hosted_world.h"
+
+namespace tickwell::host {
+namespace {
+
+constexpr std::chrono::seconds kRetryDelay(1);
+// Reading a whole world is slow, so the delay for that doubles up to this.
+constexpr std::chrono::seconds kLongestRetryDelay(16);
+
+}  // namespace
+
+std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const std::string& name,
+                                                Result<OpenedWorld> opened) {
+  auto world = std::make_shared<HostedWorld>(context, name);
+  world->real_time_.emplace(context.clock, world->Ring(&HostedWorld::RunDueFrame));
+  world->Take(std::move(opened));
+  world->OnStrand([&self = *world] { self.Begin(); });
+  return world;
+}
+
+void HostedWorld::Close(Status reason, std::function<void()> on_idle) {
+  OnStrand([this, reason = std::move(reason), on_idle = std::move(on_idle)] {
+    listing_.ShowProblem(reason);
+    EndEverything(reason);
+    StopWork(on_idle);
+  });
+}
+
+void HostedWorld::Take(Result<OpenedWorld> opened) {
+  if (!opened.ok()) {
+    ShowProblem(opened.status());
+    EndEverything(opened.status());
+    return;
+  }
+  calls::WorldState& state = state_.emplace(std::move(opened->state));
+  state.meter =
+      calls::FrameMeter([&clock = context_.clock] { return clock.Now(); }, context_.on_frame);
+  state.on_events = [this](std::span<const Event> events) {
+    changes_.NoteEvents(events, state_->log.end());
+  };
+  context_.LimitEventsOf(state);
+  if (!state.allowance) state.allowance = context_.NewAllowance();
+  state.allowance->Settle(state);
+  log_.emplace(state);
+  listing_.ShowUsage(state);
+  listing_.Show(Listing::FactsOf(state));
+  ShowProblem(state.refusal_of_changes);
+
+  // One that has failed still has the history.
+  if (opened->store) store_ = std::move(opened->store);
+  tail_ = opened->tail;
+  backlog_ = opened->backlog;
+  if (opened->lived_until) calendar_.Load(*opened->lived_until, opened->was_running);
+}
+
+void HostedWorld::Begin() {
+  if (suspensions_ > 0) return;
+  if (!state_ || !state_->refusal_of_changes.ok()) {
+    // Reads need not wait for a step that can have no more frames for now.
+    if (state_) unfinished_step_ = std::exchange(state_->step, std::nullopt);
+    RetryLater();
+    return;
+  }
+  if (store_) {
+    keeper_ = std::make_shared<WorldKeeper>(context_, store_, backlog_,
+                                            std::bind_front(&Strand::Post, strand_),
+                                            Ring(&HostedWorld::TendStore));
+  }
+  MatchRecorder();
+  if (state_->step) {
+    // It broke off in the middle, so its caller has gone.
+    calls_.push_front(
+        {.done = [](const Status& /*outcome*/) {}, .is_abandoned = [] { return true; }});
+  }
+  AfterTurn();
+  LetRealTimeRun();
+  RunFirstCall();
+}
+
+// Logs it too, unless it is the same as before.
+void HostedWorld::ShowProblem(const Status& problem) {
+  if (!problem.ok() && problem.message() != listing_.Get().problem())
+    spdlog::error("{}", problem.message());
+  listing_.ShowProblem(problem);
+}
+
+// The world is now ahead of its disk. It goes back to what is stored.
+void HostedWorld::RollBack(const Status& refusal) {
+  if (!keeper_ || suspensions_ > 0) return;
+  StopWork([self = shared_from_this(), this, refusal] {
+    if (!state_ || --suspensions_ > 0) return;
+    keeper_.reset();
+    ++rollbacks_;
+    last_safe_record_ = store_->journal().last_safe_record();
+    if (state_->step) {
+      calls_.front().done(refusal);
+      calls_.pop_front();
+    }
+    followers_.EndAll(refusal);
+    // First, so that there are never two of it in memory.
+    state_.reset();
+    Result<OpenedWorld> stored = ReadStoredWorld(context_, name_, *last_safe_record_);
+    if (stored.ok()) stored->state.refusal_of_changes = refusal;
+    Take(std::move(stored));
+    Begin();
+    NotifyAll();
+    RunFirstCall();
+  });
+}
+
+void HostedWorld::RetryLater() {
+  if (!state_ && !MayPass(reason_closed_)) return;
+  retry_delay_ =
+      state_ ? kRetryDelay : std::clamp(2 * retry_delay_, kRetryDelay, kLongestRetryDelay);
+  if (!retry_timer_) retry_timer_ = context_.clock.MakeTimer();
+  retry_timer_->RingAt(context_.clock.Now() + retry_delay_, Ring(&HostedWorld::Retry));
+}
+
+void HostedWorld::Retry() {
+  if (suspensions_ > 0) return;
+  const bool was_closed = !state_;
+  if (was_closed)
+    Take(ReadStoredWorld(context_, name_, last_safe_record_.value_or(journal::kAllRecords)));
+  if (state_) {
+    auto store = ReopenStore(context_, name_, tail_);
+    state_->refusal_of_changes = store.ok() ? Status() : RefusalOfChanges(name_, store.status());
+    ShowProblem(state_->refusal_of_changes);
+    if (!was_closed) state_->step = std::exchange(unfinished_step_, std::nullopt);
+    if (store.ok()) {
+      store_ = *std::move(store);
+      spdlog::info("world {} takes changes again", name_);
+    }
+  }
+  Begin();
+}
+
+void HostedWorld::EndEverything(const Status& reason) {
+  state_.reset();
+  reason_closed_ = reason;
+  for (const Call& call : std::exchange(calls_, {})) call.done(reason);
+  followers_.EndAll(reason);
+  NotifyAll();
+}
+
+}  // namespace tickwell::host

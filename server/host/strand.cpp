@@ -1,0 +1,82 @@
+#include "host/strand.h"
+
+#include <boost/asio/dispatch.hpp>
+#include <boost/asio/post.hpp>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+namespace tickwell::host {
+namespace {
+
+// Asio runs tasks in the order they came. This holds the low-priority turns of all worlds back, and
+// lets only one at a time into that order, so other tasks pass the rest.
+class LowPriorityQueue final : public boost::asio::io_context::service {
+ public:
+  static inline boost::asio::io_context::id id;
+
+  explicit LowPriorityQueue(boost::asio::io_context& io) : service(io) {}
+
+  void Add(Strand::Task turn) {
+    const std::scoped_lock lock(mutex_);
+    turns_.push_back(std::move(turn));
+    if (turns_.size() == 1) LetOneIn();
+  }
+
+ private:
+  void shutdown() override { turns_.clear(); }
+
+  void LetOneIn() {
+    boost::asio::post(get_io_context(), [this] { TakeFirst()(); });
+  }
+
+  Strand::Task TakeFirst() {
+    const std::scoped_lock lock(mutex_);
+    Strand::Task turn = std::move(turns_.front());
+    turns_.pop_front();
+    if (!turns_.empty()) LetOneIn();
+    return turn;
+  }
+
+  std::mutex mutex_;
+  std::deque<Strand::Task> turns_;
+};
+
+}  // namespace
+
+struct Strand::Backlog {
+  Strand strand;
+  std::deque<Task>
+      tasks;  // The first stays while it runs, so it is empty only without a next turn.
+};
+
+void Strand::Post(Task task) const { boost::asio::post(strand_, std::move(task)); }
+
+void Strand::PostLowPriority(Task task) {
+  std::shared_ptr<Backlog> backlog = backlog_.lock();
+  if (!backlog) backlog_ = backlog = std::make_shared<Backlog>(Backlog{*this});
+  backlog->tasks.push_back(std::move(task));
+  if (backlog->tasks.size() == 1) AwaitTurn(backlog);
+}
+
+void Strand::RunSlice(const std::shared_ptr<Backlog>& backlog) {
+  std::deque<Task>& tasks = backlog->tasks;
+  WallClock& clock = *backlog->strand.clock_;
+  const WallTime end = clock.Now() + kSlice;
+  // A task that posts its own rest has had its slice.
+  std::size_t left = tasks.size();
+  do {
+    tasks.front()();
+    tasks.pop_front();
+  } while (--left > 0 && clock.Now() < end);
+  if (!tasks.empty()) AwaitTurn(backlog);
+}
+
+void Strand::AwaitTurn(const std::shared_ptr<Backlog>& backlog) {
+  const auto& strand = backlog->strand.strand_;
+  boost::asio::use_service<LowPriorityQueue>(strand.get_inner_executor().context()).Add([backlog] {
+    boost::asio::dispatch(backlog->strand.strand_, [backlog] { RunSlice(backlog); });
+  });
+}
+
+}  // namespace tickwell::host

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/message.h>
+
+#include <cstddef>
+
+namespace tickwell::wire {
+
+// About how much memory the input will take as a message like `prototype`, found without taking
+// any. Two bytes on the wire can be a whole empty message, and one byte an id, so its length alone
+// says little.
+std::size_t EstimateParsedSize(google::protobuf::io::CodedInputStream& input,
+                               const google::protobuf::Message& prototype);
+
+}  // namespace tickwell::wire
