@@ -92,6 +92,7 @@ tickwell_test(server_tests LIBRARIES tickwell::web tickwell::worldfile SOURCES
   host/survey_test.cpp
   host/watch_test.cpp
   program/machine_test.cpp
+  web/json_calls_test.cpp
   web/site_test.cpp
   wire/replies_test.cpp
   wire/values_test.cpp

@@ -43,6 +43,7 @@ Call::Call(Gate& gate, const Method& method, Caller caller)
       request_bytes_(gate.setup().request_bytes, &calls::Limits::queued_size),
       account_(gate.replies().AccountOf(envelope_.caller.client)) {
   envelope_.check_client = [this] { return gate_.replies().CheckClient(account_); };
+  envelope_.count_response = [this] { return CountResponse(); };
 }
 
 void Call::Begin(const Then& then) {
@@ -78,8 +79,9 @@ void Call::Cancel() {
   if (exchange_) exchange_->Cancel();
 }
 
-std::shared_ptr<void> Call::ReplaceResponse(std::size_t bytes) {
+ReplyBudget::Charge Call::ReplaceResponse(std::size_t bytes) {
   Free(*envelope_.response);
+  response_bytes_.reset();
   if (has_ended_ && envelope_.method.shape == Shape::kUnary) Free(*envelope_.request);
   return gate_.replies().Hold(account_, bytes);
 }
@@ -130,17 +132,30 @@ void Call::Advance(const Then& then) {
 }
 
 // A change has been made by now, so its reply has to go out.
-Status Call::CheckRoomForReply() const {
+Status Call::CheckRoomForReply(std::size_t bytes) const {
   constexpr std::size_t kSmallReplyBytes = 16 << 10;
-  if (envelope_.method.role != Role::kRead) return {};
-  Status room = gate_.replies().CheckClient(account_);
-  if (room.ok()) room = gate_.replies().CheckServer();
-  return room.ok() || envelope_.response->ByteSizeLong() <= kSmallReplyBytes ? Status() : room;
+  if (envelope_.method.role != Role::kRead || bytes <= kSmallReplyBytes) return {};
+  TICKWELL_RETURN_IF_ERROR(gate_.replies().CheckClient(account_));
+  return gate_.replies().CheckServer();
+}
+
+Status Call::CountResponse() {
+  // That of entities, the bulkiest of replies. Asking protobuf would take as long as making one.
+  constexpr std::size_t kMemoryPerEncodedByte = 6;
+  if (response_bytes_) return {};
+  const std::size_t bytes = envelope_.response->ByteSizeLong();
+  Status room = CheckRoomForReply(bytes);
+  if (room.ok()) {
+    response_bytes_ = gate_.replies().Hold(account_, kMemoryPerEncodedByte * bytes);
+  } else {
+    Free(*envelope_.response);
+  }
+  return room;
 }
 
 void Call::Tell(Result<Next> next, const Then& then) {
   if (next.ok() && (*next == Next::kWrite || *next == Next::kWriteLast)) {
-    if (Status room = CheckRoomForReply(); !room.ok()) next = std::move(room);
+    if (Status room = CountResponse(); !room.ok()) next = std::move(room);
   }
   // A stream must not outlast its token.
   if (next.ok() && *next == Next::kWrite) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "api/exchange.h"
 #include "api/gate.h"
@@ -42,14 +43,15 @@ class Call {
   const Message& response() const { return *envelope_.response; }
   // For a carrier that has turned the response into this many bytes. It frees the message, and the
   // bytes count for as long as the result lives.
-  std::shared_ptr<void> ReplaceResponse(std::size_t bytes);
+  ReplyBudget::Charge ReplaceResponse(std::size_t bytes);
 
  private:
   Status Authorize();
   Status TakeRequest(RequestSize size, const Parse& parse);
   Status OpenExchange();
   void Advance(const Then& then);
-  Status CheckRoomForReply() const;
+  Status CheckRoomForReply(std::size_t bytes) const;
+  Status CountResponse();
   void Tell(Result<Next> next, const Then& then);
 
   Gate& gate_;
@@ -57,6 +59,7 @@ class Call {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   calls::Share request_bytes_;
   ReplyBudget::Account account_;
+  std::optional<ReplyBudget::Charge> response_bytes_;
   bool has_entered_ = false;
   bool has_ended_ = false;
 

@@ -30,7 +30,7 @@ struct Caller {
   std::string authorization;
   std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
   int hops = 0;        // How many nodes of a cluster have passed it on.
-  std::string client;  // The connection that it first came by.
+  std::string client;  // The gRPC connection that it first came by, or an HTTP caller's address.
 };
 
 inline constexpr const char* kHopsHeader = "tickwell-hops";
@@ -46,6 +46,8 @@ struct Envelope {
   std::string world;  // That of the first request. Empty if the method is about none.
   // Whether the caller may have more work done, which may have changed while the call waited.
   std::function<Status()> check_client = [] { return Status(); };
+  // Has the response count toward the limit on memory, or drops it. It may wait long for the disk.
+  std::function<Status()> count_response = [] { return Status(); };
   bool has_no_more_requests = false;
   std::atomic<bool> is_cancelled = false;
 };

@@ -37,7 +37,8 @@ Opened Submit(host::Host& host, Envelope& envelope, calls::Job job) {
   return AnswerOnce([&host, &envelope, job = std::move(job)](const host::Done& done) {
     const auto checked = [&envelope, job](calls::WorldState& state) {
       TICKWELL_RETURN_IF_ERROR(envelope.check_client());
-      return job(state);
+      TICKWELL_RETURN_IF_ERROR(job(state));
+      return envelope.count_response();
     };
     host.Submit(envelope.world, checked, done, HasLeft(envelope));
   });

@@ -28,7 +28,7 @@ Status ReplyBudget::CheckClient(const Account& account) const {
   const std::uint64_t share = std::clamp(FreeMemory() / 4, kLeastForClient, kMostForClient);
   if (*account <= share) return {};
   return ResourceExhausted(
-      "reply: this connection has not taken {} bytes of earlier replies, past its share of {} "
+      "reply: this client has not taken {} bytes of earlier replies, past its share of {} "
       "(--max-memory); read those, and try again",
       account->load(), share);
 }
@@ -41,7 +41,7 @@ Status ReplyBudget::CheckServer() const {
       unsent_->load(), limits_.memory);
 }
 
-std::shared_ptr<void> ReplyBudget::Hold(const Account& account, std::size_t bytes) const {
+ReplyBudget::Charge ReplyBudget::Hold(const Account& account, std::size_t bytes) const {
   const std::array tallies = {account, unsent_, memory_};
   for (const auto& tally : tallies) *tally += bytes;
   return {nullptr, [tallies, bytes](void*) {

@@ -21,6 +21,8 @@ class ReplyBudget {
  public:
   // How many bytes one client has not taken yet.
   using Account = std::shared_ptr<calls::Tally>;
+  // Its bytes count for as long as it lives.
+  using Charge = std::shared_ptr<void>;
 
   ReplyBudget(const calls::Limits& limits, std::shared_ptr<calls::Tally> memory)
       : limits_(limits), memory_(std::move(memory)) {}
@@ -32,8 +34,7 @@ class ReplyBudget {
   // Whether the server has memory for another large reply, to anyone.
   Status CheckServer() const;
 
-  // The bytes count for as long as the result lives.
-  std::shared_ptr<void> Hold(const Account& account, std::size_t bytes) const;
+  Charge Hold(const Account& account, std::size_t bytes) const;
 
  private:
   std::uint64_t FreeMemory() const;

@@ -9,6 +9,12 @@
 
 namespace tickwell::web {
 
+// The other end of a connection.
+struct Peer {
+  std::string address;  // Without its port.
+  bool has_certificate = false;
+};
+
 struct HttpRequest {
   std::string method;
   std::string path;  // Without its query.
@@ -17,7 +23,7 @@ struct HttpRequest {
   std::string fetch_site;  // Sec-Fetch-Site.
   std::string authorization;
   std::string body;
-  bool has_client_certificate = false;
+  Peer peer;
 };
 
 struct HttpResponse {

@@ -45,7 +45,7 @@ struct Service {
   api::SharedTls tls;
 };
 
-HttpRequest ToRequest(Message& message, bool has_client_certificate) {
+HttpRequest ToRequest(Message& message, Peer peer) {
   const std::string target(message.target());
   return {.method = std::string(message.method_string()),
           .path = target.substr(0, target.find('?')),
@@ -54,7 +54,7 @@ HttpRequest ToRequest(Message& message, bool has_client_certificate) {
           .fetch_site = std::string(message["Sec-Fetch-Site"]),
           .authorization = std::string(message[http::field::authorization]),
           .body = std::move(message.body()),
-          .has_client_certificate = has_client_certificate};
+          .peer = std::move(peer)};
 }
 
 http::response<http::string_body> ToMessage(HttpResponse response, const Message& request,
@@ -103,7 +103,7 @@ awaitable<HttpResponse> Answer(const Service* service, HttpRequest request) {
 
 // It ends by an exception if a write fails.
 template <typename Stream>
-awaitable<void> Converse(Stream* stream, const Service* service, bool has_client_certificate) {
+awaitable<void> Converse(Stream* stream, const Service* service, Peer peer) {
   beast::flat_buffer buffer;
   for (bool keep_alive = true; keep_alive;) {
     http::request_parser<http::string_body> parser;
@@ -117,7 +117,7 @@ awaitable<void> Converse(Stream* stream, const Service* service, bool has_client
     keep_alive = !error && parser.get().keep_alive();
     HttpResponse response = RefusalOf(error);
     if (!error) {
-      HttpRequest request = ToRequest(parser.get(), has_client_certificate);
+      HttpRequest request = ToRequest(parser.get(), peer);
       response = co_await Answer(service, std::move(request));
     }
     const std::shared_ptr<void> unsent = std::move(response.unsent);
@@ -129,8 +129,9 @@ awaitable<void> Converse(Stream* stream, const Service* service, bool has_client
 
 awaitable<void> ServeConnection(std::shared_ptr<beast::tcp_stream> connection,
                                 std::shared_ptr<const Service> service) {
+  Peer peer{connection->socket().remote_endpoint().address().to_string()};
   if (!service->tls) {
-    co_await Converse(connection.get(), service.get(), false);
+    co_await Converse(connection.get(), service.get(), peer);
     co_return;
   }
   const std::shared_ptr<const api::Tls> tls = service->tls->Get();
@@ -138,8 +139,8 @@ awaitable<void> ServeConnection(std::shared_ptr<beast::tcp_stream> connection,
   connection->expires_after(kTimeToRead);
   co_await stream.async_handshake(asio::ssl::stream_base::server, use_awaitable);
   // One that is not trusted has failed the handshake.
-  const bool has_certificate = SSL_get0_peer_certificate(stream.native_handle()) != nullptr;
-  co_await Converse(&stream, service.get(), has_certificate);
+  peer.has_certificate = SSL_get0_peer_certificate(stream.native_handle()) != nullptr;
+  co_await Converse(&stream, service.get(), peer);
   co_await stream.async_shutdown(use_awaitable);
 }
 

@@ -66,7 +66,8 @@ void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpReque
     return;
   }
   const auto call = std::make_shared<api::Call>(
-      gate, *method, api::Caller{.authorization = request.authorization, .client = "http"});
+      gate, *method,
+      api::Caller{.authorization = request.authorization, .client = request.peer.address});
   const api::Then answer = [call, background, reply](const Result<api::Next>& next) {
     if (!next.ok()) {
       reply(JsonRefusal(next.status()));

@@ -45,7 +45,7 @@ HttpResponse ShowAsset(const std::string& path) {
 
 Result<std::shared_ptr<const api::Rights>> Admit(const Site& site, const HttpRequest& request) {
   const api::Keyring& keyring = site.gate.setup().keyring;
-  if (site.needs_client_certificate && !request.has_client_certificate)
+  if (site.needs_client_certificate && !request.peer.has_certificate)
     return Status(StatusCode::kPermissionDenied, "this server needs a client certificate");
   TICKWELL_RETURN_IF_ERROR(CheckOrigin(request));
   if (site.address.is_loopback && !keyring.has_tokens() && !site.needs_client_certificate)
