@@ -64,10 +64,6 @@ std::uint64_t EventLog::KeptFrom(Queues queues) const {
                   queues.others ? others_.dropped().end : 0);
 }
 
-std::uint64_t EventLog::WholeFrom(Queues queues) const {
-  return std::max(KeptFrom(queues), queues.others ? others_.whole_from() : 0);
-}
-
 void EventLog::Append(std::uint64_t sequence, std::span<const Event> events,
                       std::size_t most_of_step) {
   if (events.empty()) return;
@@ -93,7 +89,7 @@ std::string EventLog::CursorAt(std::uint64_t position) const {
   return CursorPrefix() + std::to_string(position);
 }
 
-Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor, Queues queues) const {
+Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor) const {
   const std::string prefix = CursorPrefix();
   const std::string_view number = cursor.substr(std::min(prefix.size(), cursor.size()));
   std::uint64_t position = 0;
@@ -104,9 +100,8 @@ Result<std::uint64_t> EventLog::PositionOf(std::string_view cursor, Queues queue
   }
   if (!cursor.starts_with(prefix) || position > end_) {
     return Refusal(StatusCode::kOutOfRange,
-                   "cursor: {} is from another world, perhaps an earlier one of this name; the "
-                   "oldest cursor of this one is {}",
-                   Quoted(cursor), CursorAt(WholeFrom(queues)));
+                   "cursor: {} is from another world, perhaps an earlier one of this name",
+                   Quoted(cursor));
   }
   return position;
 }

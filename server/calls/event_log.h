@@ -64,8 +64,8 @@ class EventLog {
   std::uint64_t end() const { return end_; }
   // The position after the last event that these queues have dropped.
   std::uint64_t KeptFrom(Queues queues = {}) const;
-  // The same, of those that are dropped or folded.
-  std::uint64_t WholeFrom(Queues queues = {}) const;
+  // The position after the last folded event.
+  std::uint64_t FoldedUntil() const { return others_.folded_until(); }
   std::size_t bytes() const { return tier_changes_.bytes() + others_.bytes(); }
 
   void set_kept_events(std::size_t count) { kept_events_ = count; }
@@ -78,7 +78,7 @@ class EventLog {
   void Append(std::uint64_t sequence, std::span<const Event> events, std::size_t most_of_step);
 
   std::string CursorAt(std::uint64_t position) const;
-  Result<std::uint64_t> PositionOf(std::string_view cursor, Queues queues) const;
+  Result<std::uint64_t> PositionOf(std::string_view cursor) const;
   // Nothing if some events of later changes have been dropped.
   std::optional<std::uint64_t> PositionAfter(std::uint64_t sequence, Queues queues) const;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -39,8 +38,8 @@ class EventQueue {
   explicit EventQueue(Dropped dropped) : dropped_(dropped) {}
 
   const Dropped& dropped() const { return dropped_; }
-  // The position after the last event that is dropped or folded.
-  std::uint64_t whole_from() const { return std::max(dropped_.end, folded_end_); }
+  // The position after the last event that is folded.
+  std::uint64_t folded_until() const { return folded_end_; }
   std::size_t bytes() const;
 
   void Add(std::uint64_t sequence, std::vector<LoggedEvent> events);

@@ -16,6 +16,13 @@ Status CallerLeft() { return {StatusCode::kCancelled, "the caller left before th
 
 }  // namespace
 
+Status HostedWorld::Call::RefusalFor(const Status& not_stored) const {
+  if (spent == std::chrono::nanoseconds::zero()) return not_stored;
+  return Refusal(not_stored.code(),
+                 "{}; the frames of this step that were stored before stand, so look at the tick",
+                 not_stored.message());
+}
+
 HostedWorld::HostedWorld(const Context& context, const std::string& name)
     : context_(context),
       name_(name),
@@ -94,8 +101,8 @@ void HostedWorld::RunFirstCall() {
   const std::optional<Status> outcome = RunSlice(calls_.front(), start);
   RecordChanges(start);
   if (outcome) {
-    WhenSafe([done = std::move(calls_.front().done), outcome](const Status& stored) {
-      done(stored.ok() ? *outcome : stored);
+    WhenSafe([call = std::move(calls_.front()), outcome](const Status& stored) {
+      call.done(stored.ok() ? *outcome : call.RefusalFor(stored));
     });
     calls_.pop_front();
   } else {

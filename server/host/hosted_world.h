@@ -80,9 +80,10 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     calls::Job job;  // Until it has run.
     Done done;
     IsAbandoned is_abandoned;
-    std::chrono::nanoseconds spent{};
+    std::chrono::nanoseconds spent{};  // In earlier turns, each of which has its own record.
 
     bool IsLeftWaiting() const { return job && is_abandoned && is_abandoned(); }
+    Status RefusalFor(const Status& not_stored) const;
   };
 
   std::function<void()> Ring(void (HostedWorld::*handler)());
@@ -105,6 +106,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   // These are in hosted_world_lifecycle.cpp.
   void Take(Result<OpenedWorld> opened);
   void Begin();
+  void EndBrokenStep();
   void ShowProblem(const Status& problem);
   void RollBack(const Status& refusal);
   void RetryLater();

@@ -8,6 +8,7 @@
 #include <functional>
 #include <utility>
 
+#include "calls/frames.h"
 #include "host/hosted_world.h"
 
 namespace tickwell::host {
@@ -77,14 +78,18 @@ void HostedWorld::Begin() {
                                             Ring(&HostedWorld::TendStore));
   }
   MatchRecorder();
-  if (state_->step) {
-    // It broke off in the middle, so its caller has gone.
-    calls_.push_front(
-        {.done = [](const Status& /*outcome*/) {}, .is_abandoned = [] { return true; }});
-  }
+  if (state_->step) EndBrokenStep();
   AfterTurn();
   LetRealTimeRun();
   RunFirstCall();
+}
+
+// After a crash, it goes on like any step whose caller has gone. After a rollback, that caller has
+// been refused, and would not expect more frames.
+void HostedWorld::EndBrokenStep() {
+  const Done ignore = [](const Status& /*outcome*/) {};
+  calls_.push_front(rollbacks_ > 0 ? Call{.job = calls::CancelStep, .done = ignore}
+                                   : Call{.done = ignore, .is_abandoned = [] { return true; }});
 }
 
 // Logs it too, unless it is the same as before.
@@ -103,7 +108,7 @@ void HostedWorld::RollBack(const Status& refusal) {
     ++rollbacks_;
     last_safe_record_ = store_->journal().last_safe_record();
     if (state_->step) {
-      calls_.front().done(refusal);
+      calls_.front().done(calls_.front().RefusalFor(refusal));
       calls_.pop_front();
     }
     followers_.EndAll(refusal);

@@ -16,6 +16,11 @@ namespace {
 
 Status Stopping() { return {StatusCode::kUnavailable, "the server is stopping; try again later"}; }
 
+Status Replaced(const std::string& name) {
+  return Refusal(StatusCode::kUnavailable, "world {} was opened anew meanwhile; try again",
+                 Quoted(name));
+}
+
 Status DiskRefusal(const char* action, const std::string& name, const Status& failure) {
   if (failure.ok()) return failure;
   return Refusal(CodeForCaller(failure), "world {} could not be {}: {}", Quoted(name), action,
@@ -161,10 +166,10 @@ Status Registry::RemoveSuspended(const LifetimeCall& call,
   const Status gone =
       Refusal(StatusCode::kNotFound, "world: {} has been deleted", Quoted(call.world));
   const std::scoped_lock lock(lifetime_mutex_);
-  // Another call may have deleted it meanwhile.
+  // Another call may have deleted it meanwhile, or failed to and opened it again.
   if (const auto present = Find(call.world); !present.ok() || *present != world) {
     return requests_.Recall(call.request_id, call.request, call.response)
-        .value_or(present.ok() ? gone : present.status());
+        .value_or(present.ok() ? Replaced(call.world) : present.status());
   }
 
   Status removed;

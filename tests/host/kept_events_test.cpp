@@ -82,6 +82,7 @@ TEST_F(KeptEvents, AFrameWithTooManyTellsEachWatcherWhatItMisses) {
   for (const char* unaffected : {"ids: [1], ", "types: ['EVENT_TYPE_DESPAWNED'], "})
     Must(ReadAll(unaffected, start).end);
   Must(ReadAll("", "oldest").end);
+  EXPECT_EQ(ReadAll("ids: [1], ", "oldest").events, 500);
 }
 
 }  // namespace

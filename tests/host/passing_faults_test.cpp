@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <array>
 #include <chrono>
 
 #include "host/storage_fixture.h"
@@ -55,6 +56,47 @@ TEST_F(PassingFault, AWatchMissesNothingThatFollowsARollback) {
       "{ids: [2], set: [{attribute: 'Hunger', values: [1]}]}"));
   Must(outcome.value());
   EXPECT_EQ(message.events_size(), 1);
+}
+
+TEST_F(PassingFault, ALongStepThatWasRefusedKeepsItsStoredFramesAndRunsNoMore) {
+  StartWithWorld();
+  clock_.SetCostOfALook(1ms);
+  const auto request = FromJson<v1::StepRequest>("{frames: 200}");
+  v1::StepResponse response;
+  std::optional<Status> outcome;
+  server_->host_.Submit("", ChangeJob(request, response), TestHost::Into(outcome));
+  for (int turn = 0; turn < 10; ++turn) {
+    server_->io_.restart();
+    server_->io_.poll_one();
+    server_->disk_.restart();
+    server_->disk_.poll();
+    clock_.Advance(1s);
+  }
+  files_.SetFaults({.is_full = true});
+  server_->RunUntilIdle();
+  EXPECT_THAT(outcome.value(), IsRefused(StatusCode::kResourceExhausted, "stored before stand"));
+  const std::uint64_t tick = server_->GetWorld().header().tick();
+  ASSERT_THAT(tick, testing::AllOf(testing::Gt(0), testing::Lt(200)));
+
+  files_.SetFaults({});
+  server_->Pass(1s);
+  Must(SetHunger(1));
+  LosePowerAndStart();
+  EXPECT_EQ(server_->GetWorld().header().tick(), tick);
+}
+
+TEST_F(PassingFault, NoDeleteSaysThatAWorldIsGoneWhichAnotherFailedToDelete) {
+  StartWithWorld();
+  files_.SetFaults({.fails_at = 0});
+  const v1::DeleteWorldRequest request;
+  std::array<v1::DeleteWorldResponse, 2> responses;
+  std::optional<Status> first;
+  std::optional<Status> second;
+  server_->host_.DeleteWorld(request, responses[0], TestHost::Into(first));
+  server_->host_.DeleteWorld(request, responses[1], TestHost::Into(second));
+  server_->RunUntilIdle();
+  EXPECT_THAT(first.value(), IsRefused(StatusCode::kInternal, "could not be deleted"));
+  EXPECT_THAT(second.value(), IsRefused(StatusCode::kUnavailable, "try again"));
 }
 
 TEST_F(PassingFault, AWorldThatFoundNoDescriptorOpensAgain) {

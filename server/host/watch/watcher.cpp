@@ -86,13 +86,11 @@ Status Watcher::FindStart(const calls::WorldState& state, const v1::WatchRequest
   const calls::EventLog& log = state.log;
   const calls::Queues queues = filter_.queues();
   // The names in a watch that resumes may have left the config since it began.
-  if (!request.cursor().empty() && request.cursor() != "oldest") {
-    TICKWELL_ASSIGN_OR_RETURN(position_, log.PositionOf(request.cursor(), queues));
-    return {};
-  }
+  if (!request.cursor().empty() && request.cursor() != "oldest")
+    return ResumeAt(log, request.cursor());
   TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
   if (!request.cursor().empty()) {
-    position_ = allows_gaps_ ? log.KeptFrom(queues) : log.WholeFrom(queues);
+    position_ = OldestPosition(log);
     return {};
   }
   if (!request.has_after_sequence()) {
@@ -112,6 +110,26 @@ Status Watcher::FindStart(const calls::WorldState& state, const v1::WatchRequest
   // Where that change ended is not known any more.
   if (!position) missed_ = std::max<std::uint64_t>(position_, 1);
   return {};
+}
+
+Status Watcher::ResumeAt(const calls::EventLog& log, const std::string& cursor) {
+  const Result<std::uint64_t> position = log.PositionOf(cursor);
+  if (position.ok()) position_ = *position;
+  if (position.status().code() != StatusCode::kOutOfRange) return position.status();
+  return Refusal(StatusCode::kOutOfRange, "{}; the oldest cursor of this one is {}",
+                 position.status().message(), log.CursorAt(OldestPosition(log)));
+}
+
+// The first from which this watch can read to the end.
+std::uint64_t Watcher::OldestPosition(const calls::EventLog& log) const {
+  std::uint64_t oldest = log.KeptFrom(filter_.queues());
+  if (allows_gaps_) return oldest;
+  calls::EventLog::Reader reader(log, oldest, filter_.queues());
+  for (const calls::LoggedEvent* logged = reader.Next();
+       logged != nullptr && logged->position < log.FoldedUntil(); logged = reader.Next()) {
+    if (IsFolded(logged->event) && filter_.Matches(logged->event)) oldest = logged->end();
+  }
+  return oldest;
 }
 
 Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& response) {
@@ -149,7 +167,7 @@ Status Watcher::TooOld(const calls::EventLog& log) const {
   return Refusal(StatusCode::kOutOfRange,
                  "the next events of this watch are no longer kept; read the state afresh, or go "
                  "on with a gap from the oldest cursor, which is {}",
-                 log.CursorAt(log.WholeFrom(filter_.queues())));
+                 log.CursorAt(OldestPosition(log)));
 }
 
 Status Watcher::NotKept(const calls::EventLog& log, const Event& folded) const {
@@ -158,8 +176,7 @@ Status Watcher::NotKept(const calls::EventLog& log, const Event& folded) const {
       "tick {} raised more events than a world keeps, and {} of entity {} are the first "
       "that this watch would miss; set `allow_gaps` to get the rest and a count, or go on "
       "with a gap from the oldest cursor, which is {}",
-      folded.tick, folded.count, ToNumber(folded.id),
-      log.CursorAt(log.WholeFrom(filter_.queues())));
+      folded.tick, folded.count, ToNumber(folded.id), log.CursorAt(OldestPosition(log)));
 }
 
 }  // namespace tickwell::host

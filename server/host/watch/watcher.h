@@ -39,6 +39,8 @@ class Watcher {
         progress_interval_(progress_interval) {}
 
   Status FindStart(const calls::WorldState& state, const v1::WatchRequest& request);
+  Status ResumeAt(const calls::EventLog& log, const std::string& cursor);
+  std::uint64_t OldestPosition(const calls::EventLog& log) const;
   Status AddEvents(const calls::EventLog& log, v1::WatchResponse& response);
   void PassDropped(const calls::EventLog& log, std::uint64_t position);
   Status TooOld(const calls::EventLog& log) const;
