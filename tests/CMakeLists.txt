@@ -19,6 +19,7 @@ add_library(test_support STATIC
   reference/naive_entity.cpp
   reference/naive_hash.cpp
   reference/naive_lod.cpp
+  reference/naive_migration.cpp
   reference/naive_world.cpp
   reference/random_world.cpp
   reference/twins.cpp
@@ -59,6 +60,7 @@ tickwell_test(engine_tests SOURCES
   engine/query/query_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
+  engine/released_interface_test.cpp
   engine/snapshot_test.cpp
   engine/state_hash_test.cpp
   engine/step_test.cpp
@@ -66,6 +68,7 @@ tickwell_test(engine_tests SOURCES
   engine/storage/entity_store_test.cpp
   engine/targets_test.cpp
   engine/update_config_test.cpp
+  engine/world_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
   reference/sync_test.cpp
@@ -78,10 +81,13 @@ tickwell_test(allocation_tests LIBRARIES tickwell::host SOURCES
   support/allocation_counter.cpp
 )
 
-tickwell_test(server_tests LIBRARIES tickwell::web tickwell::worldfile SOURCES
+tickwell_test(server_tests
+  LIBRARIES tickwell::web tickwell::worldfile tickwell_service_descriptors SOURCES
   ../server/program/machine.cpp
-  api/keyring_test.cpp
+  api/token_store_test.cpp
   api/listen_address_test.cpp
+  calls/replies_test.cpp
+  calls/table_test.cpp
   host/apply_test.cpp
   host/change_index_test.cpp
   host/host_test.cpp
@@ -94,7 +100,6 @@ tickwell_test(server_tests LIBRARIES tickwell::web tickwell::worldfile SOURCES
   program/machine_test.cpp
   web/json_calls_test.cpp
   web/site_test.cpp
-  wire/replies_test.cpp
   wire/values_test.cpp
   worldfile/scalars_test.cpp
   worldfile/world_file_test.cpp

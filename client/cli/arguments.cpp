@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "cli/exit_code.h"
-#include "engine/names.h"
-#include "journal/files/framing.h"
+#include "engine/base/names.h"
+#include "journal/files/records.h"
 #include "worldfile/encoding.h"
 
 namespace tickwell::cli {

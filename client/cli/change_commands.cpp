@@ -11,7 +11,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/parse.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {

@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/output.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "journal/store/data_directory.h"
 #include "journal/store/recovery.h"
 #include "journal/store/repair.h"
@@ -33,7 +33,7 @@ Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, b
     return {name, "good",
             fmt::format(
                 "{}, {}{}", Moment(world->state.Header()),
-                CountOf(world->state.world.entities.size(), "entity", "entities"),
+                CountOf(world->state.world.entity_count(), "entity", "entities"),
                 torn > 0 ? fmt::format("; a server will trim {} bytes of an unfinished write", torn)
                          : "")};
   }
@@ -53,7 +53,7 @@ Finding CheckWorld(journal::DataDirectory& directory, const std::string& name, b
 
 void CheckRequestFile(journal::DataDirectory& directory, bool repairs,
                       std::vector<Finding>& findings) {
-  calls::RequestMemory memory;
+  calls::IdempotencyCache memory;
   const Status loaded = journal::RequestFile(directory).Load(memory);
   if (loaded.ok()) return;
   Finding& finding = findings.emplace_back(Finding{"(request ids)", kDamaged, loaded.message()});

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/parse.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
 #include "worldfile/text_file.h"

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/output.h"
+#include "engine/world/world_impl.h"
 #include "journal/replay/divergence.h"
 #include "wire/config_diff.h"
 
@@ -57,7 +58,7 @@ Status Diff(const Context& context) {
 
   const World& world = a->state().world;
   const World& other = b->state().world;
-  const bool configs_differ = world.config.hash != other.config.hash;
+  const bool configs_differ = world.impl().config.hash != other.impl().config.hash;
   if (configs_differ) {
     for (const std::string& change : wire::DiffConfigs(a->state().config, b->state().config))
       std::cerr << "config: " << change << '\n';

@@ -10,7 +10,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/parse.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/values.h"
 
 namespace tickwell::cli {

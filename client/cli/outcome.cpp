@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "engine/base/event_limit.h"
 #include "engine/summarize.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell::cli {
 
@@ -20,12 +22,11 @@ void Outcome::CountEvents(const calls::EventLog& log) {
 }
 
 void Outcome::MeasureEnd(const World& world) {
-  for (const EntityTemplate& kind : world.config.templates) {
+  for (const Archetype& kind : world.impl().config.archetypes) {
     const Summary summary = *Summarize(world, {.projected = true, .entity_configs = {kind.name}});
     measures_[{kind.name, "entities"}] = static_cast<double>(summary.count);
     for (const AttributeSummary& attribute : summary.attributes)
-      measures_[{kind.name, "mean " + world.config.attributes.names()[attribute.slot]}] =
-          attribute.mean;
+      measures_[{kind.name, "mean " + world.attribute_names()[attribute.slot]}] = attribute.mean;
   }
 }
 

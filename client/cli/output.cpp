@@ -11,8 +11,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "engine/base/names.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 #include "wire/values.h"
 #include "worldfile/encoding.h"
 #include "worldfile/scalars.h"

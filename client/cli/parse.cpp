@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <limits>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {

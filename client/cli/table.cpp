@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::cli {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
 

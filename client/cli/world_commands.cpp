@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/output.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/values.h"
 
 namespace tickwell::cli {

@@ -9,7 +9,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME dev)
 
 install(TARGETS tickwell_engine EXPORT tickwell-engine INCLUDES DESTINATION "${headers}")
 install(EXPORT tickwell-engine NAMESPACE tickwell:: DESTINATION "${package}")
-install(DIRECTORY server/engine DESTINATION "${headers}" FILES_MATCHING PATTERN "*.h")
+install(DIRECTORY server/engine/include/engine DESTINATION "${headers}")
 write_basic_package_version_file(tickwell-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES config/package/tickwell-config.cmake "${PROJECT_BINARY_DIR}/tickwell-config-version.cmake"
   DESTINATION "${package}")

@@ -3,14 +3,15 @@ find_package(OpenSSL REQUIRED)
 tickwell_library(api
   call.cpp
   descriptors.cpp
-  gate.cpp
-  keyring.cpp
+  admission.cpp
+  token_store.cpp
   listen_address.cpp
   listener.cpp
-  methods.cpp
+  host_handlers.cpp
+  paths.cpp
   reflection.cpp
   reply_budget.cpp
-  rights.cpp
+  permissions.cpp
   tls.cpp
 )
 target_link_libraries(tickwell_api

@@ -5,15 +5,10 @@
 #include <utility>
 
 #include "host/registry.h"
+#include "wire/fields.h"
 
 namespace tickwell::api {
 namespace {
-
-std::optional<std::string> TextField(const Message& request, const char* name) {
-  const auto* const field = request.GetDescriptor()->FindFieldByName(name);
-  if (field == nullptr) return std::nullopt;
-  return request.GetReflection()->GetString(request, field);
-}
 
 // Clear would keep the memory.
 void Free(Message& message) {
@@ -34,27 +29,27 @@ Status CheckDensity(RequestSize size) {
 
 }  // namespace
 
-Call::Call(Gate& gate, const Method& method, Caller caller)
-    : gate_(gate),
-      envelope_{.method = method,
-                .caller = std::move(caller),
-                .request = std::unique_ptr<Message>(method.request->New()),
-                .response = std::unique_ptr<Message>(method.response->New())},
-      request_bytes_(gate.setup().request_bytes, &calls::Limits::queued_size),
-      account_(gate.replies().AccountOf(envelope_.caller.client)) {
-  envelope_.check_client = [this] { return gate_.replies().CheckClient(account_); };
-  envelope_.count_response = [this] { return CountResponse(); };
+Call::Call(Admission& admission, const Method& method, Caller caller)
+    : admission_(admission),
+      context_{.method = method,
+               .caller = std::move(caller),
+               .request = std::unique_ptr<Message>(method.request->New()),
+               .response = std::unique_ptr<Message>(method.response->New())},
+      request_bytes_(admission.setup().request_bytes, &calls::Limits::queued_size),
+      account_(admission.replies().AccountOf(context_.caller.client)) {
+  context_.check_client = [this] { return admission_.replies().CheckClient(account_); };
+  context_.count_response = [this] { return CountResponse(); };
 }
 
 void Call::Begin(const Then& then) {
   Status outcome = Authorize();
-  if (outcome.ok()) outcome = gate_.CheckOpen();
+  if (outcome.ok()) outcome = admission_.CheckOpen();
   Tell(outcome.ok() ? Result<Next>(Next::kRead) : outcome, then);
 }
 
 void Call::OnRequest(RequestSize size, const Parse& parse, const Then& then) {
   Status outcome = TakeRequest(size, parse);
-  if (outcome.ok() && !exchange_) outcome = OpenExchange();
+  if (outcome.ok() && !responder_) outcome = OpenResponder();
   if (outcome.ok()) {
     Advance(then);
   } else {
@@ -63,10 +58,10 @@ void Call::OnRequest(RequestSize size, const Parse& parse, const Then& then) {
 }
 
 void Call::OnEndOfRequests(const Then& then) {
-  envelope_.has_no_more_requests = true;
-  if (exchange_) {
+  context_.has_no_more_requests = true;
+  if (responder_) {
     Advance(then);
-  } else if (envelope_.method.shape == Shape::kConversation) {
+  } else if (context_.method.shape == Shape::kBidirectional) {
     Tell(Next::kEnd, then);
   } else {
     Tell(InvalidArgument("the call ended before its request; send one"), then);
@@ -75,27 +70,27 @@ void Call::OnEndOfRequests(const Then& then) {
 
 void Call::Cancel() {
   const std::scoped_lock lock(mutex_);
-  envelope_.is_cancelled = true;
-  if (exchange_) exchange_->Cancel();
+  context_.is_cancelled = true;
+  if (responder_) responder_->Cancel();
 }
 
 ReplyBudget::Charge Call::ReplaceResponse(std::size_t bytes) {
-  Free(*envelope_.response);
+  Free(*context_.response);
   response_bytes_.reset();
-  if (has_ended_ && envelope_.method.shape == Shape::kUnary) Free(*envelope_.request);
-  return gate_.replies().Hold(account_, bytes);
+  if (has_ended_ && context_.method.shape == Shape::kUnary) Free(*context_.request);
+  return admission_.replies().Hold(account_, bytes);
 }
 
 Status Call::Authorize() {
-  TICKWELL_ASSIGN_OR_RETURN(envelope_.rights,
-                            gate_.setup().keyring.RightsOf(envelope_.caller.authorization));
+  TICKWELL_ASSIGN_OR_RETURN(context_.permissions,
+                            admission_.setup().tokens.PermissionsOf(context_.caller.authorization));
   TICKWELL_RETURN_IF_ERROR(
-      envelope_.rights->CheckRole(envelope_.method.role, envelope_.method.name()));
-  return envelope_.world.empty() ? Status() : envelope_.rights->CheckWorld(envelope_.world);
+      context_.permissions->CheckRole(context_.method.role, context_.method.name));
+  return context_.world.empty() ? Status() : context_.permissions->CheckWorld(context_.world);
 }
 
 Status Call::TakeRequest(RequestSize size, const Parse& parse) {
-  const calls::Limits& limits = gate_.setup().limits;
+  const calls::Limits& limits = admission_.setup().limits;
   if (size.sent > limits.request_size) {
     return ResourceExhausted(
         "request: its {} bytes are past the limit of {} (--max-request-size); split the call",
@@ -104,51 +99,53 @@ Status Call::TakeRequest(RequestSize size, const Parse& parse) {
   TICKWELL_RETURN_IF_ERROR(CheckDensity(size));
   request_bytes_.Set(0);
   TICKWELL_RETURN_IF_ERROR(request_bytes_.Grow(size.parsed, limits, "request"));
-  return parse(*envelope_.request);
+  return parse(*context_.request);
 }
 
-Status Call::OpenExchange() {
-  if (const auto world = TextField(*envelope_.request, "world"))
-    envelope_.world = host::NameOrDefault(*world);
+Status Call::OpenResponder() {
+  if (const auto world = wire::TextField(*context_.request, "world"))
+    context_.world = host::NameOrDefault(*world);
   TICKWELL_RETURN_IF_ERROR(Authorize());
-  if (const auto copy = TextField(*envelope_.request, "new_world"))
-    TICKWELL_RETURN_IF_ERROR(envelope_.rights->CheckWorld(*copy));
-  TICKWELL_RETURN_IF_ERROR(gate_.Enter(envelope_.method.shape, envelope_.world));
+  if (const auto copy = wire::TextField(*context_.request, "new_world"))
+    TICKWELL_RETURN_IF_ERROR(context_.permissions->CheckWorld(*copy));
+  TICKWELL_RETURN_IF_ERROR(admission_.Enter(context_.method.shape, context_.world));
   has_entered_ = true;
   const std::scoped_lock lock(mutex_);
-  if (envelope_.is_cancelled) return {StatusCode::kCancelled, "the caller has left"};
-  TICKWELL_ASSIGN_OR_RETURN(exchange_, gate_.setup().router(envelope_));
+  if (context_.is_cancelled) return {StatusCode::kCancelled, "the caller has left"};
+  TICKWELL_ASSIGN_OR_RETURN(responder_, admission_.setup().router(context_));
   return {};
 }
 
 void Call::Advance(const Then& then) {
-  if (const Status allowed = envelope_.method.shape == Shape::kUpload ? Authorize() : Status();
+  if (const Status allowed = context_.method.shape == Shape::kUpload ? Authorize() : Status();
       !allowed.ok()) {
     Tell(allowed, then);
     return;
   }
-  // A copy, since the last `then` may destroy this call before the exchange has returned.
-  std::shared_ptr(exchange_)->Advance([this, then](const Result<Next>& next) { Tell(next, then); });
+  // A copy, since the last `then` may destroy this call before the responder has returned.
+  std::shared_ptr(responder_)->Advance([this, then](const Result<Next>& next) {
+    Tell(next, then);
+  });
 }
 
 // A change has been made by now, so its reply has to go out.
 Status Call::CheckRoomForReply(std::size_t bytes) const {
   constexpr std::size_t kSmallReplyBytes = 16 << 10;
-  if (envelope_.method.role != Role::kRead || bytes <= kSmallReplyBytes) return {};
-  TICKWELL_RETURN_IF_ERROR(gate_.replies().CheckClient(account_));
-  return gate_.replies().CheckServer();
+  if (context_.method.role != Role::kRead || bytes <= kSmallReplyBytes) return {};
+  TICKWELL_RETURN_IF_ERROR(admission_.replies().CheckClient(account_));
+  return admission_.replies().CheckServer();
 }
 
 Status Call::CountResponse() {
   // That of entities, the bulkiest of replies. Asking protobuf would take as long as making one.
   constexpr std::size_t kMemoryPerEncodedByte = 6;
   if (response_bytes_) return {};
-  const std::size_t bytes = envelope_.response->ByteSizeLong();
+  const std::size_t bytes = context_.response->ByteSizeLong();
   Status room = CheckRoomForReply(bytes);
   if (room.ok()) {
-    response_bytes_ = gate_.replies().Hold(account_, kMemoryPerEncodedByte * bytes);
+    response_bytes_ = admission_.replies().Hold(account_, kMemoryPerEncodedByte * bytes);
   } else {
-    Free(*envelope_.response);
+    Free(*context_.response);
   }
   return room;
 }
@@ -169,8 +166,9 @@ void Call::Tell(Result<Next> next, const Then& then) {
 void Call::End(StatusCode code) {
   if (std::exchange(has_ended_, true)) return;
   request_bytes_.Set(0);
-  if (has_entered_) gate_.Leave(envelope_.method.shape, envelope_.world);
-  gate_.setup().on_call_ended(envelope_.method, code, std::chrono::steady_clock::now() - start_);
+  if (has_entered_) admission_.Leave(context_.method.shape, context_.world);
+  admission_.setup().on_call_ended(context_.method, code,
+                                   std::chrono::steady_clock::now() - start_);
 }
 
 }  // namespace tickwell::api

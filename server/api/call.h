@@ -7,9 +7,9 @@
 #include <mutex>
 #include <optional>
 
-#include "api/exchange.h"
-#include "api/gate.h"
-#include "calls/share.h"
+#include "api/admission.h"
+#include "api/responder.h"
+#include "calls/reservation.h"
 #include "engine/status.h"
 
 namespace tickwell::api {
@@ -20,14 +20,14 @@ struct RequestSize {
   std::size_t parsed = 0;  // An estimate.
 };
 
-// One call, as its carrier sees it. It checks the caller's rights and the limits, and passes the
-// rest on to an exchange. The carrier keeps it until it has been told to end the call, or a write
-// fails.
+// One call, as its transport sees it. It checks the caller's permissions and the limits, and passes
+// the rest on to a responder. The transport keeps it until it has been told to end the call, or a
+// write fails.
 class Call {
  public:
   using Parse = std::function<Status(Message&)>;
 
-  Call(Gate& gate, const Method& method, Caller caller);
+  Call(Admission& admission, const Method& method, Caller caller);
   ~Call() { End(StatusCode::kCancelled); }
 
   // Comes first, so that a stranger is turned away before anything is read. It answers at once.
@@ -37,34 +37,34 @@ class Call {
   void OnWritten(const Then& then) { Advance(then); }
   // May be called at any time, on any thread.
   void Cancel();
-  // For a carrier that takes no more of a stream.
+  // For a transport that takes no more of a stream.
   void End(StatusCode code);
 
-  const Message& response() const { return *envelope_.response; }
-  // For a carrier that has turned the response into this many bytes. It frees the message, and the
-  // bytes count for as long as the result lives.
+  const Message& response() const { return *context_.response; }
+  // For a transport that has turned the response into this many bytes. It frees the message, and
+  // the bytes count for as long as the result lives.
   ReplyBudget::Charge ReplaceResponse(std::size_t bytes);
 
  private:
   Status Authorize();
   Status TakeRequest(RequestSize size, const Parse& parse);
-  Status OpenExchange();
+  Status OpenResponder();
   void Advance(const Then& then);
   Status CheckRoomForReply(std::size_t bytes) const;
   Status CountResponse();
   void Tell(Result<Next> next, const Then& then);
 
-  Gate& gate_;
-  Envelope envelope_;
+  Admission& admission_;
+  RequestContext context_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  calls::Share request_bytes_;
+  calls::Reservation request_bytes_;
   ReplyBudget::Account account_;
   std::optional<ReplyBudget::Charge> response_bytes_;
   bool has_entered_ = false;
   bool has_ended_ = false;
 
   std::mutex mutex_;  // For Cancel.
-  std::shared_ptr<Exchange> exchange_;
+  std::shared_ptr<Responder> responder_;
 };
 
 }  // namespace tickwell::api

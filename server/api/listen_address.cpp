@@ -5,7 +5,7 @@
 #include <charconv>
 #include <system_error>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::api {
 namespace {

@@ -55,41 +55,40 @@ Answer Reflect(const Question& question) {
   return answer;
 }
 
-class ReflectionExchange final : public Exchange {
+class ReflectionResponder final : public Responder {
  public:
-  explicit ReflectionExchange(Envelope& envelope) : envelope_(envelope) {}
+  explicit ReflectionResponder(RequestContext& context) : context_(context) {}
 
   void Advance(const Then& then) override {
-    if (envelope_.has_no_more_requests) {
+    if (context_.has_no_more_requests) {
       then(Next::kEnd);
     } else if (std::exchange(has_answered_, !has_answered_)) {
       then(Next::kRead);
     } else {
-      ResponseIn<Answer>(envelope_) = Reflect(RequestIn<Question>(envelope_));
+      ResponseIn<Answer>(context_) = Reflect(RequestIn<Question>(context_));
       then(Next::kWrite);
     }
   }
 
  private:
-  Envelope& envelope_;
+  RequestContext& context_;
   bool has_answered_ = false;
 };
 
 }  // namespace
 
-std::vector<Method> ReflectionMethods() {
-  // The two differ only in their names.
-  const auto of_version = [](const std::string& version) {
-    return Method{"/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo",
-                  Role::kRead,
-                  Shape::kConversation,
-                  &Question::default_instance(),
-                  &Answer::default_instance(),
-                  [](host::Host& /*host*/, Envelope& envelope) {
-                    return Opened(std::make_shared<ReflectionExchange>(envelope));
-                  }};
-  };
-  return {of_version("v1"), of_version("v1alpha")};
+const Method& ReflectionMethod() {
+  static const Method kMethod{.name = "ServerReflectionInfo",
+                              .request = &Question::default_instance(),
+                              .response = &Answer::default_instance(),
+                              .role = Role::kRead,
+                              .shape = Shape::kBidirectional,
+                              .routing = calls::Routing::kAnyNode};
+  return kMethod;
+}
+
+Opened OpenReflection(RequestContext& context) {
+  return {std::make_shared<ReflectionResponder>(context)};
 }
 
 }  // namespace tickwell::api

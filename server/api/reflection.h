@@ -1,13 +1,11 @@
+// gRPC's server reflection. The plugin that comes with gRPC would answer without a token.
 #pragma once
 
-#include <vector>
-
-#include "api/methods.h"
+#include "api/responder.h"
 
 namespace tickwell::api {
 
-// gRPC's server reflection, in both its versions. The plugin that comes with gRPC would answer
-// without a token.
-std::vector<Method> ReflectionMethods();
+const Method& ReflectionMethod();
+Opened OpenReflection(RequestContext& context);
 
 }  // namespace tickwell::api

@@ -20,7 +20,7 @@ ReplyBudget::Account ReplyBudget::AccountOf(const std::string& client) {
     sweep_at_ = 2 * accounts_.size() + 64;
   }
   Account& account = accounts_[client];
-  if (!account) account = std::make_shared<calls::Tally>();
+  if (!account) account = std::make_shared<calls::UsageCounter>();
   return account;
 }
 
@@ -43,9 +43,9 @@ Status ReplyBudget::CheckServer() const {
 
 ReplyBudget::Charge ReplyBudget::Hold(const Account& account, std::size_t bytes) const {
   const std::array tallies = {account, unsent_, memory_};
-  for (const auto& tally : tallies) *tally += bytes;
+  for (const auto& counter : tallies) *counter += bytes;
   return {nullptr, [tallies, bytes](void*) {
-            for (const auto& tally : tallies) *tally -= bytes;
+            for (const auto& counter : tallies) *counter -= bytes;
           }};
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "calls/limits.h"
-#include "calls/share.h"
+#include "calls/reservation.h"
 #include "engine/status.h"
 
 namespace tickwell::api {
@@ -20,11 +20,11 @@ namespace tickwell::api {
 class ReplyBudget {
  public:
   // How many bytes one client has not taken yet.
-  using Account = std::shared_ptr<calls::Tally>;
+  using Account = std::shared_ptr<calls::UsageCounter>;
   // Its bytes count for as long as it lives.
   using Charge = std::shared_ptr<void>;
 
-  ReplyBudget(const calls::Limits& limits, std::shared_ptr<calls::Tally> memory)
+  ReplyBudget(const calls::Limits& limits, std::shared_ptr<calls::UsageCounter> memory)
       : limits_(limits), memory_(std::move(memory)) {}
 
   Account AccountOf(const std::string& client);
@@ -40,8 +40,8 @@ class ReplyBudget {
   std::uint64_t FreeMemory() const;
 
   const calls::Limits limits_;
-  const std::shared_ptr<calls::Tally> memory_;
-  const std::shared_ptr<calls::Tally> unsent_ = std::make_shared<calls::Tally>();
+  const std::shared_ptr<calls::UsageCounter> memory_;
+  const std::shared_ptr<calls::UsageCounter> unsent_ = std::make_shared<calls::UsageCounter>();
 
   std::mutex mutex_;
   std::map<std::string, Account> accounts_;

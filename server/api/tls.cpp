@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/text_file.h"
 
 namespace tickwell::api {

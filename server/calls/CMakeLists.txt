@@ -1,20 +1,20 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+file(GLOB handlers CONFIGURE_DEPENDS handlers/*.cpp)
 tickwell_library(calls
-  allowance.cpp
-  apply.cpp
   event_log.cpp
   event_queue.cpp
   footprint.cpp
   frame_meter.cpp
   frames.cpp
-  get_world.cpp
+  idempotency_cache.cpp
+  job.cpp
   limits.cpp
+  quota.cpp
   recorder.cpp
-  request_memory.cpp
-  time_calls.cpp
-  update_config.cpp
+  table.cpp
   world_state.cpp
+  ${handlers}
 )
 target_link_libraries(tickwell_calls PUBLIC tickwell::wire PRIVATE PkgConfig::xxhash)

@@ -4,7 +4,7 @@
 #include <random>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::calls {
 namespace {

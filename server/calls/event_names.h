@@ -8,7 +8,7 @@
 
 namespace tickwell::calls {
 
-// Stand-ins for the parts of a config that events point to. Each holds only its name, and stays
+// Placeholders for the parts of a config that events point to. Each holds only its name, and stays
 // where it is, so kept events outlast any change of config.
 class EventNames {
  public:
@@ -16,7 +16,7 @@ class EventNames {
   const Threshold* ThresholdNamed(const std::string& name) { return Named(name, thresholds_); }
   const Effect* EffectNamed(const std::string& name) { return Named(name, effects_); }
 
-  // Points events at the stand-ins. It must not outlast the config that they point into.
+  // Points events at the placeholders. It must not outlast the config that they point into.
   class Adopter {
    public:
     explicit Adopter(EventNames& names) : names_(names) {}
@@ -28,7 +28,7 @@ class EventNames {
     }
 
    private:
-    // An original and its stand-in. Most events have the same as the one before.
+    // An original and its placeholder. Most events have the same as the one before.
     template <typename Item>
     using Last = std::pair<const Item*, const Item*>;
 

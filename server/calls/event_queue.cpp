@@ -1,5 +1,7 @@
 #include "calls/event_queue.h"
 
+#include "engine/base/event_limit.h"
+
 #include <utility>
 
 namespace tickwell::calls {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/base/event_limit.h"
 #include "engine/event.h"
 
 namespace tickwell::calls {

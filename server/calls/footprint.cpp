@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/buffers.h"
-#include "engine/spawn_plan.h"
+#include "engine/base/buffers.h"
+#include "engine/plans/spawn_plan.h"
 
 namespace tickwell::calls {
 
 std::uint64_t BytesOfRows(const CompiledConfig& config, const std::string& name,
                           std::size_t count) {
-  const auto kind = std::ranges::find(config.templates, name, &EntityTemplate::name);
+  const auto kind = std::ranges::find(config.archetypes, name, &Archetype::name);
   Population population;
-  if (kind != config.templates.end()) population.Count(*kind, count);
+  if (kind != config.archetypes.end()) population.Count(*kind, count);
   return population.bytes;
 }
 
@@ -23,27 +23,25 @@ std::uint64_t BytesOfEffects(const CompiledConfig& config) {
 
 std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
   std::uint64_t bytes = 64 << 10;
-  for (const EntityTemplate& kind : config.templates) {
+  for (const Archetype& kind : config.archetypes) {
     bytes += (kind.lod ? 8 << 10 : 2 << 10) + kind.initial.size() * 16 +
              kind.thresholds.size() * kBytesOfTableEntry;
   }
   return bytes;
 }
 
-std::uint64_t BytesOfTables(const World& world, const CompiledConfig& config) {
+std::uint64_t BytesOfTables(const WorldImpl& world, const CompiledConfig& config) {
   const EntityStore& entities = world.entities;
   return entities.keys().by_id().size() * kBytesOfTableEntry + entities.keys().text_bytes() +
          world.lod.CountPins() * kBytesOfPin + world.viewers.by_name().size() * kBytesOfViewer +
          entities.effects().by_id().size() * BytesOfEffects(config);
 }
 
-std::uint64_t BytesOfEntities(const World& world) {
-  Population population;
-  for (const Cohort& cohort : world.entities.cohorts()) population.Count(*cohort.kind, cohort.size);
-  return population.bytes + BytesOfTables(world, world.config);
+std::uint64_t BytesOfEntities(const WorldImpl& world) {
+  return CountPopulation(world.entities).bytes + BytesOfTables(world, world.config);
 }
 
-std::uint64_t BytesOfSlack(const World& world) {
+std::uint64_t BytesOfSlack(const WorldImpl& world) {
   const EntityStore& entities = world.entities;
   // A row's figure has a place in a full directory.
   std::uint64_t bytes = entities.directory_bytes() -

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/config/compiled_config.h"
-#include "engine/world.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell::calls {
 
@@ -23,10 +23,10 @@ std::uint64_t BytesOfRows(const CompiledConfig& config, const std::string& name,
 std::uint64_t BytesOfEffects(const CompiledConfig& config);
 std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config);
 // Of the world's keys, pins, viewers and effects, if it had this config.
-std::uint64_t BytesOfTables(const World& world, const CompiledConfig& config);
+std::uint64_t BytesOfTables(const WorldImpl& world, const CompiledConfig& config);
 // Their rows and their parts of tables, which is also what a copy of them takes.
-std::uint64_t BytesOfEntities(const World& world);
+std::uint64_t BytesOfEntities(const WorldImpl& world);
 // What a world holds beyond that: room to grow into, ids that are far apart, and buffers.
-std::uint64_t BytesOfSlack(const World& world);
+std::uint64_t BytesOfSlack(const WorldImpl& world);
 
 }  // namespace tickwell::calls

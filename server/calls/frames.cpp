@@ -18,7 +18,7 @@ void RunStepFrame(WorldState& state) {
   RunningStep& step = *state.step;
   state.LimitEvents();
   state.meter.RunFrame(state.world, step.command.delta);
-  wire::AddEvents(state.world.events, *step.response, step.room);
+  wire::AddEvents(state.world.events, *step.response, step.capacity);
   state.Publish(state.world.events);
   state.recorder.NoteFrame(state.world, std::nullopt);
   if (++step.frames_run == step.command.frames) {

@@ -15,11 +15,11 @@ class Recorder {
  public:
   // A hash follows every change and frame, unless the world has so many chained entities that it
   // would cost far more than the frame. Then by default it follows one tick in this many.
-  static constexpr std::uint32_t kDearHashInterval = 64;
+  static constexpr std::uint32_t kCostlyHashInterval = 64;
 
   // It starts off, and then costs nothing.
-  void TurnOn(std::uint32_t dear_hash_interval) { dear_hash_interval_ = dear_hash_interval; }
-  void TurnOff() { dear_hash_interval_.reset(); }
+  void TurnOn(std::uint32_t costly_hash_interval) { costly_hash_interval_ = costly_hash_interval; }
+  void TurnOff() { costly_hash_interval_.reset(); }
 
   // Each is called after what it notes.
   void NoteChange(const google::protobuf::Message& request, World& world);
@@ -33,8 +33,11 @@ class Recorder {
  private:
   v1::ChangeRecord& RecordFrom(std::uint64_t tick);
 
-  std::optional<std::uint32_t> dear_hash_interval_;
+  std::optional<std::uint32_t> costly_hash_interval_;
   std::optional<v1::ChangeRecord> record_;
 };
+
+// The request that NoteChange wrote down. Null if the record has none.
+const google::protobuf::Message* RequestIn(const v1::ChangeRecord& record);
 
 }  // namespace tickwell::calls

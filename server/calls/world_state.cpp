@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/event_limit.h"
 #include "engine/create_world.h"
+#include "engine/world/world_impl.h"
 #include "wire/config.h"
 #include "wire/values.h"
 
@@ -25,16 +27,16 @@ void WorldState::Publish(std::span<const Event> events) {
   }
   if (on_events) on_events(events);
   LimitEvents();
-  log.Append(sequence, events, world.event_limit);
+  log.Append(sequence, events, world.impl().event_limit);
 }
 
 void WorldState::LimitEvents() {
   // An event is held by a thread, by the frame while it sorts, and by the log.
   constexpr std::size_t kBytesForEachEvent = 8 * sizeof(Event);
-  log.NoteEntityCount(world.entities.size());
-  const std::size_t least = std::max(log.capacity(), wire::ReplyRoom::kEvents);
+  log.NoteEntityCount(world.entity_count());
+  const std::size_t least = std::max(log.capacity(), wire::ReplyCapacity::kEvents);
   const std::size_t fitting = free_memory ? free_memory() / kBytesForEachEvent : kNoEventLimit;
-  world.event_limit = std::clamp(fitting, least, 4 * least);
+  world.impl().event_limit = std::clamp(fitting, least, 4 * least);
 }
 
 bool RunsInRealTime(const WorldState& state) {

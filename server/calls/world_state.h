@@ -8,11 +8,11 @@
 
 #include <memory>
 #include <span>
-#include "calls/allowance.h"
 #include "calls/event_log.h"
 #include "calls/frame_meter.h"
+#include "calls/idempotency_cache.h"
+#include "calls/quota.h"
 #include "calls/recorder.h"
-#include "calls/request_memory.h"
 #include "engine/commands.h"
 #include "engine/event.h"
 #include "engine/status.h"
@@ -20,7 +20,7 @@
 #include "tickwell/v1/config.pb.h"
 #include "tickwell/v1/reply.pb.h"
 #include "tickwell/v1/worlds.pb.h"
-#include "wire/reply_room.h"
+#include "wire/reply_capacity.h"
 
 namespace tickwell::calls {
 
@@ -36,7 +36,7 @@ struct RunningStep {
   StepCommand command;
   bool with_hash = false;
   v1::StepResponse* response = nullptr;
-  wire::ReplyRoom room;
+  wire::ReplyCapacity capacity;
   std::uint32_t frames_run = 0;
   // Finishes the reply of the call that it is part of.
   std::function<void(WorldState&, const Status&)> on_end;
@@ -53,7 +53,7 @@ struct WorldState {
 
   std::uint64_t sequence = 0;
   EventLog log;
-  RequestMemory requests;
+  IdempotencyCache requests;
   std::uint64_t updates_out_of_cuts = 0;
 
   // The rest is not saved.
@@ -61,7 +61,7 @@ struct WorldState {
   std::optional<RunningStep> step;
   Recorder recorder;
   FrameMeter meter;
-  std::shared_ptr<Allowance> allowance;        // Null unless it is live.
+  std::shared_ptr<Quota> quota;                // Null unless it is live.
   std::function<std::uint64_t()> free_memory;  // Under the server's limit. Empty if there is none.
   // Hears of each frame's or call's events, just before the log takes them.
   std::function<void(std::span<const Event>)> on_events;
@@ -72,8 +72,8 @@ struct WorldState {
   v1::ResponseHeader Header() const;
 
   template <typename Request>
-  Status Admit(const Request& request) const {
-    return allowance ? allowance->Admit(world, request) : Status();
+  Status Reserve(const Request& request) const {
+    return quota ? quota->Reserve(world.impl(), request) : Status();
   }
 
   // Hands the events of the present change to the watchers.

@@ -9,7 +9,7 @@ tickwell_library(cluster
   ${etcd_stubs}
   channel.cpp
   cluster_calls.cpp
-  errands.cpp
+  task_queues.cpp
   etcd.cpp
   fence.cpp
   folder_copy.cpp
@@ -20,8 +20,8 @@ tickwell_library(cluster
   peers.cpp
   placement.cpp
   router.cpp
-  steward.cpp
-  tenures.cpp
+  reconciler.cpp
+  owned_worlds.cpp
   view.cpp
   volume.cpp
 )

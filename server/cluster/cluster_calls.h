@@ -1,19 +1,19 @@
 // The calls that take more than one world's owner.
 #pragma once
 
-#include "api/exchange.h"
-#include "cluster/parts.h"
+#include "api/responder.h"
+#include "cluster/components.h"
 
 namespace tickwell::cluster {
 
-api::Opened ListWorlds(Parts& parts, api::Envelope& envelope);
-api::Opened ListNodes(Parts& parts, api::Envelope& envelope);
+api::Opened HandleListWorlds(Components& components, api::RequestContext& context);
+api::Opened HandleListNodes(Components& components, api::RequestContext& context);
 
 // On the world's owner.
-api::Opened MigrateWorld(Parts& parts, api::Envelope& envelope);
+api::Opened HandleMigrateWorld(Components& components, api::RequestContext& context);
 
 // On the owner of the copy, which fetches a snapshot of the original from wherever that is.
-api::Opened ForkWorld(Parts& parts, const api::Router& router, host::Host& host_of_copy,
-                      api::Envelope& envelope);
+api::Opened HandleForkWorld(Components& components, const api::Router& router,
+                            host::Host& host_of_copy, api::RequestContext& context);
 
 }  // namespace tickwell::cluster

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cluster/channel.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "etcd.grpc.pb.h"
 
 namespace tickwell::cluster {

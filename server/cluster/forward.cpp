@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "api/methods.h"
+#include "api/paths.h"
 #include "rpc/bytes.h"
 #include "rpc/final_trailer.h"
 
@@ -18,21 +18,22 @@ namespace {
 using api::Next;
 using api::Shape;
 
-// The call to the peer. It lives until gRPC is done with it, and touches the envelope only while a
+// The call to the peer. It lives until gRPC is done with it, and touches the context only while a
 // turn is under way. It has a hold on gRPC for as long as a later turn may start an operation.
 class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
                     public std::enable_shared_from_this<Relay> {
  public:
-  Relay(api::Envelope& envelope, const Peer& peer)
-      : envelope_(envelope),
-        shape_(envelope.method.shape),
+  Relay(api::RequestContext& context, const Peer& peer)
+      : context_(context),
+        shape_(context.method.shape),
         peer_(peer),
         stub_(peer.endpoint->Channel()) {
-    const api::Caller& caller = envelope.caller;
-    if (!caller.authorization.empty()) context_.AddMetadata("authorization", caller.authorization);
-    context_.AddMetadata(api::kHopsHeader, std::to_string(caller.hops + 1));
-    context_.AddMetadata(api::kClientHeader, caller.client);
-    context_.set_deadline(caller.deadline);
+    const api::Caller& caller = context.caller;
+    if (!caller.authorization.empty())
+      grpc_context_.AddMetadata("authorization", caller.authorization);
+    grpc_context_.AddMetadata(api::kHopsHeader, std::to_string(caller.hops + 1));
+    grpc_context_.AddMetadata(api::kClientHeader, caller.client);
+    grpc_context_.set_deadline(caller.deadline);
   }
 
   void Advance(const api::Then& then) {
@@ -41,16 +42,16 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
       Begin();
     } else if (shape_ != Shape::kUpload) {
       StartRead(&reply_);
-    } else if (envelope_.has_no_more_requests) {
+    } else if (context_.has_no_more_requests) {
       StartWritesDone();
       LetGo();
     } else {
-      request_ = rpc::ToBytes(*envelope_.request);
+      request_ = rpc::ToBytes(*context_.request);
       StartWrite(&request_);
     }
   }
 
-  void Cancel() { context_.TryCancel(); }
+  void Cancel() { grpc_context_.TryCancel(); }
 
   void LetGo() {
     if (is_holding_.exchange(false)) RemoveHold();
@@ -61,8 +62,8 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
 
   void Begin() {
     self_ = shared_from_this();
-    stub_.PrepareBidiStreamingCall(&context_, envelope_.method.path, {}, this);
-    request_ = rpc::ToBytes(*envelope_.request);
+    stub_.PrepareBidiStreamingCall(&grpc_context_, api::PathOf(context_.method), {}, this);
+    request_ = rpc::ToBytes(*context_.request);
     StartWrite(&request_, shape_ == Shape::kUpload ? grpc::WriteOptions()
                                                    : grpc::WriteOptions().set_last_message());
     StartRead(&reply_);
@@ -100,14 +101,14 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
   }
 
   Result<Next> TakeReply(Next next) {
-    TICKWELL_RETURN_IF_ERROR(rpc::FromBytes(reply_, *envelope_.response));
+    TICKWELL_RETURN_IF_ERROR(rpc::FromBytes(reply_, *context_.response));
     return next;
   }
 
   Status RefusalOf(const grpc::Status& status) const {
     const grpc::StatusCode code = status.error_code();
     const bool is_cancelled = code == grpc::StatusCode::CANCELLED;
-    if (rpc::IsOutOfReach(status, context_) && !(is_cancelled && envelope_.is_cancelled)) {
+    if (rpc::IsOutOfReach(status, grpc_context_) && !(is_cancelled && context_.is_cancelled)) {
       return Refusal(StatusCode::kUnavailable, "the node at {} did not serve the call: {}",
                      peer_.endpoint->address(),
                      is_cancelled ? "it has left; try again" : status.error_message());
@@ -117,11 +118,11 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
 
   void EndTurn(const Result<Next>& next) { std::exchange(then_, nullptr)(next); }
 
-  api::Envelope& envelope_;
+  api::RequestContext& context_;
   const Shape shape_;
   const Peer peer_;
   grpc::GenericStub stub_;
-  grpc::ClientContext context_;
+  grpc::ClientContext grpc_context_;
   const std::stop_callback<std::function<void()>> on_peer_gone_{peer_.is_gone.get_token(),
                                                                 [this] { Cancel(); }};
 
@@ -133,11 +134,11 @@ class Relay final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteB
   grpc::ByteBuffer reply_;
 };
 
-class ForwardingExchange final : public api::Exchange {
+class ForwardingResponder final : public api::Responder {
  public:
-  explicit ForwardingExchange(std::shared_ptr<Relay> relay) : relay_(std::move(relay)) {}
+  explicit ForwardingResponder(std::shared_ptr<Relay> relay) : relay_(std::move(relay)) {}
 
-  ~ForwardingExchange() override {
+  ~ForwardingResponder() override {
     relay_->Cancel();
     relay_->LetGo();
   }
@@ -151,8 +152,8 @@ class ForwardingExchange final : public api::Exchange {
 
 }  // namespace
 
-std::shared_ptr<api::Exchange> Forward(api::Envelope& envelope, const Peer& peer) {
-  return std::make_shared<ForwardingExchange>(std::make_shared<Relay>(envelope, peer));
+std::shared_ptr<api::Responder> Forward(api::RequestContext& context, const Peer& peer) {
+  return std::make_shared<ForwardingResponder>(std::make_shared<Relay>(context, peer));
 }
 
 }  // namespace tickwell::cluster

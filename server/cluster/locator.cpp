@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "cluster/placement.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "journal/store/data_directory.h"
 
 namespace tickwell::cluster {
@@ -19,25 +19,25 @@ Status KeepsMoving(const std::string& world) {
 void Locator::Locate(const Search& search, const std::function<void(Result<Place>)>& found) {
   if (auto here = Here(search)) {
     found(*std::move(here));
-  } else if (const Status contact = parts_.membership.CheckContact(); !contact.ok()) {
+  } else if (const Status contact = components_.membership.CheckContact(); !contact.ok()) {
     found(contact);
   } else if (!journal::CheckWorldName(search.world).ok()) {
     found(Place());
-  } else if (const std::optional<Member> owner = parts_.membership.OwnerOf(search.world);
-             search.hops == 0 && owner && owner->address != parts_.membership.Self().address) {
+  } else if (const std::optional<Member> owner = components_.membership.OwnerOf(search.world);
+             search.hops == 0 && owner && owner->address != components_.membership.Self().address) {
     found(There(search, owner->lease, owner->address));
   } else {
-    parts_.errands.Add(search.world, [this, search, found] { found(Settle(search)); });
+    components_.tasks.Add(search.world, [this, search, found] { found(Resolve(search)); });
   }
 }
 
-Result<Place> Locator::Settle(const Search& search) {
+Result<Place> Locator::Resolve(const Search& search) {
   std::shared_ptr<void> room;
   for (int attempt = 0; attempt < kMostHops; ++attempt) {
     if (auto here = Here(search)) return *std::move(here);
-    TICKWELL_RETURN_IF_ERROR(parts_.membership.CheckContact());
-    TICKWELL_ASSIGN_OR_RETURN(const Entry key, parts_.etcd.Get(KeyOfWorld(search.world)));
-    const Member self = parts_.membership.Self();
+    TICKWELL_RETURN_IF_ERROR(components_.membership.CheckContact());
+    TICKWELL_ASSIGN_OR_RETURN(const Entry key, components_.etcd.Get(KeyOfWorld(search.world)));
+    const Member self = components_.membership.Self();
     if (key.lease != Lease::kNone && key.lease != self.lease)
       return There(search, key.lease, key.value);
     if (key.lease == Lease::kNone) {
@@ -47,54 +47,58 @@ Result<Place> Locator::Settle(const Search& search) {
           search.hops == 0 || self.is_leaving ? ChooseOwner(search.world) : std::nullopt;
       if (chosen && chosen->lease != self.lease)
         return There(search, chosen->lease, chosen->address);
-      if (search.intent == Intent::kCreate && !room &&
-          parts_.volume.PresenceOf(search.world) != Presence::kThere) {
+      if (search.routing == Routing::kNewOwner && !room &&
+          components_.volume.PresenceOf(search.world) != Presence::kThere) {
         TICKWELL_ASSIGN_OR_RETURN(room, MakeRoomForWorld());
       }
     }
-    TICKWELL_RETURN_IF_ERROR(parts_.tenures.Claim(search.world, key, self));
+    TICKWELL_RETURN_IF_ERROR(components_.owned_worlds.Claim(search.world, key, self));
   }
   return Here(search).value_or(KeepsMoving(search.world));
 }
 
 std::optional<Result<Place>> Locator::Here(const Search& search) const {
-  std::shared_ptr<Tenure> tenure =
-      parts_.tenures.Find(search.world, search.intent != Intent::kLook);
-  if (!tenure) return std::nullopt;
-  TICKWELL_RETURN_IF_ERROR(parts_.fence.Check(tenure->lease));
-  return Place{std::move(tenure)};
+  std::shared_ptr<Ownership> ownership =
+      components_.owned_worlds.Find(search.world, search.routing != Routing::kOwnerUnwaited);
+  if (!ownership) return std::nullopt;
+  TICKWELL_RETURN_IF_ERROR(components_.fence.Check(ownership->lease));
+  return Place{std::move(ownership)};
 }
 
 Result<Place> Locator::There(const Search& search, Lease lease, const std::string& address) const {
   if (search.hops >= kMostHops) return KeepsMoving(search.world);
-  return Place{.peer = parts_.peers.Of(lease, address)};
+  return Place{.peer = components_.peers.Of(lease, address)};
 }
 
 bool Locator::NeedsOwner(const Search& search) const {
-  if (search.intent == Intent::kCreate) return true;
-  const Presence presence = parts_.volume.PresenceOf(search.world);
-  return search.intent == Intent::kDelete ? presence != Presence::kNone
-                                          : presence == Presence::kThere;
+  if (search.routing == Routing::kNewOwner) return true;
+  const Presence presence = components_.volume.PresenceOf(search.world);
+  return search.routing == Routing::kOwnerEvenIfDeleted ? presence != Presence::kNone
+                                                        : presence == Presence::kThere;
 }
 
-// The new world counts toward the limit for as long as the result lives, and after that as a
-// tenure.
+// The new world counts toward the limit for as long as the result lives, and after that as an
+// owned one.
 Result<std::shared_ptr<void>> Locator::MakeRoomForWorld() {
-  const calls::Limits& limits = parts_.empty_host.context().limits;
+  const calls::Limits& limits = components_.empty_host.context().limits;
   const std::scoped_lock lock(mutex_);
-  const std::uint64_t coming = static_cast<std::uint64_t>(room_.use_count());
-  if (parts_.tenures.size() + coming > limits.worlds) {
-    const auto in_use = std::ranges::count_if(parts_.tenures.All(), [](const auto& tenure) {
-      return tenure->calls > 0 || !tenure->IsEmpty();
-    });
+  const std::uint64_t coming = new_worlds_ + 1;
+  if (components_.owned_worlds.size() + coming > limits.worlds) {
+    const auto in_use = std::ranges::count_if(
+        components_.owned_worlds.All(),
+        [](const auto& ownership) { return ownership->calls > 0 || !ownership->IsEmpty(); });
     TICKWELL_RETURN_IF_ERROR(
         limits.Check(&calls::Limits::worlds, static_cast<std::uint64_t>(in_use) + coming, "world"));
   }
-  return room_;
+  ++new_worlds_;
+  return std::shared_ptr<void>(this, [this](void* /*self*/) {
+    const std::scoped_lock ending(mutex_);
+    --new_worlds_;
+  });
 }
 
 std::optional<Member> Locator::ChooseOwner(const std::string& world) {
-  View view = parts_.membership.CopyOfView();
+  View view = components_.membership.CopyOfView();
   const auto now = std::chrono::steady_clock::now();
   const std::scoped_lock lock(mutex_);
   std::erase_if(chosen_, [&](const auto& choice) {

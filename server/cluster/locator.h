@@ -10,27 +10,24 @@
 #include <string>
 #include <utility>
 
-#include "cluster/parts.h"
+#include "calls/table.h"
+#include "cluster/components.h"
 #include "engine/status.h"
 
 namespace tickwell::cluster {
 
-enum class Intent : std::uint8_t {
-  kUse,
-  kLook,  // The same, but a handover does not wait for it.
-  kCreate,
-  kDelete,
-};
+using calls::Routing;
 
 struct Search {
   std::string world;
-  Intent intent = Intent::kUse;
+  Routing routing = Routing::kOwner;
   int hops = 0;  // How many nodes have passed the call on.
 };
 
-// With neither, there is no such world.
+// Where a call belongs: with this node's ownership, or with a peer. With neither, there is no such
+// world.
 struct Place {
-  std::shared_ptr<Tenure> tenure;
+  std::shared_ptr<Ownership> ownership;
   std::optional<Peer> peer;
 };
 
@@ -38,12 +35,12 @@ struct Place {
 // share it.
 class Locator {
  public:
-  explicit Locator(Parts& parts) : parts_(parts) {}
+  explicit Locator(Components& components) : components_(components) {}
 
   // `found` is called at once, or later on another thread.
   void Locate(const Search& search, const std::function<void(Result<Place>)>& found);
-  // Goes by etcd, and not by the view. It blocks, and must run as an errand of the world.
-  Result<Place> Settle(const Search& search);
+  // Goes by etcd, and not by the view. It blocks, and must run as a task of the world.
+  Result<Place> Resolve(const Search& search);
 
  private:
   std::optional<Result<Place>> Here(const Search& search) const;
@@ -52,10 +49,10 @@ class Locator {
   Result<std::shared_ptr<void>> MakeRoomForWorld();
   std::optional<Member> ChooseOwner(const std::string& world);
 
-  Parts& parts_;
+  Components& components_;
   std::mutex mutex_;
-  // Each world that is being claimed has a copy, and this one stands for the next.
-  const std::shared_ptr<void> room_ = std::make_shared<bool>();
+  // How many new worlds are being claimed. They count toward --max-worlds already.
+  std::uint64_t new_worlds_ = 0;
   // Choices that the view may not show yet, so that a burst of new worlds is spread too.
   std::map<std::string, std::pair<Lease, std::chrono::steady_clock::time_point>> chosen_;
 };

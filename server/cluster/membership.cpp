@@ -21,8 +21,8 @@ constexpr std::chrono::milliseconds kTimeBetweenRenewals(400);
 void Membership::Join(std::string address) {
   const std::scoped_lock lock(mutex_);
   self_ = {.address = std::move(address), .volume = volume_.id()};
-  keeper_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
-  follower_ = std::jthread(std::bind_front(&Membership::Follow, this));
+  lease_thread_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
+  buffer_ = std::jthread(std::bind_front(&Membership::Follow, this));
   reporter_ = std::jthread(std::bind_front(&Membership::ReportMemory, this));
 }
 
@@ -38,8 +38,8 @@ Status Membership::AnnounceLeaving() {
 void Membership::Leave() {
   // If etcd is out of reach, the lease expires by itself.
   const bool has_contact = CheckContact().ok();
-  keeper_.request_stop();
-  follower_.request_stop();
+  lease_thread_.request_stop();
+  buffer_.request_stop();
   reporter_.request_stop();
   if (has_contact) std::ignore = etcd_.Revoke(Self().lease);
   const std::scoped_lock lock(mutex_);

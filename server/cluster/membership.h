@@ -17,7 +17,7 @@
 namespace tickwell::cluster {
 
 // Keeps this node in etcd, and a view of the others. The view may lag, so it only guides: who owns
-// a world is settled by etcd's transactions and the fence. Threads may share it.
+// a world is decided by etcd's transactions and the fence. Threads may share it.
 class Membership {
  public:
   // `read_memory` gives this node's use of memory, for the others to place worlds by.
@@ -52,7 +52,7 @@ class Membership {
   Etcd& etcd_;
   const Volume& volume_;
   const std::function<Memory()> read_memory_;
-  bool has_registered_ = false;  // Belongs to the keeper.
+  bool has_registered_ = false;  // Belongs to the lease thread.
 
   mutable std::mutex mutex_;
   Member self_;
@@ -61,8 +61,8 @@ class Membership {
   std::string trouble_ = "it has not answered yet";
   View view_;
 
-  std::jthread keeper_;
-  std::jthread follower_;
+  std::jthread lease_thread_;
+  std::jthread buffer_;
   std::jthread reporter_;
 };
 

@@ -14,24 +14,24 @@
 namespace tickwell::cluster {
 
 Node::Node(const Settings& settings, Volume volume, const host::Context& context)
-    : parts_(settings, std::move(volume), context) {}
+    : components_(settings, std::move(volume), context) {}
 
 Status Node::CheckReady() const {
-  if (parts_.membership.Self().is_leaving)
+  if (components_.membership.Self().is_leaving)
     return {StatusCode::kUnavailable, "the server is stopping"};
-  return parts_.membership.CheckContact();
+  return components_.membership.CheckContact();
 }
 
 std::vector<host::WorldUsage> Node::Usage() const {
   std::vector<host::WorldUsage> usage;
-  for (const auto& tenure : parts_.tenures.All()) {
-    for (host::WorldUsage& world : tenure->host->Usage()) usage.push_back(std::move(world));
+  for (const auto& ownership : components_.owned_worlds.All()) {
+    for (host::WorldUsage& world : ownership->host->Usage()) usage.push_back(std::move(world));
   }
   return usage;
 }
 
 Status Node::Join(const std::string& address, const std::stop_token& stop) {
-  Membership& membership = parts_.membership;
+  Membership& membership = components_.membership;
   membership.Join(address);
   while (membership.CopyOfView().MemberWith(membership.Self().lease) == nullptr) {
     if (!Pause(std::chrono::milliseconds(10), stop))
@@ -42,27 +42,28 @@ Status Node::Join(const std::string& address, const std::stop_token& stop) {
 
 Status Node::CreateIfAbsent(const std::string& world,
                             const std::function<Status(host::Host&)>& create) {
-  if (parts_.volume.PresenceOf(world) == Presence::kThere) return {};
+  if (components_.volume.PresenceOf(world) == Presence::kThere) return {};
   return host::Await([&](const host::Done& done) {
-    parts_.errands.Add(world, [&, done] {
-      const Result<Place> place = locator_.Settle({world, Intent::kCreate, /*hops=*/1});
-      const bool is_to_make = place.ok() && place->tenure && place->tenure->IsEmpty();
-      done(is_to_make ? create(*place->tenure->host) : place.status());
+    components_.tasks.Add(world, [&, done] {
+      const Result<Place> place = locator_.Resolve({world, Routing::kNewOwner, /*hops=*/1});
+      const bool is_to_make = place.ok() && place->ownership && place->ownership->IsEmpty();
+      done(is_to_make ? create(*place->ownership->host) : place.status());
     });
   });
 }
 
 void Node::HandOverAll() {
-  if (!parts_.membership.AnnounceLeaving().ok()) return;
-  Placement placement(parts_.membership.CopyOfView(), parts_.membership.Self().lease);
+  if (!components_.membership.AnnounceLeaving().ok()) return;
+  Placement placement(components_.membership.CopyOfView(), components_.membership.Self().lease);
   // The largest first, while there is most room.
   std::multimap<std::uint64_t, std::string, std::greater<>> by_size;
-  for (const auto& tenure : parts_.tenures.All())
-    by_size.emplace(tenure->MemoryBytes(), tenure->world);
+  for (const auto& ownership : components_.owned_worlds.All())
+    by_size.emplace(ownership->MemoryBytes(), ownership->world);
   const auto moved = std::make_shared<std::latch>(std::ssize(by_size));
   for (const auto& [bytes, name] : by_size) {
-    parts_.errands.Add(name, [this, moved, world = name, successor = placement.Place(bytes)] {
-      const Status outcome = successor ? parts_.tenures.HandOver(world, *successor) : Status();
+    components_.tasks.Add(name, [this, moved, world = name, successor = placement.Place(bytes)] {
+      const Status outcome =
+          successor ? components_.owned_worlds.HandOver(world, *successor) : Status();
       if (!outcome.ok())
         spdlog::warn("world {} is left for the others to find: {}", world, outcome.message());
       moved->count_down();
@@ -72,16 +73,16 @@ void Node::HandOverAll() {
 }
 
 void Node::Stop() {
-  steward_.reset();
-  parts_.tenures.CloseAll();
-  parts_.membership.Leave();
-  parts_.peers.DropAll();
+  reconciler_.reset();
+  components_.owned_worlds.CloseAll();
+  components_.membership.Leave();
+  components_.peers.DropAll();
 }
 
-void Node::AwaitErrands() {
-  parts_.forks.Join();
-  parts_.lists.Join();
-  parts_.errands.Join();
+void Node::AwaitTasks() {
+  components_.forks.Join();
+  components_.lists.Join();
+  components_.tasks.Join();
 }
 
 }  // namespace tickwell::cluster

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include <utility>
-#include "api/exchange.h"
+#include "api/responder.h"
+#include "cluster/components.h"
 #include "cluster/locator.h"
-#include "cluster/parts.h"
+#include "cluster/reconciler.h"
 #include "cluster/router.h"
-#include "cluster/steward.h"
 #include "engine/status.h"
 #include "host/usage.h"
 
@@ -25,7 +25,7 @@ class Node {
   Node(const Settings& settings, Volume volume, const host::Context& context);
 
   // These may be called on any thread.
-  api::Opened Route(api::Envelope& envelope) { return router_.Route(envelope); }
+  api::Opened Route(api::RequestContext& context) { return router_.Route(context); }
   Status CheckReady() const;
   std::vector<host::WorldUsage> Usage() const;
 
@@ -36,22 +36,22 @@ class Node {
   // Calls `create` on the owner's host, if there is no such world yet and the owner is this node.
   Status CreateIfAbsent(const std::string& world, const std::function<Status(host::Host&)>& create);
   // From now on it takes worlds over, and calls `on_round` ten times a second.
-  void Tend(std::function<void()> on_round) {
-    steward_.emplace(parts_, locator_, std::move(on_round));
+  void StartReconciling(std::function<void()> on_round) {
+    reconciler_.emplace(components_, locator_, std::move(on_round));
   }
   // Moves every world to the other nodes, if there are any. Calls still go through.
   void HandOverAll();
   // Closes what is left, and gives up the lease.
   void Stop();
   // Once no more calls can come.
-  void AwaitErrands();
+  void AwaitTasks();
 
  private:
-  // These come first, since errands that are left over use them.
-  Locator locator_{parts_};
-  Router router_{parts_, locator_};
-  Parts parts_;
-  std::optional<Steward> steward_;
+  // These come first, since tasks that are left over use them.
+  Locator locator_{components_};
+  Router router_{components_, locator_};
+  Components components_;
+  std::optional<Reconciler> reconciler_;
 };
 
 }  // namespace tickwell::cluster

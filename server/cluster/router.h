@@ -2,25 +2,25 @@
 
 #include <memory>
 
-#include "api/exchange.h"
+#include "api/responder.h"
+#include "cluster/components.h"
 #include "cluster/locator.h"
-#include "cluster/parts.h"
 
 namespace tickwell::cluster {
 
 // Takes each call to the node that owns its world. Threads may share it.
 class Router {
  public:
-  Router(Parts& parts, Locator& locator) : parts_(parts), locator_(locator) {}
+  Router(Components& components, Locator& locator) : components_(components), locator_(locator) {}
 
-  api::Opened Route(api::Envelope& envelope);
+  api::Opened Route(api::RequestContext& context);
 
  private:
-  class RoutedExchange;
+  class RoutedResponder;
 
-  api::Opened OpenAt(const Place& place, api::Envelope& envelope);
+  api::Opened OpenAt(const Place& place, api::RequestContext& context);
 
-  Parts& parts_;
+  Components& components_;
   Locator& locator_;
 };
 

@@ -4,80 +4,82 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 tickwell_library(engine
-  attributes/attribute_catalog.cpp
-  compare.cpp
+  base/event_limit.cpp
+  base/event_order.cpp
+  base/floating_point.cpp
+  base/names.cpp
+  base/problems.cpp
   config/check_modifiers.cpp
   config/check_profiles.cpp
   config/compile.cpp
+  config/compile_archetypes.cpp
   config/compile_effects.cpp
   config/compile_lod.cpp
   config/compile_rules.cpp
   config/compile_schemas.cpp
-  config/compile_templates.cpp
   config/compile_traits.cpp
-  config/compiled_config.cpp
-  create_world.cpp
-  despawn.cpp
-  effects/effect.cpp
-  entity_record.cpp
-  entity_template.cpp
-  event.cpp
-  event_limit.cpp
-  floating_point.cpp
-  get_entities.cpp
-  hash/config_hash.cpp
-  hash/terms.cpp
-  lod/lod_classifier.cpp
-  lod/lod_processor.cpp
-  lod/octree.cpp
-  lod/point_grid.cpp
-  lod/population_limits.cpp
-  lod/shells.cpp
-  lod/viewers.cpp
-  look_ahead.cpp
-  migration/entity_migrator.cpp
-  migration/losses.cpp
-  modify.cpp
-  modify_plan.cpp
-  move.cpp
-  names.cpp
-  pin_lod.cpp
-  problems.cpp
-  query.cpp
+  entity/active_effects.cpp
+  entity/advance.cpp
+  entity/restart.cpp
+  entity/run.cpp
+  entity/write.cpp
+  operations/compare.cpp
+  operations/create_world.cpp
+  operations/despawn.cpp
+  operations/get_entities.cpp
+  operations/look_ahead.cpp
+  operations/migration/entity_migrator.cpp
+  operations/migration/losses.cpp
+  operations/modify.cpp
+  operations/move.cpp
+  operations/pin_lod.cpp
+  operations/query.cpp
+  operations/snapshot/check_saved.cpp
+  operations/snapshot/world_image.cpp
+  operations/snapshot/world_restorer.cpp
+  operations/spawn.cpp
+  operations/state_hash.cpp
+  operations/step.cpp
+  operations/summarize.cpp
+  operations/survey.cpp
+  operations/transaction.cpp
+  operations/update_config.cpp
+  operations/update_viewers.cpp
+  operations/world.cpp
+  plans/modify_plan.cpp
+  plans/request_checks.cpp
+  plans/row_maker.cpp
+  plans/spawn_plan.cpp
+  processors/lod/lod_classifier.cpp
+  processors/lod/lod_processor.cpp
+  processors/lod/octree.cpp
+  processors/lod/point_grid.cpp
+  processors/lod/population_limits.cpp
+  processors/lod/shells.cpp
+  processors/lod/viewers.cpp
+  processors/regeneration/chunk_update.cpp
+  processors/regeneration/regeneration_processor.cpp
   query/gathered_tile.cpp
   query/selection.cpp
   query/tile_reader.cpp
-  regeneration/advance.cpp
-  regeneration/chunk_update.cpp
-  regeneration/regeneration_processor.cpp
-  regeneration/restart.cpp
-  regeneration/run.cpp
-  regeneration/tile_update.cpp
-  regeneration/write.cpp
-  request_checks.cpp
-  row_maker.cpp
+  rules/archetype.cpp
+  rules/attribute_catalog.cpp
+  rules/compiled_config.cpp
+  rules/config_hash.cpp
   simd/kernels.cpp
   simd/sort_ids.cpp
-  snapshot/check_saved.cpp
-  snapshot/world_image.cpp
-  snapshot/world_restorer.cpp
-  spawn.cpp
-  spawn_plan.cpp
-  state_hash.cpp
-  step.cpp
+  simd/tile_update.cpp
   storage/cell_buffer.cpp
   storage/columns.cpp
   storage/directory.cpp
   storage/entity_store.cpp
+  storage/hash_terms.cpp
   storage/keys.cpp
   storage/wake_index.cpp
-  summarize.cpp
-  survey.cpp
-  targets.cpp
-  transaction.cpp
-  update_config.cpp
-  update_viewers.cpp
+  world/records.cpp
+  world/targets.cpp
 )
+target_include_directories(tickwell_engine PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(tickwell_engine PUBLIC fmt::fmt
   PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::xxhash)
 # A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so

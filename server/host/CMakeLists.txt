@@ -12,7 +12,7 @@ tickwell_library(host
   copies/piece_maker.cpp
   copies/submit_with_image.cpp
   copies/upload.cpp
-  followers.cpp
+  recording_buffers.cpp
   host.cpp
   hosted_world.cpp
   hosted_world_lifecycle.cpp
@@ -30,7 +30,7 @@ tickwell_library(host
   watch/watch_stream.cpp
   watch/watcher.cpp
   worker_pool.cpp
-  world_keeper.cpp
+  storage_scheduler.cpp
   world_log.cpp
 )
 target_link_libraries(tickwell_host

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/limits.h"
-#include "engine/look_ahead.h"
+#include "engine/operations/look_ahead.h"
 #include "wire/config.h"
 #include "wire/values.h"
 
@@ -59,7 +59,8 @@ void Calendar::EndDowntime(const calls::WorldState& state) {
 }
 
 Micros Calendar::TakeFrame(const World& world) {
-  const Micros length = std::min(owed_, std::max(LongestExactFrame(world, owed_), shortest_frame_));
+  const Micros length =
+      std::min(owed_, std::max(LongestExactFrame(world.impl(), owed_), shortest_frame_));
   owed_ -= length;
   return length;
 }

@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
-#include "calls/allowance.h"
 #include "calls/frame_meter.h"
+#include "calls/quota.h"
 #include "calls/world_state.h"
 #include "engine/world.h"
 #include "host/storage_policy.h"
@@ -44,10 +44,10 @@ struct Context {
   calls::Limits limits;
   std::size_t kept_events = calls::EventLog::kDefaultKeptEvents;
   calls::FrameListener on_frame;  // Called on any thread.
-  std::shared_ptr<calls::Tally> memory = std::make_shared<calls::Tally>();
+  std::shared_ptr<calls::UsageCounter> memory = std::make_shared<calls::UsageCounter>();
 
-  std::shared_ptr<calls::Allowance> NewAllowance() const {
-    return std::make_shared<calls::Allowance>(limits, memory, storage.has_value());
+  std::shared_ptr<calls::Quota> NewQuota() const {
+    return std::make_shared<calls::Quota>(limits, memory, storage.has_value());
   }
 
   // Holds the world's events to the operator's settings.

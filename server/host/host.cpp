@@ -75,12 +75,12 @@ Status Host::MakeWorld(const v1::CreateWorldRequest& request, v1::CreateWorldRes
   if (const auto outcome = registry_.OutcomeWithoutAdding(call)) return *outcome;
   if (!request.has_config())
     return InvalidArgument("config: is missing; describe the world to make");
-  const auto allowance = context_.NewAllowance();
-  TICKWELL_RETURN_IF_ERROR(allowance->AdmitNewWorld(request.config()));
+  const auto quota = context_.NewQuota();
+  TICKWELL_RETURN_IF_ERROR(quota->ReserveNewWorld(request.config()));
   TICKWELL_ASSIGN_OR_RETURN(
       calls::WorldState state,
       calls::CreateWorldState(call.world, request.config(), context_.world_options()));
-  state.allowance = allowance;
+  state.quota = quota;
   *response.mutable_header() = state.Header();
   response.mutable_warnings()->Add(state.warnings.begin(), state.warnings.end());
   return registry_.Add(call, std::move(state));

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <vector>
-#include "calls/calls.h"
+#include "calls/job.h"
 #include "engine/status.h"
 #include "host/context.h"
 #include "host/copies/fork.h"
@@ -33,7 +33,7 @@ class Host {
   // Comes first, and blocks.
   Status OpenStoredWorlds() { return registry_.OpenStoredWorlds(); }
   // Until this, no world catches up on its downtime or runs in real time, so that its config can be
-  // settled first.
+  // updated first.
   void StartClocks() { registry_.StartClocks(); }
 
   void CreateWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response,

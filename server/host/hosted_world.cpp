@@ -68,8 +68,8 @@ Result<const calls::WorldState*> HostedWorld::State() const {
 }
 
 void HostedWorld::WhenSafe(Done done) {
-  if (keeper_) {
-    keeper_->AwaitSafe(AfterStoring(std::move(done)));
+  if (scheduler_) {
+    scheduler_->AwaitSafe(AfterStoring(std::move(done)));
     return;
   }
   listing_.Show(Listing::FactsOf(*state_));
@@ -81,14 +81,13 @@ ChangeIndex::Handle HostedWorld::Subscribe(std::vector<EntityId> ids, std::vecto
   return changes_.Subscribe(state_->world, std::move(ids), std::move(keys), std::move(on_news));
 }
 
-std::shared_ptr<Follower> HostedWorld::Follow(std::uint32_t hash_interval) {
-  std::shared_ptr<Follower> follower = followers_.Add(hash_interval, context_.memory);
+std::shared_ptr<RecordingBuffer> HostedWorld::Follow(std::uint32_t hash_interval) {
+  std::shared_ptr<RecordingBuffer> buffer = recordings_.Add(hash_interval, context_.memory);
   MatchRecorder();
-  return follower;
+  return buffer;
 }
 
-// For timers, which must not keep the world alive.
-std::function<void()> HostedWorld::Ring(void (HostedWorld::*handler)()) {
+std::function<void()> HostedWorld::WeakCallback(void (HostedWorld::*handler)()) {
   return [world = weak_from_this(), handler] {
     if (const auto self = world.lock()) self->OnStrand([self, handler] { (*self.*handler)(); });
   };
@@ -178,7 +177,7 @@ void HostedWorld::RunRealTimeFrame(Micros delta) {
   const WallTime start = context_.clock.Now();
   calls::RunRealTimeFrame(*state_, std::min(delta, kMaxTime - state_->world.time));
   RecordChanges(start);
-  if (!keeper_) listing_.Show(Listing::FactsOf(*state_));
+  if (!scheduler_) listing_.Show(Listing::FactsOf(*state_));
 }
 
 void HostedWorld::RecordChanges(WallTime start) {
@@ -186,8 +185,8 @@ void HostedWorld::RecordChanges(WallTime start) {
   if (!record) return;
   record->set_sequence(state_->sequence);
   *record->mutable_made_at() = calendar_.Stamp();
-  if (keeper_) keeper_->Append(*record, context_.clock.Now() - start);
-  followers_.Append(*record, context_.limits);
+  if (scheduler_) scheduler_->Append(*record, context_.clock.Now() - start);
+  recordings_.Append(*record, context_.limits);
   MatchRecorder();
 }
 
@@ -195,19 +194,19 @@ void HostedWorld::RecordChanges(WallTime start) {
 void HostedWorld::AfterTurn() {
   if (is_clock_started_) real_time_->Match(*state_);
   log_->Update(*state_);
-  state_->allowance->Settle(*state_);
+  state_->quota->Recount(*state_);
   listing_.ShowUsage(*state_);
   const std::pair moment(state_->sequence, state_->world.tick);
   changes_.NoteChanges(*state_);
   if (std::exchange(observed_moment_, moment) != moment) change_waiters_.NotifyAll();
   if (std::exchange(observed_events_, state_->log.end()) != state_->log.end())
     event_waiters_.NotifyAll();
-  TendStore();
+  RunDueStorageWork();
 }
 
 void HostedWorld::MatchRecorder() {
-  if (keeper_ || !followers_.empty()) {
-    state_->recorder.TurnOn(followers_.DearHashInterval());
+  if (scheduler_ || !recordings_.empty()) {
+    state_->recorder.TurnOn(recordings_.CostlyHashInterval());
   } else {
     state_->recorder.TurnOff();
   }
@@ -219,10 +218,10 @@ void HostedWorld::NotifyAll() {
   event_waiters_.NotifyAll();
 }
 
-void HostedWorld::TendStore() {
-  if (!keeper_ || suspensions_ > 0) return;
-  if (keeper_->IsSyncDue()) keeper_->Sync(AfterStoring([](const Status& /*outcome*/) {}));
-  keeper_->Tend(*state_, calendar_);
+void HostedWorld::RunDueStorageWork() {
+  if (!scheduler_ || suspensions_ > 0) return;
+  if (scheduler_->IsSyncDue()) scheduler_->Sync(AfterStoring([](const Status& /*outcome*/) {}));
+  scheduler_->RunDueWork(*state_, calendar_);
 }
 
 // Wraps what waits for the present state to be stored.
@@ -246,8 +245,8 @@ void HostedWorld::StopWork(std::function<void()> on_idle) {
   ++suspensions_;
   real_time_->Stop();
   retry_timer_.reset();
-  if (keeper_) {
-    keeper_->Close(std::move(on_idle));
+  if (scheduler_) {
+    scheduler_->Close(std::move(on_idle));
   } else {
     on_idle();
   }

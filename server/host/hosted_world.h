@@ -10,18 +10,18 @@
 #include <utility>
 #include <vector>
 
-#include "calls/calls.h"
+#include "calls/job.h"
 #include "engine/status.h"
 #include "host/calendar.h"
 #include "host/context.h"
-#include "host/followers.h"
 #include "host/listing.h"
 #include "host/open_world.h"
 #include "host/real_time_clock.h"
+#include "host/recording_buffers.h"
+#include "host/storage_scheduler.h"
 #include "host/strand.h"
 #include "host/waiters.h"
 #include "host/watch/change_index.h"
-#include "host/world_keeper.h"
 #include "host/world_log.h"
 
 namespace tickwell::host {
@@ -70,7 +70,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   // The world must be open.
   ChangeIndex::Handle Subscribe(std::vector<EntityId> ids, std::vector<std::string> keys,
                                 std::function<void()> on_news);
-  std::shared_ptr<Follower> Follow(std::uint32_t hash_interval);
+  std::shared_ptr<RecordingBuffer> Follow(std::uint32_t hash_interval);
 
   // Null unless it has a journal.
   journal::WorldStore* store() { return store_.get(); }
@@ -86,7 +86,8 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     Status RefusalFor(const Status& not_stored) const;
   };
 
-  std::function<void()> Ring(void (HostedWorld::*handler)());
+  // Posts the handler to the strand, if the world still exists. A timer must not keep it alive.
+  std::function<void()> WeakCallback(void (HostedWorld::*handler)());
 
   void RunFirstCall();
   std::optional<Status> RunSlice(Call& call, WallTime start);
@@ -99,7 +100,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   void AfterTurn();
   void MatchRecorder();
   void NotifyAll();
-  void TendStore();
+  void RunDueStorageWork();
   Done AfterStoring(Done done);
   void StopWork(std::function<void()> on_idle);
 
@@ -130,8 +131,8 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   std::optional<WorldLog> log_;
 
   std::shared_ptr<journal::WorldStore> store_;
-  std::shared_ptr<WorldKeeper> keeper_;  // While its changes are stored.
-  // What a keeper starts from.
+  std::shared_ptr<StorageScheduler> scheduler_;  // While its changes are stored.
+  // What a scheduler starts from.
   journal::JournalTail tail_;
   Backlog backlog_;
   std::optional<std::uint64_t> last_safe_record_;      // After a failure of the journal.
@@ -140,7 +141,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   std::unique_ptr<Timer> retry_timer_;
   std::chrono::seconds retry_delay_{};
 
-  Followers followers_;
+  RecordingBuffers recordings_;
   ChangeIndex changes_;
   Waiters change_waiters_;
   Waiters event_waiters_;

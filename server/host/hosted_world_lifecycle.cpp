@@ -23,7 +23,7 @@ constexpr std::chrono::seconds kLongestRetryDelay(16);
 std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const std::string& name,
                                                 Result<OpenedWorld> opened) {
   auto world = std::make_shared<HostedWorld>(context, name);
-  world->real_time_.emplace(context.clock, world->Ring(&HostedWorld::RunDueFrame));
+  world->real_time_.emplace(context.clock, world->WeakCallback(&HostedWorld::RunDueFrame));
   world->Take(std::move(opened));
   world->OnStrand([&self = *world] { self.Begin(); });
   return world;
@@ -50,8 +50,8 @@ void HostedWorld::Take(Result<OpenedWorld> opened) {
     changes_.NoteEvents(events, state_->log.end());
   };
   context_.LimitEventsOf(state);
-  if (!state.allowance) state.allowance = context_.NewAllowance();
-  state.allowance->Settle(state);
+  if (!state.quota) state.quota = context_.NewQuota();
+  state.quota->Recount(state);
   log_.emplace(state);
   listing_.ShowUsage(state);
   listing_.Show(Listing::FactsOf(state));
@@ -73,9 +73,9 @@ void HostedWorld::Begin() {
     return;
   }
   if (store_) {
-    keeper_ = std::make_shared<WorldKeeper>(context_, store_, backlog_,
-                                            std::bind_front(&Strand::Post, strand_),
-                                            Ring(&HostedWorld::TendStore));
+    scheduler_ = std::make_shared<StorageScheduler>(context_, store_, backlog_,
+                                                    std::bind_front(&Strand::Post, strand_),
+                                                    WeakCallback(&HostedWorld::RunDueStorageWork));
   }
   MatchRecorder();
   if (state_->step) EndBrokenStep();
@@ -101,17 +101,17 @@ void HostedWorld::ShowProblem(const Status& problem) {
 
 // The world is now ahead of its disk. It goes back to what is stored.
 void HostedWorld::RollBack(const Status& refusal) {
-  if (!keeper_ || suspensions_ > 0) return;
+  if (!scheduler_ || suspensions_ > 0) return;
   StopWork([self = shared_from_this(), this, refusal] {
     if (!state_ || --suspensions_ > 0) return;
-    keeper_.reset();
+    scheduler_.reset();
     ++rollbacks_;
     last_safe_record_ = store_->journal().last_safe_record();
     if (state_->step) {
       calls_.front().done(calls_.front().RefusalFor(refusal));
       calls_.pop_front();
     }
-    followers_.EndAll(refusal);
+    recordings_.EndAll(refusal);
     // First, so that there are never two of it in memory.
     state_.reset();
     Result<OpenedWorld> stored = ReadStoredWorld(context_, name_, *last_safe_record_);
@@ -128,7 +128,7 @@ void HostedWorld::RetryLater() {
   retry_delay_ =
       state_ ? kRetryDelay : std::clamp(2 * retry_delay_, kRetryDelay, kLongestRetryDelay);
   if (!retry_timer_) retry_timer_ = context_.clock.MakeTimer();
-  retry_timer_->RingAt(context_.clock.Now() + retry_delay_, Ring(&HostedWorld::Retry));
+  retry_timer_->FireAt(context_.clock.Now() + retry_delay_, WeakCallback(&HostedWorld::Retry));
 }
 
 void HostedWorld::Retry() {
@@ -153,7 +153,7 @@ void HostedWorld::EndEverything(const Status& reason) {
   state_.reset();
   reason_closed_ = reason;
   for (const Call& call : std::exchange(calls_, {})) call.done(reason);
-  followers_.EndAll(reason);
+  recordings_.EndAll(reason);
   NotifyAll();
 }
 

@@ -1,5 +1,7 @@
 #include "host/listing.h"
 
+#include "engine/world/world_impl.h"
+
 #include <algorithm>
 
 namespace tickwell::host {
@@ -21,8 +23,8 @@ void Listing::ShowProblem(const Status& problem) {
 void Listing::ShowUsage(const calls::WorldState& state) {
   WorldUsage usage{.frames = state.meter.totals(),
                    .events = state.log.end(),
-                   .memory_bytes = state.allowance->bytes()};
-  for (const Cohort& cohort : state.world.entities.cohorts())
+                   .memory_bytes = state.quota->bytes()};
+  for (const Cohort& cohort : state.world.impl().entities.cohorts())
     usage.entities[IndexOf(cohort.tier)] += cohort.size;
   const std::scoped_lock lock(mutex_);
   usage_ = usage;

@@ -31,7 +31,7 @@ class Listing {
   };
 
   static Facts FactsOf(const calls::WorldState& state) {
-    return {state.Header(), state.world.entities.size(), state.pace.clock, state.world.paused};
+    return {state.Header(), state.world.entity_count(), state.pace.clock, state.world.paused};
   }
 
   explicit Listing(const std::string& name) { summary_.set_name(name); }

@@ -5,9 +5,9 @@
 #include <functional>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "host/world_log.h"
-#include "journal/files/framing.h"
+#include "journal/files/records.h"
 #include "journal/store/recovery.h"
 
 namespace tickwell::host {
@@ -42,7 +42,7 @@ void AddStoreOrRefusal(const Context& context, OpenedWorld& world) {
 }  // namespace
 
 OpenedWorld OpenNewWorld(const Context& context, calls::WorldState state) {
-  spdlog::info("created world {}; entities: {}", state.name, state.world.entities.size());
+  spdlog::info("created world {}; entities: {}", state.name, state.world.entity_count());
   LogWarnings(state);
   OpenedWorld world{.state = std::move(state), .tail = {.good_bytes = journal::kFileHeaderBytes}};
   if (context.storage) AddStoreOrRefusal(context, world);
@@ -60,7 +60,7 @@ Result<OpenedWorld> OpenStoredWorld(const Context& context, const std::string& n
   }
   AddStoreOrRefusal(context, world);
   spdlog::info("opened world {} at tick {}; entities: {}", name, world.state.world.tick,
-               world.state.world.entities.size());
+               world.state.world.entity_count());
   LogWarnings(world.state);
   return world;
 }

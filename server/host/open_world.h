@@ -9,7 +9,7 @@
 #include "calls/world_state.h"
 #include "engine/status.h"
 #include "host/context.h"
-#include "host/world_keeper.h"
+#include "host/storage_scheduler.h"
 #include "journal/store/world_store.h"
 
 namespace tickwell::host {

@@ -8,11 +8,11 @@ void RealTimeClock::Match(const calls::WorldState& state) {
   const World& world = state.world;
   const bool is_real_time = state.pace.clock == v1::CLOCK_REALTIME_ && world.time < kMaxTime &&
                             state.refusal_of_changes.ok();
-  if (!is_real_time || (pacer_ && pacer_->tick_rate() != world.config.tick_rate)) Stop();
+  if (!is_real_time || (pacer_ && pacer_->tick_rate() != world.tick_rate())) Stop();
   if (!is_real_time) return;
   if (!pacer_) {
     paused_at_ = clock_.Now();
-    pacer_.emplace(paused_at_, world.config.tick_rate, world.tick);
+    pacer_.emplace(paused_at_, world.tick_rate(), world.tick);
   }
   if (world.paused && timer_) {
     paused_at_ = clock_.Now();
@@ -20,7 +20,7 @@ void RealTimeClock::Match(const calls::WorldState& state) {
   } else if (!world.paused && !timer_) {
     pacer_->Postpone(clock_.Now() - paused_at_);
     timer_ = clock_.MakeTimer();
-    timer_->RingAt(pacer_->NextDeadline(), ring_);
+    timer_->FireAt(pacer_->NextDeadline(), on_due_);
   }
 }
 
@@ -30,10 +30,10 @@ void RealTimeClock::Stop() {
 }
 
 std::optional<Pacer::Frame> RealTimeClock::TakeFrame(double time_scale) {
-  // The ring may be from before the clock was stopped or restarted.
+  // The timer may have been set before the clock was stopped or restarted.
   if (!timer_) return std::nullopt;
   const std::optional<Pacer::Frame> frame = pacer_->TakeFrame(clock_.Now(), time_scale);
-  timer_->RingAt(pacer_->NextDeadline(), ring_);
+  timer_->FireAt(pacer_->NextDeadline(), on_due_);
   return frame;
 }
 

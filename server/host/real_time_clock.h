@@ -14,9 +14,9 @@ namespace tickwell::host {
 // Tells one world when to run its real-time frames. It belongs to that world's strand.
 class RealTimeClock {
  public:
-  // `ring` is called on any thread when a frame may be due.
-  RealTimeClock(WallClock& clock, std::function<void()> ring)
-      : clock_(clock), ring_(std::move(ring)) {}
+  // `on_due` is called on any thread when a frame may be due.
+  RealTimeClock(WallClock& clock, std::function<void()> on_due)
+      : clock_(clock), on_due_(std::move(on_due)) {}
 
   // Starts, pauses or stops, as the state says.
   void Match(const calls::WorldState& state);
@@ -27,7 +27,7 @@ class RealTimeClock {
 
  private:
   WallClock& clock_;
-  std::function<void()> ring_;
+  std::function<void()> on_due_;
   std::optional<Pacer> pacer_;    // While the world's clock is this one.
   std::unique_ptr<Timer> timer_;  // While it is not paused either.
   WallTime paused_at_;

@@ -6,7 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
+#include "engine/base/parallel.h"
 #include "host/hosted_world.h"
 #include "host/open_world.h"
 #include "journal/snapshot/state_image.h"
@@ -92,7 +93,7 @@ Status Registry::OpenStoredWorlds() {
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto names, context_.storage->directory->WorldNames());
   const Workers workers{context_.parallel_for, /*least_shared_nanos=*/0};
-  workers.Run(names.size(), 0, [&](std::size_t i) {
+  RunTasks(workers, names.size(), 0, [&](std::size_t i) {
     Insert(names[i], HostedWorld::Start(context_, names[i], OpenStoredWorld(context_, names[i])));
   });
   return {};
@@ -212,7 +213,7 @@ Status Registry::Announce(const LifetimeCall& call, bool deletes) {
   if (request_file_->is_in_doubt()) TICKWELL_RETURN_IF_ERROR(request_file_->SaveAll(requests_));
   if (call.request_id.empty()) return {};
   v1::RememberedRequest entry =
-      calls::RequestMemory::EntryFor(call.request_id, call.request, {}, call.response);
+      calls::IdempotencyCache::EntryFor(call.request_id, call.request, {}, call.response);
   *(deletes ? entry.mutable_deletes() : entry.mutable_makes()) = call.world;
   return request_file_->SavePending(requests_, entry);
 }

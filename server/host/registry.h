@@ -12,7 +12,7 @@
 #include <condition_variable>
 #include <set>
 #include <vector>
-#include "calls/request_memory.h"
+#include "calls/idempotency_cache.h"
 #include "calls/world_state.h"
 #include "engine/status.h"
 #include "host/context.h"
@@ -77,7 +77,7 @@ class Registry {
 
   // Held from the check of a name until the world has come or gone.
   std::mutex lifetime_mutex_;
-  calls::RequestMemory requests_;
+  calls::IdempotencyCache requests_;
   std::optional<journal::RequestFile> request_file_;
   std::set<std::string> ids_under_way_;
   std::condition_variable try_ended_;

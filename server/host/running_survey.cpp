@@ -15,10 +15,10 @@ Result<bool> TakeTurn(RunningSurvey& survey) {
   // A new config moves every attribute and entity, so it starts again.
   if (std::exchange(survey.config_sequence, state->config_sequence) != state->config_sequence ||
       !survey.surveyor) {
-    TICKWELL_ASSIGN_OR_RETURN(survey.surveyor,
-                              Surveyor::Begin(state->world, wire::ToSurveySpec(survey.request)));
+    TICKWELL_ASSIGN_OR_RETURN(
+        survey.surveyor, Surveyor::Begin(state->world.impl(), wire::ToSurveySpec(survey.request)));
   }
-  if (survey.surveyor->AddNextChunk(state->world)) return false;
+  if (survey.surveyor->AddNextChunk(state->world.impl())) return false;
   *survey.response.mutable_header() = state->Header();
   wire::Describe(state->world, survey.surveyor->survey(), survey.request, survey.response);
   return true;

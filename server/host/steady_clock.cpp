@@ -10,10 +10,10 @@ class SteadyTimer final : public Timer {
  public:
   explicit SteadyTimer(boost::asio::io_context& io) : timer_(io) {}
 
-  void RingAt(WallTime deadline, std::function<void()> ring) override {
+  void FireAt(WallTime deadline, std::function<void()> on_due) override {
     timer_.expires_at(deadline);
-    timer_.async_wait([ring = std::move(ring)](const boost::system::error_code& cancelled) {
-      if (!cancelled) ring();
+    timer_.async_wait([on_due = std::move(on_due)](const boost::system::error_code& cancelled) {
+      if (!cancelled) on_due();
     });
   }
 

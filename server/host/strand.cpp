@@ -44,7 +44,7 @@ class LowPriorityQueue final : public boost::asio::io_context::service {
 
 }  // namespace
 
-struct Strand::Backlog {
+struct Strand::DeferredTasks {
   Strand strand;
   std::deque<Task>
       tasks;  // The first stays while it runs, so it is empty only without a next turn.
@@ -53,15 +53,15 @@ struct Strand::Backlog {
 void Strand::Post(Task task) const { boost::asio::post(strand_, std::move(task)); }
 
 void Strand::PostLowPriority(Task task) {
-  std::shared_ptr<Backlog> backlog = backlog_.lock();
-  if (!backlog) backlog_ = backlog = std::make_shared<Backlog>(Backlog{*this});
-  backlog->tasks.push_back(std::move(task));
-  if (backlog->tasks.size() == 1) AwaitTurn(backlog);
+  std::shared_ptr<DeferredTasks> deferred = deferred_.lock();
+  if (!deferred) deferred_ = deferred = std::make_shared<DeferredTasks>(DeferredTasks{*this});
+  deferred->tasks.push_back(std::move(task));
+  if (deferred->tasks.size() == 1) AwaitTurn(deferred);
 }
 
-void Strand::RunSlice(const std::shared_ptr<Backlog>& backlog) {
-  std::deque<Task>& tasks = backlog->tasks;
-  WallClock& clock = *backlog->strand.clock_;
+void Strand::RunSlice(const std::shared_ptr<DeferredTasks>& deferred) {
+  std::deque<Task>& tasks = deferred->tasks;
+  WallClock& clock = *deferred->strand.clock_;
   const WallTime end = clock.Now() + kSlice;
   // A task that posts its own rest has had its slice.
   std::size_t left = tasks.size();
@@ -69,13 +69,13 @@ void Strand::RunSlice(const std::shared_ptr<Backlog>& backlog) {
     tasks.front()();
     tasks.pop_front();
   } while (--left > 0 && clock.Now() < end);
-  if (!tasks.empty()) AwaitTurn(backlog);
+  if (!tasks.empty()) AwaitTurn(deferred);
 }
 
-void Strand::AwaitTurn(const std::shared_ptr<Backlog>& backlog) {
-  const auto& strand = backlog->strand.strand_;
-  boost::asio::use_service<LowPriorityQueue>(strand.get_inner_executor().context()).Add([backlog] {
-    boost::asio::dispatch(backlog->strand.strand_, [backlog] { RunSlice(backlog); });
+void Strand::AwaitTurn(const std::shared_ptr<DeferredTasks>& deferred) {
+  const auto& strand = deferred->strand.strand_;
+  boost::asio::use_service<LowPriorityQueue>(strand.get_inner_executor().context()).Add([deferred] {
+    boost::asio::dispatch(deferred->strand.strand_, [deferred] { RunSlice(deferred); });
   });
 }
 

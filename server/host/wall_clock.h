@@ -13,8 +13,9 @@ class Timer {
  public:
   virtual ~Timer() = default;
 
-  // Replaces any earlier wake-up, though that may already be on its way. `ring` runs on any thread.
-  virtual void RingAt(WallTime deadline, std::function<void()> ring) = 0;
+  // Replaces any earlier wake-up, though that may already be on its way. `on_due` runs on any
+  // thread.
+  virtual void FireAt(WallTime deadline, std::function<void()> on_due) = 0;
 };
 
 // Real time. It is handed in so that tests can run on a fake.

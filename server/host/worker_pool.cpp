@@ -11,8 +11,8 @@
 namespace tickwell::host {
 namespace {
 
-// How long a task may wait for a thread before a stand-in comes.
-constexpr std::chrono::milliseconds kPatience(25);
+// How long a task may wait for a thread before a spare one starts to work.
+constexpr std::chrono::milliseconds kStallTime(25);
 
 class SharedTasks {
  public:
@@ -39,16 +39,16 @@ class SharedTasks {
 
 }  // namespace
 
-WorkerPool::WorkerPool(std::size_t threads, std::size_t stand_ins)
+WorkerPool::WorkerPool(std::size_t threads, std::size_t spare_threads)
     : keep_running_(io_.get_executor()) {
   for (std::size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { io_.run(); });
-  for (std::size_t i = 0; i < stand_ins; ++i)
-    stand_ins_.emplace_back(std::bind_front(&WorkerPool::StandIn, this));
+  for (std::size_t i = 0; i < spare_threads; ++i)
+    spare_threads_.emplace_back(std::bind_front(&WorkerPool::RunSpareThread, this));
 }
 
 void WorkerPool::Join() {
-  for (std::jthread& stand_in : stand_ins_) stand_in.request_stop();
-  stand_ins_.clear();
+  for (std::jthread& spare : spare_threads_) spare.request_stop();
+  spare_threads_.clear();
   keep_running_.reset();
   for (std::thread& thread : threads_) {
     if (thread.joinable()) thread.join();
@@ -61,23 +61,23 @@ std::function<void(std::function<void()>)> WorkerPool::executor() {
 
 ParallelFor WorkerPool::parallel_for() { return std::bind_front(&WorkerPool::RunShared, this); }
 
-void WorkerPool::StandIn(const std::stop_token& stop) {
-  constexpr int kTurnsInShift = 40;
+void WorkerPool::RunSpareThread(const std::stop_token& stop) {
+  constexpr int kBusyPeriods = 40;
   while (!stop.stop_requested()) {
     {
-      const std::scoped_lock lock(lookout_);
+      const std::scoped_lock lock(monitor_mutex_);
       while (!stop.stop_requested() && !IsStalled()) {
       }
     }
-    for (int turn = 0; turn < kTurnsInShift && !stop.stop_requested(); ++turn)
-      io_.run_for(kPatience);
+    for (int turn = 0; turn < kBusyPeriods && !stop.stop_requested(); ++turn)
+      io_.run_for(kStallTime);
   }
 }
 
 bool WorkerPool::IsStalled() {
   const auto has_run = std::make_shared<std::atomic<bool>>();
   boost::asio::post(io_, [has_run] { *has_run = true; });
-  std::this_thread::sleep_for(kPatience);
+  std::this_thread::sleep_for(kStallTime);
   return !*has_run;
 }
 

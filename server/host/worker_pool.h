@@ -17,8 +17,8 @@ namespace tickwell::host {
 // helps a large world with its frame.
 class WorkerPool {
  public:
-  // A stand-in works only while long tasks keep all the other threads from those that wait.
-  explicit WorkerPool(std::size_t threads, std::size_t stand_ins = 0);
+  // A spare thread works only while long tasks keep all the other threads from those that wait.
+  explicit WorkerPool(std::size_t threads, std::size_t spare_threads = 0);
   ~WorkerPool() { Join(); }
 
   // Waits for the work that is left, pending timers included, and ends the threads.
@@ -32,15 +32,15 @@ class WorkerPool {
   ParallelFor parallel_for();
 
  private:
-  void StandIn(const std::stop_token& stop);
+  void RunSpareThread(const std::stop_token& stop);
   bool IsStalled();
   void RunShared(std::size_t count, const std::function<void(std::size_t)>& task);
 
   boost::asio::io_context io_;
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keep_running_;
   std::vector<std::thread> threads_;
-  std::mutex lookout_;  // Held by the one stand-in that watches the queue.
-  std::vector<std::jthread> stand_ins_;
+  std::mutex monitor_mutex_;  // Held by the one spare thread that watches the queue.
+  std::vector<std::jthread> spare_threads_;
 };
 
 }  // namespace tickwell::host

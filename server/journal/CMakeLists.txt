@@ -3,8 +3,8 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 tickwell_library(journal
-  files/frame_reader.cpp
-  files/framing.cpp
+  files/record_reader.cpp
+  files/records.cpp
   files/new_file.cpp
   files/parts.cpp
   files/posix_file_system.cpp

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/text_file.h"
 
 namespace tickwell {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "calls/calls.h"
+#include "calls/job.h"
 #include "host/await.h"
 
 namespace tickwell {
@@ -38,7 +38,7 @@ Status UpdateDefaultWorld(host::Host& host, const v1::WorldConfig& config) {
   const calls::Job update = [&](calls::WorldState& state) {
     if (MessageDifferencer::Equals(state.config, config)) return Status();
     starts_alike = StartsAlike(state.config, config);
-    return calls::ChangeJob(request, response)(state);
+    return calls::JobFor(request, response)(state);
   };
   TICKWELL_RETURN_IF_ERROR(Await([&](const host::Done& done) { host.Submit("", update, done); }));
   for (const std::string& change : response.changes()) spdlog::info("world default: {}", change);

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include <cstdlib>
-#include "journal/files/framing.h"
+#include "journal/files/records.h"
 #include "program/machine.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
@@ -176,7 +176,7 @@ void AddVariables(CLI::App& app) {
 
 // CLI11 can't tell a typed flag from a variable, and a typed one must win. Of two variables, the
 // data directory gives way, as an image or a unit sets it for everyone.
-void SettleStorage(const CLI::App& app, std::span<const char* const> words, Flags& flags) {
+void ChooseStorage(const CLI::App& app, std::span<const char* const> words, Flags& flags) {
   const auto is_typed = [&](std::string_view flag) {
     return std::ranges::any_of(words,
                                [&](std::string_view word) { return word.starts_with(flag); });
@@ -219,7 +219,7 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
   try {
     app.parse(argc, argv);
     RefuseEmptySecrets(flags);
-    SettleStorage(app, {argv, argv + argc}, flags);
+    ChooseStorage(app, {argv, argv + argc}, flags);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageError;
   }

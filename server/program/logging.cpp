@@ -9,7 +9,7 @@
 #include <memory>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/json.h"
 
 namespace tickwell {

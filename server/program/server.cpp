@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/descriptors.h"
+#include "api/host_handlers.h"
 #include "host/await.h"
 #include "program/cluster_settings.h"
 #include "program/default_world.h"
@@ -20,7 +21,7 @@ namespace {
 // These mostly wait for the disk, which gains from having several syncs at once.
 constexpr std::size_t kSyncThreads = 8;
 // How many long calls can run beyond the threads before other worlds have to wait.
-constexpr std::size_t kStandIns = 16;
+constexpr std::size_t kSpareThreads = 16;
 
 }  // namespace
 
@@ -28,10 +29,10 @@ Server::Server(const Flags& flags, boost::asio::io_context& control)
     : flags_(flags),
       control_(control),
       files_(journal::TimedPosixFileSystem(std::bind_front(&web::Metrics::OnSync, &metrics_))),
-      workers_(flags.threads, kStandIns),
+      workers_(flags.threads, kSpareThreads),
       syncs_(flags.in_memory ? 0 : kSyncThreads),
       snapshots_(flags.in_memory ? 0 : 2),
-      background_(2, kStandIns),
+      background_(2, kSpareThreads),
       clock_(workers_.io()),
       context_{.io = workers_.io(),
                .clock = clock_,
@@ -40,15 +41,15 @@ Server::Server(const Flags& flags, boost::asio::io_context& control)
                .limits = flags.limits,
                .kept_events = flags.kept_events,
                .on_frame = std::bind_front(&web::Metrics::OnFrame, &metrics_)},
-      gate_({.keyring = keyring_,
-             .limits = flags.limits,
-             .memory = context_.memory,
-             .router =
-                 [this](api::Envelope& call) {
-                   return node_ ? node_->Route(call) : call.method.open(*host_, call);
-                 },
-             .on_call_ended = std::bind_front(&web::Metrics::OnCallEnded, &metrics_)}),
-      rpc_(gate_) {}
+      admission_({.tokens = tokens_,
+                  .limits = flags.limits,
+                  .memory = context_.memory,
+                  .router =
+                      [this](api::RequestContext& call) {
+                        return node_ ? node_->Route(call) : api::OpenOnHost(*host_, call);
+                      },
+                  .on_call_ended = std::bind_front(&web::Metrics::OnCallEnded, &metrics_)}),
+      rpc_(admission_) {}
 
 Status Server::Start(const std::stop_token& stop) {
   TICKWELL_RETURN_IF_ERROR(ReadSettings());
@@ -56,7 +57,7 @@ Status Server::Start(const std::stop_token& stop) {
   // Before recovery, so that a probe can tell a server that is starting from one that is dead.
   if (http_address_) TICKWELL_RETURN_IF_ERROR(ServeHttp());
   if (host_) TICKWELL_RETURN_IF_ERROR(OpenWorlds());
-  gate_.Open();
+  admission_.Open();
   TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, rpc_->Listen(rpc_address_, tls_));
   if (node_) TICKWELL_RETURN_IF_ERROR(JoinCluster(address, stop));
   {
@@ -75,13 +76,13 @@ void Server::Stop() {
   }
   rpc_->SetServing(false);
   if (node_) node_->HandOverAll();
-  gate_.Close();
-  gate_.Drain(flags_.drain_timeout);
+  admission_.Close();
+  admission_.Drain(flags_.drain_timeout);
   if (node_) node_->Stop();
   if (host_)
     std::ignore = host::Await([&](const host::Done& done) { host_->Stop([done] { done({}); }); });
   rpc_.reset();
-  if (node_) node_->AwaitErrands();
+  if (node_) node_->AwaitTasks();
   for (host::WorkerPool* pool : {&scraper_, &background_, &snapshots_, &syncs_, &workers_})
     pool->Join();
 }
@@ -136,7 +137,7 @@ std::vector<std::filesystem::file_time_type> Server::TimesOfCertificates() const
 void Server::ReloadTokens() {
   if (flags_.tokens_file.empty()) {
     spdlog::info("there is no --tokens file to reload");
-  } else if (const Status loaded = keyring_.LoadFile(flags_.tokens_file); loaded.ok()) {
+  } else if (const Status loaded = tokens_.LoadFile(flags_.tokens_file); loaded.ok()) {
     spdlog::info("reloaded the tokens");
   } else {
     spdlog::error("the tokens stay as they were: {}", loaded.message());
@@ -144,7 +145,7 @@ void Server::ReloadTokens() {
 }
 
 Status Server::ReadSettings() {
-  if (!flags_.tokens_file.empty()) TICKWELL_RETURN_IF_ERROR(keyring_.LoadFile(flags_.tokens_file));
+  if (!flags_.tokens_file.empty()) TICKWELL_RETURN_IF_ERROR(tokens_.LoadFile(flags_.tokens_file));
   const std::scoped_lock lock(mutex_);
   certificate_times_ = TimesOfCertificates();
   TICKWELL_ASSIGN_OR_RETURN(std::optional<api::Tls> tls, api::LoadTls(flags_.tls));
@@ -166,13 +167,13 @@ Status Server::ReadSettings() {
 Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::string& text) const {
   TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, api::ClaimableAddress(flag, text));
   if (address.is_loopback) return address;
-  if (!keyring_.has_tokens() && flags_.tls.client_ca.empty() && !flags_.allows_unauthenticated) {
+  if (!tokens_.has_tokens() && flags_.tls.client_ca.empty() && !flags_.allows_unauthenticated) {
     return InvalidArgument(
         "{} {}: anyone on the network could use this server; give --tokens or --tls-client-ca, or "
         "else --allow-unauthenticated",
         flag, text);
   }
-  if (keyring_.has_tokens() && !tls_)
+  if (tokens_.has_tokens() && !tls_)
     spdlog::warn("{} {}: without TLS, tokens cross the network in the clear", flag, text);
   return address;
 }
@@ -204,13 +205,13 @@ Status Server::MakeHostOrNode() {
 }
 
 Status Server::CheckReady() const {
-  TICKWELL_RETURN_IF_ERROR(gate_.CheckOpen());
+  TICKWELL_RETURN_IF_ERROR(admission_.CheckOpen());
   TICKWELL_RETURN_IF_ERROR(api::CheckRoomForConnection());
   return node_ ? node_->CheckReady() : Status();
 }
 
 Status Server::ServeHttp() {
-  const web::Site site{.gate = gate_,
+  const web::Site site{.admission = admission_,
                        .context = context_,
                        .metrics = metrics_,
                        .scraper = scraper_.executor(),
@@ -242,7 +243,7 @@ Status Server::JoinCluster(const api::ListenAddress& address, const std::stop_to
       return SetUpDefaultWorld(host, default_world_, flags_.config_file);
     }));
   }
-  node_->Tend([this] { PublishReadiness(); });
+  node_->StartReconciling([this] { PublishReadiness(); });
   return {};
 }
 

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <stop_token>
 #include <vector>
-#include "api/gate.h"
-#include "api/keyring.h"
+#include "api/admission.h"
 #include "api/listen_address.h"
 #include "api/tls.h"
+#include "api/token_store.h"
 #include "cluster/node.h"
 #include "engine/status.h"
 #include "host/host.h"
@@ -58,7 +58,7 @@ class Server {
 
   const Flags& flags_;
   boost::asio::io_context& control_;
-  api::Keyring keyring_;
+  api::TokenStore tokens_;
   api::SharedTls tls_;
   std::optional<cluster::Settings> cluster_settings_;
   api::ListenAddress rpc_address_;
@@ -78,7 +78,7 @@ class Server {
   // It has one of these two.
   std::optional<host::Host> host_;
   std::optional<cluster::Node> node_;
-  api::Gate gate_;
+  api::Admission admission_;
   std::optional<rpc::RpcServer> rpc_;
 
   std::mutex mutex_;

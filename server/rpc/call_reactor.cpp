@@ -2,7 +2,8 @@
 
 #include <grpcpp/support/proto_buffer_reader.h>
 #include <algorithm>
-#include "engine/names.h"
+#include "api/paths.h"
+#include "engine/base/names.h"
 #include "rpc/bytes.h"
 #include "rpc/final_trailer.h"
 #include "rpc/grpc_status.h"
@@ -39,14 +40,14 @@ std::size_t EstimateParsedSize(grpc::ByteBuffer& bytes, const api::Message& prot
 
 }  // namespace
 
-CallReactor::CallReactor(api::Gate& gate, grpc::GenericCallbackServerContext& context)
-    : context_(context), method_(api::FindMethod(context.method())) {
+CallReactor::CallReactor(api::Admission& admission, grpc::GenericCallbackServerContext& context)
+    : context_(context), method_(api::FindMethodByPath(context.method())) {
   if (method_ == nullptr) {
     Take(Refusal(StatusCode::kUnimplemented, "this server has no method {}",
                  Quoted(context.method())));
     return;
   }
-  call_.emplace(gate, *method_, CallerOf(context));
+  call_.emplace(admission, *method_, CallerOf(context));
   call_->Begin(then_);
 }
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "api/admission.h"
 #include "api/call.h"
-#include "api/gate.h"
 
 namespace tickwell::rpc {
 
@@ -14,7 +14,7 @@ namespace tickwell::rpc {
 // itself.
 class CallReactor final : public grpc::ServerGenericBidiReactor {
  public:
-  CallReactor(api::Gate& gate, grpc::GenericCallbackServerContext& context);
+  CallReactor(api::Admission& admission, grpc::GenericCallbackServerContext& context);
 
   void OnReadDone(bool has_read) override;
   void OnWriteDone(bool has_written) override;

@@ -22,20 +22,20 @@ namespace {
 // How long replies may take to go out, and streams to end, before their connections are closed.
 constexpr std::chrono::seconds kShutdownGrace(1);
 
-// Above the gate's own limit, whose refusal says more than gRPC's.
+// Above the limit of api::Call, whose refusal says more than gRPC's.
 constexpr int kMostBytesToReceive = 2 * wire::kMaxRequestBytes;
 
-class GateService final : public grpc::CallbackGenericService {
+class GenericService final : public grpc::CallbackGenericService {
  public:
-  explicit GateService(api::Gate& gate) : gate_(gate) {}
+  explicit GenericService(api::Admission& admission) : admission_(admission) {}
 
   grpc::ServerGenericBidiReactor* CreateReactor(
       grpc::GenericCallbackServerContext* context) override {
-    return new CallReactor(gate_, *context);
+    return new CallReactor(admission_, *context);
   }
 
  private:
-  api::Gate& gate_;
+  api::Admission& admission_;
 };
 
 void Configure(grpc::ServerBuilder& builder, const calls::Limits& limits) {
@@ -47,7 +47,7 @@ void Configure(grpc::ServerBuilder& builder, const calls::Limits& limits) {
   // A connection that never says a word gives its descriptor back after this.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
   builder.SetMaxReceiveMessageSize(kMostBytesToReceive);
-  // For the requests that are still arriving, which the gate can't count yet.
+  // For the requests that are still arriving, which api::Call can't count yet.
   builder.SetResourceQuota(
       grpc::ResourceQuota().Resize(limits.queued_size + std::size_t{4} * kMostBytesToReceive));
 }
@@ -70,8 +70,8 @@ Status HandToGrpc(grpc::experimental::ExternalConnectionAcceptor& acceptor,
 
 }  // namespace
 
-RpcServer::RpcServer(api::Gate& gate)
-    : gate_(gate), service_(std::make_unique<GateService>(gate)) {}
+RpcServer::RpcServer(api::Admission& admission)
+    : admission_(admission), service_(std::make_unique<GenericService>(admission)) {}
 
 RpcServer::~RpcServer() {
   listener_.io().stop();
@@ -87,7 +87,7 @@ Result<api::ListenAddress> RpcServer::Listen(const api::ListenAddress& address,
                                              const api::SharedTls& tls) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  Configure(builder, gate_.setup().limits);
+  Configure(builder, admission_.setup().limits);
   credentials_ = CredentialsOf(tls);
   const std::shared_ptr acceptor = builder.experimental().AddExternalConnectionAcceptor(
       grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "api/gate.h"
+#include "api/admission.h"
 #include "api/listen_address.h"
 #include "api/tls.h"
 #include "engine/status.h"
@@ -16,10 +16,10 @@ class ServerCredentials;
 
 namespace tickwell::rpc {
 
-// Serves a gate's calls over gRPC. Only health checks go past the gate.
+// Serves the API over gRPC. Only health checks need no token.
 class RpcServer {
  public:
-  explicit RpcServer(api::Gate& gate);
+  explicit RpcServer(api::Admission& admission);
   // Waits for the calls under way, so stop the host first to end the long ones.
   ~RpcServer();
 
@@ -30,7 +30,7 @@ class RpcServer {
   void SetServing(bool is_serving);
 
  private:
-  const api::Gate& gate_;
+  const api::Admission& admission_;
   std::unique_ptr<grpc::CallbackGenericService> service_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::Server> server_;

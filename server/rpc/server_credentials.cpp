@@ -16,7 +16,7 @@ class RenewableCredentials final : public grpc::ServerCredentials {
  public:
   explicit RenewableCredentials(api::SharedTls tls) : tls_(std::move(tls)) {}
 
-  // Tokens are checked by the gate.
+  // Tokens are checked by api::Call.
   void SetAuthMetadataProcessor(
       const std::shared_ptr<grpc::AuthMetadataProcessor>& /*processor*/) override {}
 

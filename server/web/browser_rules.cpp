@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "api/listen_address.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::web {
 namespace {

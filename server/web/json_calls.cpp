@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "api/call.h"
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "wire/json.h"
 
 namespace tickwell::web {
@@ -35,6 +35,18 @@ unsigned HttpStatusOf(StatusCode code) {
   }
 }
 
+bool IsServed(const api::Method& method) {
+  return method.role == api::Role::kRead && method.shape != api::Shape::kDownload;
+}
+
+std::string NamesOfServedCalls() {
+  std::string names;
+  for (const api::Method& method : calls::AllMethods()) {
+    if (IsServed(method)) names += (names.empty() ? "" : ", ") + method.name;
+  }
+  return names;
+}
+
 Status ParseJson(const std::string& json, api::Message& request) {
   const auto parsed =
       google::protobuf::util::JsonStringToMessage(IsBlank(json) ? "{}" : json, &request);
@@ -54,19 +66,17 @@ HttpResponse JsonReply(const api::Message& message) {
 
 }  // namespace
 
-void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpRequest& request,
-                  const host::Executor& background, const Reply& reply) {
-  const api::Method* method = api::FindMethod(api::PathOf(method_name));
-  if (method == nullptr || method->role != api::Role::kRead ||
-      method->shape == api::Shape::kDownload) {
-    reply(JsonRefusal(Refusal(StatusCode::kUnimplemented,
-                              "HTTP has no call {}; it has ListWorlds, ListNodes, GetWorld, "
-                              "GetEntities, Query, Survey and Watch",
-                              Quoted(method_name))));
+void CallWithJson(api::Admission& admission, std::string_view method_name,
+                  const HttpRequest& request, const host::Executor& background,
+                  const Reply& reply) {
+  const api::Method* method = calls::FindMethod(method_name);
+  if (method == nullptr || !IsServed(*method)) {
+    reply(JsonRefusal(Refusal(StatusCode::kUnimplemented, "HTTP has no call {}; it has {}",
+                              Quoted(method_name), NamesOfServedCalls())));
     return;
   }
   const auto call = std::make_shared<api::Call>(
-      gate, *method,
+      admission, *method,
       api::Caller{.authorization = request.authorization, .client = request.peer.address});
   const api::Then answer = [call, background, reply](const Result<api::Next>& next) {
     if (!next.ok()) {

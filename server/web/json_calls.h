@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "api/gate.h"
+#include "api/admission.h"
 #include "engine/status.h"
 #include "host/context.h"
 #include "web/http.h"
@@ -12,8 +12,8 @@ namespace tickwell::web {
 
 // A watch answers with its first message. The JSON is printed on `background`, to spare the world's
 // strand.
-void CallWithJson(api::Gate& gate, std::string_view method_name, const HttpRequest& request,
-                  const host::Executor& background, const Reply& reply);
+void CallWithJson(api::Admission& admission, std::string_view method_name,
+                  const HttpRequest& request, const host::Executor& background, const Reply& reply);
 
 // As `{"code": N, "message": "..."}`, with the nearest HTTP status.
 HttpResponse JsonRefusal(const Status& refusal);

@@ -112,7 +112,7 @@ void Metrics::OnFrame(const calls::FrameTimes& times) {
 
 void Metrics::OnCallEnded(const api::Method& method, StatusCode code,
                           std::chrono::nanoseconds time) {
-  const std::string name(method.name());
+  const std::string name(method.name);
   series_->calls.Add({{"method", name}, {"code", kCodeLabels[static_cast<std::size_t>(code)]}})
       .Increment();
   if (method.shape == api::Shape::kUnary)

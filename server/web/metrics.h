@@ -5,7 +5,7 @@
 #include <string>
 
 #include <vector>
-#include "api/methods.h"
+#include "api/responder.h"
 #include "calls/frame_meter.h"
 #include "engine/status.h"
 #include "host/context.h"

@@ -23,8 +23,8 @@ HttpResponse ShowHealth(const Site& site, const std::string& path) {
   return health.ok() ? Text(200, "ok") : Text(503, health.message());
 }
 
-HttpResponse ShowMetrics(const Site& site, const api::Rights& rights) {
-  if (!rights.worlds.empty())
+HttpResponse ShowMetrics(const Site& site, const api::Permissions& permissions) {
+  if (!permissions.worlds.empty())
     return Text(403, "the metrics show all worlds; use a token that is not confined to some");
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
           .body = site.metrics.Render(site.context, site.usage())};
@@ -43,14 +43,15 @@ HttpResponse ShowAsset(const std::string& path) {
           .body = std::string(asset->contents)};
 }
 
-Result<std::shared_ptr<const api::Rights>> Admit(const Site& site, const HttpRequest& request) {
-  const api::Keyring& keyring = site.gate.setup().keyring;
+Result<std::shared_ptr<const api::Permissions>> Reserve(const Site& site,
+                                                        const HttpRequest& request) {
+  const api::TokenStore& tokens = site.admission.setup().tokens;
   if (site.needs_client_certificate && !request.peer.has_certificate)
     return Status(StatusCode::kPermissionDenied, "this server needs a client certificate");
   TICKWELL_RETURN_IF_ERROR(CheckOrigin(request));
-  if (site.address.is_loopback && !keyring.has_tokens() && !site.needs_client_certificate)
+  if (site.address.is_loopback && !tokens.has_tokens() && !site.needs_client_certificate)
     TICKWELL_RETURN_IF_ERROR(CheckHostIsLocal(request, site.address.BareHost()));
-  return keyring.RightsOf(request.authorization);
+  return tokens.PermissionsOf(request.authorization);
 }
 
 void Route(const Site& site, const HttpRequest& request, const Reply& reply) {
@@ -58,19 +59,20 @@ void Route(const Site& site, const HttpRequest& request, const Reply& reply) {
   const bool is_call = request.path.starts_with(kCalls);
   if (request.path == "/healthz" || request.path == "/readyz") {
     reply(ShowHealth(site, request.path));
-  } else if (const auto rights = Admit(site, request); !rights.ok()) {
-    reply(JsonRefusal(rights.status()));
+  } else if (const auto permissions = Reserve(site, request); !permissions.ok()) {
+    reply(JsonRefusal(permissions.status()));
   } else if (request.method != "GET" && request.method != "HEAD" &&
              !(is_call && request.method == "POST")) {
     reply({.status = 405,
            .body = "this port only reads\n",
            .headers = {{"Allow", is_call ? "GET, HEAD, POST" : "GET, HEAD"}}});
   } else if (is_call) {
-    CallWithJson(site.gate, request.path.substr(kCalls.size()), request, site.context.background,
-                 reply);
+    CallWithJson(site.admission, request.path.substr(kCalls.size()), request,
+                 site.context.background, reply);
   } else if (request.path == "/metrics") {
     // With many worlds it takes a while, and this thread answers the health checks.
-    site.scraper([site, rights = *rights, reply] { reply(ShowMetrics(site, *rights)); });
+    site.scraper(
+        [site, permissions = *permissions, reply] { reply(ShowMetrics(site, *permissions)); });
   } else {
     reply(ShowAsset(request.path));
   }

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <vector>
-#include "api/gate.h"
+#include "api/admission.h"
 #include "api/listen_address.h"
 #include "engine/status.h"
 #include "host/context.h"
@@ -14,7 +14,7 @@ namespace tickwell::web {
 
 // The routes of the HTTP port. Only health is open to all.
 struct Site {
-  api::Gate& gate;
+  api::Admission& admission;
   const host::Context& context;
   const Metrics& metrics;
   host::Executor scraper;

@@ -1,11 +1,10 @@
 tickwell_library(wire
-  changes.cpp
   config.cpp
   config_diff.cpp
+  entities.cpp
   events.cpp
+  fields.cpp
   parsed_size.cpp
-  read_entities.cpp
-  read_query.cpp
   survey.cpp
   values.cpp
 )

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/config/world_config.h"
 #include "engine/problems.h"
 #include "engine/units.h"
+#include "engine/world_config.h"
 #include "tickwell/v1/config.pb.h"
 
 namespace tickwell::wire {

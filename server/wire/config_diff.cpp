@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "engine/problems.h"
 
 namespace tickwell::wire {

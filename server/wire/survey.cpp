@@ -74,7 +74,7 @@ void Describe(const World& world, const Survey& survey, const v1::SurveyRequest&
   if (request.has_map()) DescribeMap(survey, request.map(), *response.mutable_map());
   for (const auto& [slot, counts, extent] : survey.histograms) {
     v1::Histogram& histogram = *response.add_histograms();
-    histogram.set_attribute(world.config.attributes.names()[slot]);
+    histogram.set_attribute(world.attribute_names()[slot]);
     histogram.mutable_counts()->Add(counts.begin(), counts.end());
     if (extent.min <= extent.max) *histogram.mutable_extent() = RangeOf(extent);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/survey.h"
+#include "engine/operations/survey.h"
 #include "engine/world.h"
 #include "tickwell/v1/survey.pb.h"
 

@@ -13,8 +13,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "engine/attributes/comparison.h"
 #include "engine/commands.h"
+#include "engine/comparison.h"
 #include "engine/status.h"
 #include "engine/units.h"
 #include "tickwell/v1/types.pb.h"
@@ -81,6 +81,15 @@ std::optional<Comparison> ToComparison(const Message& message) {
   if (message.has_at_least()) return Comparison{Relation::kAtLeast, message.at_least()};
   if (message.has_above()) return Comparison{Relation::kAbove, message.above()};
   return std::nullopt;
+}
+
+// Adds the entities that the request names to the command.
+template <typename Command, typename Request>
+Command WithTargetsOf(const Request& request, Command command = {}) {
+  command.ids = ToIds(request.ids());
+  command.keys = ToStrings(request.keys());
+  command.skip_missing = request.skip_missing();
+  return command;
 }
 
 // Of a SpawnRequest or an EntityBatch.

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/buffers.h"
+#include "engine/base/buffers.h"
 #include "engine/problems.h"
 
 namespace tickwell::worldfile {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::worldfile {

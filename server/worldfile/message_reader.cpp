@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/scalars.h"
 #include "worldfile/set_scalar.h"
 

@@ -7,7 +7,7 @@
 #include <system_error>
 #include <vector>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::worldfile {
 namespace {

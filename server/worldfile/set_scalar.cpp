@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/encoding.h"
 #include "worldfile/scalars.h"
 

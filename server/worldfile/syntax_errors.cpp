@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell::worldfile {
 namespace {

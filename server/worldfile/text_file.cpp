@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "worldfile/encoding.h"
 
 namespace tickwell::worldfile {

@@ -10,7 +10,7 @@
 namespace tickwell::bench {
 
 // What a contender has worked out over all its frames.
-struct Tally {
+struct UsageCounter {
   std::uint64_t events = 0;
   std::uint64_t scanned = 0;
   double sum_of_reads = 0;
@@ -24,7 +24,7 @@ class Contender {
   virtual void RunFrame(const FrameInput& input) = 0;
   virtual Values ReadAll() = 0;
 
-  Tally tally;
+  UsageCounter counter;
 };
 
 class EngineContender final : public Contender {

@@ -25,18 +25,18 @@ void EngineContender::RunFrame(const FrameInput& input) {
   if (workload_.is_live) Require(Modify(world_, input.hits).status());
   tickwell::RunFrame(world_, input.delta);
   for (const Event& event : world_.events)
-    tally.events += event.type == EventType::kThreshold ? 1 : 0;
+    counter.events += event.type == EventType::kThreshold ? 1 : 0;
 
   if (workload_.is_live) {
     const Page page = *Query(
         world_, {.attributes = {{"Health", "Stamina", "Hunger", "Mana"}}, .ids = input.reads});
     for (const auto& [slot, values] : page.columns)
-      tally.sum_of_reads += std::reduce(values.begin(), values.end());
+      counter.sum_of_reads += std::reduce(values.begin(), values.end());
   }
   if (workload_.scans) {
     const QuerySpec wounded{.attributes = std::vector<std::string>(),
                             .where = {{"Health", Comparison{Relation::kBelow, 20}}}};
-    tally.scanned += Summarize(world_, wounded)->count;
+    counter.scanned += Summarize(world_, wounded)->count;
   }
   if (hashes_) StateHash(world_);
 }

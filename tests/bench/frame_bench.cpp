@@ -20,9 +20,9 @@ void RequireAgreement(Contender& engine, Contender& peer) {
   const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-9; };
   for (std::size_t slot = 0; slot < 4; ++slot)
     Require(std::ranges::equal(ours[slot], theirs[slot], are_close), "the values agree");
-  Require(engine.tally.events == peer.tally.events, "the events agree");
-  Require(engine.tally.scanned == peer.tally.scanned, "the scans agree");
-  Require(are_close((1 + engine.tally.sum_of_reads) / (1 + peer.tally.sum_of_reads), 1),
+  Require(engine.counter.events == peer.counter.events, "the events agree");
+  Require(engine.counter.scanned == peer.counter.scanned, "the scans agree");
+  Require(are_close((1 + engine.counter.sum_of_reads) / (1 + peer.counter.sum_of_reads), 1),
           "the reads agree");
 }
 
@@ -44,7 +44,7 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
     counters["x_" + peer] = seconds[i] / seconds[0];
   }
   counters["events"] =
-      static_cast<double>(engine.tally.events) / static_cast<double>(engine.world().tick);
+      static_cast<double>(engine.counter.events) / static_cast<double>(engine.world().tick);
   counters["x_target"] = workload.target;
   return seconds[0];
 }

@@ -64,7 +64,7 @@ double MeasureMemory(const Workload& workload, benchmark::UserCounters& counters
         counters["after_churn_of_" + std::to_string(round / 10) + "M"] = per_entity();
     }
   });
-  while (world.entities.size() > 0) despawn_oldest();
+  while (world.entity_count() > 0) despawn_oldest();
   for (int frame = 0; frame < 3; ++frame) RunFrame(world, std::nullopt);
   counters["after_despawning"] = per_entity();
   return seconds / kRounds;

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/random_column.h"
 #include "engine/commands.h"
-#include "engine/random_column.h"
 #include "engine/units.h"
 
 namespace tickwell::bench {

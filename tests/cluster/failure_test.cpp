@@ -74,7 +74,11 @@ TEST_F(ClusterFailure, OwnerIsCutOffFromEtcd) {
 }
 
 TEST_F(ClusterFailure, TheSameLosesChangesWithoutTheFence) {
-  EXPECT_THAT(CutTheOwnerOff("../tests/unfenced-server"), testing::Not(testing::IsEmpty()));
+  // Two owners number their changes alike, or one lacks what the other acknowledged. A refused
+  // write or a broken watch would show nothing about the fence.
+  EXPECT_THAT(CutTheOwnerOff("../tests/unfenced-server"),
+              testing::Contains(testing::AnyOf(testing::HasSubstr("acknowledged sequences"),
+                                               testing::HasSubstr("left its counter"))));
 }
 
 TEST_F(ClusterFailure, EtcdLosesItsLeaderAndThenItsQuorum) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/limits.h"
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -22,7 +23,7 @@ TEST(Spawn, IdsCountUpFromOneAndAreNeverReused) {
   EXPECT_EQ(world.SpawnAt(0, 2), kFirst);
   Must(Despawn(world, {{kSecondId, kSecondId}}));
   EXPECT_EQ(world.SpawnAt(0), EntityId{3});
-  EXPECT_EQ(world.entities.size(), 2);
+  EXPECT_EQ(world.entity_count(), 2);
 }
 
 TEST(Spawn, ColumnHoldsOneValueForAllOrOneEachAndIsClamped) {
@@ -78,7 +79,7 @@ TEST(Spawn, RefusalsNameTheFieldTheValueAndTheWayOut) {
               IsInvalid("give it once"));
   EXPECT_THAT(Spawn(world, {.entity_config = "marker", .count = 4'000'000'000}),
               IsRefused(StatusCode::kResourceExhausted, "100000000"));
-  EXPECT_EQ(world.entities.next_id(), kFirst);
+  EXPECT_EQ(world.impl().entities.next_id(), kFirst);
 }
 
 TEST(Modify, CatchesUpFirstSoOwedTimeCannotHealTheHit) {
@@ -144,7 +145,7 @@ TEST(UpdateViewers, RemovesFirstAndKeepsToTheLimit) {
   EXPECT_THAT(UpdateViewers(world, command), IsRefused(StatusCode::kResourceExhausted, "viewers"));
   command.remove = {"viewer", "0"};
   Must(UpdateViewers(world, command));
-  EXPECT_EQ(world.viewers.by_name().size(), kMaxViewers);
+  EXPECT_EQ(world.impl().viewers.by_name().size(), kMaxViewers);
 }
 
 }  // namespace

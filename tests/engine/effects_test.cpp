@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/config/compile.h"
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -40,7 +41,7 @@ TEST(Effect, DealsItsTotalHoweverLateTheUpdateComes) {
   EXPECT_EQ(world.Value("Health"), 20);
   EXPECT_THAT(world.events, ElementsAre(AllOf(Field(&Event::type, EventType::kEffectEnded),
                                               Field(&Event::time, Us(10s)))));
-  EXPECT_TRUE(world.entities.effects().empty());
+  EXPECT_TRUE(world.impl().entities.effects().empty());
 }
 
 TEST(Effect, ScaleOfZeroStopsRegenerationAndLeavesPoisonWorking) {
@@ -148,7 +149,7 @@ TEST(DespawnThreshold, ProjectedReadShowsTheLastInstantAndALateWriteIsDropped) {
   const ModifyResult result = Must(Modify(world, {.ids = {kFirst}, .set = {{"Health", {100}}}}));
   EXPECT_THAT(result.events, ElementsAre(Field(&Event::time, Us(5s))));
   EXPECT_THAT(result.skipped.ids, ElementsAre(kFirst));
-  EXPECT_EQ(world.entities.size(), 0);
+  EXPECT_EQ(world.entity_count(), 0);
 }
 
 TEST(DespawnThreshold, SpawningInsideOneIsRefused) {
@@ -156,7 +157,7 @@ TEST(DespawnThreshold, SpawningInsideOneIsRefused) {
   EXPECT_THAT(
       Spawn(world, {.entity_config = "unit", .count = 2, .attributes = {{"Health", {5, -1}}}}),
       IsInvalid("`gone`"));
-  EXPECT_EQ(world.entities.size(), 0);
+  EXPECT_EQ(world.entity_count(), 0);
 }
 
 TEST(MaxAttribute, BoundsEachEntityAndMinWinsOverIt) {

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <vector>
 
+#include "engine/base/event_limit.h"
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -30,7 +32,7 @@ TestWorld SwungFor100Seconds(std::size_t limit, WorldOptions options = {}) {
   world.SpawnAt(0, 300);
   // So that rows are no longer in the order of their ids.
   Must(Despawn(world, {{EntityId{2}, EntityId{7}, EntityId{100}}}));
-  world.event_limit = limit;
+  world.impl().event_limit = limit;
   world.Frame(100s);
   return world;
 }
@@ -76,7 +78,7 @@ TEST(EventLimit, CoversCatchingUpForAWriteATierChangeOrANewConfig) {
     TestWorld world(config);
     world.SpawnAt(0, 3);
     world.Frame(100s);
-    world.event_limit = 10;
+    world.impl().event_limit = 10;
     catch_up(world);
     const auto flips = FlipsByEntity(world.events);
     EXPECT_EQ(flips.at(EntityId{3}), flips.at(kFirst));

@@ -8,6 +8,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "engine/base/floating_point.h"
+#include "engine/base/parallel.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -55,7 +57,7 @@ TEST_F(FloatingPointMode, BorrowedThreadWorksInTheStandardModeAndGetsItsOwnBack)
     std::fesetround(FE_UPWARD);
     for (std::size_t i = 0; i < count; ++i) task(i);
   };
-  Workers{rounding_up, 0}.Run(2, 0, [](std::size_t) { EXPECT_TRUE(CheckFloatingPoint().ok()); });
+  RunTasks({rounding_up, 0}, 2, 0, [](std::size_t) { EXPECT_TRUE(CheckFloatingPoint().ok()); });
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
 }
 

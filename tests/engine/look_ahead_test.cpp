@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "engine/look_ahead.h"
+#include "engine/operations/look_ahead.h"
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -14,8 +15,8 @@ TEST(LongestExactFrame, EndsAtTheLastCutThatAnUpdateMayHave) {
   in_short_frames.SpawnAt(0);
   int frames = 0;
   for (; in_long_frames.time < Us(2h); ++frames)
-    in_long_frames.Frame(
-        std::chrono::microseconds(LongestExactFrame(in_long_frames, Us(2h) - in_long_frames.time)));
+    in_long_frames.Frame(std::chrono::microseconds(
+        LongestExactFrame(in_long_frames.impl(), Us(2h) - in_long_frames.time)));
   in_short_frames.Advance(1min, 120);
 
   EXPECT_THAT(frames, testing::AllOf(testing::Gt(1), testing::Lt(10)));
@@ -27,7 +28,7 @@ TEST(NextChangeOfValues, IsTheNextUpdateOrIntervalUnlessAllAreAtRest) {
     TestWorld world(ConfigWith({rule}));
     world.SpawnAt(0);
     world.Advance(1s);
-    return NextChangeOfValues(std::as_const(world).entities[kFirst]);
+    return NextChangeOfValues(std::as_const(world).impl().entities[kFirst]);
   };
   EXPECT_EQ(next_change_of({.target = "Health", .constant_rate = 1}), Us(1s) + 1);
   EXPECT_EQ(next_change_of({.target = "Health", .constant_rate = 1, .tick_interval = Us(5s)}),

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -36,7 +37,7 @@ TEST(StateHash, DoesNotDependOnChunksThreadsOrReads) {
 TEST(StateHash, IsKeptUpWhileItIsAskedForAndDroppedWhenItIsNot) {
   TestWorld world(ConfigWith({{.target = "Pool", .constant_rate = 1}}));
   world.SpawnAt(0, 1'000);
-  const CohortHash& sums = world.entities.cohorts().front().hash;
+  const CohortHash& sums = world.impl().entities.cohorts().front().hash;
   for (int i = 0; i < 1'000; ++i) {
     StateHash(world);
     world.Add(kFirst, "Pool", 1);

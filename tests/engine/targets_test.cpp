@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -84,7 +85,7 @@ TEST_F(Targeting, TransactionGivesBackAKeyThatChangedHands) {
     Must(Spawn(world_, {.entity_config = "unit", .keys = {"alice"}}));
   }
   EXPECT_EQ(StateHash(world_), before);
-  EXPECT_EQ(world_.entities.keys().Find("alice"), kFirst);
+  EXPECT_EQ(world_.impl().entities.keys().Find("alice"), kFirst);
   EXPECT_THAT(world_.events, ElementsAre());
 }
 

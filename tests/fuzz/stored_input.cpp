@@ -53,7 +53,7 @@ void MutateMessage(Stored& message) {
 
 std::vector<std::string> PayloadsOf(FileKind kind, std::string_view file) {
   std::vector<std::string> payloads;
-  FrameParser parser(kind);
+  RecordParser parser(kind);
   parser.Feed(file);
   for (auto payload = parser.Next(); payload.ok() && *payload; payload = parser.Next()) {
     if (!(*payload)->empty()) payloads.emplace_back(**payload);
@@ -67,7 +67,7 @@ std::string MutateJournal(const std::vector<std::string>& payloads, std::size_t 
     v1::ChangeRecord record;
     record.ParseFromString(payloads[i]);
     if (i == chosen) MutateMessage(record);
-    AppendFrame(i + 1, record.SerializeAsString(), file);
+    AppendRecord(i + 1, record.SerializeAsString(), file);
   }
   return file + Seal(payloads.size());
 }

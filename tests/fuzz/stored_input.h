@@ -1,5 +1,5 @@
 // For the fuzzers of stored files. Linking this also gives one a mutator that mends checksums and
-// compression, without which hardly an input would get past the first frame.
+// compression, without which hardly an input would get past the first record.
 #pragma once
 
 #include <cstddef>

@@ -28,20 +28,20 @@ class Changes : public HostFixture {
 
   Result<v1::ApplyResponse> Apply(const std::string& json) {
     v1::ApplyResponse response;
-    TICKWELL_RETURN_IF_ERROR(Run(ChangeJob(FromJson<v1::ApplyRequest>(json), response)));
+    TICKWELL_RETURN_IF_ERROR(Run(JobFor(FromJson<v1::ApplyRequest>(json), response)));
     return response;
   }
 
   Result<v1::UpdateConfigResponse> Reload(const std::string& json) {
     v1::UpdateConfigResponse response;
-    TICKWELL_RETURN_IF_ERROR(Run(ChangeJob(FromJson<v1::UpdateConfigRequest>(json), response)));
+    TICKWELL_RETURN_IF_ERROR(Run(JobFor(FromJson<v1::UpdateConfigRequest>(json), response)));
     return response;
   }
 
   // All that a client could see change.
   std::string Everything() {
     v1::GetWorldResponse response;
-    Must(Run(ReadJob(FromJson<v1::GetWorldRequest>("{with_hash: true}"), response)));
+    Must(Run(JobFor(FromJson<v1::GetWorldRequest>("{with_hash: true}"), response)));
     return response.DebugString();
   }
 
@@ -113,8 +113,8 @@ TEST_F(Changes, CreateAndDeleteCanBeRepeatedToo) {
   EXPECT_EQ(host_.ListWorlds().worlds_size(), 2);
 }
 
-TEST(RequestMemory, RemembersTheStatedNumberOfRequests) {
-  calls::RequestMemory memory;
+TEST(IdempotencyCache, RemembersTheStatedNumberOfRequests) {
+  calls::IdempotencyCache memory;
   const v1::PauseRequest request;
   v1::PauseResponse response;
   for (int i = 0; i <= 65'536; ++i) memory.Remember(std::to_string(i), request, {}, response);

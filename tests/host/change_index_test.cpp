@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "calls/frames.h"
+#include "engine/world/world_impl.h"
 #include "host/host_fixture.h"
 #include "host/stored_world.h"
 #include "host/watch/change_index.h"
@@ -34,7 +35,7 @@ class Subscribed : public testing::Test {
   void Apply(const std::string& commands) {
     const auto request = FromJson<v1::ApplyRequest>("{commands: [" + commands + "]}");
     v1::ApplyResponse response;
-    Must(ChangeJob(request, response)(state_));
+    Must(JobFor(request, response)(state_));
     while (state_.step) calls::RunStepFrame(state_);
     index_.NoteChanges(state_);
   }
@@ -73,7 +74,7 @@ TEST_F(Subscribed, AFrameCountsOnlyThoseThatItUpdatesAndThatAreNotAtRest) {
 TEST_F(Subscribed, AnEndedSubscriptionCostsNothing) {
   subscription_.reset();
   Apply("{step: {}}");
-  EXPECT_EQ(state_.world.touched, std::nullopt);
+  EXPECT_EQ(state_.world.impl().touched, std::nullopt);
 }
 
 using Mirror = HostFixture;
@@ -126,7 +127,7 @@ TEST_F(Mirror, OfAWatchWithStateAgreesWithAReadUnderRandomPlay) {
       Must(Send<v1::UpdateConfigRequest, v1::UpdateConfigResponse>(
           "{config: " + StoredConfig("", -turn / 100) + "}"));
     v1::GetEntitiesResponse read;
-    Must(Run(ReadJob(FromJson<v1::GetEntitiesRequest>("{" + chosen + "}"), read)));
+    Must(Run(JobFor(FromJson<v1::GetEntitiesRequest>("{" + chosen + "}"), read)));
     for (const v1::Entity& entity : read.entities())
       ASSERT_EQ(mirror[entity.key()], Essence(entity)) << command;
   }

@@ -112,7 +112,7 @@ TEST_F(Downtime, AStepTellsOfUpdatesThatRanOutOfCuts) {
   Start();
   Must(server_->Create("", SwingingConfig(3)));
   v1::StepResponse reply;
-  Must(server_->Run(ChangeJob(FromJson<v1::StepRequest>("{delta: '1500s', frames: 1}"), reply)));
+  Must(server_->Run(JobFor(FromJson<v1::StepRequest>("{delta: '1500s', frames: 1}"), reply)));
   EXPECT_EQ(reply.updates_out_of_cuts(), 3);
 }
 

@@ -25,10 +25,10 @@ class FakeClock final : public WallClock {
   // Makes work seem slow: each call of Now then takes this long.
   void SetCostOfALook(std::chrono::microseconds cost) { cost_of_a_look_ = cost; }
 
-  // Jumps ahead, and rings each timer that is then due.
+  // Jumps ahead, and fires each timer that is then due.
   void Advance(std::chrono::microseconds time) {
     now_ += time;
-    for (FakeTimer* timer : std::set(timers_)) timer->RingIfDue(now_);
+    for (FakeTimer* timer : std::set(timers_)) timer->FireIfDue(now_);
   }
 
  private:
@@ -37,19 +37,19 @@ class FakeClock final : public WallClock {
     explicit FakeTimer(std::set<FakeTimer*>& timers) : timers_(timers) { timers_.insert(this); }
     ~FakeTimer() override { timers_.erase(this); }
 
-    void RingAt(WallTime deadline, std::function<void()> ring) override {
+    void FireAt(WallTime deadline, std::function<void()> on_due) override {
       deadline_ = deadline;
-      ring_ = std::move(ring);
+      on_due_ = std::move(on_due);
     }
 
-    void RingIfDue(WallTime now) {
-      if (ring_ && deadline_ <= now) std::exchange(ring_, nullptr)();
+    void FireIfDue(WallTime now) {
+      if (on_due_ && deadline_ <= now) std::exchange(on_due_, nullptr)();
     }
 
    private:
     std::set<FakeTimer*>& timers_;
     WallTime deadline_;
-    std::function<void()> ring_;
+    std::function<void()> on_due_;
   };
 
   WallTime now_{std::chrono::hours(1)};

@@ -79,7 +79,7 @@ class LongStep : public HostFixture {
     Must(Create(""));
     Must(Create("other"));
     clock_.SetCostOfALook(1ms);
-    host_.Submit("", ChangeJob(request_, response_), Into(outcome_), [&] { return is_abandoned_; });
+    host_.Submit("", JobFor(request_, response_), Into(outcome_), [&] { return is_abandoned_; });
     io_.restart();
     io_.poll_one();
   }

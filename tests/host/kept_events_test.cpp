@@ -67,7 +67,7 @@ TEST_F(KeptEvents, AFrameWithTooManyTellsEachWatcherWhatItMisses) {
   Must(server_.Create("", SwingingConfig(100)));
   const std::string start = Now();
   v1::StepResponse reply;
-  Must(server_.Run(ChangeJob(FromJson<v1::StepRequest>("{delta: '500s'}"), reply)));
+  Must(server_.Run(JobFor(FromJson<v1::StepRequest>("{delta: '500s'}"), reply)));
   EXPECT_EQ(reply.event_count(), 50'000);
   EXPECT_EQ(reply.events_size(), 4'000);
   EXPECT_EQ(reply.events().rbegin()->id(), 8);

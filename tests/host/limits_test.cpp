@@ -99,7 +99,7 @@ TEST_F(Limited, ACallWhoseCallerHasLeftIsNotBegun) {
   const auto request = FromJson<v1::SpawnRequest>("{entity_config: 'e'}");
   v1::SpawnResponse response;
   EXPECT_THAT(server.Await([&](const Done& done) {
-    server.host_.Submit("", ChangeJob(request, response), done, [] { return true; });
+    server.host_.Submit("", JobFor(request, response), done, [] { return true; });
   }),
               IsRefused(StatusCode::kCancelled));
   EXPECT_EQ(server.GetWorld().entity_count(), 0);
@@ -114,7 +114,7 @@ TEST_F(Limited, ACallerThatLeavesDuringALongStepIsLetGoAtOnce) {
   v1::ForkWorldResponse forked;
   std::vector<StatusCode> outcomes;
   const Done note = [&](const Status& outcome) { outcomes.push_back(outcome.code()); };
-  server.host_.Submit("", ChangeJob(step, stepped), note);
+  server.host_.Submit("", JobFor(step, stepped), note);
   server.host_.ForkWorld(fork, forked, note, [] { return true; });
   server.RunUntilIdle();
   EXPECT_THAT(outcomes, testing::ElementsAre(StatusCode::kCancelled, StatusCode::kOk));

@@ -89,7 +89,7 @@ class Reckoning : public testing::TestWithParam<std::string> {
   template <typename Response, typename Request>
   Status Change(const Request& request, Response response = {}) {
     request_bytes_ = std::max(request_bytes_, EstimateOf(request));
-    TICKWELL_RETURN_IF_ERROR(server_.Run(ChangeJob(request, response)));
+    TICKWELL_RETURN_IF_ERROR(server_.Run(JobFor(request, response)));
     if constexpr (requires { response.first_id(); }) first_id_ = response.first_id();
     return {};
   }

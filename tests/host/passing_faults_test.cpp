@@ -64,7 +64,7 @@ TEST_F(PassingFault, ALongStepThatWasRefusedKeepsItsStoredFramesAndRunsNoMore) {
   const auto request = FromJson<v1::StepRequest>("{frames: 200}");
   v1::StepResponse response;
   std::optional<Status> outcome;
-  server_->host_.Submit("", ChangeJob(request, response), TestHost::Into(outcome));
+  server_->host_.Submit("", JobFor(request, response), TestHost::Into(outcome));
   for (int turn = 0; turn < 10; ++turn) {
     server_->io_.restart();
     server_->io_.poll_one();

@@ -71,7 +71,7 @@ TEST_F(Snapshots, PartsStaySmallHoweverManyEffectsAChunkHas) {
   Start({.snapshot_bytes = 1});
   Must(
       server_->Await([&](const Done& done) { server_->host_.CreateWorld(create, created, done); }));
-  Must(server_->Run(ChangeJob(modify, modified)));
+  Must(server_->Run(JobFor(modify, modified)));
   const Sight before = LookAt(*server_);
 
   for (const v1::FilePart& part : PartsOf("data/worlds/default/snapshot-0000000000000001"))

@@ -44,7 +44,7 @@ TEST_F(Stored, RestartKeepsHashIdsRequestsAndCursorsFromJournalOrSnapshot) {
     EXPECT_EQ(LookAt(*server_), before);
     EXPECT_EQ(FirstMessage(*server_, everything).DebugString(), events.DebugString());
     v1::SpawnResponse spawned;
-    Must(server_->Run(ChangeJob(FromJson<v1::SpawnRequest>("{entity_config: 'unit'}"), spawned)));
+    Must(server_->Run(JobFor(FromJson<v1::SpawnRequest>("{entity_config: 'unit'}"), spawned)));
     EXPECT_EQ(spawned.first_id(), 6);
     Must(server_->Delete(""));
   }
@@ -75,8 +75,8 @@ TEST_F(Stored, NothingIsShownBeforeItsSyncAndOneSyncServesAllWhoWait) {
   const Done count = [&](const Status& outcome) { answered += outcome.ok() ? 1 : 0; };
 
   server_->is_disk_stalled_ = true;
-  for (v1::ModifyResponse& reply : replies) server_->host_.Submit("", ChangeJob(hit, reply), count);
-  server_->host_.Submit("", ReadJob(read, world), count);
+  for (v1::ModifyResponse& reply : replies) server_->host_.Submit("", JobFor(hit, reply), count);
+  server_->host_.Submit("", JobFor(read, world), count);
   watch->Next(message, count);
   server_->RunUntilIdle();
   EXPECT_EQ(answered, 0);
@@ -137,7 +137,7 @@ TEST_F(Stored, StepThatACrashBrokeOffGoesOnAndItsRetryGetsTheReply) {
   v1::StepResponse reply;
   StartWithWorld();
   clock_.SetCostOfALook(1ms);
-  server_->host_.Submit("", ChangeJob(step, reply), [](const Status&) {});
+  server_->host_.Submit("", JobFor(step, reply), [](const Status&) {});
   server_->io_.restart();
   server_->disk_.restart();
   while (FirstSegment().size() < 100) {
@@ -149,7 +149,7 @@ TEST_F(Stored, StepThatACrashBrokeOffGoesOnAndItsRetryGetsTheReply) {
   clock_.SetCostOfALook(0ms);
   LosePowerAndStart();
   EXPECT_EQ(server_->GetWorld().header().tick(), 1'000);
-  Must(server_->Run(ChangeJob(step, reply)));
+  Must(server_->Run(JobFor(step, reply)));
   EXPECT_THAT(reply.header(), IsMessage("{tick: 1000, time: '100s', sequence: 1}"));
 }
 
@@ -269,7 +269,7 @@ TEST_F(Stored, DeletesThatRaceWithOneRequestIdLeaveNoWorldStuck) {
   EXPECT_EQ(LookAt(*server_), Sight());
 }
 
-TEST_F(Stored, ConfigThatIsSettledBeforeTheClocksStartDecidesOnTheDowntime) {
+TEST_F(Stored, ConfigThatIsUpdatedBeforeTheClocksStartDecidesOnTheDowntime) {
   StartWithWorld({}, kRealTime + "downtime: 'DOWNTIME_CATCH_UP', ");
   server_.reset();
   clock_.Advance(1h);

@@ -21,7 +21,7 @@ TEST_F(Priority, ADueFrameWaitsForOnlyAFewSlicesOfManyLongSteps) {
   clock_.SetCostOfALook(500us);
   io_.restart();
   for (std::size_t i = 0; i < kSteps; ++i)
-    host_.Submit(std::to_string(i), ChangeJob(step, replies[i]), [](const Status&) {});
+    host_.Submit(std::to_string(i), JobFor(step, replies[i]), [](const Status&) {});
   for (int turn = 0; turn < 5 * kSteps; ++turn) io_.poll_one();
 
   clock_.Advance(40ms);

@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "calls/calls.h"
+#include "calls/job.h"
 #include "host/fake_clock.h"
 #include "host/host.h"
 #include "host/watch/watch_stream.h"
@@ -19,8 +19,7 @@
 
 namespace tickwell::host {
 
-using calls::ChangeJob;
-using calls::ReadJob;
+using calls::JobFor;
 
 // A host on a fake clock, whose strands and disk work run on the test's thread when it lets them.
 // Destroying it is as sudden as a kill.
@@ -95,7 +94,7 @@ struct TestHost {
   Status Send(const std::string& json = "{}") {
     Response response;
     const auto request = FromJson<Request>(json);
-    return Run(ChangeJob(request, response), request.world());
+    return Run(JobFor(request, response), request.world());
   }
 
   Status Step(const std::string& json = "{}") {
@@ -104,7 +103,7 @@ struct TestHost {
 
   v1::GetWorldResponse GetWorld(const std::string& world = "") {
     v1::GetWorldResponse response;
-    Must(Run(ReadJob(FromJson<v1::GetWorldRequest>("{with_hash: true}"), response), world));
+    Must(Run(JobFor(FromJson<v1::GetWorldRequest>("{with_hash: true}"), response), world));
     return response;
   }
 

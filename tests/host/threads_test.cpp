@@ -9,7 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include <latch>
+#include <chrono>
+#include <future>
 #include "host/await.h"
 #include "host/copies/download.h"
 #include "host/steady_clock.h"
@@ -38,19 +39,25 @@ void ReadToTheEnd(const std::shared_ptr<Stream>& stream) {
   }
 }
 
-TEST(WorkerPool, StandInsRunWhatLongTasksWouldKeepWaiting) {
-  std::latch all_running(3);
-  std::atomic<int> finished = 0;
-  WorkerPool pool(1, /*stand_ins=*/2);
-  for (int i = 0; i < 3; ++i) {
-    pool.executor()([&] {
-      all_running.arrive_and_wait();
-      ++finished;
-    });
-  }
-  all_running.wait();
+// Whether a task runs while the one before it keeps the pool's only regular thread.
+bool PassesALongTask(std::size_t spare_threads, std::chrono::milliseconds length) {
+  std::promise<void> second;
+  bool has_passed = false;
+  WorkerPool pool(1, spare_threads);
+  std::promise<void> first;
+  pool.executor()([&] {
+    has_passed = second.get_future().wait_for(length) == std::future_status::ready;
+    first.set_value();
+  });
+  pool.executor()([&] { second.set_value(); });
+  first.get_future().wait();
   pool.Join();
-  EXPECT_EQ(finished, 3);
+  return has_passed;
+}
+
+TEST(WorkerPool, OnlyASpareThreadRunsWhatALongTaskKeepsWaiting) {
+  EXPECT_TRUE(PassesALongTask(/*spare_threads=*/1, std::chrono::seconds(30)));
+  EXPECT_FALSE(PassesALongTask(/*spare_threads=*/0, std::chrono::milliseconds(200)));
 }
 
 TEST(WorkerPool, RunsEachTaskOnceEvenWhenCalledFromAllItsThreads) {
@@ -90,7 +97,7 @@ TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndD
     const auto request = FromJson<v1::SpawnRequest>("{entity_config: 'unit'}");
     for (int i = 0; i < kChangesEach; ++i) {
       v1::SpawnResponse response;
-      Must(Await([&](const Done& done) { host.Submit("", ChangeJob(request, response), done); }));
+      Must(Await([&](const Done& done) { host.Submit("", JobFor(request, response), done); }));
       host.ListWorlds();
     }
   };
@@ -108,7 +115,7 @@ TEST(HostOnThreads, StoresEveryChangeOfManyCallersWhileOthersWatchRecordForkAndD
   workers.Join();
 
   EXPECT_THAT(Must(directory->WorldNames()), testing::ElementsAre("default"));
-  EXPECT_EQ(Must(RecoverWorld(directory->FolderOf("default"), {})).state.world.entities.size(),
+  EXPECT_EQ(Must(RecoverWorld(directory->FolderOf("default"), {})).state.world.entity_count(),
             2 + 2 * kChangesEach);
 }
 

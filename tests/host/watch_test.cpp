@@ -88,7 +88,7 @@ class Watching : public HostFixture {
 
   void Apply(const std::string& commands) {
     v1::ApplyResponse response;
-    Must(Run(ChangeJob(FromJson<v1::ApplyRequest>("{commands: [" + commands + "]}"), response)));
+    Must(Run(JobFor(FromJson<v1::ApplyRequest>("{commands: [" + commands + "]}"), response)));
   }
 
   // Raises far more events than the world keeps.
@@ -100,7 +100,7 @@ class Watching : public HostFixture {
     }
     for (int i = 0; i < 4; ++i) {
       v1::ModifyResponse response;
-      Must(Run(ChangeJob(request, response)));
+      Must(Run(JobFor(request, response)));
     }
   }
 
@@ -237,7 +237,7 @@ TEST_F(Watching, EventsOutliveTheConfigThatRaisedThem) {
   request.mutable_config()->mutable_entity_configs(0)->mutable_thresholds(0)->set_name("peckish");
   for (int i = 0; i < 100; ++i) {
     v1::UpdateConfigResponse response;
-    Must(Run(ChangeJob(request, response)));
+    Must(Run(JobFor(request, response)));
   }
   Must(Step("{delta: '6s'}"));
   EXPECT_THAT(Drain(reader), ElementsAre("alice hungry", "alice starving"));
@@ -259,7 +259,7 @@ TEST_F(Watching, SendsStateAndThenChangesAtTheLodsCadenceWithRates) {
 TEST_F(Watching, SendsTheStateAgainAfterAReloadAndADespawnWhateverTheFilters) {
   Reader& reader = Begin("{ids: [1], with_state: true, entity_configs: ['far']}");
   v1::UpdateConfigResponse response;
-  Must(Run(ChangeJob(FromJson<v1::UpdateConfigRequest>("{config: " + kConfig + "}"), response)));
+  Must(Run(JobFor(FromJson<v1::UpdateConfigRequest>("{config: " + kConfig + "}"), response)));
   EXPECT_THAT(Drain(reader), ElementsAre("alice 10 at -1"));
   Apply("{despawn: {ids: [1]}}");
   EXPECT_THAT(Drain(reader), ElementsAre("alice DESPAWNED"));

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "journal/fake_file_system.h"
-#include "journal/files/framing.h"
 #include "journal/files/parts.h"
+#include "journal/files/records.h"
 #include "journal/replay/player.h"
 #include "support/status_matchers.h"
 
@@ -15,7 +15,7 @@ namespace tickwell::journal {
 namespace {
 
 Status ParseAll(const std::string& file) {
-  FrameParser parser(FileKind::kJournal);
+  RecordParser parser(FileKind::kJournal);
   parser.Feed(file);
   while (true) {
     TICKWELL_ASSIGN_OR_RETURN(const auto payload, parser.Next());
@@ -25,9 +25,9 @@ Status ParseAll(const std::string& file) {
 
 TEST(Framing, RefusesRecordsOutOfOrder) {
   std::string file = FileHeader(FileKind::kJournal);
-  AppendFrame(1, "first", file);
+  AppendRecord(1, "first", file);
   Must(ParseAll(file + Seal(1)));
-  AppendFrame(3, "third", file);
+  AppendRecord(3, "third", file);
   EXPECT_THAT(ParseAll(file), IsRefused(StatusCode::kDataLoss, "record 3 stands where 2 belongs"));
 }
 

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
+#include <string>
 
 #include "reference/random_world.h"
 #include "reference/twins.h"
@@ -26,6 +28,27 @@ void PlayRandomHistory(WorldOptions options, int batch, int commands) {
     twins.CompareQuery(RandomQuery(config),
                        PickOne<std::size_t>({static_cast<std::size_t>(batch / 20), 100'000}));
   }
+}
+
+TEST(EngineAgainstModelOfUpdateConfig, SameBitsAcrossNewConfigs) {
+  int accepted = 0;
+  CheckProperty([&] {
+    std::deque<WorldConfig> configs = {RandomConfig(Chaining::kAllowed)};
+    Twins twins(configs.back(), {.chunk_capacity = 16});
+    for (const std::string batch : {"a", "b", "c"}) {
+      SpawnCommand spawn = RandomSpawn(configs.back(), 10);
+      for (int i = 0; i < 10; ++i) spawn.keys.push_back(batch + std::to_string(i));
+      twins.Apply(spawn);
+    }
+    for (int i = 1; i <= 30; ++i) {
+      const WorldConfig& config = twins.naive().config();
+      twins.Apply(RandomCommand(config, twins.naive()));
+      if (i % 6 == 0 && twins.UpdateConfig(configs.emplace_back(RandomEdit(config)))) ++accepted;
+      twins.CompareHashes();
+    }
+    twins.CompareEntities(/*projected=*/true);
+  });
+  EXPECT_GT(accepted, 0);
 }
 
 using EngineAgainstModel = OnEverySimdTarget;

@@ -4,18 +4,21 @@
 #include <stdexcept>
 
 namespace tickwell::reference {
-namespace {
 
-const std::vector<RuleConfig> kNoRules;
+std::vector<AttributeConfig> AllAttributes(const WorldConfig& world) {
+  std::vector<AttributeConfig> all;
+  for (const auto* schema : {&world.schemas.vital, &world.schemas.combat, &world.schemas.support})
+    all.insert(all.end(), schema->value().begin(), schema->value().end());
+  return all;
+}
 
 const std::vector<RuleConfig>& RulesOf(const WorldConfig& world, const EntityConfig& config) {
+  static const std::vector<RuleConfig> kNoRules;
   if (!config.regeneration) return kNoRules;
   return std::ranges::find(world.regeneration_profiles, config.regeneration->profile,
                            &RegenerationProfile::id)
       ->rules;
 }
-
-}  // namespace
 
 NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, std::size_t row,
                          EntityId new_id, Micros now)
@@ -30,11 +33,10 @@ NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, 
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     if (!command.positions[axis].empty()) position[axis] = At(command.positions[axis], row) + 0.0;
   }
+  if (!command.keys.empty()) key = command.keys[row];
   std::set<std::string> all;
-  for (const auto* schema : {&world.schemas.vital, &world.schemas.combat, &world.schemas.support}) {
-    for (const AttributeConfig& attribute : schema->value())
-      values[*all.insert(attribute.name).first] = attribute.initial.value_or(0);
-  }
+  for (const AttributeConfig& attribute : AllAttributes(world))
+    values[*all.insert(attribute.name).first] = attribute.initial.value_or(0);
   for (const auto& [name, column] : command.attributes) values[name] = At(column, row);
   ClampWritten(all);
   for (std::size_t rule = 0; rule < runs.size(); ++rule) BeginRun(rule);

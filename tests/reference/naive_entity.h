@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/commands.h"
-#include "engine/config/world_config.h"
+#include "engine/world_config.h"
 
 namespace tickwell::reference {
 
@@ -42,6 +42,10 @@ inline double At(const std::vector<double>& column, std::size_t row) {
   return column[column.size() == 1 ? 0 : row];
 }
 
+// In the order of their slots.
+std::vector<AttributeConfig> AllAttributes(const WorldConfig& world);
+const std::vector<RuleConfig>& RulesOf(const WorldConfig& world, const EntityConfig& config);
+
 class NaiveEntity {
  public:
   NaiveEntity(const WorldConfig& world, const SpawnCommand& command, std::size_t row,
@@ -51,12 +55,18 @@ class NaiveEntity {
   void Write(const ModifyCommand& command, std::size_t row, Micros now,
              std::vector<NaiveEvent>& events);
 
+  // What becomes of it under another config. It must be up to date.
+  NaiveEntity MigratedTo(const WorldConfig& world, std::vector<NaiveEvent>& events) const;
+
   // The one in force.
   double Rate(std::size_t rule) const;
+  bool IsChained(std::size_t rule) const;
+  bool IsSuspended(std::size_t rule) const;
 
   EntityId id;
   const EntityConfig* config;
   const std::vector<RuleConfig>* rules;
+  std::optional<std::string> key;
   Position position{};
   Tier tier;
   std::optional<Tier> pin;
@@ -72,10 +82,8 @@ class NaiveEntity {
   double Clamp(const std::string& attribute, double value) const;
   void ClampWritten(std::set<std::string>& written);
   bool Holds(const ThresholdConfig& threshold) const;
-  bool IsChained(std::size_t rule) const;
   std::optional<std::size_t> UnchainedRuleFor(const std::string& attribute) const;
   std::vector<std::pair<ModifierConfig, double>> ModifiersOf(std::size_t rule) const;
-  bool IsSuspended(std::size_t rule) const;
   double ModifiedRate(std::size_t rule) const;
 
   void BeginRun(std::size_t rule);
@@ -86,6 +94,11 @@ class NaiveEntity {
   // Returns those that flipped.
   std::vector<std::size_t> CheckThresholds();
   void ChangeEffects(const ModifyCommand& command);
+
+  // These are in naive_migration.cpp.
+  void TakeEffectsOf(const NaiveEntity& old);
+  void TakeRunOf(const NaiveEntity& old, std::size_t rule);
+  bool GoesOnAs(std::size_t rule, const NaiveEntity& old, std::size_t old_rule) const;
 
   const WorldConfig* world_;
 };

@@ -2,13 +2,15 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <bit>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include "engine/lod/schedule.h"
-#include "engine/regeneration/entity_state.h"
+#include "reference/naive_lod.h"
 
 namespace tickwell::reference {
 namespace {
@@ -30,52 +32,131 @@ std::uint64_t H(const Values&... values) {
   return XXH3_64bits(words.data(), words.size() * 8);
 }
 
-std::uint64_t SumOfTerms(const World& world, EntityId id) {
-  const ConstEntity entity = world.entities[id];
-  const EntityTemplate& kind = entity.kind();
-  const EntityState state{kind, entity.row(), entity.updated_at()};
-  const bool frozen = IsFrozen(entity.cohort);
-  const auto instant = [&](Micros time, bool is_relative) {
-    return is_relative && time != kNever ? time - state.updated_at : time;
-  };
-  const std::uint64_t label = ToNumber(id) * 1024;
-  const auto [x, y, z] = state.row.position();
+class ConfigWords {
+ public:
+  explicit ConfigWords(const WorldConfig& config)
+      : config_(config), attributes_(AllAttributes(config)) {
+    Add(config.tick_rate, attributes_, config.effects, config.entity_configs);
+  }
 
-  std::uint64_t sum = H(label, kind.index, entity.cohort.tier, x, y, z);
-  sum += (H(label + 1) | 1) * H(frozen ? kNever : state.updated_at);
-  if (const Key key = world.entities.keys().Of(id)) sum += H(label + 2, *key);
-  if (const auto pin = world.lod.PinOf(kind, id)) sum += H(label + 3, *pin);
-  if (const ActiveEffects* effects = world.entities.effects().Find(id)) {
-    for (const auto& [effect, strength, end] : *effects)
-      sum += H(label + 4, effect->name, strength, instant(end, frozen));
+  std::uint64_t Hash() const { return XXH3_64bits(words_.data(), words_.size() * 8); }
+
+ private:
+  std::optional<std::size_t> SlotOf(const std::string& name) const {
+    const auto found = std::ranges::find(attributes_, name, &AttributeConfig::name);
+    if (found == attributes_.end()) return std::nullopt;
+    return found - attributes_.begin();
   }
-  for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
-    const Rule* rule = kind.RuleFor(slot);
-    const double cell = state.row.attribute(slot);
-    if (rule == nullptr) {
-      sum += H(label + 256 + slot, cell);
-    } else if (rule->chained) {
-      sum += H(label + 256 + slot, cell, instant(state.Anchor(*rule), true));
-    } else {
-      sum += H(label + 256 + slot, cell, instant(state.Anchor(*rule), frozen), state.Rate(*rule));
+
+  template <typename... Values>
+  void Add(const Values&... values) {
+    (AddOne(values), ...);
+  }
+
+  template <typename Value>
+  void AddOne(const Value& value) {
+    words_.push_back(Word(value));
+  }
+
+  template <typename Value>
+  void AddOne(const std::optional<Value>& value) {
+    Add(value.has_value());
+    if (value) Add(*value);
+  }
+
+  template <typename Value>
+  void AddOne(const std::vector<Value>& list) {
+    Add(list.size());
+    for (const Value& item : list) Add(item);
+  }
+
+  void AddOne(const AttributeConfig& attribute) {
+    const AttributeConfig bounds = attribute.clamp ? attribute : AttributeConfig();
+    Add(attribute.name, bounds.min.value_or(-1e40), bounds.max.value_or(1e40),
+        SlotOf(bounds.max_attribute));
+  }
+
+  void AddOne(const EffectConfig& effect) {
+    Add(effect.name, effect.duration, effect.max_strength, effect.modifiers);
+  }
+
+  void AddOne(const ModifierConfig& modifier) {
+    Add(*SlotOf(modifier.target), modifier.rate_scale, modifier.rate_bonus, modifier.suspend);
+  }
+
+  void AddOne(const EntityConfig& entity) {
+    Add(entity.name, entity.attributes.has_value(), attributes_.size());
+    for (const AttributeConfig& attribute : attributes_) Add(attribute.initial.value_or(0));
+    Add(RulesOf(config_, entity), entity.thresholds, entity.simulation_lod);
+  }
+
+  void AddOne(const RuleConfig& rule) {
+    Add(*SlotOf(rule.target), rule.constant_rate, rule.tick_interval, SlotOf(rule.rate_attribute));
+    if (rule.UsesRateAttribute()) Add(rule.rate_attribute_scale);
+  }
+
+  void AddOne(const ThresholdConfig& threshold) {
+    Add(threshold.name, *SlotOf(threshold.attribute), threshold.test->relation,
+        threshold.test->limit, threshold.despawn, threshold.modifiers);
+  }
+
+  void AddOne(const SimulationLodTrait& lod) {
+    for (const TierConfig& tier : {lod.high, lod.medium, lod.low}) {
+      const double stay = *tier.distance * (1 + lod.hysteresis);
+      Add(*tier.distance * *tier.distance, stay * stay, tier.max_count);
     }
+    if (!lod.variable_ticking) return Add(0, 0, 0, 0, OffPolicy::kTick, false, false, true);
+    for (const Tier tier : kTiers) Add(IntervalOf(lod, tier));
+    Add(lod.off.policy.value_or(OffPolicy::kTick), true, lod.spread, lod.catch_up_on_write);
   }
+
+  const WorldConfig& config_;
+  const std::vector<AttributeConfig> attributes_;
+  std::vector<std::uint64_t> words_;
+};
+
+// `origin` is the entity's last update, or 0 if it is frozen.
+std::uint64_t TermOfAttribute(const NaiveEntity& entity, const std::string& name,
+                              std::uint64_t label, Micros origin) {
+  const auto found = std::ranges::find(*entity.rules, name, &RuleConfig::target);
+  if (found == entity.rules->end()) return H(label, entity.values.at(name));
+  const auto rule = static_cast<std::size_t>(found - entity.rules->begin());
+  const NaiveRun& run = entity.runs[rule];
+  const bool is_stopped = run.rests || entity.IsSuspended(rule);
+  if (entity.IsChained(rule))
+    return H(label, entity.values.at(name), is_stopped ? kNever : -run.remainder);
+  return H(label, run.start, is_stopped ? kNever : origin - run.applied - run.remainder,
+           entity.Rate(rule));
+}
+
+std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
+  const std::uint64_t label = ToNumber(entity.id) * 1024;
+  const Micros origin = IsFrozen(entity) ? 0 : entity.updated_at;
+  const auto [x, y, z] = entity.position;
+  std::uint64_t sum = H(label, entity.config - config.entity_configs.data(), entity.tier, x, y, z);
+  sum += (H(label + 1) | 1) * H(IsFrozen(entity) ? kNever : entity.updated_at);
+  if (entity.key) sum += H(label + 2, *entity.key);
+  if (entity.pin) sum += H(label + 3, *entity.pin);
+  for (const auto& [index, effect] : entity.effects) {
+    sum += H(label + 4, config.effects[index].name, effect.strength,
+             effect.time_left ? origin + *effect.time_left : kNever);
+  }
+  std::uint64_t slot = 0;
+  for (const AttributeConfig& attribute : AllAttributes(config))
+    sum += TermOfAttribute(entity, attribute.name, label + 256 + slot++, origin);
   return sum;
 }
 
 }  // namespace
 
-std::uint64_t NaiveHash(const World& world) {
+std::uint64_t NaiveHash(const NaiveWorld& world) {
   std::uint64_t entities = 0;
-  for (auto id = world.entities.IdAfter({}); id; id = world.entities.IdAfter(*id))
-    entities += SumOfTerms(world, *id);
+  for (const auto& [id, entity] : world.entities()) entities += SumOfTerms(world.config(), entity);
   std::uint64_t viewers = 0;
-  for (const auto& [name, viewer] : world.viewers.by_name()) {
-    const auto [x, y, z] = viewer.position;
-    viewers += H(name, x, y, z, viewer.expires_at);
-  }
-  return H(world.config.hash,
-           H(world.tick, world.time, world.paused, world.entities.next_id(), viewers, entities));
+  for (const auto& [name, position] : world.viewers())
+    viewers += H(name, position[0], position[1], position[2], world.EndOfViewer(name));
+  return H(ConfigWords(world.config()).Hash(),
+           H(world.tick(), world.time(), /*paused=*/false, world.next_id(), viewers, entities));
 }
 
 }  // namespace tickwell::reference

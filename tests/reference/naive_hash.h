@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-#include "engine/world.h"
+#include "reference/naive_world.h"
 
 namespace tickwell::reference {
 
-// The state hash as docs/formats.md defines it, worked out from every entity.
-std::uint64_t NaiveHash(const World& world);
+// The state hash, written from docs/formats.md. It shares no code with the engine.
+std::uint64_t NaiveHash(const NaiveWorld& world);
 
 }  // namespace tickwell::reference

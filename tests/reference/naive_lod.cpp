@@ -62,14 +62,17 @@ bool IsFrozen(const NaiveEntity& entity) {
          entity.tier == Tier::kOff;
 }
 
+Micros IntervalOf(const SimulationLodTrait& lod, Tier tier) {
+  return (tier == Tier::kOff ? lod.off.tick_interval : TierOf(lod, IndexOf(tier)).tick_interval)
+      .value_or(static_cast<Micros>(IndexOf(tier)) * 500'000);
+}
+
 bool IsDue(const NaiveEntity& entity, Micros frame_start, Micros frame_end) {
   const auto& lod = entity.config->simulation_lod;
   if (!lod || !lod->variable_ticking) return true;
   const bool is_off = entity.tier == Tier::kOff;
   if (is_off && lod->off.policy.value_or(OffPolicy::kTick) != OffPolicy::kTick) return false;
-  const std::size_t tier = IndexOf(entity.tier);
-  const Micros interval = (is_off ? lod->off.tick_interval : TierOf(*lod, tier).tick_interval)
-                              .value_or(static_cast<Micros>(tier) * 500'000);
+  const Micros interval = IntervalOf(*lod, entity.tier);
   if (interval == 0) return true;
   const Micros offset =
       lod->spread ? static_cast<Micros>(ToNumber(entity.id) % 8) * interval / 8 : 0;

@@ -13,6 +13,9 @@ void Classify(std::map<EntityId, NaiveEntity>& entities,
 
 bool IsFrozen(const NaiveEntity& entity);
 
+// As it is with variable ticking.
+Micros IntervalOf(const SimulationLodTrait& lod, Tier tier);
+
 // Whether the entity's tier falls due in the frame.
 bool IsDue(const NaiveEntity& entity, Micros frame_start, Micros frame_end);
 

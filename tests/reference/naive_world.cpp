@@ -46,6 +46,23 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::Modify(const ModifyCommand& c
   return events;
 }
 
+std::optional<std::vector<NaiveEvent>> NaiveWorld::UpdateConfig(const WorldConfig& config) {
+  std::map<EntityId, NaiveEntity> entities;
+  std::vector<NaiveEvent> events;
+  for (const auto& [id, stored] : entities_) {
+    NaiveEntity present = stored;
+    present.Update(time_, events);
+    if (present.is_despawned) continue;
+    const NaiveEntity migrated = present.MigratedTo(config, events);
+    if (migrated.is_despawned) return std::nullopt;
+    entities.emplace(id, migrated);
+  }
+  config_ = &config;
+  entities_ = std::move(entities);
+  for (NaiveEvent& event : events) event.tick = tick_;
+  return events;
+}
+
 void NaiveWorld::Despawn(const DespawnCommand& command) {
   for (const EntityId id : command.ids) entities_.erase(id);
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/commands.h"
-#include "engine/config/world_config.h"
+#include "engine/world_config.h"
 #include "reference/naive_entity.h"
 
 namespace tickwell::reference {
@@ -20,9 +20,11 @@ class NaiveWorld {
   // The config must outlive the world.
   explicit NaiveWorld(const WorldConfig& config) : config_(&config) {}
 
-  // These two return nothing, and change nothing, if the command is refused.
+  // These return nothing, and change nothing, if the command is refused.
   std::optional<EntityId> Spawn(const SpawnCommand& command);
   std::optional<std::vector<NaiveEvent>> Modify(const ModifyCommand& command);
+  // It accepts losses. The config must outlive the world, and keep every entity config.
+  std::optional<std::vector<NaiveEvent>> UpdateConfig(const WorldConfig& config);
 
   void Despawn(const DespawnCommand& command);
   void Move(const MoveCommand& command);
@@ -30,6 +32,11 @@ class NaiveWorld {
   void PinLod(const PinLodCommand& command);
   std::vector<NaiveEvent> Step(const StepCommand& command);
 
+  const WorldConfig& config() const { return *config_; }
+  std::uint64_t tick() const { return tick_; }
+  std::uint64_t next_id() const { return next_id_; }
+  const std::map<std::string, Position>& viewers() const { return viewers_; }
+  Micros EndOfViewer(const std::string& name) const { return viewer_ends_.at(name); }
   Micros time() const { return time_; }
   const std::map<EntityId, NaiveEntity>& entities() const { return entities_; }
   NaiveEntity Projected(NaiveEntity entity) const;

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <iterator>
 #include <optional>
+#include <utility>
 
-#include "engine/random_column.h"
+#include "engine/base/random_column.h"
 
 namespace tickwell::reference {
 namespace {
@@ -184,6 +185,26 @@ WorldConfig RandomConfig(Chaining chaining) {
       entity.thresholds.push_back(RandomThreshold("t" + std::to_string(i), may_act));
     }
     config.entity_configs.push_back(entity);
+  }
+  return config;
+}
+
+WorldConfig RandomEdit(WorldConfig config) {
+  const WorldConfig other = RandomConfig(Chaining::kAllowed);
+  const auto maybe_take = [](auto& part, const auto& other_part) {
+    if (OneIn(4)) part = other_part;
+  };
+  maybe_take(config.tick_rate, other.tick_rate);
+  maybe_take(config.schemas, other.schemas);
+  maybe_take(config.effects, other.effects);
+  if (OneIn(4)) std::swap(config.schemas.combat, config.schemas.support);
+  if (OneIn(4)) config.schemas.vital->back().max = Pick(100, 120);
+  if (config.schemas.vital->size() == 3 && OneIn(4))
+    config.schemas.vital->insert(config.schemas.vital->begin(), {"Extra", Number(0, 9)});
+  for (std::size_t i = 0; i < config.entity_configs.size(); ++i) {
+    maybe_take(config.regeneration_profiles[i], other.regeneration_profiles[i]);
+    maybe_take(config.entity_configs[i].thresholds, other.entity_configs[i].thresholds);
+    maybe_take(config.entity_configs[i].simulation_lod, other.entity_configs[i].simulation_lod);
   }
   return config;
 }

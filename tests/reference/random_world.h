@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/commands.h"
-#include "engine/config/world_config.h"
-#include "engine/query/query_spec.h"
+#include "engine/query_spec.h"
+#include "engine/world_config.h"
 #include "reference/naive_world.h"
 
 namespace tickwell::reference {
@@ -27,6 +27,8 @@ T PickOne(const std::vector<T>& choices) {
 enum class Chaining : std::uint8_t { kAllowed, kNone };
 
 WorldConfig RandomConfig(Chaining chaining);
+// The config with some parts of another, so that some rules go on as before and some do not.
+WorldConfig RandomEdit(WorldConfig config);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);
 ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids);
 QuerySpec RandomQuery(const WorldConfig& config);

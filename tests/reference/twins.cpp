@@ -10,6 +10,7 @@
 #include <string>
 #include <tuple>
 
+#include "engine/world/world_impl.h"
 #include "reference/naive_hash.h"
 #include "reference/naive_lod.h"
 
@@ -124,20 +125,30 @@ void Twins::ApplyAndRollBack(const WorldConfig& config) {
   RC_ASSERT(StateHash(engine_) == hash);
 }
 
+bool Twins::UpdateConfig(const WorldConfig& config) {
+  Problems problems;
+  const auto losses = tickwell::UpdateConfig(engine_, config, problems, {.accept_loss = true});
+  const auto expected = naive_.UpdateConfig(config);
+  RC_ASSERT(losses.ok() == expected.has_value());
+  if (!expected) return false;
+  CompareEvents(ThresholdEventsIn(engine_.events), *expected);
+  return true;
+}
+
 void Twins::SaveAndRestore(const WorldConfig& config, WorldOptions options) {
   engine_ = TestWorld(Must(SavedWorld(engine_).Restore(config, std::move(options))));
 }
 
-void Twins::CompareHashes() { RC_ASSERT(StateHash(engine_) == NaiveHash(engine_)); }
+void Twins::CompareHashes() { RC_ASSERT(StateHash(engine_) == NaiveHash(naive_)); }
 
 void Twins::CompareTiers() const {
   RC_ASSERT(std::ranges::all_of(naive_.entities(), [&](const auto& entry) {
-    return engine_.entities[entry.first].cohort.tier == entry.second.tier;
+    return engine_.impl().entities[entry.first].cohort.tier == entry.second.tier;
   }));
 }
 
 void Twins::CompareEntities(bool projected) const {
-  RC_ASSERT(engine_.entities.size() == naive_.entities().size());
+  RC_ASSERT(engine_.entity_count() == naive_.entities().size());
   for (const auto& [id, stored] : naive_.entities()) {
     const NaiveEntity expected = projected ? naive_.Projected(stored) : stored;
     const EntityInfo entity = engine_.Get(id, projected);
@@ -147,7 +158,7 @@ void Twins::CompareEntities(bool projected) const {
       RC_ASSERT(Bits(entity.position[axis]) == Bits(expected.position[axis]));
     for (Slot slot = 0; slot < entity.attributes.size(); ++slot) {
       RC_ASSERT(Bits(entity.attributes[slot]) ==
-                Bits(expected.values.at(engine_.config.attributes.names()[slot])));
+                Bits(expected.values.at(engine_.attribute_names()[slot])));
     }
     RC_ASSERT(entity.rules.size() == expected.runs.size());
     for (std::size_t i = 0; i < entity.rules.size(); ++i) {

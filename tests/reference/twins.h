@@ -24,10 +24,12 @@ class Twins {
   // Gives both several commands in a transaction that is then taken back.
   void ApplyAndRollBack(const WorldConfig& config);
 
+  // The config must outlive the twins. Returns whether both accepted it.
+  bool UpdateConfig(const WorldConfig& config);
+
   // Replaces the engine with one that is made from its snapshot.
   void SaveAndRestore(const WorldConfig& config, WorldOptions options);
 
-  // The one that the engine keeps with one that is worked out afresh.
   void CompareHashes();
   void CompareTiers() const;
   void CompareEntities(bool projected) const;

@@ -27,8 +27,7 @@ namespace {
 std::string ValuesAsCsv(const World& world) {
   const Page page = *Query(world, {.projected = true});
   std::string csv = "id";
-  for (const ValueColumn& column : page.columns)
-    csv += "," + world.config.attributes.names()[column.slot];
+  for (const ValueColumn& column : page.columns) csv += "," + world.attribute_names()[column.slot];
   for (std::size_t row = 0; row < page.ids.size(); ++row) {
     csv += fmt::format("\n{}", ToNumber(page.ids[row]));
     for (const ValueColumn& column : page.columns) csv += fmt::format(",{}", column.values[row]);

@@ -85,7 +85,7 @@ EntityInfo TestWorld::Get(EntityId id, bool projected) const {
 }
 
 double TestWorld::Value(const std::string& attribute, EntityId id, bool projected) const {
-  return Get(id, projected).attributes.at(config.attributes.Find(attribute).value());
+  return Get(id, projected).attributes.at(FindAttribute(attribute).value());
 }
 
 std::vector<Tier> TestWorld::Tiers() const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/host_handlers.h"
 #include "host/stored_world.h"
 #include "web/json_calls.h"
 
@@ -14,19 +15,19 @@ TEST(JsonCalls, RepliesCountBeforeTheyArePrintedAndEachAddressHasItsShare) {
   host::FakeClock clock;
   host::TestHost server(clock);
   Must(server.Create("", host::SwingingConfig(20'000)));
-  const api::Keyring keyring;
-  api::Gate gate(
-      {.keyring = keyring,
+  const api::TokenStore tokens;
+  api::Admission admission(
+      {.tokens = tokens,
        .limits = {.memory = 32 << 20},
        .memory = server.host_.context().memory,
-       .router = [&](api::Envelope& call) { return call.method.open(server.host_, call); },
+       .router = [&](api::RequestContext& call) { return api::OpenOnHost(server.host_, call); },
        .on_call_ended = [](auto&&...) {}});
-  gate.Open();
+  admission.Open();
   std::vector<std::function<void()>> unprinted;
   std::vector<unsigned> refusals;
   const auto query = [&](const std::string& address) {
     CallWithJson(
-        gate, "Query",
+        admission, "Query",
         {.body = R"({"attributes": ["Wave"], "page_size": 20000})", .peer = {address}},
         [&](std::function<void()> print) { unprinted.push_back(std::move(print)); },
         [&](const HttpResponse& response) { refusals.push_back(response.status); });

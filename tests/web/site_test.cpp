@@ -12,11 +12,11 @@ namespace {
 TEST(Site, AnswersHealthWhileAScrapeIsUnderWay) {
   host::FakeClock clock;
   const host::TestHost server(clock);
-  const api::Keyring keyring;
-  api::Gate gate({.keyring = keyring});
+  const api::TokenStore tokens;
+  api::Admission admission({.tokens = tokens});
   const Metrics metrics;
   std::function<void()> scrape;
-  const Site site{.gate = gate,
+  const Site site{.admission = admission,
                   .context = server.host_.context(),
                   .metrics = metrics,
                   .scraper = [&](std::function<void()> task) { scrape = std::move(task); },

@@ -3,15 +3,14 @@
 #include <cstddef>
 #include <string>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 
 namespace tickwell {
 namespace {
 
 double Seconds(Micros time) { return static_cast<double>(time) / kSecond; }
 
-void CheckThresholds(const CompiledConfig& compiled, const EntityTemplate& kind,
-                     Problems& problems) {
+void CheckThresholds(const CompiledConfig& compiled, const Archetype& kind, Problems& problems) {
   for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
     for (const Modifier& modifier : kind.thresholds[i].modifiers) {
       if (kind.RuleFor(modifier.target) != nullptr || problems.IsFull()) continue;
@@ -29,7 +28,7 @@ void CheckEffect(const CompiledConfig& compiled, const Effect& effect, const Mod
                  const FieldPath& path, Problems& problems) {
   const std::string target = Quoted(compiled.attributes.names()[modifier.target]);
   bool has_rule = false;
-  for (const EntityTemplate& kind : compiled.templates) {
+  for (const Archetype& kind : compiled.archetypes) {
     const Rule* rule = kind.has_attributes ? kind.RuleFor(modifier.target) : nullptr;
     if (rule == nullptr) continue;
     has_rule = true;
@@ -51,7 +50,7 @@ void CheckEffect(const CompiledConfig& compiled, const Effect& effect, const Mod
 }  // namespace
 
 void WarnOfIdleModifiers(const CompiledConfig& compiled, Problems& problems) {
-  for (const EntityTemplate& kind : compiled.templates) CheckThresholds(compiled, kind, problems);
+  for (const Archetype& kind : compiled.archetypes) CheckThresholds(compiled, kind, problems);
   for (std::size_t i = 0; i < compiled.effects.size(); ++i) {
     for (const Modifier& modifier : compiled.effects[i].modifiers) {
       CheckEffect(compiled, compiled.effects[i], modifier, FieldPath("effects")[i], problems);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/config/compiled_config.h"
 #include "engine/problems.h"
+#include "engine/rules/compiled_config.h"
 
 namespace tickwell {
 

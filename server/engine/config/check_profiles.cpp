@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/names.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 
 namespace tickwell {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "engine/attributes/attribute_catalog.h"
-#include "engine/config/world_config.h"
 #include "engine/problems.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

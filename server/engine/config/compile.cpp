@@ -5,16 +5,16 @@
 #include <set>
 #include <string_view>
 
+#include "engine/base/names.h"
 #include "engine/config/check_modifiers.h"
 #include "engine/config/check_profiles.h"
+#include "engine/config/compile_archetypes.h"
 #include "engine/config/compile_effects.h"
 #include "engine/config/compile_schemas.h"
-#include "engine/config/compile_templates.h"
-#include "engine/hash/config_hash.h"
 #include "engine/limits.h"
-#include "engine/names.h"
-#include "engine/spawn_plan.h"
-#include "engine/update_viewers.h"
+#include "engine/plans/request_checks.h"
+#include "engine/plans/spawn_plan.h"
+#include "engine/rules/config_hash.h"
 
 namespace tickwell {
 namespace {
@@ -75,7 +75,7 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
                           .attributes = CompileSchemas(config.schemas, problems)};
   CheckProfiles(config.regeneration_profiles, compiled.attributes, problems);
   compiled.effects = CompileEffects(config.effects, compiled, problems);
-  compiled.templates = CompileTemplates(config, compiled, problems);
+  compiled.archetypes = CompileArchetypes(config, compiled, problems);
   WarnOfIdleModifiers(compiled, problems);
   CheckStartingEntities(config, compiled, problems);
   CheckStartingViewers(config.viewers, problems);

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "engine/config/compiled_config.h"
-#include "engine/config/world_config.h"
 #include "engine/problems.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string_view>
 
+#include "engine/base/names.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 
 namespace tickwell {
 

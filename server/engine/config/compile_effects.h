@@ -2,11 +2,10 @@
 
 #include <vector>
 
-#include "engine/config/compiled_config.h"
-#include "engine/config/world_config.h"
-#include "engine/effects/effect.h"
-#include "engine/effects/modifier.h"
+#include "engine/entity_template.h"
 #include "engine/problems.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

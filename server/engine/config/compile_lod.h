@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/config/world_config.h"
-#include "engine/lod/lod_settings.h"
 #include "engine/problems.h"
+#include "engine/rules/lod_settings.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
+#include "engine/base/names.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 
 namespace tickwell {
 namespace {
@@ -44,7 +44,7 @@ std::optional<Rule> CompileRule(const RuleConfig& rule, const AttributeCatalog& 
 }  // namespace
 
 void CompileRules(const RegenerationProfile& profile, const WorldConfig& config,
-                  const AttributeCatalog& attributes, const FieldPath& path, EntityTemplate& kind,
+                  const AttributeCatalog& attributes, const FieldPath& path, Archetype& kind,
                   Problems& problems) {
   kind.regeneration = Regeneration::kActive;
   for (const std::string& schema : MissingSchemas(config.schemas)) {

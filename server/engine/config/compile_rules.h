@@ -1,16 +1,16 @@
 #pragma once
 
-#include "engine/attributes/attribute_catalog.h"
-#include "engine/config/world_config.h"
-#include "engine/entity_template.h"
 #include "engine/problems.h"
+#include "engine/rules/archetype.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 
-// Gives a template the rules of `profile`, which is one of the config's. What can't run is left out
-// with a warning. `path` is that of the entity config.
+// Gives an archetype the rules of `profile`, which is one of the config's. What can't run is left
+// out with a warning. `path` is that of the entity config.
 void CompileRules(const RegenerationProfile& profile, const WorldConfig& config,
-                  const AttributeCatalog& attributes, const FieldPath& path, EntityTemplate& kind,
+                  const AttributeCatalog& attributes, const FieldPath& path, Archetype& kind,
                   Problems& problems);
 
 }  // namespace tickwell

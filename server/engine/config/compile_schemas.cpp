@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "engine/base/names.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 
 namespace tickwell {
 namespace {

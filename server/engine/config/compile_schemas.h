@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/attributes/attribute_catalog.h"
-#include "engine/attributes/bounds.h"
-#include "engine/config/world_config.h"
 #include "engine/problems.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/rules/bounds.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

@@ -5,11 +5,11 @@
 #include <set>
 #include <string_view>
 
+#include "engine/base/names.h"
 #include "engine/config/compile_effects.h"
 #include "engine/config/compile_lod.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/limits.h"
-#include "engine/names.h"
 
 namespace tickwell {
 namespace {

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "engine/attributes/threshold.h"
-#include "engine/config/compiled_config.h"
-#include "engine/config/world_config.h"
-#include "engine/lod/lod_settings.h"
+#include "engine/entity_template.h"
 #include "engine/problems.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/rules/lod_settings.h"
+#include "engine/world_config.h"
 
 namespace tickwell {
 

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "engine/base/prefetch.h"
 #include "engine/query/selection.h"
-#include "engine/regeneration/tile_update.h"
-#include "engine/storage/prefetch.h"
+#include "engine/simd/tile_update.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
-GatheredTile::GatheredTile(const World& world, const Selection& selection, bool with_positions)
+GatheredTile::GatheredTile(const WorldImpl& world, const Selection& selection, bool with_positions)
     : world_(world),
       selection_(selection),
       with_positions_(with_positions || selection.near),
@@ -38,7 +39,7 @@ const double* GatheredTile::Values(Slot slot) {
   return TileValuesAt(*kind_, slot, rows(), size(), {.stamps = times_.data()}, buffer_);
 }
 
-void GatheredTile::Begin(const EntityTemplate& kind, std::size_t most_rows) {
+void GatheredTile::Begin(const Archetype& kind, std::size_t most_rows) {
   stride_ = (std::min(most_rows, simd::kTileRows) / kRowsPerCacheLine + 1) * kRowsPerCacheLine;
   cells_.resize(std::max(cells_.size(), kind.column_count * stride_));
   if (kind_ == &kind) return;
@@ -51,12 +52,12 @@ void GatheredTile::Begin(const EntityTemplate& kind, std::size_t most_rows) {
 }
 
 void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
-  const EntityState state = reader_.Read(entity);
+  const EntityView state = reader_.Read(entity);
   times_[size()] = static_cast<double>(state.updated_at);
   ids_.push_back(id);
   rows_.push_back(state.row);
   for (const Column column : columns_) Prefetch(state.row[column]);
-  // A draft lasts only until the next is made.
+  // A scratch copy lasts only until the next is made.
   if (&state.row[kIdColumn] == &entity.row()[kIdColumn]) return;
   const Row own(&cells_[size() - 1], stride_);
   for (const Column column : columns_) own[column] = state.row[column];

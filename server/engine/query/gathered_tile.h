@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "engine/base/row.h"
 #include "engine/query/entity_reader.h"
 #include "engine/simd/tile.h"
-#include "engine/storage/row.h"
 #include "engine/units.h"
-#include "engine/world.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
@@ -19,10 +19,10 @@ struct Selection;
 class GatheredTile {
  public:
   // It leaves out ids that do not exist, or whose cohort the selection does not include.
-  GatheredTile(const World& world, const Selection& selection, bool with_positions);
+  GatheredTile(const WorldImpl& world, const Selection& selection, bool with_positions);
 
-  // Moves to the next entities of one template, and takes their ids off the front. False if none is
-  // left.
+  // Moves to the next entities of one archetype, and takes their ids off the front. False if none
+  // is left.
   bool Next(std::span<const EntityId>& ids);
 
   std::size_t size() const { return rows_.size(); }
@@ -34,15 +34,15 @@ class GatheredTile {
   const double* Values(Slot slot);
 
  private:
-  void Begin(const EntityTemplate& kind, std::size_t most_rows);
+  void Begin(const Archetype& kind, std::size_t most_rows);
   void Add(EntityId id, const ConstEntity& entity);
 
-  const World& world_;
+  const WorldImpl& world_;
   const Selection& selection_;
   bool with_positions_;
   EntityReader reader_;
 
-  const EntityTemplate* kind_ = nullptr;
+  const Archetype* kind_ = nullptr;
   std::vector<Column> columns_;
   std::vector<EntityId> ids_;
   std::vector<ConstRow> rows_;  // Where each is to be copied from.

@@ -4,11 +4,12 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/parallel.h"
 #include "engine/query/selection.h"
 #include "engine/query/tile_reader.h"
 #include "engine/simd/tile.h"
 #include "engine/workers.h"
-#include "engine/world.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
@@ -16,7 +17,7 @@ namespace tickwell {
 // with a copy of `empty`, and `add(partial, tile, matching_rows)` is called for its tiles that have
 // a match. The partial results come back in storage order, which must not reach a final result.
 template <typename Partial, typename Add>
-std::vector<Partial> Scan(const World& world, const Selection& selection, const Partial& empty,
+std::vector<Partial> Scan(const WorldImpl& world, const Selection& selection, const Partial& empty,
                           const Add& add) {
   constexpr std::size_t kNanosPerRow = 1;
   std::vector<std::pair<const Cohort*, const Chunk*>> chunks;
@@ -28,7 +29,7 @@ std::vector<Partial> Scan(const World& world, const Selection& selection, const 
   }
 
   std::vector<Partial> partials(chunks.size());
-  world.workers.Run(chunks.size(), rows * kNanosPerRow, [&](std::size_t i) {
+  RunTasks(world.workers, chunks.size(), rows * kNanosPerRow, [&](std::size_t i) {
     // Built up locally, so that two threads don't share a cache line.
     Partial partial = empty;
     const auto [cohort, chunk] = chunks[i];

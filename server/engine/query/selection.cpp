@@ -4,31 +4,32 @@
 #include <cstddef>
 #include <numeric>
 
-#include "engine/floating_point.h"
+#include "engine/base/floating_point.h"
 #include "engine/problems.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/sort_ids.h"
-#include "engine/targets.h"
+#include "engine/world/targets.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 namespace {
 
-void SelectTemplates(const CompiledConfig& config, const std::vector<std::string>& names,
-                     Selection& selection, Problems& problems) {
+void SelectArchetypes(const CompiledConfig& config, const std::vector<std::string>& names,
+                      Selection& selection, Problems& problems) {
   const FieldPath path("entity_configs");
   if (!problems.CheckCount(path, names.size(), kMaxEntityConfigs)) return;
-  if (names.empty()) selection.templates.set();
+  if (names.empty()) selection.archetypes.set();
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (const auto* kind = config.FindTemplate(names[i], path[i], problems)) {
-      selection.templates.set(kind->index);
+    if (const auto* kind = config.FindArchetype(names[i], path[i], problems)) {
+      selection.archetypes.set(kind->index);
     }
   }
 }
 
 // None if the query is only about entities that have none, so that it still lists them.
 std::vector<Slot> AllAttributes(const CompiledConfig& config, const Selection& selection) {
-  const bool any_has_them = std::ranges::any_of(config.templates, [&](const EntityTemplate& kind) {
-    return selection.templates[kind.index] && kind.has_attributes;
+  const bool any_has_them = std::ranges::any_of(config.archetypes, [&](const Archetype& kind) {
+    return selection.archetypes[kind.index] && kind.has_attributes;
   });
   std::vector<Slot> slots(any_has_them ? config.attributes.size() : 0);
   std::iota(slots.begin(), slots.end(), 0);
@@ -48,12 +49,12 @@ simd::RowSet Selection::RowsNear(ConstRow rows, std::size_t count) const {
   return simd::FindInBands({&near->center, 1}, {&within, 1}, rows, count);
 }
 
-Result<Selection> Select(const World& world, const QuerySpec& spec) {
+Result<Selection> Select(const WorldImpl& world, const QuerySpec& spec) {
   TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   const CompiledConfig& config = world.config;
   Problems problems;
   Selection selection{.projected = spec.projected, .ids = spec.ids, .near = spec.near};
-  SelectTemplates(config, spec.entity_configs, selection, problems);
+  SelectArchetypes(config, spec.entity_configs, selection, problems);
   selection.slots = spec.attributes ? ResolveAttributes(config, *spec.attributes,
                                                         FieldPath("attributes"), problems)
                                     : AllAttributes(config, selection);
@@ -68,8 +69,8 @@ Result<Selection> Select(const World& world, const QuerySpec& spec) {
   if (spec.tiers.empty()) selection.tiers.set();
   for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));
   if (!selection.slots.empty() || !selection.tests.empty()) {
-    for (const EntityTemplate& kind : config.templates) {
-      if (!kind.has_attributes) selection.templates.reset(kind.index);
+    for (const Archetype& kind : config.archetypes) {
+      if (!kind.has_attributes) selection.archetypes.reset(kind.index);
     }
   }
   return selection;

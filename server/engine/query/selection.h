@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "engine/limits.h"
-#include "engine/query/query_spec.h"
-#include "engine/request_checks.h"
+#include "engine/plans/request_checks.h"
+#include "engine/query_spec.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/status.h"
 #include "engine/storage/cohort.h"
 #include "engine/units.h"
-#include "engine/world.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
@@ -23,14 +23,14 @@ struct Selection {
   bool projected = false;
 
   std::vector<EntityId> ids;  // Ascending, without repeats.
-  std::bitset<kMaxEntityConfigs> templates;
+  std::bitset<kMaxEntityConfigs> archetypes;
   std::bitset<kTiers.size()> tiers;
   std::vector<SlotTest> tests;
   std::optional<Sphere> near;
 
   // Between them, these apply every filter but `ids`.
   bool Includes(const Cohort& cohort) const {
-    return templates[cohort.kind->index] && tiers[IndexOf(cohort.tier)];
+    return archetypes[cohort.kind->index] && tiers[IndexOf(cohort.tier)];
   }
 
   // Of a TileReader or a GatheredTile.
@@ -48,6 +48,6 @@ struct Selection {
   simd::RowSet RowsNear(ConstRow rows, std::size_t count) const;
 };
 
-Result<Selection> Select(const World& world, const QuerySpec& spec);
+Result<Selection> Select(const WorldImpl& world, const QuerySpec& spec);
 
 }  // namespace tickwell

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
-#include "engine/lod/schedule.h"
-#include "engine/regeneration/restart.h"
-#include "engine/regeneration/tile_update.h"
+#include "engine/entity/restart.h"
+#include "engine/simd/tile_update.h"
+#include "engine/storage/schedule.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
-TileReader::TileReader(const World& world, const Cohort& cohort, const Chunk& chunk, bool projected)
+TileReader::TileReader(const WorldImpl& world, const Cohort& cohort, const Chunk& chunk,
+                       bool projected)
     : cohort_(cohort),
       chunk_(chunk),
       now_(world.time),
@@ -32,7 +34,7 @@ const double* TileReader::Values(Slot slot) {
 
 // Does to a copy of the tile what a frame would do to the chunk, if that is anything.
 void TileReader::Project() {
-  const EntityTemplate& kind = *cohort_.kind;
+  const Archetype& kind = *cohort_.kind;
   const Comparison is_due{Relation::kAtMost, static_cast<double>(now_)};
   const simd::RowSet cut =
       kind.has_cuts ? simd::Compare(is_due, &rows_[*kind.wake_column], size_) : simd::RowSet();
@@ -44,7 +46,7 @@ void TileReader::Project() {
     std::copy_n(&rows_[column], size_, &copy[column]);
   }
   cut.ForEach([&](std::size_t row) {
-    const Subject projected = entity_reader_.Copy({cohort_, chunk_, first_ + row});
+    const MutableEntity projected = entity_reader_.Copy({cohort_, chunk_, first_ + row});
     StopAllRuns(projected);
     projected.row.set_time(*kind.stamp_column, now_);
     CopyRow(projected.row, copy + row, kind.column_count);

@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/base/row.h"
 #include "engine/query/entity_reader.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/storage/cohort.h"
-#include "engine/storage/row.h"
 #include "engine/units.h"
-#include "engine/world.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 
@@ -18,7 +18,7 @@ namespace tickwell {
 //   for (TileReader tile(world, cohort, chunk, projected); tile.Next();) ...
 class TileReader {
  public:
-  TileReader(const World& world, const Cohort& cohort, const Chunk& chunk, bool projected);
+  TileReader(const WorldImpl& world, const Cohort& cohort, const Chunk& chunk, bool projected);
 
   // Moves to the first tile, or the next. False past the last.
   bool Next();

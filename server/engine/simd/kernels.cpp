@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "engine/storage/columns.h"
+#include "engine/base/row.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/simd/kernels.cpp"
@@ -141,7 +141,7 @@ void EvaluateRunsKernel(const Rule& rule, ConstRow rows, std::size_t count, RowT
   }
 }
 
-// As EntityState::ChainedRun.
+// As EntityView::ChainedRun.
 void ApplyChainedRuleKernel(const Rule& rule, Row rows, std::size_t count, const double* samples,
                             RowTimes from, Micros to) {
   const Runs runs(rule, rows);

@@ -8,10 +8,10 @@
 #include <cstddef>
 #include <span>
 
-#include "engine/attributes/comparison.h"
-#include "engine/regeneration/rule.h"
+#include "engine/base/row.h"
+#include "engine/comparison.h"
+#include "engine/rules/rule.h"
 #include "engine/simd/tile.h"
-#include "engine/storage/row.h"
 #include "engine/units.h"
 
 namespace tickwell::simd {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/entity_template.h"
-#include "engine/hash/cohort_hash.h"
+#include "engine/rules/archetype.h"
+#include "engine/storage/cohort_hash.h"
 #include "engine/storage/columns.h"
 #include "engine/storage/wake_index.h"
 #include "engine/units.h"
@@ -16,10 +16,10 @@ struct Chunk {
   WakeIndex wakes;
 };
 
-// The entities of one template, tier and spread group, which always fall due together. All its
+// The entities of one archetype, tier and spread group, which always fall due together. All its
 // chunks but the last are full.
 struct Cohort {
-  const EntityTemplate* kind = nullptr;
+  const Archetype* kind = nullptr;
   Tier tier = Tier::kHigh;
   std::size_t spread_group = 0;
   std::size_t chunk_capacity = 0;

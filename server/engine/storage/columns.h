@@ -3,13 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/base/row.h"
 #include "engine/storage/cell_buffer.h"
-#include "engine/storage/row.h"
 
 namespace tickwell {
-
-// Columns are padded to a multiple of this many rows, so kernels work in whole vectors to the end.
-inline constexpr std::size_t kRowsPerCacheLine = 8;
 
 // Rows of doubles, stored column by column in one allocation. It grows and shrinks as a vector
 // does, so a small world stays small. Resizing invalidates its rows.

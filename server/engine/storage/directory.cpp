@@ -6,33 +6,33 @@
 namespace tickwell {
 
 void Directory::Set(EntityId id, Location location) {
-  const std::size_t index = ToNumber(id) / kShelfIds;
-  if (index >= shelves_.size()) shelves_.resize(index + 1);
-  auto& shelf = shelves_[index];
-  if (!shelf) {
-    shelf = std::make_unique<Shelf>();
-    bytes_ += sizeof(Shelf);
+  const std::size_t index = ToNumber(id) / kSegmentIds;
+  if (index >= segments_.size()) segments_.resize(index + 1);
+  auto& segment = segments_[index];
+  if (!segment) {
+    segment = std::make_unique<Segment>();
+    bytes_ += sizeof(Segment);
   }
-  Page* page = shelf->pages[PlaceOf(ToNumber(id))].get();
+  Page* page = segment->pages[PlaceOf(ToNumber(id))].get();
   if (page == nullptr) {
-    SetInList(*shelf, id, location);
+    SetInList(*segment, id, location);
   } else if (!std::exchange(page->locations[ToNumber(id) % kPageIds], location).exists()) {
     ++page->used;
-    ++shelf->used;
+    ++segment->used;
   }
 }
 
 void Directory::Erase(EntityId id) {
-  auto& shelf = shelves_[ToNumber(id) / kShelfIds];
-  if (Page* page = shelf->pages[PlaceOf(ToNumber(id))].get()) {
+  auto& segment = segments_[ToNumber(id) / kSegmentIds];
+  if (Page* page = segment->pages[PlaceOf(ToNumber(id))].get()) {
     page->locations[ToNumber(id) % kPageIds] = {};
-    if (--page->used < kLeastInPage) TurnIntoList(*shelf, id);
+    if (--page->used < kLeastInPage) TurnIntoList(*segment, id);
   } else {
-    EraseFromList(*shelf, id);
+    EraseFromList(*segment, id);
   }
-  if (--shelf->used > 0) return;
-  shelf.reset();
-  bytes_ -= sizeof(Shelf);
+  if (--segment->used > 0) return;
+  segment.reset();
+  bytes_ -= sizeof(Segment);
 }
 
 std::size_t Directory::BytesOf(const List& list) {
@@ -41,10 +41,10 @@ std::size_t Directory::BytesOf(const List& list) {
 }
 
 const Directory::Entry* Directory::LowerBoundInList(EntityId id) const {
-  const Shelf* shelf = ShelfOf(ToNumber(id));
-  if (shelf == nullptr) return nullptr;
-  const auto list = shelf->lists.find(PlaceOf(ToNumber(id)));
-  if (list == shelf->lists.end()) return nullptr;
+  const Segment* segment = SegmentOf(ToNumber(id));
+  if (segment == nullptr) return nullptr;
+  const auto list = segment->lists.find(PlaceOf(ToNumber(id)));
+  if (list == segment->lists.end()) return nullptr;
   const auto entry = std::ranges::lower_bound(list->second, id, {}, &Entry::id);
   return entry != list->second.end() ? &*entry : nullptr;
 }
@@ -55,7 +55,7 @@ Location Directory::FindInList(EntityId id) const {
 }
 
 std::optional<EntityId> Directory::SearchAfter(EntityId id) const {
-  const std::uint64_t end = shelves_.size() * kShelfIds;
+  const std::uint64_t end = segments_.size() * kSegmentIds;
   if (ToNumber(id) >= end) return std::nullopt;
   for (std::uint64_t next = ToNumber(id) + 1; next < end; ++next) {
     if (const Page* page = PageOf(next)) {
@@ -63,14 +63,14 @@ std::optional<EntityId> Directory::SearchAfter(EntityId id) const {
     } else if (const Entry* entry = LowerBoundInList(EntityId{next})) {
       return entry->id;
     } else {
-      next |= (ShelfOf(next) != nullptr ? kPageIds : kShelfIds) - 1;
+      next |= (SegmentOf(next) != nullptr ? kPageIds : kSegmentIds) - 1;
     }
   }
   return std::nullopt;
 }
 
-void Directory::SetInList(Shelf& shelf, EntityId id, Location location) {
-  List& list = shelf.lists[PlaceOf(ToNumber(id))];
+void Directory::SetInList(Segment& segment, EntityId id, Location location) {
+  List& list = segment.lists[PlaceOf(ToNumber(id))];
   // Most often it is a new id, which goes last.
   const auto entry = list.empty() || list.back().id < id
                          ? list.end()
@@ -82,32 +82,32 @@ void Directory::SetInList(Shelf& shelf, EntityId id, Location location) {
   bytes_ -= BytesOf(list);
   list.insert(entry, {id, location});
   bytes_ += BytesOf(list);
-  ++shelf.used;
-  if (list.size() > kMostInList) TurnIntoPage(shelf, PlaceOf(ToNumber(id)));
+  ++segment.used;
+  if (list.size() > kMostInList) TurnIntoPage(segment, PlaceOf(ToNumber(id)));
 }
 
-void Directory::EraseFromList(Shelf& shelf, EntityId id) {
-  List& list = shelf.lists.at(PlaceOf(ToNumber(id)));
+void Directory::EraseFromList(Segment& segment, EntityId id) {
+  List& list = segment.lists.at(PlaceOf(ToNumber(id)));
   bytes_ -= BytesOf(list);
   list.erase(std::ranges::lower_bound(list, id, {}, &Entry::id));
   if (list.size() <= list.capacity() / 4) list.shrink_to_fit();
   bytes_ += BytesOf(list);
-  if (list.empty()) shelf.lists.erase(PlaceOf(ToNumber(id)));
+  if (list.empty()) segment.lists.erase(PlaceOf(ToNumber(id)));
 }
 
-void Directory::TurnIntoPage(Shelf& shelf, std::size_t place) {
-  const List list = std::move(shelf.lists.extract(place).mapped());
+void Directory::TurnIntoPage(Segment& segment, std::size_t place) {
+  const List list = std::move(segment.lists.extract(place).mapped());
   auto page = std::make_unique<Page>();
   page->used = list.size();
   for (const auto& [id, location] : list) page->locations[ToNumber(id) % kPageIds] = location;
-  shelf.pages[place] = std::move(page);
+  segment.pages[place] = std::move(page);
   bytes_ += sizeof(Page) - BytesOf(list);
 }
 
-void Directory::TurnIntoList(Shelf& shelf, EntityId any_id) {
-  const std::unique_ptr<Page> page = std::move(shelf.pages[PlaceOf(ToNumber(any_id))]);
+void Directory::TurnIntoList(Segment& segment, EntityId any_id) {
+  const std::unique_ptr<Page> page = std::move(segment.pages[PlaceOf(ToNumber(any_id))]);
   const EntityId first{ToNumber(any_id) / kPageIds * kPageIds};
-  List& list = shelf.lists[PlaceOf(ToNumber(any_id))];
+  List& list = segment.lists[PlaceOf(ToNumber(any_id))];
   list.reserve(page->used);
   for (std::size_t i = 0; i < kPageIds; ++i) {
     if (page->locations[i].exists()) list.push_back({first + i, page->locations[i]});

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/storage/prefetch.h"
+#include "engine/base/prefetch.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -23,9 +23,9 @@ struct Location {
   bool exists() const { return chunk != kNoChunk; }
 };
 
-// Finds an entity's row from its id. Ids are mostly dense, so this is an array, in pages on
-// shelves. A page with few ids in use is a sorted list instead, and one with none is freed, so ids
-// that have come and gone cost next to nothing.
+// Finds an entity's row from its id. Ids are mostly dense, so this is an array, in pages that are
+// grouped in segments. A page with few ids in use is a sorted list instead, and one with none is
+// freed, so ids that have come and gone cost next to nothing.
 class Directory {
  public:
   // The location does not exist if the entity doesn't.
@@ -47,12 +47,12 @@ class Directory {
   void Erase(EntityId id);
 
   // The memory that it takes.
-  std::size_t bytes() const { return bytes_ + shelves_.capacity() * sizeof(shelves_[0]); }
+  std::size_t bytes() const { return bytes_ + segments_.capacity() * sizeof(segments_[0]); }
 
  private:
   static constexpr std::size_t kPageIds = 1024;
-  static constexpr std::size_t kShelfPages = 1024;
-  static constexpr std::size_t kShelfIds = kPageIds * kShelfPages;
+  static constexpr std::size_t kSegmentPages = 1024;
+  static constexpr std::size_t kSegmentIds = kPageIds * kSegmentPages;
   // These are apart, so that a page does not change its form back and forth.
   static constexpr std::size_t kMostInList = 128;
   static constexpr std::size_t kLeastInPage = 64;
@@ -67,34 +67,34 @@ class Directory {
   };
   using List = std::vector<Entry>;  // Ascending.
   // Each place has a page, a list or neither.
-  struct Shelf {
+  struct Segment {
     std::size_t used = 0;  // In ids.
-    std::array<std::unique_ptr<Page>, kShelfPages> pages;
+    std::array<std::unique_ptr<Page>, kSegmentPages> pages;
     std::map<std::size_t, List> lists;
   };
 
-  static std::size_t PlaceOf(std::uint64_t id) { return id / kPageIds % kShelfPages; }
+  static std::size_t PlaceOf(std::uint64_t id) { return id / kPageIds % kSegmentPages; }
   static std::size_t BytesOf(const List& list);
 
-  const Shelf* ShelfOf(std::uint64_t id) const {
-    return id / kShelfIds < shelves_.size() ? shelves_[id / kShelfIds].get() : nullptr;
+  const Segment* SegmentOf(std::uint64_t id) const {
+    return id / kSegmentIds < segments_.size() ? segments_[id / kSegmentIds].get() : nullptr;
   }
   const Page* PageOf(std::uint64_t id) const {
-    const Shelf* shelf = ShelfOf(id);
-    return shelf != nullptr ? shelf->pages[PlaceOf(id)].get() : nullptr;
+    const Segment* segment = SegmentOf(id);
+    return segment != nullptr ? segment->pages[PlaceOf(id)].get() : nullptr;
   }
   // The first entry of the id's list that is not below it. Null if there is none.
   const Entry* LowerBoundInList(EntityId id) const;
   Location FindInList(EntityId id) const;
   std::optional<EntityId> SearchAfter(EntityId id) const;
 
-  void SetInList(Shelf& shelf, EntityId id, Location location);
-  void EraseFromList(Shelf& shelf, EntityId id);
-  void TurnIntoPage(Shelf& shelf, std::size_t place);
-  void TurnIntoList(Shelf& shelf, EntityId any_id);
+  void SetInList(Segment& segment, EntityId id, Location location);
+  void EraseFromList(Segment& segment, EntityId id);
+  void TurnIntoPage(Segment& segment, std::size_t place);
+  void TurnIntoList(Segment& segment, EntityId any_id);
 
-  std::vector<std::unique_ptr<Shelf>> shelves_;
-  std::size_t bytes_ = 0;  // Of the shelves and what is on them.
+  std::vector<std::unique_ptr<Segment>> segments_;
+  std::size_t bytes_ = 0;  // Of the segments and what is in them.
 };
 
 }  // namespace tickwell

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "engine/entity_template.h"
+#include "engine/base/row.h"
+#include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
-#include "engine/storage/row.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -28,7 +28,7 @@ struct BasicEntity {
     return {cohort, chunk, index};
   }
 
-  const EntityTemplate& kind() const { return *cohort.kind; }
+  const Archetype& kind() const { return *cohort.kind; }
   auto row() const { return chunk.rows[index]; }
 
   // The later of its cohort's last update and the last that it had alone.

@@ -12,20 +12,20 @@ namespace {
 constexpr std::size_t kMostIn16Bits = std::numeric_limits<std::uint16_t>::max();
 static_assert(kMaxEntityConfigs * kTiers.size() * kSpreadGroups <= kMostIn16Bits);
 
-std::size_t SpreadGroups(const EntityTemplate& kind) {
+std::size_t SpreadGroups(const Archetype& kind) {
   return kind.lod && kind.lod->spread ? kSpreadGroups : 1;
 }
 
 void Copy(const Entity& from, const Entity& to) {
-  const EntityTemplate& kind = from.kind();
+  const Archetype& kind = from.kind();
   CopyRow(from.row(), to.row(), kind.column_count);
   if (kind.wake_column) to.chunk.wakes.Note(to.index, to.row()[*kind.wake_column]);
 }
 
 }  // namespace
 
-EntityStore::EntityStore(std::span<const EntityTemplate> templates, std::size_t chunk_capacity) {
-  for (const EntityTemplate& kind : templates) {
+EntityStore::EntityStore(std::span<const Archetype> archetypes, std::size_t chunk_capacity) {
+  for (const Archetype& kind : archetypes) {
     first_cohort_.push_back(cohorts_.size());
     std::size_t capacity = Columns::RowsIn(kHugePageBytes, kind.column_count);
     if (chunk_capacity > 0) capacity = std::min(capacity, chunk_capacity);
@@ -39,8 +39,7 @@ EntityStore::EntityStore(std::span<const EntityTemplate> templates, std::size_t 
   first_cohort_.push_back(cohorts_.size());
 }
 
-Entity EntityStore::Add(EntityId id, const EntityTemplate& kind, Tier tier,
-                        std::size_t more_to_come) {
+Entity EntityStore::Add(EntityId id, const Archetype& kind, Tier tier, std::size_t more_to_come) {
   const Entity entity = At(AppendRow(
       kind, tier, id, SpreadGroups(kind) > 1 ? more_to_come / kSpreadGroups : more_to_come));
   entity.row().set_id(id);
@@ -64,7 +63,7 @@ Entity EntityStore::MoveToTier(EntityId id, Tier tier) {
   return (*this)[id];
 }
 
-Location EntityStore::AppendRow(const EntityTemplate& kind, Tier tier, EntityId id,
+Location EntityStore::AppendRow(const Archetype& kind, Tier tier, EntityId id,
                                 std::size_t more_to_come) {
   const std::size_t groups = SpreadGroups(kind);
   const std::size_t index =

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "engine/effects/effect_table.h"
-#include "engine/entity_template.h"
+#include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/directory.h"
+#include "engine/storage/effect_table.h"
 #include "engine/storage/entity.h"
 #include "engine/storage/keys.h"
 #include "engine/units.h"
@@ -18,8 +18,8 @@ namespace tickwell {
 // All the entities of a world, packed into chunks. It knows where rows are, not what they mean.
 class EntityStore {
  public:
-  // The templates must outlive the store. A `chunk_capacity` of 0 fills a huge page.
-  EntityStore(std::span<const EntityTemplate> templates, std::size_t chunk_capacity);
+  // The archetypes must outlive the store. A `chunk_capacity` of 0 fills a huge page.
+  EntityStore(std::span<const Archetype> archetypes, std::size_t chunk_capacity);
 
   std::size_t size() const { return size_; }
   EntityId next_id() const { return next_id_; }
@@ -33,8 +33,8 @@ class EntityStore {
 
   std::span<Cohort> cohorts() { return cohorts_; }
   std::span<const Cohort> cohorts() const { return cohorts_; }
-  std::span<Cohort> CohortsOf(const EntityTemplate& kind) { return SliceFor(kind, cohorts()); }
-  std::span<const Cohort> CohortsOf(const EntityTemplate& kind) const {
+  std::span<Cohort> CohortsOf(const Archetype& kind) { return SliceFor(kind, cohorts()); }
+  std::span<const Cohort> CohortsOf(const Archetype& kind) const {
     return SliceFor(kind, cohorts());
   }
 
@@ -53,13 +53,13 @@ class EntityStore {
 
   // Adds an entity with this id, and leaves its other cells to the caller. `more_to_come` says
   // how many of its kind follow at once, so that a large batch goes straight into full-size chunks.
-  Entity Add(EntityId id, const EntityTemplate& kind, Tier tier, std::size_t more_to_come);
+  Entity Add(EntityId id, const Archetype& kind, Tier tier, std::size_t more_to_come);
   void Remove(EntityId id);
   Entity MoveToTier(EntityId id, Tier tier);
 
  private:
   template <typename Cohorts>
-  Cohorts SliceFor(const EntityTemplate& kind, Cohorts all) const {
+  Cohorts SliceFor(const Archetype& kind, Cohorts all) const {
     return all.first(first_cohort_[kind.index + 1]).subspan(first_cohort_[kind.index]);
   }
 
@@ -68,11 +68,11 @@ class EntityStore {
     return {cohort, cohort.chunks[location.chunk], location.row};
   }
 
-  Location AppendRow(const EntityTemplate& kind, Tier tier, EntityId id, std::size_t more_to_come);
+  Location AppendRow(const Archetype& kind, Tier tier, EntityId id, std::size_t more_to_come);
   void RemoveRow(Location location);
 
-  std::vector<Cohort> cohorts_;            // By template, then tier, then spread group.
-  std::vector<std::size_t> first_cohort_;  // By template, with the end after the last.
+  std::vector<Cohort> cohorts_;            // By archetype, then tier, then spread group.
+  std::vector<std::size_t> first_cohort_;  // By archetype, with the end after the last.
   Directory directory_;
   Keys keys_;
   EffectTable effects_;

@@ -1,6 +1,6 @@
 #include "engine/storage/keys.h"
 
-#include "engine/hash/terms.h"
+#include "engine/storage/hash_terms.h"
 
 namespace tickwell {
 

@@ -11,9 +11,6 @@
 
 namespace tickwell {
 
-// Null for an entity without one. Shared, because an event may outlive its entity.
-using Key = std::shared_ptr<const std::string>;
-
 // The unique names that some entities have beside their ids.
 class Keys {
  public:

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/prefetch.h"
 #include "engine/storage/entity_store.h"
-#include "engine/storage/prefetch.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -17,8 +17,8 @@ namespace tickwell {
 // load those of the entities that come next.
 class Lookahead {
  public:
-  // Lists the columns of a template that the loop reads.
-  using ColumnsOf = std::function<std::vector<Column>(const EntityTemplate&)>;
+  // Lists the columns of an archetype that the loop reads.
+  using ColumnsOf = std::function<std::vector<Column>(const Archetype&)>;
 
   Lookahead(const EntityStore& entities, std::span<const EntityId> ids, ColumnsOf columns_of)
       : entities_(entities), ids_(ids), columns_of_(std::move(columns_of)) {}
@@ -35,7 +35,7 @@ class Lookahead {
  private:
   static constexpr std::size_t kDistance = 8;
 
-  const std::vector<Column>& ColumnsFor(const EntityTemplate& kind) {
+  const std::vector<Column>& ColumnsFor(const Archetype& kind) {
     if (kind.index >= columns_.size()) columns_.resize(kind.index + 1);
     if (!columns_[kind.index]) columns_[kind.index] = columns_of_(kind);
     return *columns_[kind.index];
@@ -44,7 +44,7 @@ class Lookahead {
   const EntityStore& entities_;
   std::span<const EntityId> ids_;
   ColumnsOf columns_of_;
-  std::vector<std::optional<std::vector<Column>>> columns_;  // By template.
+  std::vector<std::optional<std::vector<Column>>> columns_;  // By archetype.
 };
 
 }  // namespace tickwell

@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "engine/base/prefetch.h"
 #include "engine/simd/kernels.h"
-#include "engine/storage/prefetch.h"
 
 namespace tickwell {
 

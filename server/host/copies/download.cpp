@@ -69,9 +69,9 @@ void Download::BeginWithHistory() {
   world_->Submit(begin, go_on, [this] { return is_cancelled_; });
 }
 
-// In the job that fixes the past, so that it ends just where the follower starts.
+// In the job that fixes the past, so that it ends just where the buffer starts.
 void Download::FollowIfAsked() {
-  if (request_.follow()) follower_ = world_->Follow(HashIntervalOf(request_));
+  if (request_.follow()) buffer_ = world_->Follow(HashIntervalOf(request_));
 }
 
 Done Download::ThenMakePiece() {
@@ -116,10 +116,10 @@ Status Download::ReadPast() {
 void Download::AwaitChanges() {
   if (is_cancelled_) {
     Reply({StatusCode::kCancelled, "the recording was cancelled"});
-  } else if (!follower_->end.ok()) {
-    Reply(follower_->end);
-  } else if (!follower_->changes.empty()) {
-    *news_.emplace().mutable_changes() = follower_->TakeSome();
+  } else if (!buffer_->end.ok()) {
+    Reply(buffer_->end);
+  } else if (!buffer_->changes.empty()) {
+    *news_.emplace().mutable_changes() = buffer_->TakeSome();
     world_->WhenSafe(ThenMakePiece());
   } else {
     awaits_changes_ = true;

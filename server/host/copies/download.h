@@ -8,7 +8,7 @@
 #include "engine/status.h"
 #include "host/context.h"
 #include "host/copies/piece_maker.h"
-#include "host/followers.h"
+#include "host/recording_buffers.h"
 #include "journal/files/parts.h"
 #include "tickwell/v1/copies.pb.h"
 
@@ -55,7 +55,7 @@ class Download : public std::enable_shared_from_this<Download> {
   PieceMaker pieces_;
 
   // These belong to the world's strand.
-  std::shared_ptr<Follower> follower_;
+  std::shared_ptr<RecordingBuffer> buffer_;
   bool is_cancelled_ = false;
   bool awaits_changes_ = false;
 };

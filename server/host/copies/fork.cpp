@@ -7,7 +7,7 @@
 #include "host/copies/add_copy.h"
 #include "host/copies/part_stream.h"
 #include "host/copies/submit_with_image.h"
-#include "journal/files/framing.h"
+#include "journal/files/records.h"
 #include "journal/snapshot/state_loader.h"
 
 namespace tickwell::host {
@@ -21,7 +21,7 @@ Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRe
                v1::ForkWorldResponse& response, const journal::PartSource& image) {
   TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state,
                             journal::LoadState(image, journal::Scope::kSimulation,
-                                               context.world_options(), context.NewAllowance()));
+                                               context.world_options(), context.NewQuota()));
   return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
                  response);
 }

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string_view>
 
-#include "calls/share.h"
+#include "calls/reservation.h"
 #include "engine/status.h"
 #include "host/context.h"
-#include "journal/files/framing.h"
 #include "journal/files/parts.h"
+#include "journal/files/records.h"
 
 namespace tickwell::host {
 
@@ -25,14 +25,14 @@ class PartStream {
   // Whether the snapshot may end here.
   Status CheckEnd() const;
 
-  std::uint64_t offset() const { return frames_.offset(); }
+  std::uint64_t offset() const { return records_.offset(); }
 
  private:
-  Status Admit(std::size_t bytes_of_part);
+  Status Reserve(std::size_t bytes_of_part);
 
   const calls::Limits& limits_;
-  calls::Share memory_;
-  journal::FrameParser frames_{journal::FileKind::kSnapshot};
+  calls::Reservation memory_;
+  journal::RecordParser records_{journal::FileKind::kSnapshot};
   journal::PartDecoder parts_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "calls/footprint.h"
+#include "engine/world/world_impl.h"
 #include "host/hosted_world.h"
 #include "journal/snapshot/state_image.h"
 
@@ -13,7 +14,7 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
                      std::function<void(journal::PartSource)> use, Done done,
                      IsAbandoned is_abandoned) {
   const auto room = std::make_shared<ImageRoom>();
-  const auto memory = std::make_shared<calls::Share>(context.memory, &calls::Limits::memory);
+  const auto memory = std::make_shared<calls::Reservation>(context.memory, &calls::Limits::memory);
   const calls::Job take = [&context, room, memory, use = std::move(use)](calls::WorldState& state) {
     // The memory counts for as long as the image lives.
     use([memory, image = journal::TakeImage(state, journal::Scope::kSimulation, context.Date(),
@@ -25,7 +26,8 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
     const std::uint64_t tables =
-        state.ok() ? calls::BytesOfTables((*state)->world, (*state)->world.config) : 0;
+        state.ok() ? calls::BytesOfTables((*state)->world.impl(), (*state)->world.impl().config)
+                   : 0;
     if (const Status fits = memory->Grow(cells * sizeof(double) + tables, context.limits, "world");
         !fits.ok()) {
       done(fits);

@@ -10,7 +10,7 @@ namespace tickwell::host {
 Upload::Upload(const Context& context, Registry& registry)
     : context_(context),
       registry_(registry),
-      loader_(journal::Scope::kSimulation, context.world_options(), context.NewAllowance()) {}
+      loader_(journal::Scope::kSimulation, context.world_options(), context.NewQuota()) {}
 
 void Upload::Add(const v1::RestoreRequest& request, Done done) {
   context_.background([this, &request, done = std::move(done)] {
@@ -35,7 +35,7 @@ LifetimeCall Upload::Call() {
 Status Upload::Begin(const v1::RestoreRequest& request) {
   TICKWELL_RETURN_IF_ERROR(calls::CheckClock(request.clock()));
   // These hold a checksum of the saved world, which tells a retry from the restore of another file.
-  constexpr std::size_t kFirstBytes = journal::kFileHeaderBytes + journal::kFrameHeaderBytes;
+  constexpr std::size_t kFirstBytes = journal::kFileHeaderBytes + journal::kRecordHeaderBytes;
   request_.emplace(request).set_data(request.data().substr(0, kFirstBytes));
   const std::optional<Status> outcome = registry_.OutcomeWithoutAdding(Call());
   is_repeat_ = outcome && outcome->ok();

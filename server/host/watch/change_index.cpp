@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "engine/buffers.h"
-#include "engine/look_ahead.h"
-#include "engine/targets.h"
+#include "engine/base/buffers.h"
+#include "engine/operations/look_ahead.h"
+#include "engine/world/targets.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell::host {
 namespace {
@@ -27,7 +28,7 @@ ChangeIndex::Handle ChangeIndex::Subscribe(World& world, std::vector<EntityId> i
                                            std::vector<std::string> keys,
                                            std::function<void()> on_news) {
   RemoveEnded();
-  if (!world.touched) world.touched.emplace();
+  if (!world.impl().touched) world.impl().touched.emplace();
   const auto subscription = std::make_shared<Subscription>(*this, std::move(on_news));
   std::vector<Entry>& entries = subscription->entries_;
   subscription->id_count_ = ids.size();
@@ -58,13 +59,13 @@ void ChangeIndex::NoteChanges(calls::WorldState& state) {
   RemoveEnded();
   // A new config comes with new cohorts.
   if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence) MarkAll();
-  auto& touched = state.world.touched;
+  auto& touched = state.world.impl().touched;
   if (subscriptions_.empty()) {
     touched.reset();
     return;
   }
   if (!touched) touched.emplace();
-  const Keys& keys = state.world.entities.keys();
+  const Keys& keys = state.world.impl().entities.keys();
   for (const EntityId id : *touched) MarkEntity(id, by_key_.empty() ? nullptr : keys.Of(id));
   Recycle(*touched);
   MarkThoseDue();
@@ -126,10 +127,11 @@ std::optional<ChangeIndex::Subscription::Change> ChangeIndex::Subscription::Take
     Entry& entry = *changed_.front();
     changed_.pop_front();
     entry.is_changed = false;
-    const EntityId id =
-        entry.key.empty() ? entry.id : world.entities.keys().Find(entry.key).value_or(kMissing);
-    if (!world.entities.Contains(id)) continue;
-    const ConstEntity entity = world.entities[id];
+    const EntityId id = entry.key.empty()
+                            ? entry.id
+                            : world.impl().entities.keys().Find(entry.key).value_or(kMissing);
+    if (!world.impl().entities.Contains(id)) continue;
+    const ConstEntity entity = world.impl().entities[id];
     if (const Micros next = NextChangeOfValues(entity); next != kNever) {
       entry.schedule = &index_.schedules_[&entity.cohort];
       entry.place = entry.schedule->emplace(next, &entry);

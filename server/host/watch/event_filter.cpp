@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "engine/buffers.h"
-#include "engine/names.h"
+#include "engine/base/buffers.h"
+#include "engine/base/event_limit.h"
+#include "engine/base/names.h"
 #include "engine/problems.h"
 #include "wire/events.h"
 #include "wire/values.h"
@@ -34,11 +35,11 @@ Status EventFilter::CheckTypes(const v1::WatchRequest& request) {
 Status EventFilter::CheckNames(const v1::WatchRequest& request, const CompiledConfig& config) {
   Problems problems;
   for (const std::string& name : request.entity_configs()) {
-    config.FindTemplate(name, FieldPath("entity_configs"), problems);
+    config.FindArchetype(name, FieldPath("entity_configs"), problems);
     TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   }
   std::vector<std::string> known;
-  for (const EntityTemplate& kind : config.templates) {
+  for (const Archetype& kind : config.archetypes) {
     for (const Threshold& threshold : kind.thresholds) known.push_back(threshold.name);
   }
   SortAndDropRepeats(known);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "calls/event_log.h"
-#include "engine/config/compiled_config.h"
 #include "engine/event.h"
+#include "engine/rules/compiled_config.h"
 #include "engine/status.h"
 #include "tickwell/v1/watch.pb.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "calls/footprint.h"
-#include "engine/buffers.h"
+#include "engine/base/buffers.h"
 #include "host/hosted_world.h"
 #include "wire/values.h"
 
@@ -85,7 +85,7 @@ void WatchStream::AwaitNews() {
   *position_ = kCaughtUp;
   if (!progress_timer_) {
     progress_timer_ = clock_.MakeTimer();
-    progress_timer_->RingAt(progress_due_, [stream = weak_from_this()] {
+    progress_timer_->FireAt(progress_due_, [stream = weak_from_this()] {
       if (const auto self = stream.lock()) self->world_->OnStrand(self->WakeIfAlive());
     });
   }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "calls/share.h"
+#include "calls/reservation.h"
 #include "engine/status.h"
 #include "host/context.h"
 #include "host/listing.h"
@@ -49,7 +49,7 @@ class WatchStream : public std::enable_shared_from_this<WatchStream> {
   const std::shared_ptr<HostedWorld> world_;
   const v1::WatchRequest request_;
   WallClock& clock_;
-  calls::Share memory_;
+  calls::Reservation memory_;
 
   // These belong to the world's strand.
   std::optional<Watcher> watcher_;

@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "engine/base/event_limit.h"
+#include "engine/world/world_impl.h"
 #include "wire/events.h"
 #include "wire/values.h"
 
@@ -35,7 +37,7 @@ Status CheckChosenEntities(const v1::WatchRequest& request) {
 
 Status CheckIdsExist(const World& world, const v1::WatchRequest& request) {
   for (const std::uint64_t id : request.ids()) {
-    if (world.entities.Contains(EntityId{id})) continue;
+    if (world.impl().entities.Contains(EntityId{id})) continue;
     return Refusal(StatusCode::kNotFound,
                    "ids: there is no entity {}; leave it out, or start from an earlier cursor", id);
   }
@@ -88,7 +90,7 @@ Status Watcher::FindStart(const calls::WorldState& state, const v1::WatchRequest
   // The names in a watch that resumes may have left the config since it began.
   if (!request.cursor().empty() && request.cursor() != "oldest")
     return ResumeAt(log, request.cursor());
-  TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.config));
+  TICKWELL_RETURN_IF_ERROR(EventFilter::CheckNames(request, state.world.impl().config));
   if (!request.cursor().empty()) {
     position_ = OldestPosition(log);
     return {};

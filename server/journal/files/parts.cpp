@@ -48,7 +48,7 @@ Result<v1::FilePart> Unpack(std::string_view packed, const AdmitMemory& admit) {
 
 void PartEncoder::Append(const v1::FilePart& part, std::string& out) {
   if (parts_ == 0) out += FileHeader(kind_);
-  AppendFrame(++parts_, Compress(part.SerializeAsString()), out);
+  AppendRecord(++parts_, Compress(part.SerializeAsString()), out);
 }
 
 Result<std::optional<v1::FilePart>> PartDecoder::Decode(std::string_view payload,
@@ -64,19 +64,19 @@ Result<std::optional<v1::FilePart>> PartDecoder::Decode(std::string_view payload
 Status PartDecoder::CheckEnd() const { return is_sealed_ ? Status() : Damage("it is cut short"); }
 
 Result<PartReader> PartReader::Open(FileSystem& files, std::string path, FileKind kind) {
-  TICKWELL_ASSIGN_OR_RETURN(FrameReader frames, FrameReader::Open(files, std::move(path), kind));
-  return PartReader(std::move(frames));
+  TICKWELL_ASSIGN_OR_RETURN(RecordReader records, RecordReader::Open(files, std::move(path), kind));
+  return PartReader(std::move(records));
 }
 
 Result<std::optional<v1::FilePart>> PartReader::Next() {
   while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto payload, frames_.Next());
+    TICKWELL_ASSIGN_OR_RETURN(const auto payload, records_.Next());
     if (!payload) break;
     auto part = decoder_.Decode(*payload);
-    if (!part.ok()) return frames_.Locate(part.status());
+    if (!part.ok()) return records_.Locate(part.status());
     if (*part) return part;
   }
-  TICKWELL_RETURN_IF_ERROR(frames_.Locate(decoder_.CheckEnd()));
+  TICKWELL_RETURN_IF_ERROR(records_.Locate(decoder_.CheckEnd()));
   return std::optional<v1::FilePart>();
 }
 

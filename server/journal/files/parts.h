@@ -1,4 +1,4 @@
-// Snapshots and recordings: a compressed FilePart in each frame, and a seal at the end.
+// Snapshots and recordings: a compressed FilePart in each record, and a seal at the end.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@
 
 #include "engine/status.h"
 #include "journal/files/file_system.h"
-#include "journal/files/frame_reader.h"
-#include "journal/files/framing.h"
+#include "journal/files/record_reader.h"
+#include "journal/files/records.h"
 #include "tickwell/v1/stored.pb.h"
 
 namespace tickwell::journal {
@@ -38,7 +38,7 @@ class PartEncoder {
   std::uint64_t parts_ = 0;
 };
 
-// Turns the payloads of a file's frames into parts.
+// Turns the payloads of a file's records into parts.
 class PartDecoder {
  public:
   // Nothing for the seal.
@@ -59,12 +59,12 @@ class PartReader {
   // Nothing at the end.
   Result<std::optional<v1::FilePart>> Next();
 
-  const FrameReader& frames() const { return frames_; }
+  const RecordReader& records() const { return records_; }
 
  private:
-  explicit PartReader(FrameReader frames) : frames_(std::move(frames)) {}
+  explicit PartReader(RecordReader records) : records_(std::move(records)) {}
 
-  FrameReader frames_;
+  RecordReader records_;
   PartDecoder decoder_;
 };
 

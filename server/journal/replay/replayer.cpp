@@ -3,12 +3,11 @@
 #include <tuple>
 #include <utility>
 
-#include "calls/calls.h"
-#include "calls/command.h"
 #include "calls/frames.h"
+#include "calls/job.h"
 #include "engine/state_hash.h"
 #include "engine/step.h"
-#include "journal/files/framing.h"
+#include "journal/files/records.h"
 #include "wire/values.h"
 
 namespace tickwell::journal {
@@ -56,22 +55,14 @@ Status Replayer::Play(v1::ChangeRecord record) {
 
 Status Replayer::MakeChange() {
   const v1::ChangeRecord& record = call_->record;
-  const auto run = [&](const auto& request, auto& response) {
-    return calls::ChangeJob(request, response)(state_);
-  };
-  switch (record.change_case()) {
-    case v1::ChangeRecord::kCommand:
-      return calls::VisitCommand(record.command(), call_->result, run);
-    case v1::ChangeRecord::kApply:
-      return run(record.apply(), call_->batch_result);
-    case v1::ChangeRecord::kUpdateConfig:
-      return run(record.update_config(), call_->config_result);
-    case v1::ChangeRecord::kRealTimeFrame:
-      return CheckStep(state_.world, {.delta = wire::ToMicros(record.real_time_frame())});
-    case v1::ChangeRecord::CHANGE_NOT_SET:
-      break;
+  if (const calls::Message* request = calls::RequestIn(record)) {
+    call_->response.reset(calls::MethodOf(*request).response->New());
+    return calls::JobFor(*request, *call_->response)(state_);
   }
-  return {};
+  if (record.has_command())
+    return InvalidArgument("it is of a kind that this version does not know");
+  if (!record.has_real_time_frame()) return {};
+  return CheckStep(state_.world, {.delta = wire::ToMicros(record.real_time_frame())});
 }
 
 Status Replayer::CheckFramesFit() const {

@@ -41,9 +41,7 @@ class Replayer {
   // A step that outlasts its record keeps these alive.
   struct Call {
     v1::ChangeRecord record;
-    v1::CommandResult result;
-    v1::ApplyResponse batch_result;
-    v1::UpdateConfigResponse config_result;
+    std::unique_ptr<google::protobuf::Message> response;
   };
 
   Status MakeChange();

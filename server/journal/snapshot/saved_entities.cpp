@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/snapshot/check_saved.h"
+#include "engine/operations/snapshot/check_saved.h"
 #include "wire/values.h"
 
 namespace tickwell::journal {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/snapshot/check_saved.h"
+#include "engine/operations/snapshot/check_saved.h"
 #include "wire/events.h"
 #include "wire/values.h"
 

@@ -78,7 +78,7 @@ class StateImage {
   std::optional<v1::SavedWorld> head_;  // Until it is taken.
   std::optional<calls::EventLog> log_;
   std::optional<calls::EventLog::Reader> events_;
-  calls::RequestMemory::Entries requests_;
+  calls::IdempotencyCache::Entries requests_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "journal/snapshot/state_loader.h"
 
-#include "engine/snapshot/check_saved.h"
-#include "journal/files/framing.h"
+#include "engine/operations/snapshot/check_saved.h"
+#include "journal/files/records.h"
 #include "journal/snapshot/saved_entities.h"
 #include "journal/snapshot/saved_events.h"
 #include "wire/config.h"
@@ -26,7 +26,7 @@ SavedHead ToSavedHead(const v1::SavedWorld& saved) {
 
 Status StateLoader::Add(const v1::FilePart& part) {
   TICKWELL_RETURN_IF_ERROR(Load(part));
-  return allowance_ ? allowance_->AdmitCopy(restorer_->world_so_far()) : Status();
+  return quota_ ? quota_->ReserveCopy(restorer_->world_so_far().impl()) : Status();
 }
 
 Status StateLoader::Load(const v1::FilePart& part) {
@@ -61,7 +61,7 @@ Result<calls::WorldState> StateLoader::Finish() {
                            .log = std::move(log_),
                            .requests = std::move(requests_),
                            .updates_out_of_cuts = head_.updates_out_of_cuts(),
-                           .allowance = allowance_};
+                           .quota = quota_};
 }
 
 Status StateLoader::Begin(const v1::SavedWorld& head) {
@@ -82,8 +82,8 @@ Status StateLoader::Begin(const v1::SavedWorld& head) {
 }
 
 Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options,
-                                    std::shared_ptr<calls::Allowance> allowance) {
-  StateLoader loader(scope, std::move(options), std::move(allowance));
+                                    std::shared_ptr<calls::Quota> quota) {
+  StateLoader loader(scope, std::move(options), std::move(quota));
   while (true) {
     TICKWELL_ASSIGN_OR_RETURN(const auto part, source());
     if (!part) return loader.Finish();

@@ -18,9 +18,9 @@ namespace tickwell::journal {
 class StateLoader {
  public:
   // It leaves out what the snapshot has beyond `scope`.
-  // With an allowance, it refuses a world as soon as that grows past a limit.
-  StateLoader(Scope scope, WorldOptions options, std::shared_ptr<calls::Allowance> allowance = {})
-      : scope_(scope), options_(std::move(options)), allowance_(std::move(allowance)) {}
+  // With a quota, it refuses a world as soon as that grows past a limit.
+  StateLoader(Scope scope, WorldOptions options, std::shared_ptr<calls::Quota> quota = {})
+      : scope_(scope), options_(std::move(options)), quota_(std::move(quota)) {}
 
   Status Add(const v1::FilePart& part);
   Result<calls::WorldState> Finish();
@@ -33,16 +33,16 @@ class StateLoader {
 
   Scope scope_;
   WorldOptions options_;
-  std::shared_ptr<calls::Allowance> allowance_;
+  std::shared_ptr<calls::Quota> quota_;
   v1::SavedWorld head_;
   std::vector<std::string> warnings_;
   std::optional<WorldRestorer> restorer_;
   calls::EventLog log_;
-  calls::RequestMemory requests_;
+  calls::IdempotencyCache requests_;
 };
 
 // For a source that has all the parts at hand.
 Result<calls::WorldState> LoadState(const PartSource& source, Scope scope, WorldOptions options,
-                                    std::shared_ptr<calls::Allowance> allowance = {});
+                                    std::shared_ptr<calls::Quota> quota = {});
 
 }  // namespace tickwell::journal

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/names.h"
+#include "engine/base/names.h"
 #include "journal/files/new_file.h"
 
 namespace tickwell::journal {

@@ -11,8 +11,8 @@ Result<JournalReader> JournalReader::Open(const WorldFolder& folder, const Folde
   for (const auto& [number, size] : listing.segments) {
     if (number < snapshot) continue;
     TICKWELL_ASSIGN_OR_RETURN(
-        FrameReader segment,
-        FrameReader::Open(*folder.files, folder.SegmentPath(number), FileKind::kJournal, number));
+        RecordReader segment,
+        RecordReader::Open(*folder.files, folder.SegmentPath(number), FileKind::kJournal, number));
     reader.segments_.push_back(std::move(segment));
   }
   return reader;
@@ -27,7 +27,7 @@ Result<std::optional<v1::ChangeRecord>> JournalReader::Next() {
       TICKWELL_RETURN_IF_ERROR(segment().Locate(ParseStored(*payload, record.emplace())));
     }
     if (payload || is_newest) return record;
-    const FrameReader& next = segments_[current_ + 1];
+    const RecordReader& next = segments_[current_ + 1];
     if (segment().last_number() != next.last_number()) {
       return segment().Locate(Damage("it ends with record {}, but {} starts after record {}",
                                      segment().last_number(), next.path(), next.last_number()));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/status.h"
-#include "journal/files/frame_reader.h"
+#include "journal/files/record_reader.h"
 #include "journal/store/world_folder.h"
 #include "tickwell/v1/stored.pb.h"
 
@@ -28,12 +28,12 @@ class JournalReader {
   Result<std::optional<v1::ChangeRecord>> Next();
 
   // The segment that it has come to.
-  const FrameReader& segment() const { return segments_[current_]; }
+  const RecordReader& segment() const { return segments_[current_]; }
 
  private:
   JournalReader() = default;
 
-  std::vector<FrameReader> segments_;
+  std::vector<RecordReader> segments_;
   std::size_t current_ = 0;
 };
 

@@ -4,8 +4,8 @@
 #include <tuple>
 #include <utility>
 
-#include "journal/files/framing.h"
 #include "journal/files/new_file.h"
+#include "journal/files/records.h"
 
 namespace tickwell::journal {
 
@@ -50,8 +50,8 @@ std::size_t JournalWriter::Append(const v1::ChangeRecord& record) {
   const std::scoped_lock lock(mutex_);
   Batch& batch = OpenBatch();
   batch.last_record = ++last_record_;
-  if (failure_.ok()) AppendFrame(last_record_, payload, batch.frames);
-  return kFrameHeaderBytes + payload.size();
+  if (failure_.ok()) AppendRecord(last_record_, payload, batch.records);
+  return kRecordHeaderBytes + payload.size();
 }
 
 void JournalWriter::Await(Safety safety, Done done) {
@@ -132,14 +132,14 @@ Result<std::unique_ptr<File>> JournalWriter::OpenSegment() const {
 Status JournalWriter::Write(const Batch& batch) {
   const std::string seal = batch.needed == Safety::kSynced ? Seal(batch.last_record) : "";
   TICKWELL_ASSIGN_OR_RETURN(const auto file, OpenSegment());
-  Status outcome = file->Append(batch.frames);
+  Status outcome = file->Append(batch.records);
   if (outcome.ok() && !seal.empty()) outcome = file->Sync();
   if (outcome.ok()) outcome = file->Append(seal);
   if (!outcome.ok()) {
     if (file->Truncate(safe_bytes_).ok()) std::ignore = file->Sync();
     return outcome;
   }
-  safe_bytes_ += batch.frames.size() + seal.size();
+  safe_bytes_ += batch.records.size() + seal.size();
   return {};
 }
 

@@ -58,7 +58,7 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
  private:
   // Work for the disk, in order.
   struct Batch {
-    std::string frames;
+    std::string records;
     std::uint64_t last_record = 0;
     std::optional<Safety> needed;
     bool starts_segment = false;

@@ -12,7 +12,7 @@ namespace {
 
 // `reader` has just given the last record that counts, or found the end.
 JournalTail TailOf(const FolderListing& listing, std::uint64_t last_record,
-                   const FrameReader& reader) {
+                   const RecordReader& reader) {
   const auto [segment, size] = *listing.segments.rbegin();
   const std::uint64_t good_bytes = last_record == segment ? kFileHeaderBytes : reader.good_bytes();
   return {last_record, segment, good_bytes, size - std::min(size, good_bytes)};
@@ -33,10 +33,11 @@ Status ReplayJournal(const WorldFolder& folder, const FolderListing& listing,
   return {};
 }
 
-// Returns the number of its last frame.
-Result<std::uint64_t> CheckFrames(FileSystem& files, const std::string& path, FileKind kind,
-                                  std::uint64_t last_number) {
-  TICKWELL_ASSIGN_OR_RETURN(FrameReader reader, FrameReader::Open(files, path, kind, last_number));
+// Returns the number of its last record.
+Result<std::uint64_t> CheckRecords(FileSystem& files, const std::string& path, FileKind kind,
+                                   std::uint64_t last_number) {
+  TICKWELL_ASSIGN_OR_RETURN(RecordReader reader,
+                            RecordReader::Open(files, path, kind, last_number));
   for (bool is_sealed = false;;) {
     TICKWELL_ASSIGN_OR_RETURN(const auto payload, reader.Next());
     if (!payload && is_sealed) return reader.last_number();
@@ -51,14 +52,14 @@ Status CheckHistory(const WorldFolder& folder, const FolderListing& listing, std
   for (const auto& [number, size] : listing.snapshots) {
     if (number == newest) break;
     TICKWELL_RETURN_IF_ERROR(
-        CheckFrames(*folder.files, folder.SnapshotPath(number), FileKind::kSnapshot, 0).status());
+        CheckRecords(*folder.files, folder.SnapshotPath(number), FileKind::kSnapshot, 0).status());
     if (!listing.segments.contains(number)) return MissingSegment(folder, number);
   }
   for (const auto& [number, size] : listing.segments) {
     if (number >= newest) break;
     TICKWELL_ASSIGN_OR_RETURN(
         const std::uint64_t last,
-        CheckFrames(*folder.files, folder.SegmentPath(number), FileKind::kJournal, number));
+        CheckRecords(*folder.files, folder.SegmentPath(number), FileKind::kJournal, number));
     const bool is_needed = number >= listing.snapshots.begin()->first;
     if (is_needed && !listing.segments.contains(last)) return MissingSegment(folder, last);
   }

@@ -87,7 +87,7 @@ Result<Repair> RepairWorld(DataDirectory& directory, const std::string& name) {
 
 Result<std::string> RepairRequests(DataDirectory& directory) {
   RequestFile file(directory);
-  calls::RequestMemory memory;
+  calls::IdempotencyCache memory;
   const Status loaded = file.Load(memory);
   if (loaded.code() != StatusCode::kDataLoss) TICKWELL_RETURN_IF_ERROR(loaded);
   TICKWELL_ASSIGN_OR_RETURN(const std::string copy, MakeFolderForCopies(directory, "_requests"));

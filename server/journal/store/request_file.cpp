@@ -4,16 +4,16 @@
 #include <string>
 #include <utility>
 
-#include "journal/files/frame_reader.h"
-#include "journal/files/framing.h"
 #include "journal/files/new_file.h"
 #include "journal/files/parts.h"
+#include "journal/files/record_reader.h"
+#include "journal/files/records.h"
 
 namespace tickwell::journal {
 
-Status RequestFile::Load(calls::RequestMemory& memory) {
+Status RequestFile::Load(calls::IdempotencyCache& memory) {
   auto reader =
-      FrameReader::Open(directory_.files(), directory_.RequestsPath(), FileKind::kRequests);
+      RecordReader::Open(directory_.files(), directory_.RequestsPath(), FileKind::kRequests);
   if (!reader.ok())
     return reader.status().code() == StatusCode::kNotFound ? Status() : reader.status();
   v1::RememberedRequest entry;
@@ -31,7 +31,7 @@ Status RequestFile::Load(calls::RequestMemory& memory) {
   return {};
 }
 
-Status RequestFile::SavePending(const calls::RequestMemory& memory,
+Status RequestFile::SavePending(const calls::IdempotencyCache& memory,
                                 const v1::RememberedRequest& entry) {
   // Each call takes two entries, so this is when half are of calls that are forgotten.
   if (!entries_ || *entries_ > 4 * memory.entries().size())
@@ -40,7 +40,7 @@ Status RequestFile::SavePending(const calls::RequestMemory& memory,
   return Append(entry);
 }
 
-Status RequestFile::SaveNewest(const calls::RequestMemory& memory) {
+Status RequestFile::SaveNewest(const calls::IdempotencyCache& memory) {
   is_in_doubt_ = true;
   if (!entries_) return SaveAll(memory);
   TICKWELL_RETURN_IF_ERROR(Append(*memory.entries().back()));
@@ -48,12 +48,12 @@ Status RequestFile::SaveNewest(const calls::RequestMemory& memory) {
   return {};
 }
 
-Status RequestFile::SaveAll(const calls::RequestMemory& memory) {
+Status RequestFile::SaveAll(const calls::IdempotencyCache& memory) {
   entries_.reset();
   std::uint64_t entries = 0;
   std::string bytes = FileHeader(FileKind::kRequests);
   for (const auto& entry : memory.entries())
-    AppendFrame(++entries, entry->SerializeAsString(), bytes);
+    AppendRecord(++entries, entry->SerializeAsString(), bytes);
   TICKWELL_RETURN_IF_ERROR(
       NewFile::Write(directory_.files(), directory_.RequestsPath(), bytes + Seal(entries)));
   entries_ = entries;
@@ -69,11 +69,11 @@ Result<bool> RequestFile::HasTakenEffect(const v1::RememberedRequest& pending) c
 
 Status RequestFile::Append(const v1::RememberedRequest& entry) {
   const std::uint64_t number = std::exchange(entries_, std::nullopt).value_or(0) + 1;
-  std::string frame;
-  AppendFrame(number, entry.SerializeAsString(), frame);
+  std::string record;
+  AppendRecord(number, entry.SerializeAsString(), record);
   TICKWELL_ASSIGN_OR_RETURN(const auto file,
                             directory_.files().Open(directory_.RequestsPath(), OpenMode::kAppend));
-  TICKWELL_RETURN_IF_ERROR(file->Append(frame));
+  TICKWELL_RETURN_IF_ERROR(file->Append(record));
   TICKWELL_RETURN_IF_ERROR(file->Sync());
   TICKWELL_RETURN_IF_ERROR(file->Append(Seal(number)));
   entries_ = number;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "calls/request_memory.h"
+#include "calls/idempotency_cache.h"
 #include "engine/status.h"
 #include "journal/store/data_directory.h"
 
@@ -20,18 +20,18 @@ class RequestFile {
   explicit RequestFile(const DataDirectory& directory) : directory_(directory) {}
 
   // After a refusal, `memory` has those before the damage.
-  Status Load(calls::RequestMemory& memory);
+  Status Load(calls::IdempotencyCache& memory);
 
   // Whether the file may end with a pending entry, or lack some of those in memory. SaveAll must
   // then come before any world is made or deleted.
   bool is_in_doubt() const { return is_in_doubt_; }
 
   // `entry` must have `makes` or `deletes`.
-  Status SavePending(const calls::RequestMemory& memory, const v1::RememberedRequest& entry);
+  Status SavePending(const calls::IdempotencyCache& memory, const v1::RememberedRequest& entry);
   // Stores the newest entry of `memory`, which was the pending one.
-  Status SaveNewest(const calls::RequestMemory& memory);
+  Status SaveNewest(const calls::IdempotencyCache& memory);
   // Writes the file afresh.
-  Status SaveAll(const calls::RequestMemory& memory);
+  Status SaveAll(const calls::IdempotencyCache& memory);
 
  private:
   Result<bool> HasTakenEffect(const v1::RememberedRequest& pending) const;

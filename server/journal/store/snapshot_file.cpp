@@ -22,10 +22,10 @@ Result<LoadedSnapshot> ReadSnapshot(FileSystem& files, const std::string& path,
     TICKWELL_RETURN_IF_ERROR(CheckWanted(stop));
     TICKWELL_ASSIGN_OR_RETURN(const auto part, parts.Next());
     if (!part) break;
-    TICKWELL_RETURN_IF_ERROR(parts.frames().Locate(loader.Add(*part)));
+    TICKWELL_RETURN_IF_ERROR(parts.records().Locate(loader.Add(*part)));
   }
   auto state = loader.Finish();
-  if (!state.ok()) return parts.frames().Locate(state.status());
+  if (!state.ok()) return parts.records().Locate(state.status());
   return LoadedSnapshot{*std::move(state), loader.saved_at()};
 }
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string_view>
 
-#include "journal/files/framing.h"
 #include "journal/files/new_file.h"
+#include "journal/files/records.h"
 #include "journal/store/snapshot_file.h"
 
 namespace tickwell::journal {

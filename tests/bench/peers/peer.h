@@ -41,13 +41,13 @@ class Peer final : public Contender {
     if (workload_.has_lod) {
       RunLodFrame(input);
     } else {
-      tally.events += Sum([&](const Block& block, std::size_t) {
+      counter.events += Sum([&](const Block& block, std::size_t) {
         return Regenerate(block, input.delta, workload_.is_chained);
       });
     }
-    tally.sum_of_reads += SumOfReads(input.reads);
+    counter.sum_of_reads += SumOfReads(input.reads);
     if (workload_.scans)
-      tally.scanned += Sum([](const Block& block, std::size_t) { return CountWounded(block); });
+      counter.scanned += Sum([](const Block& block, std::size_t) { return CountWounded(block); });
   }
 
   Values ReadAll() override {
@@ -97,7 +97,7 @@ class Peer final : public Contender {
     time_ += input.delta;
     grid_.Build(input.viewers.set, workload_.map_size);
     if (workload_.has_crowd) ClassifyWithLimits();
-    tally.events += Sum([&](const Block& block, std::size_t) {
+    counter.events += Sum([&](const Block& block, std::size_t) {
       if (!workload_.has_crowd) Classify(block, grid_, nullptr);
       return RegenerateIfDue(block, is_due, time_);
     });

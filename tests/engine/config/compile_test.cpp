@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -108,7 +109,7 @@ TEST(Template, KeepsRegenerationAttachedButInactiveWhenASchemaIsMissing) {
 
 TEST(Template, ResolvesNamesInAnyLetterCaseToSlots) {
   const TestWorld world(ConfigWith({{.target = "hUNGER", .rate_attribute = "POWER"}}));
-  const Rule& rule = world.config.templates[0].rules.at(0);
+  const Rule& rule = world.impl().config.archetypes[0].rules.at(0);
   EXPECT_EQ(rule.target, 1);
   EXPECT_EQ(rule.rate_attribute, 3);
   EXPECT_EQ(rule.bounds.fixed.max, 100);
@@ -129,7 +130,7 @@ TEST(Template, ChildTakesEachTraitThatItLacksWhole) {
   config.entity_configs.push_back(
       {.name = "child", .parent = "unit", .attributes = AttributesTrait{{{"Health", 20}}}});
   const TestWorld world(config);
-  const EntityTemplate& grandchild = world.config.templates[1];
+  const Archetype& grandchild = world.impl().config.archetypes[1];
   EXPECT_THAT(grandchild.initial, ElementsAre(20, 100, 0, 8));
   EXPECT_EQ(grandchild.rules.size(), 1);
   EXPECT_EQ(grandchild.thresholds.size(), 1);

@@ -1,4 +1,4 @@
-#include "engine/lod/octree.h"
+#include "engine/processors/lod/octree.h"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <vector>
 
-#include "engine/lod/viewers.h"
-#include "engine/random_column.h"
+#include "engine/base/random_column.h"
+#include "engine/processors/lod/viewers.h"
 #include "reference/random_world.h"
 #include "support/property.h"
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/query/exact_sum.h"
+#include "engine/world/world_impl.h"
 #include "reference/random_world.h"
 #include "support/property.h"
 #include "support/test_world.h"
@@ -114,7 +115,7 @@ TEST(Query, PagingThroughAChangingWorldNeitherRepeatsNorSkips) {
           Must(Query(world, spec, {.after = seen.empty() ? EntityId() : seen.back(), .size = 7}));
       seen.insert(seen.end(), page.ids.begin(), page.ids.end());
       if (const EntityId victim(static_cast<EntityId>(Pick(1, 300)));
-          world.entities.Contains(victim)) {
+          world.impl().entities.Contains(victim)) {
         Must(Despawn(world, {{victim}}));
         std::erase(there_throughout, victim);
       }

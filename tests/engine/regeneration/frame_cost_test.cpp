@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "support/allocation_counter.h"
 #include "support/test_world.h"
 
@@ -16,7 +17,7 @@ const RuleConfig kChained{
 
 std::vector<double> AllCells(const World& world) {
   std::vector<double> cells;
-  for (const Cohort& cohort : world.entities.cohorts()) {
+  for (const Cohort& cohort : world.impl().entities.cohorts()) {
     for (const Chunk& chunk : cohort.chunks) {
       for (Column column = 0; column < chunk.rows.column_count(); ++column) {
         for (std::size_t row = 0; row < chunk.rows.size(); ++row)
@@ -89,7 +90,7 @@ TEST(EntityLoop, AllocatesNothing) {
 TEST(EntityLoop, LooksUpNoName) {
   TestWorld world(WithThresholds(ConfigWith({kDrain, kChained})));
   world.SpawnAt(0);
-  world.config.attributes = {};
+  world.impl().config.attributes = {};
   EXPECT_THAT(world.Advance(200s), testing::SizeIs(1));
   EXPECT_EQ(world.Get().attributes[1], 0);
 }
@@ -104,7 +105,7 @@ TEST(EntityLoop, CallsNoListener) {
 
 TEST(OptionalState, ExistsOnlyWhereItsTraitDoes) {
   const auto columns = [](const WorldConfig& config) {
-    return TestWorld(config).config.templates[0].column_count;
+    return TestWorld(config).impl().config.archetypes[0].column_count;
   };
   WorldConfig config = LodConfigWith({kDrain, {.target = "Pool"}});
   const std::size_t whole = columns(WithThresholds(config));

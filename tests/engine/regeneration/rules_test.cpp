@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <memory>
 
 #include "engine/config/compile.h"
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -165,11 +167,11 @@ TEST(BadState, RuleWithAnInvalidSlotIsIgnored) {
                                                 {.target = "Hunger", .constant_rate = -1}}),
                                     problems)
                                 .value();
-  EntityTemplate& kind = compiled.templates[0];
+  Archetype& kind = compiled.archetypes[0];
   kind.rules[0].target = 99;
   kind.rules[1].rate_attribute = 99;
   LayOut(kind, {});
-  TestWorld world(World(std::move(compiled), {}));
+  TestWorld world(World(std::make_unique<WorldImpl>(std::move(compiled), WorldOptions())));
   world.SpawnAt(0);
   world.Advance(1s);
   EXPECT_THAT(world.Get().attributes, testing::ElementsAre(50, 99, 0, 8));
@@ -179,7 +181,7 @@ TEST(BadState, NonFiniteRateAttributeLeavesTheTargetAsItIs) {
   for (const double poison : {std::nan(""), kInfinity, -kInfinity}) {
     TestWorld world(
         ConfigWith({{.target = "Health", .constant_rate = 1, .rate_attribute = "Power"}}));
-    world.entities[world.SpawnAt(0)].row().attribute(3) = poison;
+    world.impl().entities[world.SpawnAt(0)].row().attribute(3) = poison;
     world.Advance(1s);
     EXPECT_EQ(world.Value("Health"), 50);
     EXPECT_EQ(Must(Summarize(world, {.attributes = {{"Health"}}})).attributes[0].mean, 50);
@@ -189,7 +191,7 @@ TEST(BadState, NonFiniteRateAttributeLeavesTheTargetAsItIs) {
 TEST(BadState, NonFiniteSourceDoesNotSpreadAlongAChain) {
   TestWorld world(ConfigWith({{.target = "Health", .constant_rate = 1, .rate_attribute = "Pool"},
                               {.target = "Pool", .rate_attribute = "Pool"}}));
-  world.entities[world.SpawnAt(0)].row().attribute(2) = std::nan("");
+  world.impl().entities[world.SpawnAt(0)].row().attribute(2) = std::nan("");
   world.Advance(1s);
   EXPECT_EQ(world.Value("Health"), 50);
 }

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <string>
 
+#include "engine/entity/run.h"
 #include "engine/limits.h"
-#include "engine/regeneration/run.h"
 #include "reference/random_world.h"
 #include "support/property.h"
 #include "support/test_world.h"

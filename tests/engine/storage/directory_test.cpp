@@ -13,7 +13,7 @@ TEST(Directory, AgreesWithAMapWhilePagesFillAndThinOut) {
   Directory directory;
   std::map<EntityId, std::uint32_t> expected;
   for (std::uint32_t turn = 0; turn < 40'000; ++turn) {
-    // Two pages on one shelf, and one on another.
+    // Two pages in one segment, and one in another.
     const EntityId id{1 + random() % 2'000 + (turn % 8 == 0 ? 5 << 20 : 0)};
     const bool is_filling = turn / 4'000 % 4 == 0;
     if (random() % 100 < (is_filling ? 90U : 2U)) {

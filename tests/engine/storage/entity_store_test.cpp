@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -10,7 +11,7 @@ namespace {
 
 std::vector<std::size_t> ChunkSizes(const World& world) {
   std::vector<std::size_t> sizes;
-  for (const Chunk& chunk : world.entities.cohorts().front().chunks)
+  for (const Chunk& chunk : world.impl().entities.cohorts().front().chunks)
     sizes.push_back(chunk.rows.size());
   return sizes;
 }

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "api/reply_budget.h"
+#include "api/responder.h"
+#include "api/token_store.h"
+#include "calls/limits.h"
+#include "calls/reservation.h"
+#include "engine/status.h"
+
+namespace tickwell::api {
+
+using CallListener = std::function<void(const Method&, StatusCode, std::chrono::nanoseconds)>;
+
+// Decides whether the server takes one more call, whichever port it came by, and holds what all
+// calls share. Threads may share it.
+class Admission {
+ public:
+  struct Setup {
+    const TokenStore& tokens;
+    calls::Limits limits;
+    std::shared_ptr<calls::UsageCounter> memory;
+    Router router;
+    CallListener on_call_ended;
+    std::shared_ptr<calls::UsageCounter> request_bytes = std::make_shared<calls::UsageCounter>();
+  };
+
+  explicit Admission(Setup setup) : setup_(std::move(setup)) {}
+
+  const Setup& setup() const { return setup_; }
+  ReplyBudget& replies() { return replies_; }
+
+  // It starts closed.
+  void Open() { phase_ = Phase::kOpen; }
+  // Refuses new calls.
+  void Close() { phase_ = Phase::kClosed; }
+  Status CheckOpen() const;
+  // Waits for the calls that will end by themselves, which watches do not.
+  void Drain(std::chrono::nanoseconds at_most);
+
+  // Counts a call as under way, unless there are too many.
+  Status Enter(Shape shape, const std::string& world);
+  void Leave(Shape shape, const std::string& world);
+
+ private:
+  enum class Phase : std::uint8_t { kStarting, kOpen, kClosed };
+
+  const Setup setup_;
+  ReplyBudget replies_{setup_.limits, setup_.memory};
+  std::atomic<Phase> phase_ = Phase::kStarting;
+  std::mutex mutex_;
+  std::condition_variable left_;
+  std::map<std::string, std::uint64_t> calls_by_world_;
+  std::uint64_t streams_ = 0;
+  std::uint64_t watches_ = 0;  // Among the streams.
+};
+
+}  // namespace tickwell::api

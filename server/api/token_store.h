@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/permissions.h"
+#include "engine/status.h"
+
+namespace tickwell::api {
+
+// The bearer tokens that the server accepts. Until some are loaded, everyone may do everything. No
+// refusal shows a token, or any other word of the file. Threads may share it.
+class TokenStore {
+ public:
+  // Takes lines of `ROLE TOKEN [WORLD...]`. After a refusal, the tokens are as they were.
+  Status Load(std::string_view text);
+  Status LoadFile(const std::string& path);
+
+  bool has_tokens() const { return Entries() != nullptr; }
+
+  // From the value of an `authorization` header.
+  Result<std::shared_ptr<const Permissions>> PermissionsOf(std::string_view authorization) const;
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+
+  struct Entry {
+    Digest digest{};
+    Permissions permissions;
+  };
+
+  static Digest DigestOf(std::string_view token);
+  static Result<Entry> ParseEntry(const std::vector<std::string>& words);
+  std::shared_ptr<const std::vector<Entry>> Entries() const;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const std::vector<Entry>> entries_;
+};
+
+}  // namespace tickwell::api

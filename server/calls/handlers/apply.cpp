@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "calls/table.h"
+#include "calls/world_state.h"
+#include "engine/transaction.h"
+#include "engine/world/world_impl.h"
+#include "tickwell/v1/apply.pb.h"
+#include "wire/fields.h"
+
+namespace tickwell::calls {
+namespace {
+
+constexpr int kMaxCommands = 10'000;
+
+// A batch's commands share one limit on events, but each may raise what the reply can still take.
+void ShareEventLimit(WorldState& state, std::size_t raised, const wire::ReplyCapacity& capacity) {
+  state.LimitEvents();
+  std::size_t& limit = state.world.impl().event_limit;
+  limit = std::max(limit - std::min(limit, raised), capacity.events);
+}
+
+// A step can't be taken back, so it is only checked here, and its frames run after the commit.
+Status ApplyCommand(WorldState& state, const std::string& world, const v1::Command& command,
+                    v1::CommandResult& result, wire::ReplyCapacity& capacity) {
+  if (state.step) return InvalidArgument("it follows a step; only the last command may be one");
+  const Message* const request = wire::ChosenMessage(command);
+  if (request == nullptr) {
+    return InvalidArgument(
+        "it is empty, or of a kind that this server does not know; set one of its fields");
+  }
+  const auto own_world = wire::TextField(*request, "world");
+  if ((own_world != "" && own_world != world) || wire::TextField(*request, "request_id") != "")
+    return InvalidArgument("it has a `world` or `request_id` of its own; give those to the batch");
+  const Method& method = MethodOf(*request);
+  return method.handler(state, *request, *wire::FieldOfType(result, *method.response), capacity);
+}
+
+}  // namespace
+
+Status HandleApply(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
+                   wire::ReplyCapacity& capacity) {
+  if (request.commands_size() > kMaxCommands) {
+    return ResourceExhausted(
+        "commands: {} are past the limit of {} in a batch; use columns, or fewer",
+        request.commands_size(), kMaxCommands);
+  }
+  const ClockSetting pace = state.pace;
+  std::vector<Event> events;
+  Transaction transaction(state.world);
+  for (int i = 0; i < request.commands_size(); ++i) {
+    state.world.events.clear();
+    ShareEventLimit(state, events.size(), capacity);
+    const Status status = ApplyCommand(state, request.world(), request.commands(i),
+                                       *response.add_results(), capacity);
+    if (!status.ok()) {
+      state.pace = pace;
+      state.step.reset();
+      return {status.code(), fmt::format("commands[{}]: {}", i, status.message())};
+    }
+    std::ranges::move(state.world.events, std::back_inserter(events));
+  }
+  transaction.Commit();
+  state.world.events = std::move(events);
+  return {};
+}
+
+}  // namespace tickwell::calls

@@ -1,0 +1,17 @@
+#include "engine/despawn.h"
+#include "calls/world_state.h"
+#include "tickwell/v1/changes.pb.h"
+#include "wire/reply_capacity.h"
+#include "wire/values.h"
+
+namespace tickwell::calls {
+
+Status HandleDespawn(WorldState& state, const v1::DespawnRequest& request,
+                     v1::DespawnResponse& response, wire::ReplyCapacity& capacity) {
+  const auto command = wire::WithTargetsOf<DespawnCommand>(request);
+  TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, Despawn(state.world, command));
+  wire::AddSkipped(skipped, response, capacity);
+  return {};
+}
+
+}  // namespace tickwell::calls

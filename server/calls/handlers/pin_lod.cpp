@@ -1,0 +1,20 @@
+#include <optional>
+
+#include "calls/world_state.h"
+#include "engine/pin_lod.h"
+#include "tickwell/v1/changes.pb.h"
+#include "wire/reply_capacity.h"
+#include "wire/values.h"
+
+namespace tickwell::calls {
+
+Status HandlePinLod(WorldState& state, const v1::PinLodRequest& request,
+                    v1::PinLodResponse& response, wire::ReplyCapacity& capacity) {
+  TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, wire::ToTier(request.lod(), "lod"));
+  const auto command = wire::WithTargetsOf<PinLodCommand>(request, {.tier = tier});
+  TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, PinLod(state.world, command));
+  wire::AddSkipped(skipped, response, capacity);
+  return {};
+}
+
+}  // namespace tickwell::calls

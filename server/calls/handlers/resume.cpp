@@ -1,0 +1,12 @@
+#include "calls/world_state.h"
+#include "tickwell/v1/worlds.pb.h"
+
+namespace tickwell::calls {
+
+Status HandleResume(WorldState& state, const v1::ResumeRequest& /*request*/,
+                    v1::ResumeResponse& /*response*/, wire::ReplyCapacity& /*capacity*/) {
+  state.world.paused = false;
+  return {};
+}
+
+}  // namespace tickwell::calls

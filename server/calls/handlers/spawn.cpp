@@ -1,0 +1,16 @@
+#include "engine/spawn.h"
+#include "calls/world_state.h"
+#include "tickwell/v1/changes.pb.h"
+#include "wire/values.h"
+
+namespace tickwell::calls {
+
+Status HandleSpawn(WorldState& state, const v1::SpawnRequest& request, v1::SpawnResponse& response,
+                   wire::ReplyCapacity& /*capacity*/) {
+  TICKWELL_ASSIGN_OR_RETURN(const EntityId first_id,
+                            Spawn(state.world, wire::ToSpawnCommand(request)));
+  response.set_first_id(ToNumber(first_id));
+  return {};
+}
+
+}  // namespace tickwell::calls

@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "calls/world_state.h"
+#include "engine/update_config.h"
+#include "tickwell/v1/worlds.pb.h"
+#include "wire/config.h"
+#include "wire/config_diff.h"
+
+namespace tickwell::calls {
+namespace {
+
+void AddLines(const std::vector<std::string>& lines,
+              google::protobuf::RepeatedPtrField<std::string>& field) {
+  constexpr std::ptrdiff_t kMostLines = 1'000;
+  field.Add(lines.begin(), lines.begin() + std::min(std::ssize(lines), kMostLines));
+}
+
+}  // namespace
+
+Status HandleUpdateConfig(WorldState& state, const v1::UpdateConfigRequest& request,
+                          v1::UpdateConfigResponse& response, wire::ReplyCapacity& /*capacity*/) {
+  if (!request.has_config())
+    return InvalidArgument("config: is missing; give the whole new config");
+  const v1::WorldConfig& config = request.config();
+  Problems problems;
+  // The event log has names of its own, so nothing points into an older config.
+  if (!request.dry_run()) state.world.FreeReplacedConfigs();
+  TICKWELL_ASSIGN_OR_RETURN(
+      const std::vector<std::string> losses,
+      UpdateConfig(state.world, wire::ToConfig(config, problems), problems,
+                   {.dry_run = request.dry_run(), .accept_loss = request.accept_loss()}));
+  AddLines(wire::DiffConfigs(state.config, config), *response.mutable_changes());
+  AddLines(losses, *response.mutable_losses());
+  AddLines(problems.Warnings(), *response.mutable_warnings());
+  if (request.dry_run()) return {};
+
+  // So that a reload does not undo a SetClock.
+  if (ClockOf(config) != ClockOf(state.config)) state.pace.clock = ClockOf(config);
+  state.config = config;
+  state.warnings = problems.Warnings();
+  state.config_sequence = state.sequence + 1;
+  return {};
+}
+
+}  // namespace tickwell::calls

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// In the order in which they happen to one entity within one microsecond.
+enum class EventType : std::uint8_t {
+  kSpawned,
+  kTierChanged,
+  kEffectEnded,
+  kThreshold,
+  // An update had all the cuts that it may have, so the rest of it is not exact.
+  kOutOfCuts,
+  kDespawned,
+};
+
+// Something that happened to one entity. What it points to belongs to the world's config.
+struct Event {
+  EventType type = EventType::kThreshold;
+  bool entered = false;  // Whether the threshold now holds.
+  Tier tier = Tier::kHigh;
+  Tier previous_tier = Tier::kHigh;
+  // Of a spawn: this entity and those whose ids follow.
+  std::uint32_t count = 1;
+
+  EntityId id{};
+  const EntityTemplate* kind = nullptr;
+  const Threshold* threshold = nullptr;  // That flipped, or that despawned the entity.
+  const Effect* effect = nullptr;
+  double value = 0;  // Of the threshold's attribute, after the update or write.
+  Micros time = 0;   // When it happened, which may be before the frame that reports it.
+  std::uint64_t tick = 0;
+  Key key;
+};
+
+std::vector<Event> ThresholdEventsIn(std::span<const Event> events);
+
+}  // namespace tickwell

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "engine/entity/entity_record.h"
+#include "engine/entity/mutable_entity.h"
+#include "engine/event.h"
+#include "engine/operations/migration/losses.h"
+#include "engine/rules/archetype.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Carries entities from an archetype of one config over to the archetype of that name in another.
+class EntityMigrator {
+ public:
+  EntityMigrator(const CompiledConfig& old_config, const Archetype& old_kind,
+                 const CompiledConfig& new_config, const Archetype& new_kind);
+
+  // Fills in the record's kind, cells and effects from an entity that is up to date. It raises an
+  // event for each threshold of both configs whose truth the switch changes.
+  void Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
+               std::vector<Event>& events) const;
+
+ private:
+  void CarryValues(const MutableEntity& old, Row row, Losses& losses) const;
+  void CarryEffects(const MutableEntity& old, ActiveEffects& effects, Losses& losses) const;
+  void CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const;
+  void CheckThresholds(const MutableEntity& old, MutableEntity& migrated, Losses& losses,
+                       std::vector<Event>& events) const;
+  const Rule* OldRuleFor(const MutableEntity& old, const Rule& rule) const;
+
+  const CompiledConfig& old_config_;
+  const CompiledConfig& new_config_;
+  const Archetype& new_kind_;
+  std::vector<std::optional<Slot>> old_slots_;              // By new slot.
+  std::vector<Slot> dropped_slots_;                         // Old ones.
+  std::vector<std::optional<std::size_t>> old_thresholds_;  // By new threshold.
+};
+
+}  // namespace tickwell

@@ -1,0 +1,55 @@
+#include "engine/move.h"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "engine/plans/request_checks.h"
+#include "engine/storage/hash_terms.h"
+#include "engine/storage/lookahead.h"
+#include "engine/world/targets.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+Result<Skipped> Move(World& world, const MoveCommand& command) {
+  WorldImpl& impl = world.impl();
+  Problems problems;
+  CheckPositions(command.positions, command.ids.size() + command.keys.size(),
+                 FieldPath("positions"), problems);
+  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
+
+  // The classifiers take moves in batches, which are small enough to stay in the cache.
+  constexpr std::size_t kMovesInBatch = 256;
+  std::vector<std::vector<Relocation>> moves(impl.config.archetypes.size());
+  const auto carry_out = [&](const Archetype& kind) {
+    impl.lod.ClassifierOf(kind)->Move(moves[kind.index]);
+    moves[kind.index].clear();
+  };
+  Lookahead lookahead(impl.entities, targets.ids, [&](const Archetype& kind) {
+    const bool is_hashed = impl.entities.CohortsOf(kind).back().hash.is_kept();
+    return is_hashed ? kind.AllColumns() : std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
+  });
+  for (std::size_t i = 0; i < targets.ids.size(); ++i) {
+    lookahead.Before(i);
+    if (targets.ids[i] == kMissing) continue;
+    const Entity entity = impl.entities[targets.ids[i]];
+    const Position origin = entity.row().position();
+    const Position destination = PositionInRow(command.positions, i, origin);
+    if (destination == origin) continue;
+    WithdrawFromHash(entity, impl.entities.effects());
+    entity.row().set_position(destination);
+    DepositInHash(entity, impl.entities.effects());
+    if (!entity.kind().lod) continue;
+    std::vector<Relocation>& of_kind = moves[entity.kind().index];
+    of_kind.push_back({{targets.ids[i], origin}, destination});
+    if (of_kind.size() == kMovesInBatch) carry_out(entity.kind());
+  }
+  for (const Archetype& kind : impl.config.archetypes) {
+    if (kind.lod) carry_out(kind);
+  }
+  return std::move(targets.skipped);
+}
+
+}  // namespace tickwell

@@ -1,0 +1,31 @@
+#include "engine/pin_lod.h"
+
+#include <utility>
+
+#include "engine/base/names.h"
+#include "engine/world/targets.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+Result<Skipped> PinLod(World& world, const PinLodCommand& command) {
+  WorldImpl& impl = world.impl();
+  TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
+  std::erase(targets.ids, kMissing);
+  for (const EntityId id : targets.ids) {
+    const Archetype& kind = impl.entities[id].kind();
+    if (kind.lod) continue;
+    return InvalidArgument(
+        "ids: entity {} is a {}, which has no `simulation_lod` trait and is always High; leave it "
+        "out",
+        ToNumber(id), Quoted(kind.name));
+  }
+
+  for (const EntityId id : targets.ids) {
+    const Entity entity = impl.entities[id];
+    impl.lod.ClassifierOf(entity.kind())->Pin(PlaceIn(entity.row()), command.tier);
+  }
+  return std::move(targets.skipped);
+}
+
+}  // namespace tickwell

@@ -1,0 +1,174 @@
+// Ids must ascend, but chunks are in no order. Where most entities match, walking the ids fills a
+// page at once. Where few do, a SIMD scan of all chunks is much faster than a long walk. So a query
+// walks for about as long as a scan would take, and then scans. A page that scans has moved on by a
+// fixed share of the world, so paging through everything stays linear.
+#include "engine/query.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <iterator>
+#include "engine/base/parallel.h"
+#include "engine/query/gathered_tile.h"
+#include "engine/query/scan.h"
+#include "engine/query/selection.h"
+#include "engine/simd/sort_ids.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kScannedRowsPerStepOfWalk = 32;
+
+class PageBuilder {
+ public:
+  PageBuilder(const WorldImpl& world, const Selection& selection, const PageSpec& spec)
+      : world_(world),
+        selection_(selection),
+        spec_(spec),
+        tile_(world, selection, spec.with_positions) {
+    for (const Slot slot : selection.slots) page_.columns.push_back({.slot = slot});
+  }
+
+  // True once there is a match that did not fit.
+  bool IsDone() const { return page_.has_more; }
+  std::size_t room() const { return spec_.size - page_.ids.size(); }
+
+  void Reserve(std::size_t most_rows) {
+    page_.ids.reserve(std::min(most_rows, room()));
+    for (ValueColumn& column : page_.columns) column.values.reserve(page_.ids.capacity());
+  }
+
+  // Adds those that match, as far as there is room. Ids must be offered in ascending order.
+  void Offer(std::span<const EntityId> ids) {
+    while (!IsDone() && tile_.Next(ids)) {
+      taken_.clear();
+      selection_.Matches(tile_).ForEach([&](std::size_t row) { taken_.push_back(row); });
+      page_.has_more = taken_.size() > room();
+      if (page_.has_more) taken_.resize(room());
+      AddTakenRows();
+    }
+  }
+
+  Page Take() && { return std::move(page_); }
+
+ private:
+  void AddTakenRows() {
+    for (const std::size_t row : taken_) page_.ids.push_back(tile_.id(row));
+    for (auto& [slot, values] : page_.columns) AddTaken(tile_.Values(slot), values);
+    for (std::size_t axis = 0; spec_.with_positions && axis < kAxes; ++axis) {
+      AddTaken(&tile_.rows()[AxisColumn(axis)], page_.positions[axis]);
+    }
+    for (const EntityId id : std::span(page_.ids).last(taken_.size())) {
+      if (spec_.with_tiers) page_.tiers.push_back(world_.entities[id].cohort.tier);
+      if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
+    }
+  }
+
+  void AddTaken(const double* values, std::vector<double>& column) const {
+    if (taken_.size() == tile_.size()) {
+      column.insert(column.end(), values, values + taken_.size());
+      return;
+    }
+    for (const std::size_t row : taken_) column.push_back(values[row]);
+  }
+
+  const WorldImpl& world_;
+  const Selection& selection_;
+  const PageSpec& spec_;
+  Page page_;
+  std::vector<std::size_t> taken_;  // Rows of the tile.
+  GatheredTile tile_;
+};
+
+// Returns the last id that it looked at if it gave up, and nothing if the page is complete.
+std::optional<EntityId> Walk(const WorldImpl& world, EntityId after, PageBuilder& page) {
+  const std::size_t most_misses = world.entities.size() / kScannedRowsPerStepOfWalk;
+  constexpr std::size_t kMostRowsToReserve = 65'536;
+  page.Reserve(std::min(world.entities.size(), kMostRowsToReserve));
+  std::vector<EntityId> ids;
+  for (std::size_t misses = 0; misses <= most_misses;) {
+    ids.clear();
+    for (auto id = world.entities.IdAfter(after); id && ids.size() < simd::kTileRows;
+         id = world.entities.IdAfter(*id))
+      ids.push_back(*id);
+    const std::size_t room = page.room();
+    page.Offer(ids);
+    if (page.IsDone() || ids.size() < simd::kTileRows) return std::nullopt;
+    misses += ids.size() - (room - page.room());
+    after = ids.back();
+  }
+  return after;
+}
+
+// The matching ids after `after`, ascending: the first `wanted`, and one more if there is one.
+std::vector<EntityId> ScanForIds(const WorldImpl& world, const Selection& selection, EntityId after,
+                                 std::size_t wanted) {
+  const auto add = [&](std::vector<EntityId>& ids, TileReader& tile, const simd::RowSet& rows) {
+    rows.ForEach([&](std::size_t row) {
+      if (const EntityId id = (tile.rows() + row).id(); id > after) ids.push_back(id);
+    });
+  };
+  std::vector<EntityId> ids;
+  for (const auto& partial : Scan(world, selection, ids, add)) {
+    ids.insert(ids.end(), partial.begin(), partial.end());
+  }
+  if (ids.size() > wanted) {
+    std::ranges::nth_element(ids, ids.begin() + static_cast<std::ptrdiff_t>(wanted));
+    ids.resize(wanted + 1);
+  }
+  simd::SortIds(ids);
+  return ids;
+}
+
+template <typename Value>
+void AppendTo(std::vector<Value>& all, std::vector<Value>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+void AppendTo(Page& page, Page& more) {
+  AppendTo(page.ids, more.ids);
+  for (std::size_t i = 0; i < page.columns.size(); ++i)
+    AppendTo(page.columns[i].values, more.columns[i].values);
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    AppendTo(page.positions[axis], more.positions[axis]);
+  AppendTo(page.tiers, more.tiers);
+  AppendTo(page.keys, more.keys);
+}
+
+// Named entities lie far apart, and each thread can wait for cache misses of its own. The list can
+// be divided only if it all fits on the page.
+Page ReadNamed(const WorldImpl& world, const Selection& selection, const PageSpec& spec) {
+  constexpr std::size_t kIdsInPart = 2'048;
+  constexpr std::size_t kNanosPerId = 100;
+  const std::span<const EntityId> ids(std::ranges::upper_bound(selection.ids, spec.after),
+                                      selection.ids.end());
+  const bool is_shared = world.workers.parallel_for && ids.size() <= spec.size;
+  std::vector<Page> parts(is_shared ? 1 + ids.size() / kIdsInPart : 1);
+  RunTasks(world.workers, parts.size(), ids.size() * kNanosPerId, [&](std::size_t i) {
+    const std::size_t first = i * ids.size() / parts.size();
+    const std::size_t end = (i + 1) * ids.size() / parts.size();
+    PageBuilder page(world, selection, spec);
+    page.Reserve(end - first);
+    page.Offer(ids.subspan(first, end - first));
+    parts[i] = std::move(page).Take();
+  });
+  for (Page& part : std::span(parts).subspan(1)) AppendTo(parts.front(), part);
+  return std::move(parts.front());
+}
+
+}  // namespace
+
+Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& page_spec) {
+  const WorldImpl& impl = world.impl();
+  TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(impl, spec));
+  if (!selection.ids.empty()) return ReadNamed(impl, selection, page_spec);
+  PageBuilder page(impl, selection, page_spec);
+  if (const std::optional<EntityId> reached = Walk(impl, page_spec.after, page))
+    page.Offer(ScanForIds(impl, selection, *reached, page.room()));
+  return std::move(page).Take();
+}
+
+}  // namespace tickwell

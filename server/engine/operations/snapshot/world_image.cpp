@@ -1,0 +1,140 @@
+#include "engine/snapshot/world_image.h"
+
+#include <algorithm>
+
+#include "engine/base/parallel.h"
+#include "engine/entity/entity_view.h"
+#include "engine/state_hash.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kNanosToCopyAnEntity = 20;
+// For the keys, pins and effects that are given at once. The rows take at most one chunk beside it.
+constexpr std::size_t kSideTableBytesAtOnce = std::size_t{1} << 20;
+
+std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column) {
+  return {&rows[column], &rows[column] + count};
+}
+
+void SaveColumns(const Archetype& kind, ConstRow rows, std::size_t count, Micros cohort_updated_at,
+                 SavedEntities& saved) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    saved.positions[axis] = CopyOfColumn(rows, count, AxisColumn(axis));
+  }
+  for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
+    saved.attributes.push_back(CopyOfColumn(rows, count, AttributeColumnOf(slot)));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    saved.ids.push_back((rows + i).id());
+    saved.updated_at.push_back(
+        std::max(cohort_updated_at, kind.stamp_column ? (rows + i).time(*kind.stamp_column) : 0));
+  }
+  for (const Rule& rule : kind.rules) {
+    SavedRuns& runs = saved.runs.emplace_back();
+    for (std::size_t i = 0; i < count; ++i) {
+      runs.anchors.push_back(EntityView{kind, rows + i, saved.updated_at[i]}.Anchor(rule));
+    }
+    if (rule.rate_column) runs.rates = CopyOfColumn(rows, count, *rule.rate_column);
+  }
+}
+
+}  // namespace
+
+// With some to spare, since the world may grow in the meantime.
+std::size_t CellsForImage(const World& world) {
+  std::size_t cells = 0;
+  for (const Cohort& cohort : world.impl().entities.cohorts())
+    cells += cohort.size * cohort.kind->column_count;
+  return cells + cells / 32;
+}
+
+WorldImage::WorldImage(World& world, ImageRoom room)
+    : head_{.tick = world.tick,
+            .time = world.time,
+            .paused = world.paused,
+            .next_id = world.impl().entities.next_id(),
+            .viewers = world.impl().viewers.by_name(),
+            .hash = StateHash(world)},
+      archetypes_(std::make_shared<std::vector<Archetype>>(world.impl().config.archetypes)),
+      cells_(std::move(room)) {
+  CopyChunks(world.impl());
+  CopySideTables(world.impl());
+}
+
+std::optional<SavedEntities> WorldImage::TakeEntities() {
+  if (blocks_taken_ == blocks_.size()) return std::nullopt;
+  if (blocks_taken_ == 0 && rows_taken_ == 0) {
+    std::ranges::sort(keys_, {}, &std::pair<EntityId, Key>::first);
+    std::ranges::sort(pins_, {}, &SavedPin::id);
+    std::ranges::sort(effects_, {},
+                      [](const SavedEffect& of) { return std::pair(of.id, of.effect); });
+  }
+  const Block& block = blocks_[blocks_taken_];
+  SavedEntities saved{.entity_config = block.entity_config, .tier = block.tier};
+  const ConstRow rows = ConstRow(&cells_[block.first_cell], block.rows) + rows_taken_;
+  std::size_t count = 0;
+  for (std::size_t bytes = 0; bytes < kSideTableBytesAtOnce && rows_taken_ + count < block.rows;)
+    bytes += AddFromSideTables((rows + count++).id(), saved);
+  SaveColumns((*archetypes_)[block.entity_config], rows, count, block.cohort_updated_at, saved);
+  rows_taken_ = (rows_taken_ + count) % block.rows;
+  if (rows_taken_ == 0) ++blocks_taken_;
+  return saved;
+}
+
+void WorldImage::CopyChunks(const WorldImpl& world) {
+  std::vector<const Columns*> originals;
+  std::size_t cells = 0;
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    for (const Chunk& chunk : cohort.chunks) {
+      blocks_.push_back(
+          {cohort.kind->index, cohort.tier, cohort.updated_at, chunk.rows.size(), cells});
+      originals.push_back(&chunk.rows);
+      cells += chunk.rows.size() * chunk.rows.column_count();
+    }
+  }
+  if (cells_.size() < cells) cells_ = ImageRoom(cells);
+  RunTasks(world.workers, blocks_.size(), world.entities.size() * kNanosToCopyAnEntity,
+           [&](std::size_t i) {
+             const Columns& from = *originals[i];
+             const Row to(&cells_[blocks_[i].first_cell], from.size());
+             for (Column column = 0; column < from.column_count(); ++column)
+               std::copy_n(&from[0][column], from.size(), &to[column]);
+           });
+}
+
+void WorldImage::CopySideTables(WorldImpl& world) {
+  keys_.reserve(world.entities.keys().by_id().size());
+  for (const auto& [id, key] : world.entities.keys().by_id()) keys_.emplace_back(id, key);
+  for (const Archetype& kind : world.config.archetypes) {
+    if (!kind.lod) continue;
+    for (const auto& [id, tier] : world.lod.ClassifierOf(kind)->pins().by_id())
+      pins_.push_back({id, tier});
+  }
+  std::size_t effects = 0;
+  for (const auto& [id, active] : world.entities.effects().by_id()) effects += active.size();
+  effects_.reserve(effects);
+  for (const auto& [id, active] : world.entities.effects().by_id()) {
+    for (const auto& [effect, strength, ends_at] : active) {
+      const auto index = static_cast<std::size_t>(effect - world.config.effects.data());
+      effects_.push_back({id, index, strength, ends_at});
+    }
+  }
+}
+
+std::size_t WorldImage::AddFromSideTables(EntityId id, SavedEntities& entities) {
+  std::size_t bytes = 0;
+  for (const auto& entry :
+       std::ranges::equal_range(keys_, id, {}, &std::pair<EntityId, Key>::first)) {
+    entities.keys.push_back({id, *entry.second});
+    bytes += sizeof(SavedKey) + entry.second->size();
+  }
+  const auto pins = std::ranges::equal_range(pins_, id, {}, &SavedPin::id);
+  entities.pins.insert(entities.pins.end(), pins.begin(), pins.end());
+  const auto effects = std::ranges::equal_range(effects_, id, {}, &SavedEffect::id);
+  entities.effects.insert(entities.effects.end(), effects.begin(), effects.end());
+  return bytes + pins.size() * sizeof(SavedPin) + effects.size() * sizeof(SavedEffect);
+}
+
+}  // namespace tickwell

@@ -1,0 +1,131 @@
+#include "engine/spawn.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/buffers.h"
+#include "engine/base/floating_point.h"
+#include "engine/base/names.h"
+#include "engine/base/parallel.h"
+#include "engine/plans/row_maker.h"
+#include "engine/plans/spawn_plan.h"
+#include "engine/storage/entity_access.h"
+#include "engine/storage/hash_terms.h"
+#include "engine/world/finish_events.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kNanosToFillARow = 50;
+
+Status CheckKeysAreFree(const Keys& in_use, const std::vector<std::string>& keys) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const auto holder = in_use.Find(keys[i]);
+    if (!holder) continue;
+    return Refusal(StatusCode::kAlreadyExists,
+                   "keys[{}]: entity {} has the key {}; despawn it, or choose another", i,
+                   ToNumber(*holder), Quoted(keys[i]));
+  }
+  return {};
+}
+
+// Rows of one chunk that a spawn has added.
+struct NewRows {
+  Cohort* cohort = nullptr;
+  Chunk* chunk = nullptr;
+  std::size_t first = 0;
+};
+
+// They have their ids, and nothing else yet.
+std::vector<NewRows> AddRows(EntityStore& entities, const Archetype& kind, std::size_t count) {
+  const std::span<Cohort> cohorts = entities.CohortsOf(kind);
+  std::vector<std::size_t> sizes_before;
+  for (const Cohort& cohort : cohorts) sizes_before.push_back(cohort.size);
+  const Tier tier = kind.lod ? Tier::kOff : Tier::kHigh;
+  for (std::size_t i = 0; i < count; ++i)
+    entities.Add(entities.next_id() + i, kind, tier, count - i - 1);
+  entities.set_next_id(entities.next_id() + count);
+
+  std::vector<NewRows> added;
+  for (std::size_t i = 0; i < cohorts.size(); ++i) {
+    Cohort& cohort = cohorts[i];
+    const std::size_t capacity = cohort.chunk_capacity;
+    for (std::size_t row = sizes_before[i]; row < cohort.size; row += capacity - row % capacity)
+      added.push_back({&cohort, &cohort.chunks[row / capacity], row % capacity});
+  }
+  return added;
+}
+
+// A tile at a time, which stays in the cache from one column to the next.
+void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
+  const Archetype& kind = *added.cohort->kind;
+  Columns& rows = added.chunk->rows;
+  for (std::size_t first = added.first; first < rows.size(); first += simd::kTileRows) {
+    const std::size_t count = std::min(simd::kTileRows, rows.size() - first);
+    maker.Fill(rows[first], count);
+    for (const Rule& rule : kind.rules) {
+      if (rule.anchor_column)
+        std::fill_n(&rows[first][*rule.anchor_column], count, static_cast<double>(now));
+    }
+    for (std::size_t row = first; row < first + count; ++row) {
+      const MutableEntity entity{kind, rows[row], nullptr, now};
+      if (kind.modifiable_rules.any()) BeginRuns(entity, kind.modifiable_rules);
+      Close({*added.cohort, *added.chunk, row}, entity, now);
+    }
+  }
+}
+
+void AddToIndexes(WorldImpl& world, const NewRows& added) {
+  LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->kind);
+  if (classifier == nullptr && !added.cohort->hash.is_kept()) return;
+  for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
+    const Entity entity{*added.cohort, *added.chunk, row};
+    DepositInHash(entity, world.entities.effects());
+    if (classifier != nullptr) classifier->Add(PlaceIn(entity.row()));
+  }
+}
+
+// A batch is one event, unless its entities have keys to tell.
+void GiveKeysAndReport(WorldImpl& world, const SpawnCommand& command, Event spawned) {
+  Recycle(world.events);
+  if (command.keys.empty() && command.count > 0) {
+    spawned.count = command.count;
+    world.events.push_back(spawned);
+  }
+  for (const std::string& key : command.keys) {
+    world.entities.keys().Add(spawned.id, std::make_shared<const std::string>(key));
+    world.events.push_back(spawned);
+    spawned.id = spawned.id + 1;
+  }
+  FinishEvents(world, 0);
+}
+
+}  // namespace
+
+Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
+  WorldImpl& impl = world.impl();
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
+  Problems problems;
+  Population population = CountPopulation(impl.entities);
+  const SpawnPlan plan = PlanSpawn(impl.config, command, population, {}, problems);
+  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  TICKWELL_RETURN_IF_ERROR(CheckKeysAreFree(impl.entities.keys(), command.keys));
+
+  const EntityId first_id = impl.entities.next_id();
+  const RowMaker maker(impl.config.attributes, command, plan, first_id);
+  const std::vector<NewRows> added = AddRows(impl.entities, *plan.kind, command.count);
+  RunTasks(impl.workers, added.size(), command.count * kNanosToFillARow,
+           [&](std::size_t i) { FillRows(added[i], maker, impl.time); });
+  for (const NewRows& rows : added) AddToIndexes(impl, rows);
+  GiveKeysAndReport(
+      impl, command,
+      {.type = EventType::kSpawned, .id = first_id, .kind = plan.kind, .time = impl.time});
+  return first_id;
+}
+
+}  // namespace tickwell

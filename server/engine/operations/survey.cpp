@@ -1,0 +1,148 @@
+#include "engine/operations/survey.h"
+
+#include <span>
+#include <string_view>
+
+#include <algorithm>
+#include "engine/limits.h"
+#include "engine/rules/bounds.h"
+#include "engine/simd/kernels.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kMostCellsAlongAxis = 512;
+constexpr std::size_t kMostEntitiesOnMap = 20'000;
+constexpr std::size_t kMostBins = 256;
+
+// Of a tile's values, among equal bins of a range. What is outside goes in the nearest.
+std::array<std::uint32_t, simd::kTileRows> BinsOf(std::span<const double> values, Range range,
+                                                  std::uint32_t bins) {
+  const double scale = bins / std::max(range.max - range.min, 1 / kMaxMagnitude);
+  const Bounds allowed{0, bins - 1.0};
+  std::array<std::uint32_t, simd::kTileRows> found{};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    found[i] = static_cast<std::uint32_t>(allowed.Clamp((values[i] - range.min) * scale));
+  return found;
+}
+
+simd::RowSet RowsWithin(Range range, std::span<const double> values) {
+  return simd::Compare({Relation::kAtLeast, range.min}, values.data(), values.size()) &=
+         simd::Compare({Relation::kAtMost, range.max}, values.data(), values.size());
+}
+
+Status CheckSurveyRange(std::string_view field, Range range) {
+  if (IsInRange(range.min) && IsInRange(range.max) && range.min <= range.max) return {};
+  return InvalidArgument("{}: {} to {} is no range; give a `min` up to a `max`, within {}", field,
+                         range.min, range.max, kMaxMagnitude);
+}
+
+Status CheckSurveySize(std::string_view field, std::size_t size, std::size_t most) {
+  if (size <= most) return {};
+  return ResourceExhausted("{}: {} is past the limit of {}; ask for fewer", field, size, most);
+}
+
+Status CheckMap(const MapSpec& map) {
+  TICKWELL_RETURN_IF_ERROR(CheckSurveyRange("map.x", map.area[0]));
+  TICKWELL_RETURN_IF_ERROR(CheckSurveyRange("map.y", map.area[1]));
+  TICKWELL_RETURN_IF_ERROR(CheckSurveySize("map.columns", map.cells[0], kMostCellsAlongAxis));
+  TICKWELL_RETURN_IF_ERROR(CheckSurveySize("map.rows", map.cells[1], kMostCellsAlongAxis));
+  return CheckSurveySize("map.max_entities", map.max_entities, kMostEntitiesOnMap);
+}
+
+Result<Slot> SlotToSurvey(const WorldImpl& world, const std::string& attribute) {
+  TICKWELL_ASSIGN_OR_RETURN(const Selection selection,
+                            Select(world, {.attributes = {{attribute}}}));
+  return selection.slots.front();
+}
+
+}  // namespace
+
+// After the first few tiles hardly any has a value beyond it, which the kernels find out quickly.
+void Extent::Add(std::span<const double> values) {
+  if (RowsWithin({min, max}, values).size() == values.size()) return;
+  const auto [least, greatest] = std::ranges::minmax(values);
+  min = std::min(min, least);
+  max = std::max(max, greatest);
+}
+
+Result<Surveyor> Surveyor::Begin(const WorldImpl& world, const SurveySpec& spec) {
+  Surveyor surveyor;
+  surveyor.spec_ = spec;
+  TICKWELL_ASSIGN_OR_RETURN(surveyor.selection_,
+                            Select(world, {.attributes = std::vector<std::string>(),
+                                           .entity_configs = spec.entity_configs}));
+  if (spec.map) {
+    TICKWELL_RETURN_IF_ERROR(CheckMap(*spec.map));
+    surveyor.survey_.cells.resize(std::size_t{spec.map->cells[0]} * spec.map->cells[1]);
+    if (!spec.map->attribute.empty()) {
+      TICKWELL_ASSIGN_OR_RETURN(surveyor.map_slot_, SlotToSurvey(world, spec.map->attribute));
+    }
+  }
+  TICKWELL_RETURN_IF_ERROR(CheckSurveySize("histograms", spec.histograms.size(), kMaxAttributes));
+  TICKWELL_RETURN_IF_ERROR(CheckSurveySize("bins", spec.bins, kMostBins));
+  for (const auto& [attribute, range] : spec.histograms) {
+    TICKWELL_RETURN_IF_ERROR(CheckSurveyRange("histograms", range));
+    TICKWELL_ASSIGN_OR_RETURN(const Slot slot, SlotToSurvey(world, attribute));
+    surveyor.survey_.histograms.push_back({slot, std::vector<std::uint32_t>(spec.bins)});
+  }
+  return surveyor;
+}
+
+bool Surveyor::AddNextChunk(const WorldImpl& world) {
+  const auto& cohorts = world.entities.cohorts();
+  for (; cohort_ < cohorts.size(); ++cohort_, chunk_ = 0) {
+    const Cohort& cohort = cohorts[cohort_];
+    if (!selection_.Includes(cohort) || chunk_ >= cohort.chunks.size()) continue;
+    const bool projects = spec_.projected && (map_slot_ || !spec_.histograms.empty());
+    for (TileReader tile(world, cohort, cohort.chunks[chunk_++], projects); tile.Next();) {
+      if (spec_.map) AddToMap(cohort, tile);
+      if (cohort.kind->has_attributes) AddToHistograms(tile);
+    }
+    return true;
+  }
+  return false;
+}
+
+void Surveyor::AddToMap(const Cohort& cohort, TileReader& tile) {
+  const MapSpec& map = *spec_.map;
+  const std::span xs(&tile.rows()[AxisColumn(0)], tile.size());
+  const std::span ys(&tile.rows()[AxisColumn(1)], tile.size());
+  survey_.extents[0].Add(xs);
+  survey_.extents[1].Add(ys);
+  const simd::RowSet inside = RowsWithin(map.area[0], xs) &= RowsWithin(map.area[1], ys);
+  if (inside.empty()) return;
+
+  const auto columns = BinsOf(xs, map.area[0], map.cells[0]);
+  const auto rows = BinsOf(ys, map.area[1], map.cells[1]);
+  const auto cell_of = [&](std::size_t i) -> MapCell& {
+    return survey_.cells[rows[i] * map.cells[0] + columns[i]];
+  };
+  inside.ForEach([&](std::size_t i) { ++cell_of(i).by_tier[IndexOf(cohort.tier)]; });
+  const double* values =
+      map_slot_ && cohort.kind->has_attributes ? tile.Values(*map_slot_) : nullptr;
+  if (values != nullptr) {
+    inside.ForEach([&](std::size_t i) {
+      ++cell_of(i).values;
+      cell_of(i).sum += values[i];
+    });
+  }
+  if (survey_.entities.size() > map.max_entities) return;
+  inside.ForEach([&](std::size_t i) {
+    survey_.entities.push_back({(tile.rows() + i).id(), xs[i], ys[i], cohort.tier,
+                                values != nullptr ? std::optional(values[i]) : std::nullopt});
+  });
+}
+
+void Surveyor::AddToHistograms(TileReader& tile) {
+  for (std::size_t i = 0; i < survey_.histograms.size(); ++i) {
+    Histogram& histogram = survey_.histograms[i];
+    const std::span values(tile.Values(histogram.slot), tile.size());
+    histogram.extent.Add(values);
+    const auto bins = BinsOf(values, spec_.histograms[i].range, spec_.bins);
+    for (const std::uint32_t bin : std::span(bins).first(values.size())) ++histogram.counts[bin];
+  }
+}
+
+}  // namespace tickwell

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/commands.h"
+#include "engine/entity/write.h"
+#include "engine/plans/request_checks.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/status.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// A modify command with its names resolved. It points into the command and the config.
+struct ModifyPlan {
+  Writes writes;
+  std::vector<SlotTest> requirements;
+  std::vector<Slot> returned;
+
+  bool NeedsAttributes() const {
+    return writes.slots.any() || !requirements.empty() || !returned.empty();
+  }
+};
+
+Result<ModifyPlan> PlanModify(const CompiledConfig& config, const ModifyCommand& command);
+
+}  // namespace tickwell

@@ -1,0 +1,44 @@
+// Checks that several commands share.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/commands.h"
+#include "engine/entity/write.h"
+#include "engine/problems.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Checks the columns' names, lengths and numbers. The result points into `columns`.
+std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
+                                       const std::vector<AttributeColumn>& columns,
+                                       std::size_t rows, const FieldPath& path, Problems& problems);
+
+void CheckPositions(const PositionColumns& positions, std::size_t rows, const FieldPath& path,
+                    Problems& problems);
+
+// Overwrites the axes that have a column.
+Position PositionInRow(const PositionColumns& positions, std::size_t row, Position position);
+
+struct SlotTest {
+  Slot slot = 0;
+  Comparison test;
+};
+
+std::vector<SlotTest> ResolveTests(const CompiledConfig& config,
+                                   const std::vector<AttributeTest>& tests, const FieldPath& path,
+                                   Problems& problems);
+
+std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
+                                    const std::vector<std::string>& names, const FieldPath& path,
+                                    Problems& problems);
+
+// Checks each viewer's name and position. Returns false if there are too many to look at.
+bool CheckViewers(const std::vector<Viewer>& viewers, const FieldPath& path, Problems& problems);
+
+}  // namespace tickwell

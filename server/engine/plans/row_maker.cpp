@@ -1,0 +1,56 @@
+#include "engine/plans/row_maker.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "engine/plans/request_checks.h"
+
+namespace tickwell {
+
+RowMaker::RowMaker(const AttributeCatalog& attributes, const SpawnCommand& command,
+                   const SpawnPlan& plan, EntityId first_id)
+    : attributes_(attributes), command_(command), plan_(plan), first_id_(first_id) {
+  const std::uint64_t seed = command.scatter.seed.value_or(ToNumber(first_id));
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (const auto& range = command.scatter.position[axis]) {
+      scattered_axes_.emplace_back(axis, RandomColumn(seed, axis, *range));
+    }
+  }
+  for (const auto& [slot, range] : plan.ranges) {
+    scattered_slots_.emplace_back(slot, RandomColumn(seed, kAxes + slot, range));
+  }
+}
+
+template <typename ValueOf>
+void RowMaker::FillColumn(Row rows, std::size_t count, Column column,
+                          const ValueOf& value_of) const {
+  for (std::size_t i = 0; i < count; ++i) {
+    (rows + i)[column] =
+        WithoutNegativeZero(value_of(ToNumber((rows + i).id()) - ToNumber(first_id_)));
+  }
+}
+
+void RowMaker::Fill(Row rows, std::size_t count) const {
+  const auto fill = [&](Column column, std::span<const double> values) {
+    FillColumn(rows, count, column, [&](std::size_t index) { return ValueInRow(values, index); });
+  };
+  const auto scatter = [&](Column column, RandomColumn values) {
+    FillColumn(rows, count, column, [values](std::size_t index) { return values[index]; });
+  };
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    std::fill_n(&rows[AxisColumn(axis)], count, 0);
+    if (!command_.positions[axis].empty()) fill(AxisColumn(axis), command_.positions[axis]);
+  }
+  for (const auto& [axis, values] : scattered_axes_) scatter(AxisColumn(axis), values);
+  if (!plan_.kind->has_attributes) return;
+
+  const std::vector<double>& initial = plan_.kind->initial;
+  for (Slot slot = 0; slot < initial.size(); ++slot)
+    std::fill_n(&rows.attribute(slot), count, initial[slot]);
+  for (const auto& [slot, values] : plan_.columns) fill(AttributeColumnOf(slot), values);
+  for (const auto& [slot, values] : scattered_slots_) scatter(AttributeColumnOf(slot), values);
+  attributes_.ClampAll(rows, count);
+}
+
+}  // namespace tickwell

@@ -1,0 +1,91 @@
+#include "engine/processors/lod/lod_processor.h"
+
+#include "engine/base/buffers.h"
+#include "engine/storage/entity_access.h"
+#include "engine/storage/hash_terms.h"
+#include "engine/storage/lookahead.h"
+
+namespace tickwell {
+namespace {
+
+// The entity is updated before it moves, while its old cohort's clock still says what it is owed.
+void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
+                std::vector<Event>& events) {
+  const Entity entity = entities[id];
+  const LodSettings& lod = *entity.kind().lod;
+  WithdrawFromHash(entity, entities.effects());
+  MutableEntity state = Open(entity, entities.effects());
+  if (lod.variable_ticking) {
+    if (IsFrozen(entity.cohort)) SkipTime(state, frame.start);
+    const bool freezes = tier == Tier::kOff && lod.off_policy == OffPolicy::kFreeze;
+    const Micros until = freezes ? frame.start : frame.end;
+    Advance(state, until, events);
+    Close(entity, state, until);
+  }
+  if (!state.is_despawned) {
+    Event& change = state.Raise(EventType::kTierChanged, frame.start, events);
+    change.previous_tier = entity.cohort.tier;
+    change.tier = tier;
+  }
+  DepositInHash(entities.MoveToTier(id, tier), entities.effects());
+}
+
+}  // namespace
+
+LodProcessor::LodProcessor(std::span<const Archetype> archetypes)
+    : classifiers_(archetypes.size()) {
+  for (const Archetype& kind : archetypes) {
+    if (kind.lod) classifiers_[kind.index].emplace(kind);
+  }
+}
+
+LodClassifier* LodProcessor::ClassifierOf(const Archetype& kind) {
+  auto& classifier = classifiers_[kind.index];
+  return classifier ? &*classifier : nullptr;
+}
+
+std::optional<Tier> LodProcessor::PinOf(const Archetype& kind, EntityId id) const {
+  const auto& classifier = classifiers_[kind.index];
+  return classifier ? classifier->pins().Of(id) : std::nullopt;
+}
+
+std::uint64_t LodProcessor::HashOfPins() const {
+  std::uint64_t sum = 0;
+  for (const auto& classifier : classifiers_) sum += classifier ? classifier->pins().hash() : 0;
+  return sum;
+}
+
+std::size_t LodProcessor::CountPins() const {
+  std::size_t count = 0;
+  for (const auto& classifier : classifiers_)
+    count += classifier ? classifier->pins().by_id().size() : 0;
+  return count;
+}
+
+std::size_t LodProcessor::BufferBytes() const {
+  std::size_t bytes = BytesOfBuffers(movements_, changed_ids_);
+  for (const auto& classifier : classifiers_) bytes += classifier ? classifier->BufferBytes() : 0;
+  return bytes;
+}
+
+void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
+                       const Workers& workers, FrameEvents& events, FrameStats& stats) {
+  viewers.Expire(frame.end);
+  viewers.TakeMovements(movements_);
+  for (auto& classifier : classifiers_) {
+    if (!classifier) continue;
+    const auto changes = classifier->Classify({entities, viewers.positions(), movements_, workers},
+                                              stats.entities_classified);
+    Recycle(changed_ids_);
+    for (const Classification& change : changes) changed_ids_.push_back(change.id);
+    Lookahead lookahead(entities, changed_ids_, &Archetype::AllColumns);
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      lookahead.Before(i);
+      ChangeTier(entities, changes[i].id, changes[i].tier, frame, events.list());
+      events.FoldIfLarge();
+    }
+    stats.tier_changes += changes.size();
+  }
+}
+
+}  // namespace tickwell

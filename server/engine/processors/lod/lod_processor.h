@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <cstdint>
+#include "engine/base/event_limit.h"
+#include "engine/frame_stats.h"
+#include "engine/processors/lod/lod_classifier.h"
+#include "engine/processors/lod/viewers.h"
+#include "engine/rules/archetype.h"
+#include "engine/simd/kernels.h"
+#include "engine/storage/entity_store.h"
+#include "engine/storage/schedule.h"
+#include "engine/workers.h"
+
+namespace tickwell {
+
+// Puts every entity with the LOD trait in the cohort of its tier.
+class LodProcessor {
+ public:
+  explicit LodProcessor(std::span<const Archetype> archetypes);
+
+  // Null for an archetype without the trait.
+  LodClassifier* ClassifierOf(const Archetype& kind);
+  std::optional<Tier> PinOf(const Archetype& kind, EntityId id) const;
+  std::uint64_t HashOfPins() const;
+  std::size_t CountPins() const;
+  std::size_t BufferBytes() const;
+
+  // Appends, in no particular order, the tier changes and the events of their updates.
+  void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame, const Workers& workers,
+           FrameEvents& events, FrameStats& stats);
+
+ private:
+  std::vector<std::optional<LodClassifier>> classifiers_;  // By archetype.
+  std::vector<simd::Movement> movements_;
+  std::vector<EntityId> changed_ids_;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <cstdint>
+#include "engine/simd/kernels.h"
+#include "engine/snapshot/saved_state.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Where a viewer comes from when it is added, and goes when it is removed.
+inline constexpr Position kNowhere = {kInfinity, kInfinity, kInfinity};
+
+// The points that LOD distances are measured from, and how they moved since the last frame.
+class Viewers {
+ public:
+  const ViewersByName& by_name() const { return viewers_; }
+  std::uint64_t hash() const { return hash_; }
+
+  void Set(const std::string& name, const ViewerState& state);
+  void Remove(const std::string& name);
+  // Removes those whose time to live has run out.
+  void Expire(Micros now);
+
+  // Fills in the net movement of each viewer since the last call, and brings `positions` up to
+  // date.
+  void TakeMovements(std::vector<simd::Movement>& movements);
+
+  const std::vector<Position>& positions() const { return positions_; }
+
+ private:
+  ViewersByName viewers_;
+  std::uint64_t hash_ = 0;
+  std::set<std::pair<Micros, std::string>> expiries_;
+  std::map<std::string, Position> origins_;  // Of those that changed.
+  std::vector<Position> positions_;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,163 @@
+#include "engine/processors/regeneration/chunk_update.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+
+#include "engine/base/prefetch.h"
+#include "engine/entity/threshold_check.h"
+#include "engine/limits.h"
+#include "engine/simd/kernels.h"
+#include "engine/simd/tile_update.h"
+#include "engine/storage/entity_access.h"
+#include "engine/storage/hash_terms.h"
+
+namespace tickwell {
+namespace {
+
+using RowsByThreshold = std::array<simd::RowSet, kMaxThresholds>;
+
+// Grows the buffer ahead of an entity loop, so that the loop itself allocates nothing unless a
+// threshold flips more than once in an update. Beside those of thresholds, an entity has events for
+// the end of an effect and for its despawning.
+void MakeRoom(const DueChunk& due, std::size_t entities) {
+  std::vector<Event>& events = due.events;
+  const std::size_t needed = std::min(
+      due.most_events, events.size() + entities * (due.cohort.kind->thresholds.size() + 2));
+  if (needed > events.capacity()) events.reserve(std::max(needed, 2 * events.capacity()));
+}
+
+// To be called between two entities.
+void PassOnIfFull(const DueChunk& due) {
+  if (due.events.size() <= due.most_events) return;
+  due.frame_events.Add(due.events);
+  due.events.clear();
+}
+
+// The cells that a wake is sure to read.
+void PrefetchForWake(const Archetype& kind, ConstRow row) {
+  Prefetch(row[*kind.wake_column]);
+  Prefetch(row[kIdColumn]);
+  if (kind.stamp_column) Prefetch(row[*kind.stamp_column]);
+  for (const Threshold& threshold : kind.thresholds) {
+    Prefetch(row.attribute(threshold.attribute));
+    const Rule* rule = kind.RunFor(threshold.attribute);
+    if (rule == nullptr) continue;
+    Prefetch(row[*rule->anchor_column]);
+    if (rule->rate_column) Prefetch(row[*rule->rate_column]);
+  }
+}
+
+void FindDueRows(const DueChunk& due, WakeBuffers& buffers) {
+  const Archetype& kind = *due.cohort.kind;
+  const Columns& rows = due.chunk.rows;
+  buffers.rows.clear();
+  for (const std::size_t line : buffers.lines) {
+    const std::size_t first = line * kRowsPerCacheLine;
+    const simd::DueInLine found = simd::FindDue(&rows[first][*kind.wake_column],
+                                                std::min(kRowsPerCacheLine, rows.size() - first),
+                                                static_cast<double>(due.now));
+    due.chunk.wakes.Note(first, found.least_of_rest);
+    for (unsigned bits = found.bits; bits != 0; bits &= bits - 1)
+      buffers.rows.push_back(
+          static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));
+  }
+}
+
+void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
+  MakeRoom(due, woken_rows.size());
+  const bool is_hashed = due.cohort.hash.is_kept();
+  for (const std::size_t row : woken_rows) {
+    const Entity entity{due.cohort, due.chunk, row};
+    if (is_hashed) due.hash_change += -HashOfEntity(entity, due.effects);
+    MutableEntity state = Open(entity, due.effects);
+    Advance(state, due.now, due.events);
+    Close(entity, state, due.now);
+    if (is_hashed) due.hash_change += HashOfEntity(entity, due.effects);
+    PassOnIfFull(due);
+  }
+}
+
+// Toggles each row that is inside a threshold on a chained rule, so that calls before and after an
+// update leave the rows that flipped.
+void ToggleRowsInside(const Archetype& kind, ConstRow rows, std::size_t count,
+                      RowsByThreshold& toggled) {
+  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
+    const Threshold& threshold = kind.thresholds[i];
+    const Rule* rule = kind.RuleFor(threshold.attribute);
+    if (rule == nullptr || !rule->chained) continue;
+    toggled[i] ^= simd::Compare(threshold.test, &rows.attribute(threshold.attribute), count);
+  }
+}
+
+// The threshold check of an entity that the kernels have just updated.
+void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flipped) {
+  const Entity entity{due.cohort, due.chunk, row};
+  MutableEntity state = Open(entity, due.effects);
+  state.updated_at = due.now;
+  for (std::size_t i = 0; i < state.kind.thresholds.size(); ++i) {
+    if (flipped[i]) ReportFlip(state, state.kind.thresholds[i], due.now, due.now, due.events);
+  }
+  const RuleSet restarted = RulesModifiedBy(state.kind, flipped);
+  if (restarted.none()) return;
+  EndRuns(state, restarted);
+  BeginRuns(state, restarted);
+  Close(entity, state, due.now);
+}
+
+void UpdateChainedTile(const DueChunk& due, std::size_t first, bool has_stamps,
+                       RowsByThreshold& flipped) {
+  const Archetype& kind = *due.cohort.kind;
+  const Row rows = due.chunk.rows[first];
+  const std::size_t count = std::min(simd::kTileRows, due.chunk.rows.size() - first);
+  std::fill_n(flipped.begin(), kind.thresholds.size(), simd::RowSet());
+  ToggleRowsInside(kind, rows, count, flipped);
+  const Micros clock = due.cohort.updated_at;
+  ApplyRulesToTile(kind, rows, count,
+                   has_stamps ? UpdateTimes(kind, rows, clock) : simd::RowTimes{clock}, due.now);
+  ToggleRowsInside(kind, rows, count, flipped);
+
+  simd::RowSet any_flipped;
+  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) any_flipped |= flipped[i];
+  if (any_flipped.empty()) return;
+  MakeRoom(due, any_flipped.size());
+  any_flipped.ForEach([&](std::size_t row) {
+    ThresholdSet of_row;
+    for (std::size_t i = 0; i < kind.thresholds.size(); ++i) of_row[i] = flipped[i].Contains(row);
+    CheckChainedFlips(due, first + row, of_row);
+    PassOnIfFull(due);
+  });
+}
+
+}  // namespace
+
+void PrepareChunk(const DueChunk& due, WakeBuffers& buffers) {
+  std::vector<std::uint16_t>& lines = buffers.lines;
+  const Columns& rows = due.chunk.rows;
+  lines.clear();
+  if (due.chunk.wakes.AnyDue(due.now)) due.chunk.wakes.TakeDue(due.now, lines, buffers.rows);
+  // The rows of a line may have been removed.
+  while (!lines.empty() && lines.back() * kRowsPerCacheLine >= rows.size()) lines.pop_back();
+  for (const std::size_t line : lines)
+    PrefetchForWake(*due.cohort.kind, rows[line * kRowsPerCacheLine]);
+}
+
+// A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
+void UpdateChunk(const DueChunk& due, WakeBuffers& buffers) {
+  FindDueRows(due, buffers);
+  WakeEntities(due, buffers.rows);
+  if (!due.cohort.kind->has_chained_rules) return;
+  const auto& lod = due.cohort.kind->lod;
+  RowsByThreshold flipped;
+  auto woken = buffers.rows.begin();
+  for (std::size_t first = 0; first < due.chunk.rows.size(); first += simd::kTileRows) {
+    while (woken != buffers.rows.end() && *woken < first) ++woken;
+    // Without variable ticking, only a wake puts an entity ahead of its cohort.
+    const bool has_stamps = (lod && lod->variable_ticking) ||
+                            (woken != buffers.rows.end() && *woken < first + simd::kTileRows);
+    UpdateChainedTile(due, first, has_stamps, flipped);
+  }
+}
+
+}  // namespace tickwell

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/base/event_limit.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/effect_table.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// A chunk that is due, before its cohort's clock is moved on to `now`.
+struct DueChunk {
+  Cohort& cohort;
+  Chunk& chunk;
+  EffectTable& effects;
+  Micros now;
+  // The thread's own. Past `most_events`, they move on to the frame's.
+  std::vector<Event>& events;
+  std::size_t most_events;
+  FrameEvents& frame_events;
+  HashSums& hash_change;  // For the cohort, which other threads share.
+};
+
+// Room to work in, which is kept from frame to frame.
+struct WakeBuffers {
+  std::vector<std::uint16_t> lines;
+  std::vector<std::uint16_t> rows;  // Those that were woken.
+};
+
+// Comes first. It finds where entities wake, and starts to load them.
+void PrepareChunk(const DueChunk& due, WakeBuffers& buffers);
+
+// The entity loop. It updates the entities whose wake time has come, and applies chained rules to
+// the rest. Threads may run it on different chunks.
+void UpdateChunk(const DueChunk& due, WakeBuffers& buffers);
+
+}  // namespace tickwell

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "engine/base/event_limit.h"
+#include "engine/frame_stats.h"
+#include "engine/processors/regeneration/chunk_update.h"
+#include "engine/storage/cohort.h"
+#include "engine/storage/entity_store.h"
+#include "engine/storage/schedule.h"
+#include "engine/workers.h"
+
+namespace tickwell {
+
+// Updates the entities that are due in a frame. For most that means advancing their cohort's clock.
+// It touches only the entities whose wake time has come, and the columns of chained rules.
+class RegenerationProcessor {
+ public:
+  // Appends the frame's events in no particular order.
+  void Run(EntityStore& entities, FrameSpan frame, const Workers& workers, FrameEvents& events,
+           FrameStats& stats);
+
+  // The memory that it keeps from frame to frame for events.
+  std::size_t BufferBytes() const;
+
+ private:
+  // The work on some chunks of one cohort. Tasks are kept from frame to frame for the sake of their
+  // buffers. Each has cache lines of its own, since threads work on neighbours.
+  struct alignas(64) Task {
+    Cohort* cohort = nullptr;
+    std::vector<Chunk*> chunks;
+    std::array<WakeBuffers, 2> buffers;
+    std::vector<Event> events;
+    std::size_t entities_woken = 0;
+    HashSums hash_change;
+  };
+
+  void AddTasks(Cohort& cohort, Micros now);
+  void RunTask(Task& task, EffectTable& effects, Micros now, FrameEvents& events) const;
+
+  std::vector<Task> tasks_;
+  std::size_t task_count_ = 0;
+  std::size_t estimated_nanos_ = 0;
+  std::vector<Cohort*> due_cohorts_;
+};
+
+}  // namespace tickwell

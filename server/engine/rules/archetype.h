@@ -1,0 +1,70 @@
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/base/row.h"
+#include "engine/entity_template.h"
+#include "engine/limits.h"
+#include "engine/rules/lod_settings.h"
+#include "engine/rules/rule.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Some of an archetype's thresholds, by their place in the config: those that hold, or that
+// flipped.
+using ThresholdSet = std::bitset<kMaxThresholds>;
+
+// An entity config, compiled: all that its entities share, and the columns of their rows.
+struct Archetype : EntityTemplate {
+  std::vector<Rule> rules;  // Those that run, in authored order.
+  std::optional<LodSettings> lod;
+
+  // The rest is filled in by LayOut.
+
+  std::vector<std::optional<std::uint8_t>> rule_index_by_slot;
+  bool has_chained_rules = false;
+  RuleSet modifiable_rules;
+  // Whether more can happen at a wake than an event, so that runs must not be read past one.
+  bool has_cuts = false;
+  // The time of the entity's last update apart from its cohort. Only where there can be one.
+  std::optional<Column> stamp_column;
+  // When a threshold on one of its runs will next flip, or an effect end. Only where one can.
+  std::optional<Column> wake_column;
+  std::size_t column_count = 0;
+
+  // Whether time stands still for its entities in that tier.
+  bool FreezesIn(Tier tier) const {
+    return tier == Tier::kOff && lod->off_policy == OffPolicy::kFreeze;
+  }
+
+  // The rule that targets the attribute, or null.
+  const Rule* RuleFor(Slot slot) const {
+    const auto index_of_rule = rule_index_by_slot[slot];
+    return index_of_rule ? &rules[*index_of_rule] : nullptr;
+  }
+
+  // For prefetching: all of them, and those that hold some attributes' values.
+  std::vector<Column> AllColumns() const;
+  std::vector<Column> ColumnsToRead(std::span<const Slot> slots) const;
+
+  // That rule, if the attribute's cell holds the start of a run and not the value itself.
+  const Rule* RunFor(Slot slot) const {
+    const Rule* rule = RuleFor(slot);
+    return rule != nullptr && !rule->chained ? rule : nullptr;
+  }
+};
+
+// Works out which rules are chained, and gives the archetype the columns that its traits need and
+// no others. It drops any rule with an invalid slot, so that no entity loop has to look for one.
+void LayOut(Archetype& kind, std::span<const Effect> effects);
+
+RuleSet RulesModifiedBy(const Archetype& kind, std::span<const Modifier> modifiers);
+RuleSet RulesModifiedBy(const Archetype& kind, ThresholdSet thresholds);
+
+}  // namespace tickwell

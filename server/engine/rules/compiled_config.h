@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/problems.h"
+#include "engine/rules/archetype.h"
+#include "engine/rules/attribute_catalog.h"
+
+namespace tickwell {
+
+// A world's config with every name resolved.
+struct CompiledConfig {
+  std::uint32_t tick_rate = 0;
+  AttributeCatalog attributes;
+  std::vector<Effect> effects;
+  std::vector<Archetype> archetypes;
+  std::uint64_t hash = 0;  // Of all the above.
+
+  // Each reports a name that it does not know as an error at `path`.
+  const Archetype* FindArchetype(std::string_view name, const FieldPath& path,
+                                 Problems& problems) const;
+  const Effect* FindEffect(std::string_view name, const FieldPath& path, Problems& problems) const;
+};
+
+}  // namespace tickwell

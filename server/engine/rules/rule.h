@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+
+#include "engine/base/row.h"
+#include "engine/limits.h"
+#include "engine/rules/bounds.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// A regeneration rule with its names compiled to slots.
+struct Rule {
+  Slot target = 0;
+  AttributeBounds bounds;  // The target's.
+  double constant_rate = 0;
+  std::optional<Slot> rate_attribute;
+  double rate_attribute_scale = 1;
+  Micros interval = 0;
+
+  // The rest is filled in by the archetype.
+
+  // Whether the rate attribute is itself the target of a rule.
+  bool chained = false;
+  // Whether that rule comes earlier. If not, this one samples it as of the previous update.
+  bool follows_source = false;
+  // Holds each entity's anchor; see run.h. A chained rule needs one only to keep a remainder or to
+  // be suspended.
+  std::optional<Column> anchor_column;
+  // Only where a modifier can reach the rule. One that is not chained stores the rate of its run. A
+  // chained one stores its modifiers' scale, and in the next column their bonus.
+  std::optional<Column> rate_column;
+  std::optional<Column> scale_column;
+};
+
+// Some of an archetype's rules, by their place in it.
+using RuleSet = std::bitset<kMaxRules>;
+
+}  // namespace tickwell

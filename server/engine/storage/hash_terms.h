@@ -1,0 +1,37 @@
+// The terms that the state hash adds up.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "engine/entity/entity_record.h"
+#include "engine/storage/cohort_hash.h"
+#include "engine/storage/effect_table.h"
+#include "engine/storage/entity.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+std::uint64_t HashOfKey(EntityId id, std::string_view key);
+std::uint64_t HashOfPin(EntityId id, Tier tier);
+std::uint64_t HashOfViewer(std::string_view name, const Position& position, Micros expires_at);
+std::uint64_t HashOfTime(Micros time);
+
+// All of an entity but its key and its pin.
+HashSums HashOfEntity(const ConstEntity& entity, const EffectTable& effects);
+
+// All of an entity's terms. Keys and pins keep sums of their own, so a world's hash is not made so.
+std::uint64_t HashOfRecord(const EntityRecord& record);
+
+// Every change to a stored entity stands between these two.
+inline void WithdrawFromHash(const Entity& entity, const EffectTable& effects) {
+  CohortHash& hash = entity.cohort.hash;
+  if (hash.is_kept()) hash.Add(-HashOfEntity(entity, effects), 1, entity.cohort.size);
+}
+
+inline void DepositInHash(const Entity& entity, const EffectTable& effects) {
+  CohortHash& hash = entity.cohort.hash;
+  if (hash.is_kept()) hash.Add(HashOfEntity(entity, effects), 1, entity.cohort.size);
+}
+
+}  // namespace tickwell

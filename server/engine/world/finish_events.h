@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "engine/base/event_order.h"
+#include "engine/event.h"
+#include "engine/world/records.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+// Finishes the world's events from `first` on: orders them, gives them their tick and key, and
+// removes the entities that they despawn. Entity loops leave this undone, as it is not thread-safe.
+inline void FinishEvents(WorldImpl& world, std::size_t first) {
+  const std::span<Event> events = std::span(world.events).subspan(first);
+  SortEvents(events);
+  for (Event& event : events) {
+    event.tick = world.tick;
+    event.key = world.entities.keys().Of(event.id);
+    if (event.type == EventType::kEffectEnded) world.entities.effects().RemoveIfEmpty(event.id);
+    if (event.type == EventType::kDespawned) RemoveEntity(world, event.id);
+  }
+}
+
+}  // namespace tickwell

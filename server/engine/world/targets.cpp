@@ -1,0 +1,54 @@
+#include "engine/world/targets.h"
+
+#include <cstddef>
+#include <optional>
+
+#include "engine/base/floating_point.h"
+#include "engine/base/names.h"
+#include "engine/world/records.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityId> ids,
+                            std::span<const std::string> keys, bool skip_missing) {
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
+  Targets targets{.ids = {ids.begin(), ids.end()}};
+  constexpr std::size_t kAhead = 16;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (i + kAhead < ids.size()) entities.PrefetchLocation(ids[i + kAhead]);
+    if (entities.Contains(ids[i])) continue;
+    if (!skip_missing) {
+      const bool existed = ids[i] != kMissing && ids[i] < entities.next_id();
+      return Refusal(StatusCode::kNotFound,
+                     "ids[{}]: entity {} {}; leave it out, or set `skip_missing`", i,
+                     ToNumber(ids[i]), existed ? "has been despawned" : "does not exist");
+    }
+    targets.ids[i] = kMissing;
+    targets.skipped.ids.push_back(ids[i]);
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::optional<EntityId> id = entities.keys().Find(keys[i]);
+    if (!id && !skip_missing) {
+      return Refusal(StatusCode::kNotFound,
+                     "keys[{}]: no entity has the key {}; leave it out, or set `skip_missing`", i,
+                     Quoted(keys[i]));
+    }
+    targets.ids.push_back(id.value_or(kMissing));
+    if (!id) targets.skipped.keys.push_back(keys[i]);
+  }
+  return targets;
+}
+
+void PrepareToChange(WorldImpl& world, const Targets& targets) {
+  if (auto& touched = world.touched)
+    touched->insert(touched->end(), targets.ids.begin(), targets.ids.end());
+  if (!world.undo_log) return;
+  UndoLog& undo = *world.undo_log;
+  for (const EntityId id : targets.ids) {
+    if (id == kMissing || id >= undo.next_id || undo.entities.contains(id)) continue;
+    undo.entities.emplace(id, RecordOf(world, id));
+  }
+}
+
+}  // namespace tickwell

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/base/event_limit.h"
+#include "engine/event.h"
+#include "engine/processors/lod/lod_processor.h"
+#include "engine/processors/lod/viewers.h"
+#include "engine/processors/regeneration/regeneration_processor.h"
+#include "engine/rules/compiled_config.h"
+#include "engine/storage/entity_store.h"
+#include "engine/units.h"
+#include "engine/workers.h"
+#include "engine/world.h"
+#include "engine/world/undo_log.h"
+
+namespace tickwell {
+
+// What a World hides. It is plain data, for the operations to work on.
+struct WorldImpl {
+  WorldImpl(CompiledConfig compiled, WorldOptions options)
+      : config(std::move(compiled)),
+        workers(std::move(options.workers)),
+        chunk_capacity(options.chunk_capacity),
+        entities(config.archetypes, options.chunk_capacity),
+        lod(config.archetypes) {}
+
+  // For what a transaction could not take back.
+  Status CheckNoTransaction(std::string_view what) const {
+    if (!undo_log) return {};
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "{} cannot be taken back; commit or end the transaction first", what);
+  }
+
+  CompiledConfig config;
+  Workers workers;
+  std::size_t chunk_capacity;
+
+  std::uint64_t tick = 0;
+  Micros time = 0;
+  bool paused = false;
+  EntityStore entities;
+  Viewers viewers;
+
+  std::vector<Event> events;
+  std::size_t event_limit = kNoEventLimit;  // For each frame or command.
+  // While this is set, commands add the entities that they name. Whoever sets it empties it.
+  std::optional<std::vector<EntityId>> touched;
+  // Events may still point into these.
+  std::vector<CompiledConfig> replaced_configs;
+  std::optional<UndoLog> undo_log;  // While a Transaction is open.
+
+  // The processors, in the order in which a frame runs them.
+  LodProcessor lod;
+  RegenerationProcessor regeneration;
+};
+
+}  // namespace tickwell

@@ -1,0 +1,58 @@
+#include "wire/entities.h"
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "wire/values.h"
+
+namespace tickwell::wire {
+namespace {
+
+void DescribeRegeneration(const EntityInfo& info, const std::vector<std::string>& names,
+                          v1::RegenerationState& regeneration) {
+  regeneration.set_active(info.kind->regeneration == Regeneration::kActive);
+  for (const RuleState& state : info.rules) {
+    v1::RuleState& rule = *regeneration.add_rules();
+    rule.set_target(names[state.target]);
+    rule.set_rate(state.rate);
+    *rule.mutable_remainder() = ToDuration(state.remainder);
+  }
+}
+
+void DescribeStates(const EntityInfo& info, v1::Entity& entity) {
+  for (const auto& [effect, strength, time_left] : info.effects) {
+    v1::ActiveEffect& active = *entity.add_effects();
+    active.set_name(effect->name);
+    active.set_strength(strength);
+    if (time_left) *active.mutable_time_left() = ToDuration(*time_left);
+  }
+  for (std::size_t i = 0; i < info.thresholds.size(); ++i) {
+    const auto& [holds, flips_in] = info.thresholds[i];
+    v1::ThresholdState& threshold = *entity.add_thresholds();
+    threshold.set_name(info.kind->thresholds[i].name);
+    threshold.set_holds(holds);
+    if (flips_in) *threshold.mutable_flips_in() = ToDuration(*flips_in);
+  }
+}
+
+}  // namespace
+
+void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1::Entity& entity) {
+  entity.set_id(ToNumber(info.id));
+  entity.set_entity_config(info.kind->name);
+  entity.set_lod(ToLod(info.tier));
+  if (info.key) entity.set_key(*info.key);
+  if (info.pin) entity.set_pinned_lod(ToLod(*info.pin));
+  *entity.mutable_position() = ToMessage(info.position);
+  for (Slot slot = 0; slot < info.attributes.size(); ++slot) {
+    (*entity.mutable_attributes())[names[slot]] = info.attributes[slot];
+  }
+  *entity.mutable_pending() = ToDuration(info.pending);
+  if (info.kind->regeneration != Regeneration::kAbsent) {
+    DescribeRegeneration(info, names, *entity.mutable_regeneration());
+  }
+  DescribeStates(info, entity);
+}
+
+}  // namespace tickwell::wire

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "engine/commands.h"
+#include "engine/event.h"
+#include "tickwell/v1/reply.pb.h"
+#include "wire/events.h"
+
+namespace tickwell::wire {
+
+// How much more fits in the reply to a change. With the longest names, all of it stays under 4 MiB.
+struct ReplyCapacity {
+  static constexpr std::size_t kNumbers = 180'000;
+
+  static constexpr std::size_t kEvents = 4'000;
+
+  std::size_t events = kEvents;
+  std::size_t skipped = 5'000;
+  std::size_t numbers = kNumbers;
+};
+
+// Counts all the threshold events in a reply, and adds as many as there is room for. It counts the
+// updates that ran out of cuts too.
+template <typename Response>
+void AddEvents(std::span<const Event> events, Response& response, ReplyCapacity& capacity) {
+  for (const Event& event : events) {
+    if (event.type == EventType::kOutOfCuts)
+      response.set_updates_out_of_cuts(response.updates_out_of_cuts() + 1);
+    if (event.type != EventType::kThreshold) continue;
+    response.set_event_count(response.event_count() + event.count);
+    if (capacity.events == 0) continue;
+    --capacity.events;
+    Describe(event, *response.add_events());
+  }
+}
+
+// Leaves the field unset if nothing was skipped.
+template <typename Response>
+void AddSkipped(const Skipped& skipped, Response& response, ReplyCapacity& capacity) {
+  if (skipped.ids.empty() && skipped.keys.empty()) return;
+  const auto those_that_fit = [&](const auto& all) {
+    const auto first = std::span(all).first(std::min(capacity.skipped, all.size()));
+    capacity.skipped -= first.size();
+    return first;
+  };
+  v1::Skipped& message = *response.mutable_skipped();
+  message.set_count(static_cast<std::uint32_t>(skipped.ids.size() + skipped.keys.size()));
+  for (const EntityId id : those_that_fit(skipped.ids)) message.add_ids(ToNumber(id));
+  for (const std::string& key : those_that_fit(skipped.keys)) message.add_keys(key);
+}
+
+}  // namespace tickwell::wire
