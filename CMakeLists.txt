@@ -22,6 +22,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Plain structs are filled with designated initializers, which leave out fields on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+# Highway 1.0.3 misspells this macro, and so does not compile with -march for Ice Lake or Zen 4.
+add_compile_definitions(HWY_BASELINE=HWY_BASELINE_TARGETS)
 
 # Makes tickwell::<name> from the current folder, whose headers are included as "<folder>/...".
 function(tickwell_library name)

@@ -11,6 +11,7 @@
 #include <numeric>
 #include "bench/contender.h"
 #include "bench/peers/systems.h"
+#include "engine/base/parallel.h"
 
 namespace tickwell::bench {
 
@@ -68,7 +69,7 @@ class Peer final : public Contender {
   template <typename System>
   std::size_t Sum(const System& system) {
     std::atomic<std::size_t> total = 0;
-    workers_.Run(kTasks, workload_.entities, [&](std::size_t task) {
+    RunTasks(workers_, kTasks, workload_.entities, [&](std::size_t task) {
       std::size_t sum = 0;
       for (std::size_t i = task * blocks_.size() / kTasks; i < (task + 1) * blocks_.size() / kTasks;
            ++i)
@@ -81,7 +82,7 @@ class Peer final : public Contender {
   double SumOfReads(std::span<const EntityId> ids) {
     constexpr std::size_t kNanosPerRead = 50;
     std::array<double, kTasks> sums{};
-    workers_.Run(kTasks, ids.size() * kNanosPerRead, [&](std::size_t task) {
+    RunTasks(workers_, kTasks, ids.size() * kNanosPerRead, [&](std::size_t task) {
       double sum = 0;
       for (std::size_t i = task * ids.size() / kTasks; i < (task + 1) * ids.size() / kTasks; ++i) {
         const Block entity = storage_.At(ids[i]);
