@@ -56,7 +56,7 @@ tickwell_test(engine_tests SOURCES
   engine/lod/classification_test.cpp
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
-  engine/look_ahead_test.cpp
+  engine/forecast_test.cpp
   engine/query/query_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
@@ -71,7 +71,7 @@ tickwell_test(engine_tests SOURCES
   engine/world_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
-  reference/sync_test.cpp
+  reference/restore_test.cpp
 )
 
 # Apart, since it replaces `new`, which the sanitizers want for themselves.

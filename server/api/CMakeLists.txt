@@ -2,7 +2,7 @@ find_package(OpenSSL REQUIRED)
 
 tickwell_library(api
   call.cpp
-  descriptors.cpp
+  file_descriptors.cpp
   admission.cpp
   token_store.cpp
   listen_address.cpp

@@ -31,7 +31,7 @@ class Admission {
     const TokenStore& tokens;
     calls::Limits limits;
     std::shared_ptr<calls::UsageCounter> memory;
-    Router router;
+    ResponderFactory router;
     CallListener on_call_ended;
     std::shared_ptr<calls::UsageCounter> request_bytes = std::make_shared<calls::UsageCounter>();
   };

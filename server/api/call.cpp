@@ -137,7 +137,7 @@ Status Call::CheckRoomForReply(std::size_t bytes) const {
 }
 
 Status Call::CountResponse() {
-  // That of entities, the bulkiest of replies. Asking protobuf would take as long as making one.
+  // The ratio for entity replies, the worst case. Measuring would take as long as making the reply.
   constexpr std::size_t kMemoryPerEncodedByte = 6;
   if (response_bytes_) return {};
   const std::size_t bytes = context_.response->ByteSizeLong();

@@ -5,7 +5,7 @@
 
 namespace tickwell::api {
 
-// Has this host's worlds answer the call.
+// Returns a responder that serves the call from this host's worlds.
 Opened OpenOnHost(host::Host& host, RequestContext& context);
 
 }  // namespace tickwell::api

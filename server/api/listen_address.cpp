@@ -55,7 +55,7 @@ Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& tex
                          Quoted(text));
 }
 
-Result<ListenAddress> ClaimableAddress(std::string_view flag, const std::string& text) {
+Result<ListenAddress> ParseAndCheckAddress(std::string_view flag, const std::string& text) {
   TICKWELL_ASSIGN_OR_RETURN(ListenAddress address, ParseAddress(flag, text));
   if (const error_code error = TryToBind(address)) {
     return Refusal(StatusCode::kUnavailable,

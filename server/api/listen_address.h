@@ -24,6 +24,6 @@ Result<ListenAddress> ParseAddress(std::string_view flag, const std::string& tex
 
 // Parses HOST:PORT and checks that it can be listened on. So a mistake shows before the worlds are
 // opened, even if only one of a name's addresses is taken.
-Result<ListenAddress> ClaimableAddress(std::string_view flag, const std::string& text);
+Result<ListenAddress> ParseAndCheckAddress(std::string_view flag, const std::string& text);
 
 }  // namespace tickwell::api

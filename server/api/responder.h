@@ -1,6 +1,6 @@
-// A call of any shape is a series of turns: its transport reads a request or writes a reply, and
-// then asks what to do next. Nothing is made for a caller before it has taken the last, so flow
-// control paces every stream.
+// A call of any shape is a series of reads and writes: its transport reads a request or writes a
+// reply, and then asks what to do next. Nothing is made for a caller before it has taken the last,
+// so flow control paces every stream.
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -79,6 +79,6 @@ class Responder {
 using Opened = Result<std::shared_ptr<Responder>>;
 
 // Finds who answers a call, once its first request has come.
-using Router = std::function<Opened(RequestContext&)>;
+using ResponderFactory = std::function<Opened(RequestContext&)>;
 
 }  // namespace tickwell::api

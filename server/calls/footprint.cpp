@@ -43,7 +43,7 @@ std::uint64_t BytesOfEntities(const WorldImpl& world) {
 
 std::uint64_t BytesOfSlack(const WorldImpl& world) {
   const EntityStore& entities = world.entities;
-  // A row's figure has a place in a full directory.
+  // The figure for a row already counts one entry of the directory.
   std::uint64_t bytes = entities.directory_bytes() -
                         std::min(entities.directory_bytes(), entities.size() * sizeof(Location));
   for (const Cohort& cohort : entities.cohorts()) {

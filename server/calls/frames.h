@@ -13,7 +13,7 @@ void RunStepFrame(WorldState& state);
 // Ends the running step early. Returns the outcome of its call.
 Status CancelStep(WorldState& state);
 
-// A change of its own. The world must have that much time left.
+// Runs one frame with a sequence of its own. `delta` must not take the world past kMaxTime.
 void RunRealTimeFrame(WorldState& state, Micros delta);
 
 }  // namespace tickwell::calls

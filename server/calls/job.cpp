@@ -22,7 +22,7 @@ Status RunRead(const Method& method, WorldState& state, const Message& request, 
 
 Status MakeChange(const Method& method, WorldState& state, const Message& request,
                   Message& response) {
-  TICKWELL_RETURN_IF_ERROR(state.refusal_of_changes);
+  TICKWELL_RETURN_IF_ERROR(state.read_only_reason);
   // Not every change replaces the events of the one before.
   Recycle(state.world.events);
   state.LimitEvents();

@@ -34,12 +34,12 @@ constexpr auto kAllLimits = std::to_array<LimitInfo>({
 
 }  // namespace
 
-Status Limits::Check(Field limit, std::uint64_t amount, std::string_view asked_by) const {
+Status Limits::Check(Field limit, std::uint64_t amount, std::string_view field_name) const {
   if (amount <= this->*limit) return {};
   const LimitInfo& info = *std::ranges::find(kAllLimits, limit, &LimitInfo::field);
   if (this->*limit == info.ceiling) return {};
-  return ResourceExhausted("{}: {} {} would pass the limit of {} ({}); {}", asked_by, amount,
-                           info.what, this->*limit, info.flag, info.way_out);
+  return ResourceExhausted("{}: {} {} would pass the limit of {} ({}); {}", field_name, amount,
+                           info.what, this->*limit, info.flag, info.advice);
 }
 
 std::span<const LimitInfo> AllLimits() { return kAllLimits; }

@@ -32,15 +32,15 @@ struct Limits {
 
   using Field = std::uint64_t Limits::*;
 
-  // `asked_by` is the request's field that the refusal begins with.
-  Status Check(Field limit, std::uint64_t amount, std::string_view asked_by) const;
+  // `field_name` is the request's field that the refusal begins with.
+  Status Check(Field limit, std::uint64_t amount, std::string_view field_name) const;
 };
 
 struct LimitInfo {
   Limits::Field field;
   const char* flag;
   const char* what;
-  const char* way_out;
+  const char* advice;
   // The most that the engine or the formats can take. They refuse anything more by themselves.
   std::uint64_t ceiling = kNoCeiling;
   bool is_size = false;

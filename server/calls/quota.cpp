@@ -192,8 +192,8 @@ Status Quota::CheckNames(const google::protobuf::Message& message) const {
   return {};
 }
 
-Status Quota::RaiseMemoryTo(std::uint64_t bytes, std::string_view asked_by) {
-  return memory_.Grow(bytes - std::min(bytes, memory_.amount()), limits_, asked_by);
+Status Quota::RaiseMemoryTo(std::uint64_t bytes, std::string_view field_name) {
+  return memory_.Grow(bytes - std::min(bytes, memory_.amount()), limits_, field_name);
 }
 
 }  // namespace tickwell::calls

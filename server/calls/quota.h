@@ -55,13 +55,13 @@ class Quota {
 
   Status CheckConfig(const v1::WorldConfig& config) const;
   Status CheckNames(const google::protobuf::Message& message) const;
-  Status RaiseMemoryTo(std::uint64_t bytes, std::string_view asked_by);
+  Status RaiseMemoryTo(std::uint64_t bytes, std::string_view field_name);
 
   Limits limits_;
   Reservation memory_;
   std::uint64_t copies_;
   std::uint64_t config_bytes_ = 0;
-  std::optional<std::uint64_t> config_sequence_;  // Of the config that takes those.
+  std::optional<std::uint64_t> config_sequence_;  // Of the config that `config_bytes_` is for.
 };
 
 }  // namespace tickwell::calls

@@ -27,11 +27,11 @@ class Reservation {
   std::uint64_t amount() const { return amount_; }
 
   // Takes more, unless that would put the counter past its limit.
-  Status Grow(std::uint64_t more, const Limits& limits, std::string_view asked_by) {
+  Status Grow(std::uint64_t more, const Limits& limits, std::string_view field_name) {
     if (more == 0) return {};
     std::uint64_t total = *counter_;
     do {
-      TICKWELL_RETURN_IF_ERROR(limits.Check(limit_, total + more, asked_by));
+      TICKWELL_RETURN_IF_ERROR(limits.Check(limit_, total + more, field_name));
     } while (!counter_->compare_exchange_weak(total, total + more));
     amount_ += more;
     return {};
@@ -39,9 +39,10 @@ class Reservation {
 
   // Changes to this amount. A few KiB are never refused, so that a full server still serves those
   // who need little.
-  Status Resize(std::uint64_t amount, const Limits& limits, std::string_view asked_by) {
+  Status Resize(std::uint64_t amount, const Limits& limits, std::string_view field_name) {
     constexpr std::uint64_t kNeverRefused = 16 << 10;
-    if (amount > std::max(amount_, kNeverRefused)) return Grow(amount - amount_, limits, asked_by);
+    if (amount > std::max(amount_, kNeverRefused))
+      return Grow(amount - amount_, limits, field_name);
     Set(amount);
     return {};
   }

@@ -40,8 +40,8 @@ void WorldState::LimitEvents() {
 }
 
 bool RunsInRealTime(const WorldState& state) {
-  return state.pace.clock == v1::CLOCK_REALTIME_ && !state.world.paused &&
-         state.refusal_of_changes.ok();
+  return state.clock_setting.clock == v1::CLOCK_REALTIME_ && !state.world.paused &&
+         state.read_only_reason.ok();
 }
 
 v1::Clock ClockOf(const v1::WorldConfig& config) {
@@ -71,7 +71,7 @@ Result<WorldState> CreateWorldState(std::string name, const v1::WorldConfig& con
                     .world = std::move(world),
                     .config = config,
                     .warnings = problems.Warnings(),
-                    .pace = {ClockOf(config)}};
+                    .clock_setting = {ClockOf(config)}};
 }
 
 }  // namespace tickwell::calls

@@ -49,7 +49,7 @@ struct WorldState {
   World world;
   v1::WorldConfig config;
   std::vector<std::string> warnings;
-  ClockSetting pace;
+  ClockSetting clock_setting;
 
   std::uint64_t sequence = 0;
   EventLog log;
@@ -65,7 +65,7 @@ struct WorldState {
   std::function<std::uint64_t()> free_memory;  // Under the server's limit. Empty if there is none.
   // Hears of each frame's or call's events, just before the log takes them.
   std::function<void(std::span<const Event>)> on_events;
-  Status refusal_of_changes;
+  Status read_only_reason;
   std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
   EntityId last_out_of_cuts{};
 

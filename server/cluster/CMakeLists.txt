@@ -7,7 +7,7 @@ generate_cpp(etcd_stubs grpc "${CMAKE_CURRENT_SOURCE_DIR}" etcd.proto)
 tickwell_library(cluster
   ${etcd_messages}
   ${etcd_stubs}
-  channel.cpp
+  endpoint.cpp
   cluster_calls.cpp
   task_queues.cpp
   etcd.cpp

@@ -20,7 +20,7 @@
 namespace tickwell::cluster {
 namespace {
 
-// One that is made on behalf of another, with the same permissions.
+// A call that is made on behalf of another, with the same permissions.
 struct InnerCall {
   InnerCall(const api::RequestContext& outer, const api::Method& method)
       : context{method, outer.caller, outer.permissions,
@@ -227,7 +227,7 @@ api::Opened HandleMigrateWorld(Components& components, api::RequestContext& cont
   });
 }
 
-api::Opened HandleForkWorld(Components& components, const api::Router& router,
+api::Opened HandleForkWorld(Components& components, const api::ResponderFactory& router,
                             host::Host& host_of_copy, api::RequestContext& context) {
   const auto fork = [router, &host_of_copy, &context]() -> Status {
     InnerCall download(context, *calls::FindMethod("Snapshot"));

@@ -1,4 +1,4 @@
-// The calls that take more than one world's owner.
+// The calls that involve more than one node.
 #pragma once
 
 #include "api/responder.h"
@@ -13,7 +13,7 @@ api::Opened HandleListNodes(Components& components, api::RequestContext& context
 api::Opened HandleMigrateWorld(Components& components, api::RequestContext& context);
 
 // On the owner of the copy, which fetches a snapshot of the original from wherever that is.
-api::Opened HandleForkWorld(Components& components, const api::Router& router,
+api::Opened HandleForkWorld(Components& components, const api::ResponderFactory& router,
                             host::Host& host_of_copy, api::RequestContext& context);
 
 }  // namespace tickwell::cluster

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "cluster/channel.h"
+#include "cluster/endpoint.h"
 #include "engine/base/names.h"
 #include "etcd.grpc.pb.h"
 

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/channel.h"
+#include "cluster/endpoint.h"
 #include "cluster/settings.h"
 #include "engine/status.h"
 

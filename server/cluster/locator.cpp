@@ -16,65 +16,67 @@ Status KeepsMoving(const std::string& world) {
 
 }  // namespace
 
-void Locator::Locate(const Search& search, const std::function<void(Result<Place>)>& found) {
-  if (auto here = Here(search)) {
+void Locator::Locate(const RouteQuery& query,
+                     const std::function<void(Result<Destination>)>& found) {
+  if (auto here = LocalDestination(query)) {
     found(*std::move(here));
   } else if (const Status contact = components_.membership.CheckContact(); !contact.ok()) {
     found(contact);
-  } else if (!journal::CheckWorldName(search.world).ok()) {
-    found(Place());
-  } else if (const std::optional<Member> owner = components_.membership.OwnerOf(search.world);
-             search.hops == 0 && owner && owner->address != components_.membership.Self().address) {
-    found(There(search, owner->lease, owner->address));
+  } else if (!journal::CheckWorldName(query.world).ok()) {
+    found(Destination());
+  } else if (const std::optional<Member> owner = components_.membership.OwnerOf(query.world);
+             query.hops == 0 && owner && owner->address != components_.membership.Self().address) {
+    found(PeerDestination(query, owner->lease, owner->address));
   } else {
-    components_.tasks.Add(search.world, [this, search, found] { found(Resolve(search)); });
+    components_.tasks.Add(query.world, [this, query, found] { found(Resolve(query)); });
   }
 }
 
-Result<Place> Locator::Resolve(const Search& search) {
+Result<Destination> Locator::Resolve(const RouteQuery& query) {
   std::shared_ptr<void> room;
   for (int attempt = 0; attempt < kMostHops; ++attempt) {
-    if (auto here = Here(search)) return *std::move(here);
+    if (auto here = LocalDestination(query)) return *std::move(here);
     TICKWELL_RETURN_IF_ERROR(components_.membership.CheckContact());
-    TICKWELL_ASSIGN_OR_RETURN(const Entry key, components_.etcd.Get(KeyOfWorld(search.world)));
+    TICKWELL_ASSIGN_OR_RETURN(const Entry key, components_.etcd.Get(KeyOfWorld(query.world)));
     const Member self = components_.membership.Self();
     if (key.lease != Lease::kNone && key.lease != self.lease)
-      return There(search, key.lease, key.value);
+      return PeerDestination(query, key.lease, key.value);
     if (key.lease == Lease::kNone) {
-      if (!NeedsOwner(search)) return Place();
+      if (!NeedsOwner(query)) return Destination();
       // A node that passed the call on has chosen already.
       const auto chosen =
-          search.hops == 0 || self.is_leaving ? ChooseOwner(search.world) : std::nullopt;
+          query.hops == 0 || self.is_leaving ? ChooseOwner(query.world) : std::nullopt;
       if (chosen && chosen->lease != self.lease)
-        return There(search, chosen->lease, chosen->address);
-      if (search.routing == Routing::kNewOwner && !room &&
-          components_.volume.PresenceOf(search.world) != Presence::kThere) {
+        return PeerDestination(query, chosen->lease, chosen->address);
+      if (query.routing == Routing::kNewOwner && !room &&
+          components_.volume.PresenceOf(query.world) != Presence::kThere) {
         TICKWELL_ASSIGN_OR_RETURN(room, MakeRoomForWorld());
       }
     }
-    TICKWELL_RETURN_IF_ERROR(components_.owned_worlds.Claim(search.world, key, self));
+    TICKWELL_RETURN_IF_ERROR(components_.owned_worlds.Claim(query.world, key, self));
   }
-  return Here(search).value_or(KeepsMoving(search.world));
+  return LocalDestination(query).value_or(KeepsMoving(query.world));
 }
 
-std::optional<Result<Place>> Locator::Here(const Search& search) const {
+std::optional<Result<Destination>> Locator::LocalDestination(const RouteQuery& query) const {
   std::shared_ptr<Ownership> ownership =
-      components_.owned_worlds.Find(search.world, search.routing != Routing::kOwnerUnwaited);
+      components_.owned_worlds.Find(query.world, query.routing != Routing::kOwnerUnwaited);
   if (!ownership) return std::nullopt;
   TICKWELL_RETURN_IF_ERROR(components_.fence.Check(ownership->lease));
-  return Place{std::move(ownership)};
+  return Destination{std::move(ownership)};
 }
 
-Result<Place> Locator::There(const Search& search, Lease lease, const std::string& address) const {
-  if (search.hops >= kMostHops) return KeepsMoving(search.world);
-  return Place{.peer = components_.peers.Of(lease, address)};
+Result<Destination> Locator::PeerDestination(const RouteQuery& query, Lease lease,
+                                             const std::string& address) const {
+  if (query.hops >= kMostHops) return KeepsMoving(query.world);
+  return Destination{.peer = components_.peers.Of(lease, address)};
 }
 
-bool Locator::NeedsOwner(const Search& search) const {
-  if (search.routing == Routing::kNewOwner) return true;
-  const Presence presence = components_.volume.PresenceOf(search.world);
-  return search.routing == Routing::kOwnerEvenIfDeleted ? presence != Presence::kNone
-                                                        : presence == Presence::kThere;
+bool Locator::NeedsOwner(const RouteQuery& query) const {
+  if (query.routing == Routing::kNewOwner) return true;
+  const Presence presence = components_.volume.PresenceOf(query.world);
+  return query.routing == Routing::kOwnerEvenIfDeleted ? presence != Presence::kNone
+                                                       : presence == Presence::kThere;
 }
 
 // The new world counts toward the limit for as long as the result lives, and after that as an

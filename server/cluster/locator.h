@@ -18,15 +18,15 @@ namespace tickwell::cluster {
 
 using calls::Routing;
 
-struct Search {
+struct RouteQuery {
   std::string world;
   Routing routing = Routing::kOwner;
   int hops = 0;  // How many nodes have passed the call on.
 };
 
-// Where a call belongs: with this node's ownership, or with a peer. With neither, there is no such
+// Where a call belongs: on this node, or on a peer. With neither, there is no such
 // world.
-struct Place {
+struct Destination {
   std::shared_ptr<Ownership> ownership;
   std::optional<Peer> peer;
 };
@@ -38,14 +38,15 @@ class Locator {
   explicit Locator(Components& components) : components_(components) {}
 
   // `found` is called at once, or later on another thread.
-  void Locate(const Search& search, const std::function<void(Result<Place>)>& found);
+  void Locate(const RouteQuery& query, const std::function<void(Result<Destination>)>& found);
   // Goes by etcd, and not by the view. It blocks, and must run as a task of the world.
-  Result<Place> Resolve(const Search& search);
+  Result<Destination> Resolve(const RouteQuery& query);
 
  private:
-  std::optional<Result<Place>> Here(const Search& search) const;
-  Result<Place> There(const Search& search, Lease lease, const std::string& address) const;
-  bool NeedsOwner(const Search& search) const;
+  std::optional<Result<Destination>> LocalDestination(const RouteQuery& query) const;
+  Result<Destination> PeerDestination(const RouteQuery& query, Lease lease,
+                                      const std::string& address) const;
+  bool NeedsOwner(const RouteQuery& query) const;
   Result<std::shared_ptr<void>> MakeRoomForWorld();
   std::optional<Member> ChooseOwner(const std::string& world);
 

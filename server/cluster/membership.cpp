@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "cluster/pause.h"
+#include "cluster/sleep.h"
 
 namespace tickwell::cluster {
 namespace {
@@ -22,7 +22,7 @@ void Membership::Join(std::string address) {
   const std::scoped_lock lock(mutex_);
   self_ = {.address = std::move(address), .volume = volume_.id()};
   lease_thread_ = std::jthread(std::bind_front(&Membership::KeepLease, this));
-  buffer_ = std::jthread(std::bind_front(&Membership::Follow, this));
+  view_thread_ = std::jthread(std::bind_front(&Membership::Follow, this));
   reporter_ = std::jthread(std::bind_front(&Membership::ReportMemory, this));
 }
 
@@ -39,7 +39,7 @@ void Membership::Leave() {
   // If etcd is out of reach, the lease expires by itself.
   const bool has_contact = CheckContact().ok();
   lease_thread_.request_stop();
-  buffer_.request_stop();
+  view_thread_.request_stop();
   reporter_.request_stop();
   if (has_contact) std::ignore = etcd_.Revoke(Self().lease);
   const std::scoped_lock lock(mutex_);
@@ -86,7 +86,7 @@ void Membership::KeepLease(const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     trouble_ = renewed.message();
     if (renewed.ok()) renewed_at_ = Clock::now();
-  } while (Pause(kTimeBetweenRenewals, stop));
+  } while (SleepUnlessStopped(kTimeBetweenRenewals, stop));
 }
 
 Status Membership::Renew() {
@@ -134,7 +134,7 @@ Status Membership::Register() {
 void Membership::ReportMemory(const std::stop_token& stop) {
   constexpr std::uint64_t kSteps = 128;
   std::pair<Lease, std::uint64_t> reported;
-  while (Pause(std::chrono::milliseconds(50), stop)) {
+  while (SleepUnlessStopped(std::chrono::milliseconds(50), stop)) {
     const Memory memory = OwnMemory();
     const Lease lease = Self().lease;
     const std::uint64_t change =
@@ -159,7 +159,7 @@ void Membership::Follow(const std::stop_token& stop) {
       view_.Apply(changes);
     };
     etcd_.Watch(view->revision, apply, stop);
-  } while (Pause(std::chrono::milliseconds(100), stop));
+  } while (SleepUnlessStopped(std::chrono::milliseconds(100), stop));
 }
 
 }  // namespace tickwell::cluster

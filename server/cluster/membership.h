@@ -62,7 +62,7 @@ class Membership {
   View view_;
 
   std::jthread lease_thread_;
-  std::jthread buffer_;
+  std::jthread view_thread_;
   std::jthread reporter_;
 };
 

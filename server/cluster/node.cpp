@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "cluster/pause.h"
 #include "cluster/placement.h"
+#include "cluster/sleep.h"
 #include "host/await.h"
 
 namespace tickwell::cluster {
@@ -34,7 +34,7 @@ Status Node::Join(const std::string& address, const std::stop_token& stop) {
   Membership& membership = components_.membership;
   membership.Join(address);
   while (membership.CopyOfView().MemberWith(membership.Self().lease) == nullptr) {
-    if (!Pause(std::chrono::milliseconds(10), stop))
+    if (!SleepUnlessStopped(std::chrono::milliseconds(10), stop))
       return {StatusCode::kCancelled, "stopped before joining"};
   }
   return {};
@@ -45,7 +45,7 @@ Status Node::CreateIfAbsent(const std::string& world,
   if (components_.volume.PresenceOf(world) == Presence::kThere) return {};
   return host::Await([&](const host::Done& done) {
     components_.tasks.Add(world, [&, done] {
-      const Result<Place> place = locator_.Resolve({world, Routing::kNewOwner, /*hops=*/1});
+      const Result<Destination> place = locator_.Resolve({world, Routing::kNewOwner, /*hops=*/1});
       const bool is_to_make = place.ok() && place->ownership && place->ownership->IsEmpty();
       done(is_to_make ? create(*place->ownership->host) : place.status());
     });

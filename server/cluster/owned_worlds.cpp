@@ -37,11 +37,11 @@ OwnedWorlds::OwnedWorlds(Etcd& etcd, Fence& fence, const Volume& volume, host::C
       context_(std::move(context)),
       drain_timeout_(drain_timeout) {}
 
-std::shared_ptr<Ownership> OwnedWorlds::Find(const std::string& world, bool is_a_call) const {
+std::shared_ptr<Ownership> OwnedWorlds::Find(const std::string& world, bool counts_as_call) const {
   const std::scoped_lock lock(mutex_);
   const auto found = by_world_.find(world);
   if (found == by_world_.end()) return nullptr;
-  if (!is_a_call) return found->second;
+  if (!counts_as_call) return found->second;
   ++found->second->calls;
   return {found->second.get(),
           [owner = found->second](Ownership* ownership) { --ownership->calls; }};
@@ -61,12 +61,13 @@ std::size_t OwnedWorlds::size() const {
 }
 
 std::uint64_t OwnedWorlds::MemoryBytesOf(const std::string& world) const {
-  const std::shared_ptr<Ownership> ownership = Find(world, /*is_a_call=*/false);
+  const std::shared_ptr<Ownership> ownership = Find(world, /*counts_as_call=*/false);
   return ownership ? ownership->MemoryBytes() : 0;
 }
 
 // It writes even a key that is this node's already. So a handover that timed out, and is still on
-// its way through etcd, can no longer succeed, and only the lease can end an ownership unbidden.
+// its way through etcd, can no longer succeed, and this node can lose the world against its will
+// only if its lease expires.
 Status OwnedWorlds::Claim(const std::string& world, const Entry& seen, const Member& self) {
   TICKWELL_RETURN_IF_ERROR(fence_.Check(self.lease));
   TICKWELL_ASSIGN_OR_RETURN(const auto revision,
@@ -91,7 +92,7 @@ Status OwnedWorlds::Claim(const std::string& world, const Entry& seen, const Mem
 
 Status OwnedWorlds::HandOver(const std::string& world, const Member& successor) {
   Status has_moved(StatusCode::kUnavailable, "the world has just moved; try again");
-  const std::shared_ptr<Ownership> ownership = Take(world);
+  const std::shared_ptr<Ownership> ownership = Extract(world);
   if (!ownership) return has_moved;
   AwaitCalls(*ownership, drain_timeout_);
   StopHosts({ownership});
@@ -103,7 +104,7 @@ Status OwnedWorlds::HandOver(const std::string& world, const Member& successor) 
   return {};
 }
 
-void OwnedWorlds::ReleaseIfEmpty(const std::string& world, bool forgets) {
+void OwnedWorlds::ReleaseIfEmpty(const std::string& world, bool removes_folder) {
   std::shared_ptr<Ownership> ownership;
   {
     const std::scoped_lock lock(mutex_);
@@ -117,12 +118,12 @@ void OwnedWorlds::ReleaseIfEmpty(const std::string& world, bool forgets) {
   const Entry release{.key = KeyOfWorld(world), .revision = ownership->revision};
   // Its files must be closed first, or NFS would keep them.
   const Epoch epoch = std::exchange(ownership, nullptr)->epoch;
-  if (forgets || !has_request_ids) volume_.Forget(world, epoch);
+  if (removes_folder || !has_request_ids) volume_.Forget(world, epoch);
   std::ignore = etcd_.Replace(release);
 }
 
 void OwnedWorlds::Close(const std::string& world) {
-  if (const std::shared_ptr<Ownership> ownership = Take(world)) StopHosts({ownership});
+  if (const std::shared_ptr<Ownership> ownership = Extract(world)) StopHosts({ownership});
 }
 
 void OwnedWorlds::CloseAll() {
@@ -144,7 +145,7 @@ Result<std::shared_ptr<Ownership>> OwnedWorlds::Open(const std::string& world, L
   const auto confirm = [&] {
     return host::Await([&](const host::Done& done) { fence_.Confirm(lease, done); });
   };
-  TICKWELL_ASSIGN_OR_RETURN(ownership->epoch, volume_.Succeed(world, revision, confirm));
+  TICKWELL_ASSIGN_OR_RETURN(ownership->epoch, volume_.TakeOver(world, revision, confirm));
   TICKWELL_ASSIGN_OR_RETURN(
       ownership->directory,
       journal::DataDirectory::Open(volume_.files(), volume_.PathOf(world, ownership->epoch)));
@@ -155,7 +156,7 @@ Result<std::shared_ptr<Ownership>> OwnedWorlds::Open(const std::string& world, L
   return ownership;
 }
 
-std::shared_ptr<Ownership> OwnedWorlds::Take(const std::string& world) {
+std::shared_ptr<Ownership> OwnedWorlds::Extract(const std::string& world) {
   const std::scoped_lock lock(mutex_);
   auto found = by_world_.extract(world);
   return found ? std::move(found.mapped()) : nullptr;

@@ -20,7 +20,7 @@
 
 namespace tickwell::cluster {
 
-// One ownership of one world's name. It has a host to itself, which knows nothing of the cluster.
+// This node's claim on one world name. It has a host to itself, which knows nothing of the cluster.
 struct Ownership {
   std::string world;
   Lease lease = Lease::kNone;
@@ -44,8 +44,8 @@ class OwnedWorlds {
   OwnedWorlds(Etcd& etcd, Fence& fence, const Volume& volume, host::Context context,
               std::chrono::microseconds drain_timeout);
 
-  // Null if there is none. If `is_a_call`, it counts as one for as long as the result lives.
-  std::shared_ptr<Ownership> Find(const std::string& world, bool is_a_call) const;
+  // Null if there is none. If `counts_as_call`, it counts as one for as long as the result lives.
+  std::shared_ptr<Ownership> Find(const std::string& world, bool counts_as_call) const;
   std::vector<std::shared_ptr<Ownership>> All() const;
   std::size_t size() const;
   // 0 if there is none.
@@ -57,9 +57,9 @@ class OwnedWorlds {
   // is one. If the key has changed since, it does nothing.
   Status Claim(const std::string& world, const Entry& seen, const Member& self);
   Status HandOver(const std::string& world, const Member& successor);
-  // Gives up a name that has no world and no calls. A deletion is remembered, unless told
-  // otherwise.
-  void ReleaseIfEmpty(const std::string& world, bool forgets);
+  // Gives up a name that has no world and no calls. A deleted world's request ids stay
+  // unless `removes_folder`.
+  void ReleaseIfEmpty(const std::string& world, bool removes_folder);
   // Without telling etcd.
   void Close(const std::string& world);
   // Likewise, and refuses all later claims. It need not be a task.
@@ -67,7 +67,7 @@ class OwnedWorlds {
 
  private:
   Result<std::shared_ptr<Ownership>> Open(const std::string& world, Lease lease, Revision revision);
-  std::shared_ptr<Ownership> Take(const std::string& world);
+  std::shared_ptr<Ownership> Extract(const std::string& world);
 
   Etcd& etcd_;
   Fence& fence_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "cluster/channel.h"
+#include "cluster/endpoint.h"
 #include "cluster/view.h"
 
 namespace tickwell::cluster {

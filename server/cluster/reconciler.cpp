@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "cluster/pause.h"
 #include "cluster/placement.h"
+#include "cluster/sleep.h"
 
 namespace tickwell::cluster {
 
@@ -17,7 +17,7 @@ Reconciler::Reconciler(Components& components, Locator& locator, std::function<v
       thread_(std::bind_front(&Reconciler::Run, this)) {}
 
 void Reconciler::Run(const std::stop_token& stop) {
-  while (Pause(std::chrono::milliseconds(100), stop)) {
+  while (SleepUnlessStopped(std::chrono::milliseconds(100), stop)) {
     on_round_();
     const bool has_changed = components_.membership.RevisionOfView() != view_.revision;
     if (has_changed) {
@@ -45,7 +45,7 @@ void Reconciler::DropLostAndEmptyWorlds(const Member& self) {
       if (is_lost) {
         owned_worlds.Close(world);
       } else {
-        owned_worlds.ReleaseIfEmpty(world, /*forgets=*/false);
+        owned_worlds.ReleaseIfEmpty(world, /*removes_folder=*/false);
       }
     });
   }
@@ -53,7 +53,7 @@ void Reconciler::DropLostAndEmptyWorlds(const Member& self) {
 
 void Reconciler::TakeWhatWasHandedOver(const Member& self) {
   for (const auto& [world, lease] : view_.owners) {
-    if (lease == self.lease && !components_.owned_worlds.Find(world, /*is_a_call=*/false))
+    if (lease == self.lease && !components_.owned_worlds.Find(world, /*counts_as_call=*/false))
       Adopt(world, false);
   }
 }
@@ -88,7 +88,7 @@ void Reconciler::Adopt(const std::string& world, bool is_long_deleted) {
                           /*hops=*/1})
                 .status();
         if (!outcome.ok()) spdlog::warn("{}", outcome.message());
-        if (is_long_deleted) components.owned_worlds.ReleaseIfEmpty(world, /*forgets=*/true);
+        if (is_long_deleted) components.owned_worlds.ReleaseIfEmpty(world, /*removes_folder=*/true);
       });
 }
 

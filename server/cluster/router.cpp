@@ -37,7 +37,7 @@ class FencedResponder final : public api::Responder {
   std::shared_ptr<api::Responder> inner_;
 };
 
-Search SearchFor(const api::RequestContext& context) {
+RouteQuery RouteQueryFor(const api::RequestContext& context) {
   const api::Message& request = *context.request;
   // A recording that follows its world would keep a handover waiting for good.
   const bool is_endless = wire::HasFlag(request, "follow");
@@ -60,15 +60,15 @@ class Router::RoutedResponder final : public api::Responder,
       inner_->Advance(then);
       return;
     }
-    router_.locator_.Locate(
-        SearchFor(context_), [self = shared_from_this(), then](const Result<Place>& place) {
-          const Status opened = place.ok() ? self->Open(*place) : place.status();
-          if (opened.ok()) {
-            self->inner_->Advance(then);
-          } else {
-            then(opened);
-          }
-        });
+    router_.locator_.Locate(RouteQueryFor(context_), [self = shared_from_this(),
+                                                      then](const Result<Destination>& place) {
+      const Status opened = place.ok() ? self->Open(*place) : place.status();
+      if (opened.ok()) {
+        self->inner_->Advance(then);
+      } else {
+        then(opened);
+      }
+    });
   }
 
   void Cancel() override {
@@ -77,7 +77,7 @@ class Router::RoutedResponder final : public api::Responder,
   }
 
  private:
-  Status Open(const Place& place) {
+  Status Open(const Destination& place) {
     const std::scoped_lock lock(mutex_);
     if (context_.is_cancelled) return {StatusCode::kCancelled, "the caller has left"};
     TICKWELL_ASSIGN_OR_RETURN(inner_, router_.OpenAt(place, context_));
@@ -98,7 +98,7 @@ api::Opened Router::Route(api::RequestContext& context) {
   return api::OpenOnHost(components_.empty_host, context);
 }
 
-api::Opened Router::OpenAt(const Place& place, api::RequestContext& context) {
+api::Opened Router::OpenAt(const Destination& place, api::RequestContext& context) {
   if (place.peer) return Forward(context, *place.peer);
   if (context.method.name == "MigrateWorld") return HandleMigrateWorld(components_, context);
   if (!place.ownership) return api::OpenOnHost(components_.empty_host, context);

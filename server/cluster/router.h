@@ -18,7 +18,7 @@ class Router {
  private:
   class RoutedResponder;
 
-  api::Opened OpenAt(const Place& place, api::RequestContext& context);
+  api::Opened OpenAt(const Destination& place, api::RequestContext& context);
 
   Components& components_;
   Locator& locator_;

@@ -126,8 +126,8 @@ Status Volume::KeepEpochsGrowing(const std::function<Result<Revision>()>& revisi
                                                                 : WriteLabel({label.id, highest});
 }
 
-Result<Epoch> Volume::Succeed(const std::string& world, Revision claimed_at,
-                              const std::function<Status()>& confirm) const {
+Result<Epoch> Volume::TakeOver(const std::string& world, Revision claimed_at,
+                               const std::function<Status()>& confirm) const {
   TICKWELL_ASSIGN_OR_RETURN(const Label label, ReadLabel());
   const Epoch epoch = label.offset + static_cast<Epoch>(claimed_at);
   TICKWELL_ASSIGN_OR_RETURN(const std::vector<Epoch> epochs, EpochsOf(world));
@@ -141,7 +141,7 @@ Result<Epoch> Volume::Succeed(const std::string& world, Revision claimed_at,
 
   TICKWELL_ASSIGN_OR_RETURN(const std::optional<Epoch> last, LastCompleteOf(world, epochs));
   if (const Status filled = Fill(world, epoch, last); !filled.ok()) {
-    // Unless only a sync failed, since a successor may be reading it then.
+    // Remove the folder unless it is complete, since a successor may then be reading it.
     if (std::error_code ignored; !fs::exists(PathOf(world, epoch) + "/worlds", ignored))
       fs::remove_all(PathOf(world, epoch), ignored);
     return filled;
@@ -190,7 +190,7 @@ Status Volume::WriteLabel(const Label& label) const {
                                  fmt::format("{} {} {}\n", kLayoutVersion, label.id, label.offset));
 }
 
-// Each moves by two renames, of which the next start makes up the second if need be.
+// Each world moves by two renames. After a crash between them, the next start does the second.
 Status Volume::TakeInWorlds() const {
   const fs::path top = journal::ParentOf(root_);
   TICKWELL_ASSIGN_OR_RETURN(const auto outside, ListIfThere(*files_, top / "worlds"));

@@ -1,7 +1,7 @@
-// The shared volume, which alone says what worlds there are. Each ownership of a world has a
-// folder, `cluster/WORLD/EPOCH`, and writes nowhere else. That is a data directory as a single
-// server has, with this one world in it or none. Of those that are complete, the one with the
-// highest epoch counts.
+// The shared volume, which alone says what worlds there are. Each time a node takes a world, it
+// gets a new folder, `cluster/WORLD/EPOCH`, and writes nowhere else. That is a data directory as a
+// single server has, with this one world in it or none. Of those that are complete, the one with
+// the highest epoch counts.
 #pragma once
 
 #include <cstdint>
@@ -50,8 +50,8 @@ class Volume {
 
   // Makes the folder of a new owner from that of the last, and then removes the older ones.
   // `confirm` must say whether the caller still owns the world.
-  Result<Epoch> Succeed(const std::string& world, Revision claimed_at,
-                        const std::function<Status()>& confirm) const;
+  Result<Epoch> TakeOver(const std::string& world, Revision claimed_at,
+                         const std::function<Status()>& confirm) const;
   // For an owner whose folder holds no world.
   void Forget(const std::string& world, Epoch own) const;
 

@@ -27,7 +27,7 @@ tickwell_library(engine
   operations/create_world.cpp
   operations/despawn.cpp
   operations/get_entities.cpp
-  operations/look_ahead.cpp
+  operations/forecast.cpp
   operations/migration/entity_migrator.cpp
   operations/migration/losses.cpp
   operations/modify.cpp

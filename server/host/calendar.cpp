@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/limits.h"
-#include "engine/operations/look_ahead.h"
+#include "engine/operations/forecast.h"
 #include "wire/config.h"
 #include "wire/values.h"
 
@@ -22,7 +22,7 @@ using google::protobuf::util::TimeUtil;
 using std::chrono::microseconds;
 
 constexpr Micros kDefaultMaxCatchUp = microseconds(std::chrono::days(30)).count();
-// Or an entity that flips every microsecond would keep its world away for days.
+// Without this limit, an entity that flips every microsecond would make a catch-up take days.
 constexpr Micros kMostCatchUpFrames = 100'000;
 
 constexpr Micros StartOfYear(int year) {
@@ -49,7 +49,7 @@ void Calendar::Load(const google::protobuf::Timestamp& lived_until, bool was_run
 void Calendar::EndDowntime(const calls::WorldState& state) {
   const bool catches_up = state.config.downtime() == v1::DOWNTIME_CATCH_UP && RunsInRealTime(state);
   if (!std::exchange(is_down_, false) || !catches_up) return;
-  time_scale_ = state.pace.time_scale;
+  time_scale_ = state.clock_setting.time_scale;
   const double scaled = static_cast<double>(DowntimeToCredit(state)) * time_scale_;
   owed_ = static_cast<Micros>(std::min(scaled, static_cast<double>(kMaxTime - state.world.time)));
   shortest_frame_ = owed_ / kMostCatchUpFrames;

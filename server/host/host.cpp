@@ -70,9 +70,10 @@ Result<std::shared_ptr<Download>> Host::Record(const v1::RecordRequest& request)
 std::shared_ptr<Upload> Host::Restore() { return std::make_shared<Upload>(context_, registry_); }
 
 Status Host::MakeWorld(const v1::CreateWorldRequest& request, v1::CreateWorldResponse& response) {
-  const LifetimeCall call{NameOrDefault(request.world()), request.request_id(), request, response};
+  const CreateOrDeleteCall call{NameOrDefault(request.world()), request.request_id(), request,
+                                response};
   const std::shared_ptr<void> turn = registry_.AwaitEarlierTry(request.request_id());
-  if (const auto outcome = registry_.OutcomeWithoutAdding(call)) return *outcome;
+  if (const auto outcome = registry_.CachedOrRefused(call)) return *outcome;
   if (!request.has_config())
     return InvalidArgument("config: is missing; describe the world to make");
   const auto quota = context_.NewQuota();

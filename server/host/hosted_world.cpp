@@ -8,15 +8,16 @@
 namespace tickwell::host {
 namespace {
 
-// A step that is this long already stops when its caller goes, or a slip of the hand could keep a
-// world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep frame.
+// A step that has run this long is cancelled when its caller leaves, or a mistyped count could keep
+// a world busy for days. A shorter one runs whole, so a lost connection can't split a lockstep
+// frame.
 constexpr std::chrono::seconds kLongStep(1);
 
 Status CallerLeft() { return {StatusCode::kCancelled, "the caller left before the call began"}; }
 
 }  // namespace
 
-Status HostedWorld::Call::RefusalFor(const Status& not_stored) const {
+Status HostedWorld::QueuedJob::RefusalFor(const Status& not_stored) const {
   if (spent == std::chrono::nanoseconds::zero()) return not_stored;
   return Refusal(not_stored.code(),
                  "{}; the frames of this step that were stored before stand, so look at the tick",
@@ -38,14 +39,15 @@ void HostedWorld::StartClock() {
 }
 
 void HostedWorld::Submit(calls::Job job, Done done, IsAbandoned is_abandoned) {
-  OnStrand([this, call = Call{std::move(job), std::move(done), std::move(is_abandoned)}]() mutable {
-    if (!state_) {
-      call.done(reason_closed_);
-      return;
-    }
-    calls_.push_back(std::move(call));
-    RunFirstCall();
-  });
+  OnStrand(
+      [this, call = QueuedJob{std::move(job), std::move(done), std::move(is_abandoned)}]() mutable {
+        if (!state_) {
+          call.done(reason_closed_);
+          return;
+        }
+        calls_.push_back(std::move(call));
+        RunFirstCall();
+      });
 }
 
 void HostedWorld::Suspend(std::function<void()> on_idle) {
@@ -72,7 +74,7 @@ void HostedWorld::WhenSafe(Done done) {
     scheduler_->AwaitSafe(AfterStoring(std::move(done)));
     return;
   }
-  listing_.Show(Listing::FactsOf(*state_));
+  listing_.SetOverview(Listing::OverviewOf(*state_));
   done({});
 }
 
@@ -83,7 +85,7 @@ ChangeIndex::Handle HostedWorld::Subscribe(std::vector<EntityId> ids, std::vecto
 
 std::shared_ptr<RecordingBuffer> HostedWorld::Follow(std::uint32_t hash_interval) {
   std::shared_ptr<RecordingBuffer> buffer = recordings_.Add(hash_interval, context_.memory);
-  MatchRecorder();
+  UpdateRecorder();
   return buffer;
 }
 
@@ -122,8 +124,8 @@ void HostedWorld::RunFirstCall() {
 }
 
 // Returns nothing while the call has frames left.
-std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
-  if (call.IsLeftWaiting()) return CallerLeft();
+std::optional<Status> HostedWorld::RunSlice(QueuedJob& call, WallTime start) {
+  if (call.IsAbandonedBeforeStart()) return CallerLeft();
   if (call.job) TICKWELL_RETURN_IF_ERROR(std::exchange(call.job, nullptr)(*state_));
   std::chrono::nanoseconds spent{};
   while (state_->step && spent < kSlice) {
@@ -138,15 +140,15 @@ std::optional<Status> HostedWorld::RunSlice(Call& call, WallTime start) {
 
 // So that they hold no memory, and no place in the queue, for as long as a step lasts.
 void HostedWorld::DropAbandonedCalls() {
-  std::erase_if(calls_, [](const Call& call) {
-    const bool is_left = call.IsLeftWaiting();
+  std::erase_if(calls_, [](const QueuedJob& call) {
+    const bool is_left = call.IsAbandonedBeforeStart();
     if (is_left) call.done(CallerLeft());
     return is_left;
   });
 }
 
 void HostedWorld::LetRealTimeRun() {
-  if (!is_clock_started_ || suspensions_ > 0 || !state_ || !state_->refusal_of_changes.ok()) return;
+  if (!is_clock_started_ || suspensions_ > 0 || !state_ || !state_->read_only_reason.ok()) return;
   calendar_.EndDowntime(*state_);
   CatchUp();
 }
@@ -166,7 +168,7 @@ void HostedWorld::CatchUp() {
 
 void HostedWorld::RunDueFrame() {
   if (suspensions_ > 0 || !state_ || calendar_.is_catching_up()) return;
-  const std::optional<Pacer::Frame> frame = real_time_->TakeFrame(state_->pace.time_scale);
+  const std::optional<Pacer::Frame> frame = real_time_->TakeFrame(state_->clock_setting.time_scale);
   if (!frame) return;
   if (frame->is_overrun) state_->meter.CountOverrun();
   RunRealTimeFrame(frame->delta);
@@ -177,7 +179,7 @@ void HostedWorld::RunRealTimeFrame(Micros delta) {
   const WallTime start = context_.clock.Now();
   calls::RunRealTimeFrame(*state_, std::min(delta, kMaxTime - state_->world.time));
   RecordChanges(start);
-  if (!scheduler_) listing_.Show(Listing::FactsOf(*state_));
+  if (!scheduler_) listing_.SetOverview(Listing::OverviewOf(*state_));
 }
 
 void HostedWorld::RecordChanges(WallTime start) {
@@ -187,15 +189,15 @@ void HostedWorld::RecordChanges(WallTime start) {
   *record->mutable_made_at() = calendar_.Stamp();
   if (scheduler_) scheduler_->Append(*record, context_.clock.Now() - start);
   recordings_.Append(*record, context_.limits);
-  MatchRecorder();
+  UpdateRecorder();
 }
 
-// Brings all that goes by the world's state up to date with it.
+// Updates the clock, log, quota, listing, watchers and storage after a job or a frame.
 void HostedWorld::AfterTurn() {
-  if (is_clock_started_) real_time_->Match(*state_);
+  if (is_clock_started_) real_time_->Update(*state_);
   log_->Update(*state_);
   state_->quota->Recount(*state_);
-  listing_.ShowUsage(*state_);
+  listing_.SetUsage(*state_);
   const std::pair moment(state_->sequence, state_->world.tick);
   changes_.NoteChanges(*state_);
   if (std::exchange(observed_moment_, moment) != moment) change_waiters_.NotifyAll();
@@ -204,7 +206,7 @@ void HostedWorld::AfterTurn() {
   RunDueStorageWork();
 }
 
-void HostedWorld::MatchRecorder() {
+void HostedWorld::UpdateRecorder() {
   if (scheduler_ || !recordings_.empty()) {
     state_->recorder.TurnOn(recordings_.CostlyHashInterval());
   } else {
@@ -226,10 +228,10 @@ void HostedWorld::RunDueStorageWork() {
 
 // Wraps what waits for the present state to be stored.
 Done HostedWorld::AfterStoring(Done done) {
-  return [self = shared_from_this(), facts = Listing::FactsOf(*state_), rollbacks = rollbacks_,
-          done = std::move(done)](const Status& stored) {
+  return [self = shared_from_this(), overview = Listing::OverviewOf(*state_),
+          rollbacks = rollbacks_, done = std::move(done)](const Status& stored) {
     if (stored.ok()) {
-      self->listing_.Show(facts);
+      self->listing_.SetOverview(overview);
       done(stored);
       return;
     }

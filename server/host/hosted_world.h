@@ -31,7 +31,7 @@ namespace tickwell::host {
 // from any thread, but for those that say otherwise.
 class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
  public:
-  // A refusal in place of the world makes one that is closed for that reason, until that passes.
+  // If `opened` is an error, the world starts closed with it, and tries again if it is transient.
   static std::shared_ptr<HostedWorld> Start(const Context& context, const std::string& name,
                                             Result<OpenedWorld> opened);
   HostedWorld(const Context& context, const std::string& name);
@@ -54,7 +54,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
 
   // The rest are for use on the strand.
 
-  // The same, for work that can wait for calls and frames.
+  // Like OnStrand, for work that can wait for calls and frames.
   void WithLowPriority(std::function<void()> function);
 
   // The world, or why it was closed.
@@ -76,13 +76,13 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   journal::WorldStore* store() { return store_.get(); }
 
  private:
-  struct Call {
+  struct QueuedJob {
     calls::Job job;  // Until it has run.
     Done done;
     IsAbandoned is_abandoned;
     std::chrono::nanoseconds spent{};  // In earlier turns, each of which has its own record.
 
-    bool IsLeftWaiting() const { return job && is_abandoned && is_abandoned(); }
+    bool IsAbandonedBeforeStart() const { return job && is_abandoned && is_abandoned(); }
     Status RefusalFor(const Status& not_stored) const;
   };
 
@@ -90,7 +90,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   std::function<void()> WeakCallback(void (HostedWorld::*handler)());
 
   void RunFirstCall();
-  std::optional<Status> RunSlice(Call& call, WallTime start);
+  std::optional<Status> RunSlice(QueuedJob& call, WallTime start);
   void DropAbandonedCalls();
   void LetRealTimeRun();
   void CatchUp();
@@ -98,17 +98,17 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   void RunRealTimeFrame(Micros delta);
   void RecordChanges(WallTime start);
   void AfterTurn();
-  void MatchRecorder();
+  void UpdateRecorder();
   void NotifyAll();
   void RunDueStorageWork();
   Done AfterStoring(Done done);
   void StopWork(std::function<void()> on_idle);
 
   // These are in hosted_world_lifecycle.cpp.
-  void Take(Result<OpenedWorld> opened);
+  void Install(Result<OpenedWorld> opened);
   void Begin();
   void EndBrokenStep();
-  void ShowProblem(const Status& problem);
+  void SetProblem(const Status& problem);
   void RollBack(const Status& refusal);
   void RetryLater();
   void Retry();
@@ -123,7 +123,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   std::optional<calls::WorldState> state_;  // While it is open.
   Status reason_closed_;
   int suspensions_ = 0;
-  std::deque<Call> calls_;
+  std::deque<QueuedJob> calls_;
   bool is_first_call_posted_ = false;
   std::optional<RealTimeClock> real_time_;
   bool is_clock_started_ = false;

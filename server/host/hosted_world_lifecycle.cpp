@@ -24,22 +24,22 @@ std::shared_ptr<HostedWorld> HostedWorld::Start(const Context& context, const st
                                                 Result<OpenedWorld> opened) {
   auto world = std::make_shared<HostedWorld>(context, name);
   world->real_time_.emplace(context.clock, world->WeakCallback(&HostedWorld::RunDueFrame));
-  world->Take(std::move(opened));
+  world->Install(std::move(opened));
   world->OnStrand([&self = *world] { self.Begin(); });
   return world;
 }
 
 void HostedWorld::Close(Status reason, std::function<void()> on_idle) {
   OnStrand([this, reason = std::move(reason), on_idle = std::move(on_idle)] {
-    listing_.ShowProblem(reason);
+    listing_.SetProblem(reason);
     EndEverything(reason);
     StopWork(on_idle);
   });
 }
 
-void HostedWorld::Take(Result<OpenedWorld> opened) {
+void HostedWorld::Install(Result<OpenedWorld> opened) {
   if (!opened.ok()) {
-    ShowProblem(opened.status());
+    SetProblem(opened.status());
     EndEverything(opened.status());
     return;
   }
@@ -53,9 +53,9 @@ void HostedWorld::Take(Result<OpenedWorld> opened) {
   if (!state.quota) state.quota = context_.NewQuota();
   state.quota->Recount(state);
   log_.emplace(state);
-  listing_.ShowUsage(state);
-  listing_.Show(Listing::FactsOf(state));
-  ShowProblem(state.refusal_of_changes);
+  listing_.SetUsage(state);
+  listing_.SetOverview(Listing::OverviewOf(state));
+  SetProblem(state.read_only_reason);
 
   // One that has failed still has the history.
   if (opened->store) store_ = std::move(opened->store);
@@ -66,7 +66,7 @@ void HostedWorld::Take(Result<OpenedWorld> opened) {
 
 void HostedWorld::Begin() {
   if (suspensions_ > 0) return;
-  if (!state_ || !state_->refusal_of_changes.ok()) {
+  if (!state_ || !state_->read_only_reason.ok()) {
     // Reads need not wait for a step that can have no more frames for now.
     if (state_) unfinished_step_ = std::exchange(state_->step, std::nullopt);
     RetryLater();
@@ -77,7 +77,7 @@ void HostedWorld::Begin() {
                                                     std::bind_front(&Strand::Post, strand_),
                                                     WeakCallback(&HostedWorld::RunDueStorageWork));
   }
-  MatchRecorder();
+  UpdateRecorder();
   if (state_->step) EndBrokenStep();
   AfterTurn();
   LetRealTimeRun();
@@ -88,15 +88,16 @@ void HostedWorld::Begin() {
 // been refused, and would not expect more frames.
 void HostedWorld::EndBrokenStep() {
   const Done ignore = [](const Status& /*outcome*/) {};
-  calls_.push_front(rollbacks_ > 0 ? Call{.job = calls::CancelStep, .done = ignore}
-                                   : Call{.done = ignore, .is_abandoned = [] { return true; }});
+  calls_.push_front(rollbacks_ > 0
+                        ? QueuedJob{.job = calls::CancelStep, .done = ignore}
+                        : QueuedJob{.done = ignore, .is_abandoned = [] { return true; }});
 }
 
 // Logs it too, unless it is the same as before.
-void HostedWorld::ShowProblem(const Status& problem) {
+void HostedWorld::SetProblem(const Status& problem) {
   if (!problem.ok() && problem.message() != listing_.Get().problem())
     spdlog::error("{}", problem.message());
-  listing_.ShowProblem(problem);
+  listing_.SetProblem(problem);
 }
 
 // The world is now ahead of its disk. It goes back to what is stored.
@@ -115,8 +116,8 @@ void HostedWorld::RollBack(const Status& refusal) {
     // First, so that there are never two of it in memory.
     state_.reset();
     Result<OpenedWorld> stored = ReadStoredWorld(context_, name_, *last_safe_record_);
-    if (stored.ok()) stored->state.refusal_of_changes = refusal;
-    Take(std::move(stored));
+    if (stored.ok()) stored->state.read_only_reason = refusal;
+    Install(std::move(stored));
     Begin();
     NotifyAll();
     RunFirstCall();
@@ -124,7 +125,7 @@ void HostedWorld::RollBack(const Status& refusal) {
 }
 
 void HostedWorld::RetryLater() {
-  if (!state_ && !MayPass(reason_closed_)) return;
+  if (!state_ && !IsTransient(reason_closed_)) return;
   retry_delay_ =
       state_ ? kRetryDelay : std::clamp(2 * retry_delay_, kRetryDelay, kLongestRetryDelay);
   if (!retry_timer_) retry_timer_ = context_.clock.MakeTimer();
@@ -135,11 +136,11 @@ void HostedWorld::Retry() {
   if (suspensions_ > 0) return;
   const bool was_closed = !state_;
   if (was_closed)
-    Take(ReadStoredWorld(context_, name_, last_safe_record_.value_or(journal::kAllRecords)));
+    Install(ReadStoredWorld(context_, name_, last_safe_record_.value_or(journal::kAllRecords)));
   if (state_) {
     auto store = ReopenStore(context_, name_, tail_);
-    state_->refusal_of_changes = store.ok() ? Status() : RefusalOfChanges(name_, store.status());
-    ShowProblem(state_->refusal_of_changes);
+    state_->read_only_reason = store.ok() ? Status() : RefusalOfChanges(name_, store.status());
+    SetProblem(state_->read_only_reason);
     if (!was_closed) state_->step = std::exchange(unfinished_step_, std::nullopt);
     if (store.ok()) {
       store_ = *std::move(store);
@@ -152,7 +153,7 @@ void HostedWorld::Retry() {
 void HostedWorld::EndEverything(const Status& reason) {
   state_.reset();
   reason_closed_ = reason;
-  for (const Call& call : std::exchange(calls_, {})) call.done(reason);
+  for (const QueuedJob& call : std::exchange(calls_, {})) call.done(reason);
   recordings_.EndAll(reason);
   NotifyAll();
 }

@@ -6,21 +6,21 @@
 
 namespace tickwell::host {
 
-void Listing::Show(const Facts& facts) {
+void Listing::SetOverview(const Overview& overview) {
   const std::scoped_lock lock(mutex_);
-  if (facts.header.sequence() < summary_.header().sequence()) return;
-  *summary_.mutable_header() = facts.header;
-  summary_.set_entity_count(static_cast<std::uint32_t>(facts.entity_count));
-  summary_.set_clock(facts.clock);
-  summary_.set_paused(facts.paused);
+  if (overview.header.sequence() < overview_.header().sequence()) return;
+  *overview_.mutable_header() = overview.header;
+  overview_.set_entity_count(static_cast<std::uint32_t>(overview.entity_count));
+  overview_.set_clock(overview.clock);
+  overview_.set_paused(overview.paused);
 }
 
-void Listing::ShowProblem(const Status& problem) {
+void Listing::SetProblem(const Status& problem) {
   const std::scoped_lock lock(mutex_);
-  summary_.set_problem(problem.message());
+  overview_.set_problem(problem.message());
 }
 
-void Listing::ShowUsage(const calls::WorldState& state) {
+void Listing::SetUsage(const calls::WorldState& state) {
   WorldUsage usage{.frames = state.meter.totals(),
                    .events = state.log.end(),
                    .memory_bytes = state.quota->bytes()};
@@ -41,14 +41,14 @@ std::shared_ptr<WatchPosition> Listing::AddWatcher(std::uint64_t position) {
 
 v1::WorldSummary Listing::Get() const {
   const std::scoped_lock lock(mutex_);
-  return summary_;
+  return overview_;
 }
 
 WorldUsage Listing::GetUsage() const {
   const std::scoped_lock lock(mutex_);
   WorldUsage usage = usage_;
-  usage.name = summary_.name();
-  usage.has_problem = !summary_.problem().empty();
+  usage.name = overview_.name();
+  usage.has_problem = !overview_.problem().empty();
   std::uint64_t slowest = usage.events;
   for (const auto& watcher : watchers_) {
     const std::shared_ptr<WatchPosition> position = watcher.lock();

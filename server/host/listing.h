@@ -23,23 +23,24 @@ inline constexpr std::uint64_t kCaughtUp = ~std::uint64_t{0};
 // share it.
 class Listing {
  public:
-  struct Facts {
+  struct Overview {
     v1::ResponseHeader header;
     std::size_t entity_count = 0;
     v1::Clock clock = v1::CLOCK_UNSPECIFIED;
     bool paused = false;
   };
 
-  static Facts FactsOf(const calls::WorldState& state) {
-    return {state.Header(), state.world.entity_count(), state.pace.clock, state.world.paused};
+  static Overview OverviewOf(const calls::WorldState& state) {
+    return {state.Header(), state.world.entity_count(), state.clock_setting.clock,
+            state.world.paused};
   }
 
-  explicit Listing(const std::string& name) { summary_.set_name(name); }
+  explicit Listing(const std::string& name) { overview_.set_name(name); }
 
   // It keeps what it has if that is newer.
-  void Show(const Facts& facts);
-  void ShowProblem(const Status& problem);
-  void ShowUsage(const calls::WorldState& state);
+  void SetOverview(const Overview& overview);
+  void SetProblem(const Status& problem);
+  void SetUsage(const calls::WorldState& state);
   // The watcher counts for as long as it holds the result.
   std::shared_ptr<WatchPosition> AddWatcher(std::uint64_t position);
 
@@ -48,7 +49,7 @@ class Listing {
 
  private:
   mutable std::mutex mutex_;
-  v1::WorldSummary summary_;
+  v1::WorldSummary overview_;
   WorldUsage usage_;
   std::vector<std::weak_ptr<WatchPosition>> watchers_;
 };

@@ -35,7 +35,7 @@ void AddStoreOrRefusal(const Context& context, OpenedWorld& world) {
   if (store.ok()) {
     world.store = *std::move(store);
   } else {
-    world.state.refusal_of_changes = RefusalOfChanges(world.state.name, store.status());
+    world.state.read_only_reason = RefusalOfChanges(world.state.name, store.status());
   }
 }
 
@@ -92,7 +92,7 @@ Result<std::shared_ptr<journal::WorldStore>> ReopenStore(const Context& context,
   return OpenStore(*context.storage, name, tail);
 }
 
-bool MayPass(const Status& refusal) { return refusal.code() != StatusCode::kDataLoss; }
+bool IsTransient(const Status& refusal) { return refusal.code() != StatusCode::kDataLoss; }
 
 StatusCode CodeForCaller(const Status& failure) {
   const StatusCode code = failure.code();
@@ -103,10 +103,10 @@ StatusCode CodeForCaller(const Status& failure) {
 
 Status RefusalOfChanges(const std::string& name, const Status& failure) {
   const StatusCode code = CodeForCaller(failure);
-  const char* way_out =
+  const char* advice =
       code == StatusCode::kResourceExhausted ? "make room, and " : "see to the disk, and ";
   return Refusal(code, "world {} cannot store changes: {}; {}try again", Quoted(name),
-                 failure.message(), code == StatusCode::kUnavailable ? "" : way_out);
+                 failure.message(), code == StatusCode::kUnavailable ? "" : advice);
 }
 
 }  // namespace tickwell::host

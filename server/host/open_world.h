@@ -40,7 +40,7 @@ Result<std::shared_ptr<journal::WorldStore>> ReopenStore(const Context& context,
                                                          const journal::JournalTail& tail);
 
 // Whether a refusal by the above is worth another try. Damage is not.
-bool MayPass(const Status& refusal);
+bool IsTransient(const Status& refusal);
 // The code to give a caller for a failure of the disk.
 StatusCode CodeForCaller(const Status& failure);
 // What to tell a caller when the world's journal has failed.

@@ -8,9 +8,10 @@
 
 namespace tickwell::host {
 
-// The arithmetic of the real-time clock. Real time is cut into slots of one frame, counted from a
+// The arithmetic of the real-time clock. Real time is cut into periods of one frame, counted from a
 // fixed origin, so lateness never adds up to drift. After an overrun, one long frame covers all the
-// slots that have ended: no time is lost, and catching up costs one frame however far behind it is.
+// periods that have ended: no time is lost, and catching up costs one frame however far behind it
+// is.
 class Pacer {
  public:
   struct Frame {
@@ -24,17 +25,17 @@ class Pacer {
   std::uint32_t tick_rate() const { return tick_rate_; }
   WallTime NextDeadline() const;
 
-  // Leaves a pause out of the count, and keeps the part of the slot that had passed before it.
-  void Postpone(WallTime::duration pause) { slot_zero_ += pause; }
+  // Leaves a pause out of the count, and keeps the part of the period that had passed before it.
+  void Postpone(WallTime::duration pause) { period_zero_ += pause; }
 
-  // The frame to run now, if a slot has ended.
+  // The frame to run now, if a period has ended.
   std::optional<Frame> TakeFrame(WallTime now, double time_scale);
 
  private:
-  WallTime slot_zero_;
+  WallTime period_zero_;
   std::uint32_t tick_rate_;
-  std::uint64_t slot_;  // The first that no frame has covered.
-  double carry_ = 0;    // The fraction of a microsecond that scaling left over.
+  std::uint64_t period_;  // The first that no frame has covered.
+  double carry_ = 0;      // The fraction of a microsecond that scaling left over.
 };
 
 }  // namespace tickwell::host

@@ -4,10 +4,10 @@
 
 namespace tickwell::host {
 
-void RealTimeClock::Match(const calls::WorldState& state) {
+void RealTimeClock::Update(const calls::WorldState& state) {
   const World& world = state.world;
-  const bool is_real_time = state.pace.clock == v1::CLOCK_REALTIME_ && world.time < kMaxTime &&
-                            state.refusal_of_changes.ok();
+  const bool is_real_time = state.clock_setting.clock == v1::CLOCK_REALTIME_ &&
+                            world.time < kMaxTime && state.read_only_reason.ok();
   if (!is_real_time || (pacer_ && pacer_->tick_rate() != world.tick_rate())) Stop();
   if (!is_real_time) return;
   if (!pacer_) {

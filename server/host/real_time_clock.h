@@ -19,7 +19,7 @@ class RealTimeClock {
       : clock_(clock), on_due_(std::move(on_due)) {}
 
   // Starts, pauses or stops, as the state says.
-  void Match(const calls::WorldState& state);
+  void Update(const calls::WorldState& state);
   void Stop();
 
   // The frame to run now, if one is due.

@@ -29,7 +29,7 @@ struct RecordingBuffer {
   v1::SavedChanges TakeSome();
 };
 
-// Those of one world. They belong to its strand, and one leaves by letting go of its pointer.
+// One world's recording buffers, used on its strand. Dropping a buffer's pointer unregisters it.
 class RecordingBuffers {
  public:
   bool empty() const { return recordings_.empty(); }

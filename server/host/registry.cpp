@@ -110,12 +110,12 @@ std::shared_ptr<void> Registry::AwaitEarlierTry(const std::string& request_id) {
           }};
 }
 
-std::optional<Status> Registry::OutcomeWithoutAdding(const LifetimeCall& call) {
+std::optional<Status> Registry::CachedOrRefused(const CreateOrDeleteCall& call) {
   const std::scoped_lock lock(lifetime_mutex_);
   return CheckAdding(call);
 }
 
-Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
+Status Registry::Add(const CreateOrDeleteCall& call, calls::WorldState state) {
   state.name = call.world;
   std::optional<journal::WorldFolder> staged;
   if (context_.storage) {
@@ -129,7 +129,7 @@ Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
   // Another call may have taken the name meanwhile.
   std::optional<Status> outcome = CheckAdding(call);
   if (staged && !outcome) {
-    Status installed = Announce(call, /*deletes=*/false);
+    Status installed = SavePendingRequest(call, /*deletes=*/false);
     if (installed.ok()) installed = context_.storage->directory->Install(*staged, call.world);
     if (!installed.ok()) outcome = DiskRefusal("stored", call.world, installed);
   }
@@ -146,7 +146,8 @@ Status Registry::Add(const LifetimeCall& call, calls::WorldState state) {
 
 void Registry::Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response,
                       Done done) {
-  const LifetimeCall call{NameOrDefault(request.world()), request.request_id(), request, response};
+  const CreateOrDeleteCall call{NameOrDefault(request.world()), request.request_id(), request,
+                                response};
   std::unique_lock lock(lifetime_mutex_);
   const std::optional<Status> earlier = requests_.Recall(call.request_id, request, response);
   const auto found = Find(call.world);
@@ -162,7 +163,7 @@ void Registry::Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResp
   });
 }
 
-Status Registry::RemoveSuspended(const LifetimeCall& call,
+Status Registry::RemoveSuspended(const CreateOrDeleteCall& call,
                                  const std::shared_ptr<HostedWorld>& world) {
   const Status gone =
       Refusal(StatusCode::kNotFound, "world: {} has been deleted", Quoted(call.world));
@@ -176,7 +177,7 @@ Status Registry::RemoveSuspended(const LifetimeCall& call,
   Status removed;
   if (context_.storage) {
     // Deleting a world is how to make room on a full disk, so that must not stop it.
-    removed = Announce(call, /*deletes=*/true);
+    removed = SavePendingRequest(call, /*deletes=*/true);
     if (removed.ok() || removed.code() == StatusCode::kResourceExhausted)
       removed = context_.storage->directory->Remove(call.world);
     removed = DiskRefusal("deleted", call.world, removed);
@@ -193,7 +194,7 @@ Status Registry::RemoveSuspended(const LifetimeCall& call,
   return {};
 }
 
-std::optional<Status> Registry::CheckAdding(const LifetimeCall& call) {
+std::optional<Status> Registry::CheckAdding(const CreateOrDeleteCall& call) {
   TICKWELL_RETURN_IF_ERROR(journal::CheckWorldName(call.world));
   if (auto earlier = requests_.Recall(call.request_id, call.request, call.response)) return earlier;
   const std::scoped_lock lock(worlds_mutex_);
@@ -208,7 +209,7 @@ std::optional<Status> Registry::CheckAdding(const LifetimeCall& call) {
   return std::nullopt;
 }
 
-Status Registry::Announce(const LifetimeCall& call, bool deletes) {
+Status Registry::SavePendingRequest(const CreateOrDeleteCall& call, bool deletes) {
   if (!request_file_) return {};
   if (request_file_->is_in_doubt()) TICKWELL_RETURN_IF_ERROR(request_file_->SaveAll(requests_));
   if (call.request_id.empty()) return {};
@@ -218,7 +219,7 @@ Status Registry::Announce(const LifetimeCall& call, bool deletes) {
   return request_file_->SavePending(requests_, entry);
 }
 
-void Registry::Remember(const LifetimeCall& call) {
+void Registry::Remember(const CreateOrDeleteCall& call) {
   requests_.Remember(call.request_id, call.request, {}, call.response);
   if (!request_file_ || call.request_id.empty()) return;
   // The call itself is stored, so it can't be refused any more.

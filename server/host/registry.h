@@ -25,7 +25,7 @@ namespace tickwell::host {
 class HostedWorld;
 
 // A call that makes or deletes a world.
-struct LifetimeCall {
+struct CreateOrDeleteCall {
   std::string world;
   const std::string& request_id;
   const google::protobuf::Message& request;
@@ -57,20 +57,20 @@ class Registry {
   // that overlaps the first try might be refused for the memory that the first holds.
   std::shared_ptr<void> AwaitEarlierTry(const std::string& request_id);
   // The outcome of a call that is a repeat or must be refused, so that no work is wasted on it.
-  std::optional<Status> OutcomeWithoutAdding(const LifetimeCall& call);
+  std::optional<Status> CachedOrRefused(const CreateOrDeleteCall& call);
   // The call's response must be filled in.
-  Status Add(const LifetimeCall& call, calls::WorldState state);
+  Status Add(const CreateOrDeleteCall& call, calls::WorldState state);
   void Delete(const v1::DeleteWorldRequest& request, v1::DeleteWorldResponse& response, Done done);
 
  private:
   void Insert(const std::string& name, const std::shared_ptr<HostedWorld>& world);
-  Status RemoveSuspended(const LifetimeCall& call, const std::shared_ptr<HostedWorld>& world);
+  Status RemoveSuspended(const CreateOrDeleteCall& call, const std::shared_ptr<HostedWorld>& world);
 
   // These need `lifetime_mutex_` held.
-  std::optional<Status> CheckAdding(const LifetimeCall& call);
+  std::optional<Status> CheckAdding(const CreateOrDeleteCall& call);
   // Comes before the world is made or deleted, and Remember after.
-  Status Announce(const LifetimeCall& call, bool deletes);
-  void Remember(const LifetimeCall& call);
+  Status SavePendingRequest(const CreateOrDeleteCall& call, bool deletes);
+  void Remember(const CreateOrDeleteCall& call);
   void Reopen(const std::string& name, const Status& failure);
 
   const Context& context_;

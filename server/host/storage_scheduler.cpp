@@ -60,7 +60,7 @@ void StorageScheduler::Sync(Done done) {
 void StorageScheduler::RunDueWork(calls::WorldState& state, Calendar& calendar) {
   if (!timer_) return;
   if (room_ && !state.step) TakeSnapshot(state, calendar.Stamp());
-  if (IsSnapshotDue(state)) MakeRoom(CellsForImage(state.world));
+  if (IsSnapshotDue(state)) AllocateImageRoom(CellsForImage(state.world));
   SetTimer();
 }
 
@@ -85,7 +85,7 @@ bool StorageScheduler::IsSnapshotDue(const calls::WorldState& state) const {
          backlog_.work >= MostWorkToReplay(state.world) || context_.clock.Now() >= snapshot_due_;
 }
 
-void StorageScheduler::MakeRoom(std::size_t cells) {
+void StorageScheduler::AllocateImageRoom(std::size_t cells) {
   has_begun_snapshot_ = true;
   context_.storage->for_snapshots([self = shared_from_this(), cells] {
     self->on_strand_([self, room = std::make_shared<ImageRoom>(cells)] {

@@ -48,7 +48,7 @@ class StorageScheduler : public std::enable_shared_from_this<StorageScheduler> {
 
  private:
   bool IsSnapshotDue(const calls::WorldState& state) const;
-  void MakeRoom(std::size_t cells);
+  void AllocateImageRoom(std::size_t cells);
   void TakeSnapshot(calls::WorldState& state, const google::protobuf::Timestamp& date);
   void EndSnapshot(const std::string& world, const Result<std::uint64_t>& size);
   void SetTimer();

@@ -44,26 +44,26 @@ class LowPriorityQueue final : public boost::asio::io_context::service {
 
 }  // namespace
 
-struct Strand::DeferredTasks {
+struct Strand::LowPriorityTasks {
   Strand strand;
-  std::deque<Task>
-      tasks;  // The first stays while it runs, so it is empty only without a next turn.
+  // The first stays while it runs, so this is empty only when no turn is scheduled.
+  std::deque<Task> tasks;
 };
 
 void Strand::Post(Task task) const { boost::asio::post(strand_, std::move(task)); }
 
 void Strand::PostLowPriority(Task task) {
-  std::shared_ptr<DeferredTasks> deferred = deferred_.lock();
-  if (!deferred) deferred_ = deferred = std::make_shared<DeferredTasks>(DeferredTasks{*this});
+  std::shared_ptr<LowPriorityTasks> deferred = deferred_.lock();
+  if (!deferred) deferred_ = deferred = std::make_shared<LowPriorityTasks>(LowPriorityTasks{*this});
   deferred->tasks.push_back(std::move(task));
   if (deferred->tasks.size() == 1) AwaitTurn(deferred);
 }
 
-void Strand::RunSlice(const std::shared_ptr<DeferredTasks>& deferred) {
+void Strand::RunSlice(const std::shared_ptr<LowPriorityTasks>& deferred) {
   std::deque<Task>& tasks = deferred->tasks;
   WallClock& clock = *deferred->strand.clock_;
   const WallTime end = clock.Now() + kSlice;
-  // A task that posts its own rest has had its slice.
+  // Tasks that are added during this slice wait for the next.
   std::size_t left = tasks.size();
   do {
     tasks.front()();
@@ -72,7 +72,7 @@ void Strand::RunSlice(const std::shared_ptr<DeferredTasks>& deferred) {
   if (!tasks.empty()) AwaitTurn(deferred);
 }
 
-void Strand::AwaitTurn(const std::shared_ptr<DeferredTasks>& deferred) {
+void Strand::AwaitTurn(const std::shared_ptr<LowPriorityTasks>& deferred) {
   const auto& strand = deferred->strand.strand_;
   boost::asio::use_service<LowPriorityQueue>(strand.get_inner_executor().context()).Add([deferred] {
     boost::asio::dispatch(deferred->strand.strand_, [deferred] { RunSlice(deferred); });

@@ -29,15 +29,15 @@ class Strand {
   void PostLowPriority(Task task);
 
  private:
-  struct DeferredTasks;
+  struct LowPriorityTasks;
 
-  static void RunSlice(const std::shared_ptr<DeferredTasks>& deferred);
-  static void AwaitTurn(const std::shared_ptr<DeferredTasks>& deferred);
+  static void RunSlice(const std::shared_ptr<LowPriorityTasks>& deferred);
+  static void AwaitTurn(const std::shared_ptr<LowPriorityTasks>& deferred);
 
   boost::asio::strand<boost::asio::io_context::executor_type> strand_;
   WallClock* clock_;
   // It belongs to its next turn, so that its tasks go when the io_context does.
-  std::weak_ptr<DeferredTasks> deferred_;
+  std::weak_ptr<LowPriorityTasks> deferred_;
 };
 
 }  // namespace tickwell::host

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "api/descriptors.h"
+#include "api/file_descriptors.h"
 #include "api/host_handlers.h"
 #include "host/await.h"
 #include "program/cluster_settings.h"
@@ -165,7 +165,8 @@ Status Server::ReadSettings() {
 }
 
 Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::string& text) const {
-  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address, api::ClaimableAddress(flag, text));
+  TICKWELL_ASSIGN_OR_RETURN(const api::ListenAddress address,
+                            api::ParseAndCheckAddress(flag, text));
   if (address.is_loopback) return address;
   if (!tokens_.has_tokens() && flags_.tls.client_ca.empty() && !flags_.allows_unauthenticated) {
     return InvalidArgument(

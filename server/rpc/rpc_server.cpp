@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "api/descriptors.h"
+#include "api/file_descriptors.h"
 #include "api/listener.h"
 #include "rpc/call_reactor.h"
 #include "rpc/server_credentials.h"

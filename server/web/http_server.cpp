@@ -1,6 +1,6 @@
 // The only file that includes Beast, which is slow to compile.
 #include "web/http_server.h"
-#include "api/descriptors.h"
+#include "api/file_descriptors.h"
 #include "api/listener.h"
 
 #include <boost/asio/co_spawn.hpp>

@@ -16,7 +16,7 @@ namespace {
 class SharedVolume : public testing::Test {
  protected:
   SharedVolume() {
-    Must(volume_.Succeed("w", 1, Owns));
+    Must(volume_.TakeOver("w", 1, Owns));
     std::filesystem::create_directory(volume_.PathOf("w", 1) + "/worlds/w");
     std::ofstream(JournalOf(1)) << "first";
   }
@@ -39,7 +39,7 @@ class SharedVolume : public testing::Test {
 
 TEST_F(SharedVolume, AnOldOwnersOpenFileDoesNotReachItsSuccessors) {
   std::ofstream old(JournalOf(1), std::ios::app);
-  EXPECT_EQ(Must(volume_.Succeed("w", 5, Owns)), 5);
+  EXPECT_EQ(Must(volume_.TakeOver("w", 5, Owns)), 5);
   old << "late" << std::flush;
   EXPECT_EQ(TextOf(5), "first");
   EXPECT_FALSE(std::filesystem::exists(volume_.PathOf("w", 1)));
@@ -47,32 +47,33 @@ TEST_F(SharedVolume, AnOldOwnersOpenFileDoesNotReachItsSuccessors) {
 
 TEST_F(SharedVolume, AnOwnerThatWakesAfterItsSuccessorHarmsNothing) {
   const auto succeed_and_write = [&](Revision revision) {
-    std::ofstream(JournalOf(Must(volume_.Succeed("w", revision, Owns))), std::ios::app) << revision;
+    std::ofstream(JournalOf(Must(volume_.TakeOver("w", revision, Owns))), std::ios::app)
+        << revision;
   };
   // It was paused just after its confirmation, and then before it had begun.
-  Must(volume_.Succeed("w", 10, [&] {
+  Must(volume_.TakeOver("w", 10, [&] {
     succeed_and_write(11);
     return Status();
   }));
   succeed_and_write(21);
-  EXPECT_THAT(volume_.Succeed("w", 20, [] { return Status(StatusCode::kUnavailable, "lost"); }),
+  EXPECT_THAT(volume_.TakeOver("w", 20, [] { return Status(StatusCode::kUnavailable, "lost"); }),
               IsRefused(StatusCode::kUnavailable));
   volume_.Forget("w", 10);
-  EXPECT_EQ(TextOf(Must(volume_.Succeed("w", 30, Owns))), "first1121");
+  EXPECT_EQ(TextOf(Must(volume_.TakeOver("w", 30, Owns))), "first1121");
 }
 
 TEST_F(SharedVolume, AFolderThatACrashLeftHalfMadeDoesNotCount) {
   std::filesystem::create_directories(volume_.PathOf("w", 7) + "/worlds.unfinished/w");
   EXPECT_EQ(volume_.PresenceOf("w"), Presence::kThere);
-  EXPECT_EQ(TextOf(Must(volume_.Succeed("w", 8, Owns))), "first");
+  EXPECT_EQ(TextOf(Must(volume_.TakeOver("w", 8, Owns))), "first");
 }
 
 TEST_F(SharedVolume, EpochsGrowThoughEtcdCountsFromTheStartAgain) {
-  Must(volume_.Succeed("w", 100, Owns));
+  Must(volume_.TakeOver("w", 100, Owns));
   Must(volume_.KeepEpochsGrowing([] { return Revision{100}; }));
-  EXPECT_THAT(volume_.Succeed("w", 2, Owns), IsRefused(StatusCode::kFailedPrecondition, "ahead"));
+  EXPECT_THAT(volume_.TakeOver("w", 2, Owns), IsRefused(StatusCode::kFailedPrecondition, "ahead"));
   Must(volume_.KeepEpochsGrowing([] { return Revision{1}; }));
-  EXPECT_EQ(Must(volume_.Succeed("another", 2, Owns)), 102);
+  EXPECT_EQ(Must(volume_.TakeOver("another", 2, Owns)), 102);
 }
 
 TEST_F(SharedVolume, ADeletionIsRememberedForAWhile) {

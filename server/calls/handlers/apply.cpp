@@ -49,7 +49,7 @@ Status HandleApply(WorldState& state, const v1::ApplyRequest& request, v1::Apply
         "commands: {} are past the limit of {} in a batch; use columns, or fewer",
         request.commands_size(), kMaxCommands);
   }
-  const ClockSetting pace = state.pace;
+  const ClockSetting clock_setting = state.clock_setting;
   std::vector<Event> events;
   Transaction transaction(state.world);
   for (int i = 0; i < request.commands_size(); ++i) {
@@ -58,7 +58,7 @@ Status HandleApply(WorldState& state, const v1::ApplyRequest& request, v1::Apply
     const Status status = ApplyCommand(state, request.world(), request.commands(i),
                                        *response.add_results(), capacity);
     if (!status.ok()) {
-      state.pace = pace;
+      state.clock_setting = clock_setting;
       state.step.reset();
       return {status.code(), fmt::format("commands[{}]: {}", i, status.message())};
     }

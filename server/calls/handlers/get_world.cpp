@@ -59,8 +59,8 @@ Status HandleGetWorld(WorldState& state, const v1::GetWorldRequest& request,
     response.mutable_config()->clear_viewers();
   }
   response.mutable_warnings()->Add(state.warnings.begin(), state.warnings.end());
-  response.set_clock(state.pace.clock);
-  response.set_time_scale(state.pace.time_scale);
+  response.set_clock(state.clock_setting.clock);
+  response.set_time_scale(state.clock_setting.time_scale);
   response.set_updates_out_of_cuts(state.updates_out_of_cuts);
   response.set_paused(world.paused);
   response.set_tick_rate(world.tick_rate());

@@ -7,10 +7,11 @@ namespace tickwell::calls {
 Status HandleSetClock(WorldState& state, const v1::SetClockRequest& request,
                       v1::SetClockResponse& /*response*/, wire::ReplyCapacity& /*capacity*/) {
   TICKWELL_RETURN_IF_ERROR(CheckClock(request.clock()));
-  const double scale = request.has_time_scale() ? request.time_scale() : state.pace.time_scale;
+  const double scale =
+      request.has_time_scale() ? request.time_scale() : state.clock_setting.time_scale;
   TICKWELL_RETURN_IF_ERROR(CheckTimeScale(scale));
-  if (request.clock() != v1::CLOCK_UNSPECIFIED) state.pace.clock = request.clock();
-  state.pace.time_scale = scale;
+  if (request.clock() != v1::CLOCK_UNSPECIFIED) state.clock_setting.clock = request.clock();
+  state.clock_setting.time_scale = scale;
   return {};
 }
 

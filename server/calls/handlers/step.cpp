@@ -11,7 +11,7 @@ Status HandleStep(WorldState& state, const v1::StepRequest& request, v1::StepRes
   const StepCommand command{.delta = wire::If(request.has_delta(), wire::ToMicros(request.delta())),
                             .frames = request.frames() > 0 ? request.frames() : 1};
   TICKWELL_RETURN_IF_ERROR(CheckStep(state.world, command));
-  if (state.pace.clock == v1::CLOCK_REALTIME_) {
+  if (state.clock_setting.clock == v1::CLOCK_REALTIME_) {
     return {StatusCode::kFailedPrecondition,
             "the world runs in real time; set its clock to manual before stepping"};
   }

@@ -38,7 +38,7 @@ Status HandleUpdateConfig(WorldState& state, const v1::UpdateConfigRequest& requ
   if (request.dry_run()) return {};
 
   // So that a reload does not undo a SetClock.
-  if (ClockOf(config) != ClockOf(state.config)) state.pace.clock = ClockOf(config);
+  if (ClockOf(config) != ClockOf(state.config)) state.clock_setting.clock = ClockOf(config);
   state.config = config;
   state.warnings = problems.Warnings();
   state.config_sequence = state.sequence + 1;

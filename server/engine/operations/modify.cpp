@@ -11,7 +11,7 @@
 #include "engine/plans/modify_plan.h"
 #include "engine/storage/entity_access.h"
 #include "engine/storage/hash_terms.h"
-#include "engine/storage/lookahead.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/storage/schedule.h"
 #include "engine/world/finish_events.h"
 #include "engine/world/targets.h"
@@ -125,14 +125,14 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   Recycle(impl.events);
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
-  Lookahead lookahead(impl.entities, targets.ids, [&](const Archetype& kind) {
+  Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
     // A catch-up or a hash reads more than the write does.
     const bool reads_all = kind.lod || impl.entities.CohortsOf(kind).front().hash.is_kept();
     return reads_all ? kind.AllColumns() : kind.ColumnsToRead(plan.writes.slots_to_clamp);
   });
   EventFolder folder(impl.event_limit);
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
-    lookahead.Before(i);
+    prefetcher.Before(i);
     const EntityId id = targets.ids[i];
     if (id == kMissing) continue;
     const std::size_t first_event = impl.events.size();

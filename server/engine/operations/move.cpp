@@ -6,7 +6,7 @@
 
 #include "engine/plans/request_checks.h"
 #include "engine/storage/hash_terms.h"
-#include "engine/storage/lookahead.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
 
@@ -27,12 +27,12 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     impl.lod.ClassifierOf(kind)->Move(moves[kind.index]);
     moves[kind.index].clear();
   };
-  Lookahead lookahead(impl.entities, targets.ids, [&](const Archetype& kind) {
+  Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
     const bool is_hashed = impl.entities.CohortsOf(kind).back().hash.is_kept();
     return is_hashed ? kind.AllColumns() : std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
   });
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
-    lookahead.Before(i);
+    prefetcher.Before(i);
     if (targets.ids[i] == kMissing) continue;
     const Entity entity = impl.entities[targets.ids[i]];
     const Position origin = entity.row().position();

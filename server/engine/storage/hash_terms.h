@@ -20,7 +20,7 @@ std::uint64_t HashOfTime(Micros time);
 // All of an entity but its key and its pin.
 HashSums HashOfEntity(const ConstEntity& entity, const EffectTable& effects);
 
-// All of an entity's terms. Keys and pins keep sums of their own, so a world's hash is not made so.
+// All of an entity's terms. The world's hash does not use this, since it sums keys and pins apart.
 std::uint64_t HashOfRecord(const EntityRecord& record);
 
 // Every change to a stored entity stands between these two.

@@ -29,7 +29,7 @@ class Keys {
   std::uint64_t hash() const { return hash_; }
   std::size_t text_bytes() const { return text_bytes_; }
 
-  // Neither may be in use.
+  // The id must have no key, and the key must be free.
   void Add(EntityId id, const Key& key);
   void Remove(EntityId id);
 

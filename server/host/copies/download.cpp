@@ -45,7 +45,7 @@ void Download::Cancel() {
 
 void Download::BeginWithImage() {
   const auto begin = [this](journal::PartSource image) {
-    past_ = std::move(image);
+    initial_parts_ = std::move(image);
     FollowIfAsked();
   };
   SubmitWithImage(context_, world_, begin, ThenMakePiece(), [this] { return is_cancelled_; });
@@ -69,7 +69,7 @@ void Download::BeginWithHistory() {
   world_->Submit(begin, go_on, [this] { return is_cancelled_; });
 }
 
-// In the job that fixes the past, so that it ends just where the buffer starts.
+// Call it in the job that captures the history, so that it ends just where the buffer starts.
 void Download::FollowIfAsked() {
   if (request_.follow()) buffer_ = world_->Follow(HashIntervalOf(request_));
 }
@@ -85,9 +85,9 @@ Done Download::ThenMakePiece() {
 }
 
 void Download::MakePiece() {
-  if (news_) pieces_.Add(*std::exchange(news_, std::nullopt));
-  const bool had_past = open_past_ || past_;
-  const Status outcome = ReadPast();
+  if (new_changes_) pieces_.Add(*std::exchange(new_changes_, std::nullopt));
+  const bool had_past = open_past_ || initial_parts_;
+  const Status outcome = ReadInitialParts();
   // Even a piece without data tells the reader that the file could end here.
   if (!outcome.ok() || had_past || pieces_.has_bytes()) {
     pieces_.TakePiece(*piece_);
@@ -97,17 +97,17 @@ void Download::MakePiece() {
   }
 }
 
-Status Download::ReadPast() {
+Status Download::ReadInitialParts() {
   if (open_past_) {
-    TICKWELL_ASSIGN_OR_RETURN(past_, std::exchange(open_past_, nullptr)());
+    TICKWELL_ASSIGN_OR_RETURN(initial_parts_, std::exchange(open_past_, nullptr)());
   }
-  if (!past_ || pieces_.has_bytes()) return {};
-  TICKWELL_ASSIGN_OR_RETURN(std::optional<v1::FilePart> part, past_());
+  if (!initial_parts_ || pieces_.has_bytes()) return {};
+  TICKWELL_ASSIGN_OR_RETURN(std::optional<v1::FilePart> part, initial_parts_());
   if (part) {
     pieces_.Add(*std::move(part));
     return {};
   }
-  past_ = nullptr;
+  initial_parts_ = nullptr;
   pieces_.AllowEnd(hash_after_past_);
   if (!request_.follow()) pieces_.End();
   return {};
@@ -119,7 +119,7 @@ void Download::AwaitChanges() {
   } else if (!buffer_->end.ok()) {
     Reply(buffer_->end);
   } else if (!buffer_->changes.empty()) {
-    *news_.emplace().mutable_changes() = buffer_->TakeSome();
+    *new_changes_.emplace().mutable_changes() = buffer_->TakeSome();
     world_->WhenSafe(ThenMakePiece());
   } else {
     awaits_changes_ = true;

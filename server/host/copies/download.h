@@ -36,7 +36,7 @@ class Download : public std::enable_shared_from_this<Download> {
   void FollowIfAsked();
   Done ThenMakePiece();
   void MakePiece();
-  Status ReadPast();
+  Status ReadInitialParts();
   void AwaitChanges();
   void Reply(const Status& outcome);
 
@@ -49,9 +49,9 @@ class Download : public std::enable_shared_from_this<Download> {
   Done done_;
   bool has_begun_ = false;
   std::function<Result<journal::PartSource>()> open_past_;
-  journal::PartSource past_;  // Until its end.
+  journal::PartSource initial_parts_;  // Until its end.
   std::uint64_t hash_after_past_ = 0;
-  std::optional<v1::FilePart> news_;
+  std::optional<v1::FilePart> new_changes_;
   PieceMaker pieces_;
 
   // These belong to the world's strand.

@@ -13,7 +13,7 @@
 namespace tickwell::host {
 namespace {
 
-LifetimeCall ForkCall(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response) {
+CreateOrDeleteCall ForkCall(const v1::ForkWorldRequest& request, v1::ForkWorldResponse& response) {
   return {request.new_world(), request.request_id(), request, response};
 }
 
@@ -30,7 +30,7 @@ std::optional<Status> OutcomeWithoutForking(Registry& registry, const v1::ForkWo
                                             v1::ForkWorldResponse& response) {
   if (request.new_world().empty()) return InvalidArgument("new_world: is missing; name the copy");
   TICKWELL_RETURN_IF_ERROR(calls::CheckClock(request.clock()));
-  return registry.OutcomeWithoutAdding(ForkCall(request, response));
+  return registry.CachedOrRefused(ForkCall(request, response));
 }
 
 }  // namespace

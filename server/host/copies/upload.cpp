@@ -28,7 +28,7 @@ void Upload::Finish(v1::RestoreResponse& response, Done done) {
   });
 }
 
-LifetimeCall Upload::Call() {
+CreateOrDeleteCall Upload::AsCall() {
   return {NameOrDefault(request_->world()), request_->request_id(), *request_, response_};
 }
 
@@ -37,7 +37,7 @@ Status Upload::Begin(const v1::RestoreRequest& request) {
   // These hold a checksum of the saved world, which tells a retry from the restore of another file.
   constexpr std::size_t kFirstBytes = journal::kFileHeaderBytes + journal::kRecordHeaderBytes;
   request_.emplace(request).set_data(request.data().substr(0, kFirstBytes));
-  const std::optional<Status> outcome = registry_.OutcomeWithoutAdding(Call());
+  const std::optional<Status> outcome = registry_.CachedOrRefused(AsCall());
   is_repeat_ = outcome && outcome->ok();
   return outcome.value_or(Status());
 }
@@ -55,7 +55,7 @@ Status Upload::MakeWorld() {
   TICKWELL_RETURN_IF_ERROR(Locate(parts_.CheckEnd()));
   auto state = loader_.Finish();
   TICKWELL_RETURN_IF_ERROR(Locate(state.status()));
-  return AddCopy(registry_, Call(), *std::move(state), request_->clock(), response_);
+  return AddCopy(registry_, AsCall(), *std::move(state), request_->clock(), response_);
 }
 
 Status Upload::Locate(const Status& refusal) const {

@@ -22,7 +22,7 @@ class Upload {
   void Finish(v1::RestoreResponse& response, Done done);
 
  private:
-  LifetimeCall Call();
+  CreateOrDeleteCall AsCall();
   Status Begin(const v1::RestoreRequest& request);
   Status Load(const std::string& data);
   Status MakeWorld();

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "engine/base/buffers.h"
-#include "engine/operations/look_ahead.h"
+#include "engine/operations/forecast.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
 

@@ -73,7 +73,7 @@ class PartReader {
 Result<std::uint64_t> WriteParts(FileSystem& files, const std::string& path, FileKind kind,
                                  const PartSource& source, const ReadBack& read_back = {});
 
-// Refuses bytes that are no such message as damage.
+// Returns kDataLoss if the bytes do not parse.
 Status ParseStored(std::string_view bytes, google::protobuf::Message& message);
 
 }  // namespace tickwell::journal

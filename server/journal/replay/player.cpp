@@ -18,7 +18,7 @@ Result<bool> Player::PlayChange() {
   if (replayer_.has_frames()) return false;
   TICKWELL_ASSIGN_OR_RETURN(auto record, reader_.NextChange());
   if (!record) return false;
-  TICKWELL_RETURN_IF_ERROR(frames().Locate(replayer_.Begin(*std::move(record))));
+  TICKWELL_RETURN_IF_ERROR(records().Locate(replayer_.Begin(*std::move(record))));
   return true;
 }
 

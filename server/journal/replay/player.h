@@ -29,7 +29,7 @@ class Player {
 
   calls::WorldState& state() { return state_; }
   const Replayer& replayer() const { return replayer_; }
-  const RecordReader& frames() const { return reader_.frames(); }
+  const RecordReader& records() const { return reader_.records(); }
 
  private:
   RecordingReader reader_;

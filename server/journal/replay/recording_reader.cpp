@@ -19,10 +19,10 @@ Result<calls::WorldState> RecordingReader::ReadStart(WorldOptions options) {
     TICKWELL_ASSIGN_OR_RETURN(auto part, parts_.Next());
     if (part && part->has_changes()) changes_ = std::move(*part->mutable_changes());
     if (!part || part->has_changes()) break;
-    TICKWELL_RETURN_IF_ERROR(frames().Locate(loader.Add(*part)));
+    TICKWELL_RETURN_IF_ERROR(records().Locate(loader.Add(*part)));
   }
   auto state = loader.Finish();
-  if (!state.ok()) return frames().Locate(state.status());
+  if (!state.ok()) return records().Locate(state.status());
   return state;
 }
 

@@ -23,7 +23,7 @@ class RecordingReader {
   // Nothing at the end.
   Result<std::optional<v1::ChangeRecord>> NextChange();
 
-  const RecordReader& frames() const { return parts_.records(); }
+  const RecordReader& records() const { return parts_.records(); }
 
  private:
   explicit RecordingReader(PartReader parts) : parts_(std::move(parts)) {}

@@ -13,26 +13,26 @@
 namespace tickwell::journal {
 
 Status Replayer::Begin(v1::ChangeRecord record) {
-  call_ = std::make_shared<Call>(Call{std::move(record)});
+  change_ = std::make_shared<Change>(Change{std::move(record)});
   next_frame_ = frames_ = 0;
-  const bool continues = call_->record.change_case() == v1::ChangeRecord::CHANGE_NOT_SET;
-  if ((!continues && state_.step) || call_->record.tick() != state_.world.tick ||
-      call_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
-    return Damage("change {} does not follow the one before it", call_->record.sequence());
+  const bool continues = change_->record.change_case() == v1::ChangeRecord::CHANGE_NOT_SET;
+  if ((!continues && state_.step) || change_->record.tick() != state_.world.tick ||
+      change_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
+    return Damage("change {} does not follow the one before it", change_->record.sequence());
   }
   if (const Status made = MakeChange(); !made.ok()) {
     return Damage("change {}, after tick {}, was accepted then but is refused now: {}",
-                  call_->record.sequence(), state_.world.tick, made.message());
+                  change_->record.sequence(), state_.world.tick, made.message());
   }
   TICKWELL_RETURN_IF_ERROR(CheckFramesFit());
   if (state_.step && !continues) {
-    state_.step->on_end = [call = call_, on_end = std::move(state_.step->on_end)](
+    state_.step->on_end = [change = change_, on_end = std::move(state_.step->on_end)](
                               calls::WorldState& state, const Status& outcome) {
       on_end(state, outcome);
     };
   }
-  CheckHash(call_->record.hash(), "a command");
-  frames_ = call_->record.frame_hashes_size();
+  CheckHash(change_->record.hash(), "a command");
+  frames_ = change_->record.frame_hashes_size();
   CancelIfRecorded();
   return {};
 }
@@ -41,9 +41,9 @@ void Replayer::RunFrame() {
   if (state_.step) {
     calls::RunStepFrame(state_);
   } else {
-    calls::RunRealTimeFrame(state_, wire::ToMicros(call_->record.real_time_frame()));
+    calls::RunRealTimeFrame(state_, wire::ToMicros(change_->record.real_time_frame()));
   }
-  CheckHash(call_->record.frame_hashes(next_frame_++), "its frame");
+  CheckHash(change_->record.frame_hashes(next_frame_++), "its frame");
   CancelIfRecorded();
 }
 
@@ -54,10 +54,10 @@ Status Replayer::Play(v1::ChangeRecord record) {
 }
 
 Status Replayer::MakeChange() {
-  const v1::ChangeRecord& record = call_->record;
+  const v1::ChangeRecord& record = change_->record;
   if (const calls::Message* request = calls::RequestIn(record)) {
-    call_->response.reset(calls::MethodOf(*request).response->New());
-    return calls::JobFor(*request, *call_->response)(state_);
+    change_->response.reset(calls::MethodOf(*request).response->New());
+    return calls::JobFor(*request, *change_->response)(state_);
   }
   if (record.has_command())
     return InvalidArgument("it is of a kind that this version does not know");
@@ -66,7 +66,7 @@ Status Replayer::MakeChange() {
 }
 
 Status Replayer::CheckFramesFit() const {
-  const v1::ChangeRecord& record = call_->record;
+  const v1::ChangeRecord& record = change_->record;
   const auto frames = static_cast<std::uint32_t>(record.frame_hashes_size());
   const auto& step = state_.step;
   const bool fit = step ? frames <= step->command.frames - step->frames_run
@@ -75,7 +75,7 @@ Status Replayer::CheckFramesFit() const {
 }
 
 void Replayer::CancelIfRecorded() {
-  if (!has_frames() && call_->record.cancelled() && state_.step)
+  if (!has_frames() && change_->record.cancelled() && state_.step)
     std::ignore = calls::CancelStep(state_);
 }
 

@@ -27,7 +27,7 @@ class Replayer {
   Status Play(v1::ChangeRecord record);
 
   // The one that was begun last.
-  const v1::ChangeRecord& record() const { return call_->record; }
+  const v1::ChangeRecord& record() const { return change_->record; }
   // OK, or where a hash first differed from the recorded one.
   const Status& mismatch() const { return mismatch_; }
   std::uint64_t hashes_checked() const { return hashes_checked_; }
@@ -39,7 +39,7 @@ class Replayer {
 
  private:
   // A step that outlasts its record keeps these alive.
-  struct Call {
+  struct Change {
     v1::ChangeRecord record;
     std::unique_ptr<google::protobuf::Message> response;
   };
@@ -50,7 +50,7 @@ class Replayer {
   void CheckHash(std::uint64_t recorded, const char* after);
 
   calls::WorldState& state_;
-  std::shared_ptr<Call> call_;
+  std::shared_ptr<Change> change_;
   int next_frame_ = 0;
   int frames_ = 0;
   Status mismatch_;

@@ -24,8 +24,8 @@ class StateImage {
     *head.mutable_saved_at() = now;
     *head.mutable_config() = state.config;
     head.set_sequence(state.sequence);
-    head.set_clock(state.pace.clock);
-    head.set_time_scale(state.pace.time_scale);
+    head.set_clock(state.clock_setting.clock);
+    head.set_time_scale(state.clock_setting.time_scale);
     head.set_updates_out_of_cuts(state.updates_out_of_cuts);
     if (scope == Scope::kSimulation) return;
     *head.mutable_event_queues() = state.log.Save();

@@ -56,7 +56,7 @@ Result<calls::WorldState> StateLoader::Finish() {
                            .world = std::move(world),
                            .config = std::move(*head_.mutable_config()),
                            .warnings = std::move(warnings_),
-                           .pace = {head_.clock(), head_.time_scale()},
+                           .clock_setting = {head_.clock(), head_.time_scale()},
                            .sequence = head_.sequence(),
                            .log = std::move(log_),
                            .requests = std::move(requests_),

@@ -28,7 +28,7 @@ Status JournalWriter::CheckRoom(const WorldFolder& folder, const JournalTail& ta
   constexpr std::size_t kBytesToTry = std::size_t{64} << 10;
   TICKWELL_ASSIGN_OR_RETURN(
       const auto file, folder.files->Open(folder.SegmentPath(tail.segment), OpenMode::kAppend));
-  // First, or the sync would make refused records last.
+  // Truncate first, or the sync would make refused records durable.
   TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
   Status outcome = file->Append(std::string(kBytesToTry, '\0'));
   if (outcome.ok()) outcome = file->Sync();

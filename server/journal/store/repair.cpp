@@ -87,13 +87,13 @@ Result<Repair> RepairWorld(DataDirectory& directory, const std::string& name) {
 
 Result<std::string> RepairRequests(DataDirectory& directory) {
   RequestFile file(directory);
-  calls::IdempotencyCache memory;
-  const Status loaded = file.Load(memory);
+  calls::IdempotencyCache cache;
+  const Status loaded = file.Load(cache);
   if (loaded.code() != StatusCode::kDataLoss) TICKWELL_RETURN_IF_ERROR(loaded);
   TICKWELL_ASSIGN_OR_RETURN(const std::string copy, MakeFolderForCopies(directory, "_requests"));
   TICKWELL_RETURN_IF_ERROR(
       CopyFile(directory.files(), directory.RequestsPath(), copy + "/requests"));
-  TICKWELL_RETURN_IF_ERROR(file.SaveAll(memory));
+  TICKWELL_RETURN_IF_ERROR(file.SaveAll(cache));
   return copy;
 }
 

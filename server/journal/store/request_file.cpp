@@ -11,7 +11,7 @@
 
 namespace tickwell::journal {
 
-Status RequestFile::Load(calls::IdempotencyCache& memory) {
+Status RequestFile::Load(calls::IdempotencyCache& cache) {
   auto reader =
       RecordReader::Open(directory_.files(), directory_.RequestsPath(), FileKind::kRequests);
   if (!reader.ok())
@@ -22,37 +22,36 @@ Status RequestFile::Load(calls::IdempotencyCache& memory) {
     if (!payload) break;
     TICKWELL_RETURN_IF_ERROR(reader->Locate(ParseStored(*payload, entry)));
     is_in_doubt_ = entry.pending_case() != v1::RememberedRequest::PENDING_NOT_SET;
-    if (!is_in_doubt_) memory.Add(entry);
+    if (!is_in_doubt_) cache.Add(entry);
   }
   if (!is_in_doubt_) return {};
   TICKWELL_ASSIGN_OR_RETURN(const bool counts, HasTakenEffect(entry));
   entry.clear_pending();
-  if (counts) memory.Add(std::move(entry));
+  if (counts) cache.Add(std::move(entry));
   return {};
 }
 
-Status RequestFile::SavePending(const calls::IdempotencyCache& memory,
+Status RequestFile::SavePending(const calls::IdempotencyCache& cache,
                                 const v1::RememberedRequest& entry) {
   // Each call takes two entries, so this is when half are of calls that are forgotten.
-  if (!entries_ || *entries_ > 4 * memory.entries().size())
-    TICKWELL_RETURN_IF_ERROR(SaveAll(memory));
+  if (!entries_ || *entries_ > 4 * cache.entries().size()) TICKWELL_RETURN_IF_ERROR(SaveAll(cache));
   is_in_doubt_ = true;
   return Append(entry);
 }
 
-Status RequestFile::SaveNewest(const calls::IdempotencyCache& memory) {
+Status RequestFile::SaveNewest(const calls::IdempotencyCache& cache) {
   is_in_doubt_ = true;
-  if (!entries_) return SaveAll(memory);
-  TICKWELL_RETURN_IF_ERROR(Append(*memory.entries().back()));
+  if (!entries_) return SaveAll(cache);
+  TICKWELL_RETURN_IF_ERROR(Append(*cache.entries().back()));
   is_in_doubt_ = false;
   return {};
 }
 
-Status RequestFile::SaveAll(const calls::IdempotencyCache& memory) {
+Status RequestFile::SaveAll(const calls::IdempotencyCache& cache) {
   entries_.reset();
   std::uint64_t entries = 0;
   std::string bytes = FileHeader(FileKind::kRequests);
-  for (const auto& entry : memory.entries())
+  for (const auto& entry : cache.entries())
     AppendRecord(++entries, entry->SerializeAsString(), bytes);
   TICKWELL_RETURN_IF_ERROR(
       NewFile::Write(directory_.files(), directory_.RequestsPath(), bytes + Seal(entries)));

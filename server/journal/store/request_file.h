@@ -19,19 +19,19 @@ class RequestFile {
  public:
   explicit RequestFile(const DataDirectory& directory) : directory_(directory) {}
 
-  // After a refusal, `memory` has those before the damage.
-  Status Load(calls::IdempotencyCache& memory);
+  // After a refusal, `cache` has those before the damage.
+  Status Load(calls::IdempotencyCache& cache);
 
-  // Whether the file may end with a pending entry, or lack some of those in memory. SaveAll must
+  // Whether the file may end with a pending entry, or lack some of those in the cache. SaveAll must
   // then come before any world is made or deleted.
   bool is_in_doubt() const { return is_in_doubt_; }
 
   // `entry` must have `makes` or `deletes`.
-  Status SavePending(const calls::IdempotencyCache& memory, const v1::RememberedRequest& entry);
-  // Stores the newest entry of `memory`, which was the pending one.
-  Status SaveNewest(const calls::IdempotencyCache& memory);
+  Status SavePending(const calls::IdempotencyCache& cache, const v1::RememberedRequest& entry);
+  // Stores the newest entry of `cache`, which was the pending one.
+  Status SaveNewest(const calls::IdempotencyCache& cache);
   // Writes the file afresh.
-  Status SaveAll(const calls::IdempotencyCache& memory);
+  Status SaveAll(const calls::IdempotencyCache& cache);
 
  private:
   Result<bool> HasTakenEffect(const v1::RememberedRequest& pending) const;

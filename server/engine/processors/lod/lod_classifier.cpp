@@ -8,7 +8,7 @@
 #include "engine/base/buffers.h"
 #include "engine/base/parallel.h"
 #include "engine/simd/sort_ids.h"
-#include "engine/storage/lookahead.h"
+#include "engine/storage/prefetcher.h"
 
 namespace tickwell {
 namespace {
@@ -144,11 +144,11 @@ void LodClassifier::SiftCandidates(const Scene& scene) {
 void LodClassifier::ClassifyIds(const Scene& scene) {
   simd::SortIds(ids_);
   results_.clear();
-  Lookahead lookahead(scene.entities, ids_, [](const Archetype& /*kind*/) {
+  Prefetcher prefetcher(scene.entities, ids_, [](const Archetype& /*kind*/) {
     return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
   });
   for (std::size_t i = 0; i < ids_.size(); ++i) {
-    lookahead.Before(i);
+    prefetcher.Before(i);
     results_.push_back(
         ClassifyByDistance(scene, {ids_[i], scene.entities[ids_[i]].row().position()}));
   }

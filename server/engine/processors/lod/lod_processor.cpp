@@ -3,7 +3,7 @@
 #include "engine/base/buffers.h"
 #include "engine/storage/entity_access.h"
 #include "engine/storage/hash_terms.h"
-#include "engine/storage/lookahead.h"
+#include "engine/storage/prefetcher.h"
 
 namespace tickwell {
 namespace {
@@ -78,9 +78,9 @@ void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
                                               stats.entities_classified);
     Recycle(changed_ids_);
     for (const Classification& change : changes) changed_ids_.push_back(change.id);
-    Lookahead lookahead(entities, changed_ids_, &Archetype::AllColumns);
+    Prefetcher prefetcher(entities, changed_ids_, &Archetype::AllColumns);
     for (std::size_t i = 0; i < changes.size(); ++i) {
-      lookahead.Before(i);
+      prefetcher.Before(i);
       ChangeTier(entities, changes[i].id, changes[i].tier, frame, events.list());
       events.FoldIfLarge();
     }

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "engine/operations/look_ahead.h"
+#include "engine/operations/forecast.h"
 #include "engine/world/world_impl.h"
 #include "support/test_world.h"
 

@@ -1,4 +1,4 @@
-#include "api/descriptors.h"
+#include "api/file_descriptors.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "engine/operations/look_ahead.h"
+#include "engine/operations/forecast.h"
 
 #include <algorithm>
 #include <cstddef>

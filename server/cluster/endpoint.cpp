@@ -1,4 +1,4 @@
-#include "cluster/channel.h"
+#include "cluster/endpoint.h"
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>

@@ -8,7 +8,7 @@
 namespace tickwell::cluster {
 
 // Sleeps, unless told to stop. Returns whether to go on.
-inline bool Pause(std::chrono::milliseconds time, const std::stop_token& stop) {
+inline bool SleepUnlessStopped(std::chrono::milliseconds time, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });

@@ -9,7 +9,7 @@ namespace tickwell::reference {
 namespace {
 
 // Both also answer to the naive model, so their events and values agree as well.
-TEST(SyncTest, WorldThatIsRestoredBeforeEveryCommandKeepsTheHashOfOneThatNeverIs) {
+TEST(RestoreTest, WorldThatIsRestoredBeforeEveryCommandKeepsTheHashOfOneThatNeverIs) {
   CheckProperty([] {
     const WorldConfig config = RandomConfig(Chaining::kAllowed);
     Twins original(config, {});

@@ -15,12 +15,12 @@ namespace tickwell {
 
 // For a loop over entities that lie far apart. Each of their cells is a cache miss, so it starts to
 // load those of the entities that come next.
-class Lookahead {
+class Prefetcher {
  public:
   // Lists the columns of an archetype that the loop reads.
   using ColumnsOf = std::function<std::vector<Column>(const Archetype&)>;
 
-  Lookahead(const EntityStore& entities, std::span<const EntityId> ids, ColumnsOf columns_of)
+  Prefetcher(const EntityStore& entities, std::span<const EntityId> ids, ColumnsOf columns_of)
       : entities_(entities), ids_(ids), columns_of_(std::move(columns_of)) {}
 
   // To be called before the work on `ids[i]`. An entity need not exist.
