@@ -61,6 +61,11 @@ TEST(Descriptors, IdleConnectionsLeaveStorageItsOwnAndReadinessTellsOfThem) {
 }
 
 TEST(Descriptors, ThePortAndTheWorldsComeBackAfterThereWereNoneAtAll) {
+#ifdef __has_feature
+#if __has_feature(undefined_behavior_sanitizer)
+  GTEST_SKIP() << "UBSan opens a pipe to check a virtual call, and reports one if it cannot";
+#endif
+#endif
   const ScratchDirectory scratch;
   ServerProcess server({"--data-dir", scratch / "data", "--config", "config/minimal.yaml"});
   const Client hasty({.address = server.address(), .retry_for = 0s});
