@@ -18,8 +18,10 @@ include(GoogleTest)
 add_library(test_support STATIC
   reference/naive_entity.cpp
   reference/naive_hash.cpp
+  reference/naive_instances.cpp
   reference/naive_lod.cpp
   reference/naive_migration.cpp
+  reference/naive_update.cpp
   reference/naive_world.cpp
   reference/random_world.cpp
   reference/twins.cpp
@@ -57,12 +59,15 @@ tickwell_test(engine_tests SOURCES
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
   engine/forecast_test.cpp
+  engine/pulses_test.cpp
   engine/query/query_test.cpp
   engine/regeneration/rules_test.cpp
   engine/regeneration/thresholds_test.cpp
   engine/released_interface_test.cpp
   engine/snapshot_test.cpp
+  engine/stacking_test.cpp
   engine/state_hash_test.cpp
+  engine/stats_test.cpp
   engine/step_test.cpp
   engine/storage/directory_test.cpp
   engine/storage/entity_store_test.cpp
@@ -101,11 +106,13 @@ tickwell_test(server_tests
   web/json_calls_test.cpp
   web/site_test.cpp
   wire/values_test.cpp
+  worldfile/advice_test.cpp
   worldfile/scalars_test.cpp
   worldfile/world_file_test.cpp
 )
 
 tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
+  host/abilities_test.cpp
   host/copies_test.cpp
   host/downtime_test.cpp
   host/fault_simulator.cpp

@@ -45,7 +45,7 @@ Status Apply(const Context& context) {
   WarnIfOutOfCuts(out_of_cuts);
   const std::string commands =
       CountOf(static_cast<std::uint64_t>(reply.results_size()), "command", "commands");
-  PrintEvents(context.arguments.format, reply,
+  PrintEvents(context.arguments, reply,
               fmt::format("applied {} at {}{}", commands, Moment(reply.header()), first_ids),
               events, event_count);
   for (const v1::CommandResult& result : reply.results()) {

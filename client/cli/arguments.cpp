@@ -6,9 +6,9 @@
 #include <iostream>
 #include <string_view>
 
+#include "calls/format_version.h"
 #include "cli/exit_code.h"
 #include "engine/base/names.h"
-#include "journal/files/records.h"
 #include "worldfile/encoding.h"
 
 namespace tickwell::cli {
@@ -51,6 +51,30 @@ void AddIds(CLI::App& command, Arguments& arguments) {
   AddOption(command, "entities", "ID|KEY", arguments.ids, "Ids, ranges such as 1..10, or keys");
   AddKeys(command, arguments, "A key, even if it looks like an id");
   command.add_flag("--skip-missing", arguments.skip_missing, "Skip entities that are not there");
+}
+
+void AddFilters(CLI::App& command, Arguments& arguments, const char* tier_option) {
+  AddList(command, "--where", "TEST", arguments.where,
+          "Such as 'Health<20', 'Health<0.3*MaxHealth', has:EFFECT or lacks:EFFECT");
+  AddList(command, "-e,--entity-config", "NAME", arguments.entity_configs,
+          "Only these kinds of entity");
+  AddList(command, tier_option, "TIER", arguments.tiers,
+          "Only these tiers: high, medium, low, off");
+  CLI::Option& near =
+      AddOption(command, "--near", "X,Y,Z", arguments.position, "Only around this point");
+  near.needs(
+      AddOption(command, "--radius", "R", arguments.radius, "How far around it").needs(&near));
+}
+
+// For a change that can name its entities, or select them.
+void AddTargets(CLI::App& command, Arguments& arguments) {
+  AddIds(command, arguments);
+  AddFilters(command, arguments, "--in-lod");
+  command.add_flag("--all", arguments.selects_all, "Every entity that passes the filters, if any");
+}
+
+void AddCausesFlag(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--causes", arguments.with_causes, "Give CSV columns for each event's cause");
 }
 
 void AddCommonOptions(CLI::App& app, Arguments& arguments) {
@@ -126,14 +150,18 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
   AddOption(spawn, "--seed", "N", arguments.seed, "The seed to scatter from");
   AddKeys(spawn, arguments, "A unique name for it; repeat for several entities");
 
-  AddIds(AddCommand(app, "despawn", "Remove entities", {"despawn 7", "despawn 100..199"}),
-         arguments);
+  AddTargets(AddCommand(app, "despawn", "Remove entities",
+                        {"despawn 7", "despawn 100..199", "despawn -e wolf --where 'Health<=0'"}),
+             arguments);
+}
 
-  CLI::App& modify = AddCommand(app, "modify", "Set or add to attributes",
+void AddModifyCommand(CLI::App& app, Arguments& arguments) {
+  CLI::App& modify = AddCommand(app, "modify", "Write attributes, and apply or remove effects",
                                 {"modify 7 --add Health=-30", "modify 1..10 --set Hunger=100",
-                                 "modify alice --effect poisoned --strength 2",
+                                 "modify alice --effect poisoned --strength 2 --source bob",
+                                 "modify --near 0,0 --radius 10 --where 'Health>0' --add Health=25",
                                  "modify alice --require 'Mana>=30' --add Mana=-30 --show Mana"});
-  AddIds(modify, arguments);
+  AddTargets(modify, arguments);
   AddList(modify, "--set", "NAME=VALUE", arguments.set, "A value to set");
   AddList(modify, "--add", "NAME=VALUE", arguments.add, "An amount to add, after every --set");
   AddList(modify, "--effect", "NAME", arguments.effects, "An effect to apply");
@@ -143,8 +171,13 @@ void AddEntityCommands(CLI::App& app, Arguments& arguments) {
             "Its duration (default the effect's)")
       .needs("--effect");
   AddList(modify, "--remove-effect", "NAME", arguments.removed_effects, "An effect to end");
-  AddList(modify, "--require", "TEST", arguments.where,
-          "Change nothing unless all pass, such as 'Mana>=30'");
+  AddOption(modify, "--source", "TEXT", arguments.source, "Who or what makes the change");
+  AddOption(modify, "--remove-source", "TEXT", arguments.removed_sources,
+            "A source whose instances to end")
+      .allow_extra_args(false);
+  AddList(modify, "--require", "TEST", arguments.require,
+          "Change nothing unless all pass, such as 'Mana>=30' or lacks:EFFECT");
+  AddCausesFlag(modify, arguments);
   AddList(modify, "--show", "NAME", arguments.attributes, "An attribute whose new value to show");
 }
 
@@ -157,7 +190,7 @@ void AddPlaceCommands(CLI::App& app, Arguments& arguments) {
 
   CLI::App& pin =
       AddCommand(app, "pin", "Hold entities in a tier", {"pin 7 --lod high", "pin 7 --lod none"});
-  AddIds(pin, arguments);
+  AddTargets(pin, arguments);
   AddOption(pin, "--lod", "TIER", arguments.name, "high, medium, low or off; none unpins")
       .required();
 
@@ -182,19 +215,17 @@ void AddReadCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& query = AddCommand(app, "query", "Find entities, or summarize them",
                                {"query Health Hunger --where 'Hunger<20'",
                                 "query --near 0,0 --radius 50 --positions --tiers",
+                                "query --order-by Health --descending --limit 10",
                                 "query --entity-config wolf --summary", "query --csv > all.csv"});
   CLI::Option* attributes = AddOption(query, "attributes", "NAME", arguments.attributes,
                                       "The attributes to show (default all)")
                                 .delimiter(',');
-  AddList(query, "--where", "TEST", arguments.where, "Such as 'Health<20', with <, <=, =, >= or >");
   AddList(query, "--ids", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
   AddKeys(query, arguments, "Only this key, even if it looks like an id");
-  AddList(query, "-e,--entity-config", "NAME", arguments.entity_configs,
-          "Only these kinds of entity");
-  AddList(query, "--lod", "TIER", arguments.tiers, "Only these tiers: high, medium, low, off");
-  CLI::Option& near =
-      AddOption(query, "--near", "X,Y,Z", arguments.position, "Only around this point");
-  near.needs(AddOption(query, "--radius", "R", arguments.radius, "How far around it").needs(&near));
+  AddFilters(query, arguments, "--lod");
+  CLI::Option& order_by = AddOption(query, "--order-by", "NAME", arguments.order_by,
+                                    "The attribute to sort by, least first");
+  query.add_flag("--descending", arguments.descending, "Greatest first")->needs(&order_by);
   query.add_flag("-p,--projected", arguments.projected, kProjected);
   query.add_flag("--positions", arguments.with_positions, "Show positions too");
   query.add_flag("--keys", arguments.with_keys, "Show keys too");
@@ -222,6 +253,7 @@ void AddWatchCommand(CLI::App& app, Arguments& arguments) {
                  "Go on past events that were not kept, and say how many");
   watch.add_flag("--state", arguments.with_state,
                  "Show the entities' values too, whenever they change");
+  AddCausesFlag(watch, arguments);
   AddOption(watch, "--limit", "N", arguments.count, "Stop after this many rows");
 }
 
@@ -229,6 +261,7 @@ void AddApplyCommand(CLI::App& app, Arguments& arguments) {
   CLI::App& apply = AddCommand(
       app, "apply", "Make several changes as one",
       {"apply batch.yaml", "apply - <<< 'commands: [{despawn: {ids: [7]}}, {step: {}}]'"});
+  AddCausesFlag(apply, arguments);
   AddOption(apply, "file", "FILE", arguments.file,
             "An ApplyRequest in YAML or JSON; - is standard input")
       .required();
@@ -247,6 +280,7 @@ void AddTimeCommands(CLI::App& app, Arguments& arguments) {
   AddOption(step, "-n,--frames", "N", arguments.count, "How many (default 1)");
   AddOption(step, "--delta", "DURATION", arguments.delta,
             "The length of each (default by the tick rate)");
+  AddCausesFlag(step, arguments);
   step.add_flag("--hash", arguments.hash, "Show the state hash afterwards");
 
   AddCommand(app, "pause", "Stop a world's time", {"pause"});
@@ -362,12 +396,13 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   app.set_version_flag(
       "--version",
       fmt::format("tickwell {}\nformat version {} of journals, snapshots and recordings",
-                  TICKWELL_VERSION, journal::kFormatVersion));
+                  TICKWELL_VERSION, calls::kFormatVersion));
   app.fallthrough()->require_subcommand(0, 1);
   AddCommonOptions(app, arguments);
   AddSecurityOptions(app, arguments);
   AddWorldCommands(app, arguments);
   AddEntityCommands(app, arguments);
+  AddModifyCommand(app, arguments);
   AddPlaceCommands(app, arguments);
   AddApplyCommand(app, arguments);
   AddReadCommands(app, arguments);

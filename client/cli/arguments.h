@@ -47,6 +47,9 @@ struct Arguments {
   std::vector<std::string> entity_configs;
   std::vector<std::string> tiers;
   std::string radius;
+  bool selects_all = false;
+  std::string order_by;
+  bool descending = false;
   bool with_positions = false;
   bool with_tiers = false;
   bool ids_only = false;
@@ -55,6 +58,9 @@ struct Arguments {
 
   std::vector<std::string> effects;
   std::vector<std::string> removed_effects;
+  std::vector<std::string> removed_sources;
+  std::vector<std::string> require;
+  std::string source;
   std::string strength;
   std::string duration;
 
@@ -63,6 +69,7 @@ struct Arguments {
   std::string cursor;
   bool with_state = false;
   bool allows_gaps = false;
+  bool with_causes = false;
 
   bool dry_run = false;
   bool accept_loss = false;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/parse.h"
 #include "engine/base/names.h"
@@ -94,6 +95,9 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
   }
   request.mutable_remove_effects()->Add(arguments.removed_effects.begin(),
                                         arguments.removed_effects.end());
+  request.mutable_remove_sources()->Add(arguments.removed_sources.begin(),
+                                        arguments.removed_sources.end());
+  request.set_source(arguments.source);
   return {};
 }
 
@@ -101,8 +105,9 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
 template <typename Request, typename Response>
 std::string EntitiesFound(const Request& request, const Response& reply) {
   PrintSkipped(reply.skipped());
-  return EntityCount(std::int64_t{request.ids_size()} + request.keys_size() -
-                     reply.skipped().count());
+  std::int64_t count = std::int64_t{request.ids_size()} + request.keys_size();
+  if constexpr (requires { reply.selected_count(); }) count += reply.selected_count();
+  return EntityCount(count - reply.skipped().count());
 }
 
 Status ListViewers(const Context& context) {
@@ -149,7 +154,7 @@ Status Spawn(const Context& context) {
 }
 
 Status Despawn(const Context& context) {
-  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::DespawnRequest>());
+  TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::DespawnRequest>(context));
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Despawn(request));
   PrintDone(context.arguments.format, reply, reply.header(),
             "despawned " + EntitiesFound(request, reply));
@@ -159,17 +164,17 @@ Status Despawn(const Context& context) {
 Status Modify(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.set.empty() && arguments.add.empty() && arguments.effects.empty() &&
-      arguments.removed_effects.empty() && arguments.where.empty() &&
-      arguments.attributes.empty()) {
+      arguments.removed_effects.empty() && arguments.removed_sources.empty() &&
+      arguments.require.empty() && arguments.attributes.empty()) {
     return InvalidArgument(
-        "there is nothing to write or check; give --set, --add, --effect, --remove-effect or "
-        "--require");
+        "there is nothing to write or check; give --set, --add, --effect, --remove-effect, "
+        "--remove-source or --require");
   }
-  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::ModifyRequest>());
+  TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::ModifyRequest>(context));
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--set", arguments.set, *request.mutable_set()));
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--add", arguments.add, *request.mutable_add()));
   TICKWELL_RETURN_IF_ERROR(ParseEffects(arguments, request));
-  for (const std::string& test : arguments.where) {
+  for (const std::string& test : arguments.require) {
     TICKWELL_RETURN_IF_ERROR(ParseTest("--require", test, *request.mutable_require()));
   }
   request.mutable_return_attributes()->Add(arguments.attributes.begin(),
@@ -181,7 +186,7 @@ Status Modify(const Context& context) {
   // CSV holds one table: the values if they were asked for, and else the events.
   const bool shows_values = !reply.columns().empty() && arguments.format != Format::kJson;
   if (!shows_values || arguments.format == Format::kTable)
-    PrintEvents(arguments.format, reply, headline, reply.events(), reply.event_count());
+    PrintEvents(arguments, reply, headline, reply.events(), reply.event_count());
   if (shows_values) Print(arguments.format, reply, "", TabulateValues(reply));
   return {};
 }
@@ -199,7 +204,7 @@ Status Move(const Context& context) {
 
 Status Pin(const Context& context) {
   const Arguments& arguments = context.arguments;
-  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::PinLodRequest>());
+  TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::PinLodRequest>(context));
   const bool unpins = FoldCase(arguments.name) == "none";
   if (!unpins) {
     TICKWELL_ASSIGN_OR_RETURN(const v1::Lod lod, ParseLod(arguments.name));

@@ -29,7 +29,9 @@ struct Context {
     request.mutable_keys()->Add(arguments.keys.begin(), arguments.keys.end());
     if constexpr (requires { request.skip_missing(); }) {
       if (request.ids().empty() && request.keys().empty())
-        return InvalidArgument("name at least one entity, by id or key");
+        return InvalidArgument(
+            "name at least one entity, by id or key{}",
+            requires { request.select(); } ? ", or select some with --where, --near or --all" : "");
       request.set_skip_missing(arguments.skip_missing);
     }
     return request;

@@ -63,23 +63,34 @@ Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
 // One row for each attribute, with its rule.
 Table TabulateAttributes(const v1::Entity& entity) {
   Table table{{"attribute", "value", "rate", "remainder"}};
+  const auto& bases = entity.base_attributes();
+  if (!bases.empty()) table.columns.emplace_back("base");
   const auto& rules = entity.regeneration().rules();
   for (const std::string& name : AttributeNames(entity)) {
     table.rows.push_back({name, entity.attributes().at(name)});
     const auto rule = std::ranges::find(rules, name, &v1::RuleState::target);
     if (rule != rules.end())
       table.rows.back().insert(table.rows.back().end(), {rule->rate(), rule->remainder()});
+    // A stat has no rule.
+    if (bases.contains(name))
+      table.rows.back().insert(table.rows.back().end(), {Cell(), Cell(), bases.at(name)});
   }
   return table;
 }
 
-// A line for each effect, and for each threshold that holds or is going to.
+std::string DescribeInstance(const v1::ActiveEffect& instance) {
+  return fmt::format(
+      "effect {}{}: strength {:.7g}, {}{}{}", instance.name(),
+      instance.source().empty() ? "" : " from " + Quoted(instance.source()), instance.strength(),
+      instance.has_time_left() ? FormatDuration(instance.time_left()) + " left" : "until removed",
+      instance.has_progress() ? ", " + FormatDuration(instance.progress()) + " toward a pulse" : "",
+      instance.dormant() ? ", dormant" : "");
+}
+
+// A line for each instance, and for each threshold that holds or is going to.
 void PrintStates(const v1::Entity& entity) {
-  for (const v1::ActiveEffect& effect : entity.effects()) {
-    std::cout << fmt::format(
-        "effect {}: strength {:.7g}, {}\n", effect.name(), effect.strength(),
-        effect.has_time_left() ? FormatDuration(effect.time_left()) + " left" : "until removed");
-  }
+  for (const v1::ActiveEffect& instance : entity.effects())
+    std::cout << DescribeInstance(instance) << '\n';
   for (const v1::ThresholdState& threshold : entity.thresholds()) {
     if (threshold.has_flips_in()) {
       std::cout << fmt::format("{} {} {}\n", threshold.name(),

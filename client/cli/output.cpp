@@ -123,14 +123,23 @@ Table TabulateValues(const v1::ModifyResponse& reply) {
   return table;
 }
 
-void PrintEvents(Format format, const protobuf::Message& reply, std::string_view headline,
-                 const protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count) {
+void PrintEvents(const Arguments& arguments, const protobuf::Message& reply,
+                 std::string_view headline, const protobuf::RepeatedPtrField<v1::Event>& events,
+                 std::uint64_t count) {
   constexpr std::size_t kRowsForPeople = 20;
+  const Format format = arguments.format;
+  const bool with_causes = format == Format::kCsv
+                               ? arguments.with_causes
+                               : std::ranges::any_of(events, &v1::Event::has_cause);
   Table table{{"tick", "time", "id", "key", "threshold", "change", "value"}};
+  if (with_causes) table.columns.insert(table.columns.end(), {"effect", "source"});
   for (const v1::Event& event : events) {
     if (format == Format::kTable && table.rows.size() == kRowsForPeople) break;
     table.rows.push_back({event.tick(), event.time(), event.id(), event.key(), event.threshold(),
                           event.entered() ? "entered" : "left", event.value()});
+    if (with_causes)
+      table.rows.back().insert(table.rows.back().end(),
+                               {event.cause().effect(), event.cause().source()});
   }
   const std::string raised = count > 0 ? "; " + CountOf(count, "event", "events") : "";
   Print(format, reply, fmt::format("{}{}", headline, raised), table);
@@ -169,9 +178,9 @@ std::string NameOf(v1::Clock clock) {
 void WarnIfOutOfCuts(std::uint64_t updates) {
   if (updates == 0) return;
   std::cerr << fmt::format(
-      "warning: {} reached the limit of {} cuts by thresholds, so the result is not exact; use "
+      "warning: {} reached the limit of {} cuts or {} pulses, so the result is not exact; use "
       "more frames with a shorter delta\n",
-      CountOf(updates, "update", "updates"), kMaxCuts);
+      CountOf(updates, "update", "updates"), kMaxCuts, kMaxPulses);
 }
 
 }  // namespace tickwell::cli

@@ -40,7 +40,8 @@ void PrintSkipped(const v1::Skipped& skipped);
 Table TabulateValues(const v1::ModifyResponse& reply);
 
 // For a reply with events.
-void PrintEvents(Format format, const google::protobuf::Message& reply, std::string_view headline,
+void PrintEvents(const Arguments& arguments, const google::protobuf::Message& reply,
+                 std::string_view headline,
                  const google::protobuf::RepeatedPtrField<v1::Event>& events, std::uint64_t count);
 
 // Such as "1 entity" or "2 entities".

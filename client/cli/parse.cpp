@@ -54,6 +54,34 @@ Status ParseIdRange(std::string_view text, google::protobuf::RepeatedField<std::
   return {};
 }
 
+struct Limit {
+  double number = 1;
+  std::string of;
+};
+
+// `20`, `0.3*MaxHealth` or `MaxHealth`.
+Result<Limit> ParseTestLimit(std::string_view text) {
+  const std::vector<std::string_view> factors = Split(text, "*");
+  const bool has_name = factors.back().find_first_not_of("0123456789+-.") == 0;
+  if (factors.size() == 1 && has_name) return Limit{.of = std::string(factors.back())};
+  if (factors.size() > 2 || (factors.size() == 2 && factors.back().empty()))
+    return InvalidArgument("{} is no limit; write one such as 20 or 0.3*MaxHealth", Quoted(text));
+  TICKWELL_ASSIGN_OR_RETURN(const double number, ParseNumber(factors.front()));
+  return Limit{number, std::string(factors.size() == 2 ? factors.back() : "")};
+}
+
+// Returns whether the text is `has:EFFECT` or `lacks:EFFECT`.
+bool ParsePresenceTest(std::string_view text,
+                       google::protobuf::RepeatedPtrField<v1::AttributeTest>& tests) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return false;
+  const std::string verb = FoldCase(Trim(text.substr(0, colon)));
+  const std::string effect(Trim(text.substr(colon + 1)));
+  if (verb == "has") tests.Add()->set_has_effect(effect);
+  if (verb == "lacks") tests.Add()->set_lacks_effect(effect);
+  return verb == "has" || verb == "lacks";
+}
+
 }  // namespace
 
 Result<Assignment> ParseAssignment(std::string_view option, std::string_view text, Ranges ranges) {
@@ -118,18 +146,23 @@ Status ParseEntities(const std::vector<std::string>& words,
 Status ParseTest(std::string_view option, std::string_view text,
                  google::protobuf::RepeatedPtrField<v1::AttributeTest>& tests) {
   const std::size_t start = std::min(text.find_first_of("<=>!"), text.size());
+  if (start == text.size() && ParsePresenceTest(text, tests)) return {};
   const std::size_t end = std::min(text.find_first_not_of("<=>!", start), text.size());
   const std::string_view sign = text.substr(start, end - start);
   const bool is_equality = sign == "=" || sign == "==";
   if (!is_equality && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {
     return InvalidArgument(
-        "{}: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >",
+        "{}: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >, "
+        "or has:EFFECT or lacks:EFFECT",
         option, Quoted(text));
   }
-  TICKWELL_ASSIGN_OR_RETURN(const double limit, ForOption(option, ParseNumber(text.substr(end))));
+  TICKWELL_ASSIGN_OR_RETURN(const Limit parsed,
+                            ForOption(option, ParseTestLimit(text.substr(end))));
+  const double limit = parsed.number;
   const auto add_test = [&]() -> v1::AttributeTest& {
     v1::AttributeTest& test = *tests.Add();
     test.set_attribute(std::string(Trim(text.substr(0, start))));
+    test.set_of(parsed.of);
     return test;
   };
   if (sign == "<") add_test().set_below(limit);

@@ -53,7 +53,7 @@ Status ParseEntities(const std::vector<std::string>& words,
                      google::protobuf::RepeatedField<std::uint64_t>& ids,
                      google::protobuf::RepeatedPtrField<std::string>& keys);
 
-// Such as `Health<20`. Equality takes two tests.
+// Such as `Health<20`, `Health<0.3*MaxHealth` or `has:poisoned`. Equality takes two tests.
 Status ParseTest(std::string_view option, std::string_view text,
                  google::protobuf::RepeatedPtrField<v1::AttributeTest>& tests);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/parse.h"
 #include "worldfile/scalars.h"
@@ -20,22 +21,12 @@ constexpr std::uint32_t kAllRows = std::numeric_limits<std::uint32_t>::max();
 
 Result<v1::QueryRequest> MakeRequest(const Context& context) {
   const Arguments& arguments = context.arguments;
-  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::QueryRequest>());
+  auto request = context.NewRequest<v1::QueryRequest>();
+  TICKWELL_RETURN_IF_ERROR(ParseFilters(arguments, request));
   request.mutable_attributes()->Add(arguments.attributes.begin(), arguments.attributes.end());
-  request.mutable_entity_configs()->Add(arguments.entity_configs.begin(),
-                                        arguments.entity_configs.end());
-  for (const std::string& test : arguments.where)
-    TICKWELL_RETURN_IF_ERROR(ParseTest("--where", test, *request.mutable_where()));
-  for (const std::string& tier : arguments.tiers) {
-    TICKWELL_ASSIGN_OR_RETURN(const v1::Lod lod, ParseLod(tier));
-    request.add_lods(lod);
-  }
-  if (!arguments.radius.empty()) {
-    v1::Sphere& near = *request.mutable_near();
-    TICKWELL_ASSIGN_OR_RETURN(*near.mutable_center(), ParsePosition("--near", arguments.position));
-    TICKWELL_ASSIGN_OR_RETURN(const double radius,
-                              ForOption("--radius", worldfile::ParseNumber(arguments.radius)));
-    near.set_radius(radius);
+  if (!arguments.order_by.empty()) {
+    request.mutable_order_by()->set_attribute(arguments.order_by);
+    request.mutable_order_by()->set_descending(arguments.descending);
   }
   request.set_projected(arguments.projected);
   request.set_with_positions(arguments.with_positions);

@@ -27,8 +27,8 @@ Status Step(const Context& context) {
     return {};
   }
   const std::string hash = arguments.hash ? fmt::format(", hash {}", reply.hash()) : "";
-  PrintEvents(arguments.format, reply, "stepped to " + Moment(reply.header()) + hash,
-              reply.events(), reply.event_count());
+  PrintEvents(arguments, reply, "stepped to " + Moment(reply.header()) + hash, reply.events(),
+              reply.event_count());
   return {};
 }
 

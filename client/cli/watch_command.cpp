@@ -19,8 +19,11 @@
 namespace tickwell::cli {
 namespace {
 
-const std::vector<std::string> kColumns = {"tick",  "time", "id",    "key", "entity_config",
-                                           "event", "name", "value", "rate"};
+// The last two are the cause. CSV has them only if asked, since scripts count on its columns.
+const std::vector<std::string> kColumns = {"tick",          "time",   "id",    "key",
+                                           "entity_config", "event",  "name",  "value",
+                                           "rate",          "effect", "source"};
+constexpr std::size_t kColumnsWithoutCause = 9;
 
 Result<v1::WatchRequest> MakeWatchRequest(const Context& context) {
   const Arguments& arguments = context.arguments;
@@ -45,7 +48,7 @@ Result<v1::WatchRequest> MakeWatchRequest(const Context& context) {
   return request;
 }
 
-// The last four columns.
+// From `event` to `rate`.
 std::vector<Cell> WhatHappened(const v1::Event& event) {
   switch (event.type()) {
     case v1::EVENT_TYPE_THRESHOLD:
@@ -57,7 +60,7 @@ std::vector<Cell> WhatHappened(const v1::Event& event) {
     case v1::EVENT_TYPE_LOD_CHANGED:
       return {"lod_changed", NameOf(event.lod()), "", ""};
     case v1::EVENT_TYPE_EFFECT_ENDED:
-      return {"effect_ended", event.effect(), "", ""};
+      return {"effect_ended", event.effect(), event.source(), ""};
     default:
       return {"unknown", "", "", ""};
   }
@@ -70,7 +73,7 @@ void AddState(const v1::ResponseHeader& header, const v1::Entity& entity, Table&
   const auto& rules = entity.regeneration().rules();
   const auto add_row = [&](const std::string& name, const Cell& value, const Cell& rate) {
     table.rows.push_back({header.tick(), time, entity.id(), entity.key(), entity.entity_config(),
-                          "state", name, value, rate});
+                          "state", name, value, rate, "", ""});
   };
   for (const auto& [name, value] :
        std::map(entity.attributes().begin(), entity.attributes().end())) {
@@ -80,23 +83,28 @@ void AddState(const v1::ResponseHeader& header, const v1::Entity& entity, Table&
   if (entity.attributes().empty()) add_row("", "", "");
 }
 
-Table Tabulate(const v1::WatchResponse& message) {
+Table Tabulate(const v1::WatchResponse& message, bool with_causes) {
   Table table{kColumns};
   for (const v1::Event& event : message.events()) {
     table.rows.push_back(
         {event.tick(), event.time(), event.id(), event.key(), event.entity_config()});
     for (Cell& cell : WhatHappened(event)) table.rows.back().push_back(std::move(cell));
+    table.rows.back().insert(table.rows.back().end(),
+                             {event.cause().effect(), event.cause().source()});
   }
   for (const v1::Entity& entity : message.entities()) AddState(message.header(), entity, table);
+  if (with_causes) return table;
+  table.columns.resize(kColumnsWithoutCause);
+  for (std::vector<Cell>& row : table.rows) row.resize(kColumnsWithoutCause);
   return table;
 }
 
 // A stream can't be measured first, so the widths are fixed.
 void PrintForPeople(const std::vector<Cell>& row) {
   const auto text = [&](std::size_t column) { return FormatCell(row[column]); };
-  std::string line =
-      fmt::format("{:>7}  {:>13}  {:>8}  {:<10}  {:<13}  {:<12}  {:<17}  {:>9}  {:>7}", text(0),
-                  text(1), text(2), text(3), text(4), text(5), text(6), text(7), text(8));
+  std::string line = fmt::format(
+      "{:>7}  {:>13}  {:>8}  {:<10}  {:<13}  {:<12}  {:<17}  {:>9}  {:>7}  {:<10}  {}", text(0),
+      text(1), text(2), text(3), text(4), text(5), text(6), text(7), text(8), text(9), text(10));
   std::cout << line.erase(line.find_last_not_of(' ') + 1) << '\n';
 }
 
@@ -113,7 +121,7 @@ Status Watch(const Context& context) {
   return context.client.Watch(request, [&](const v1::WatchResponse& message) {
     if (message.missed_events() > 0)
       std::cerr << fmt::format("warning: up to {} events were not kept\n", message.missed_events());
-    Table table = Tabulate(message);
+    Table table = Tabulate(message, format != Format::kCsv || context.arguments.with_causes);
     table.rows.resize(std::min(table.rows.size(), rows_left));
     rows_left -= table.rows.size();
     if (format == Format::kJson) {

@@ -32,7 +32,7 @@ std::string DescribeStatus(const Arguments& arguments, const v1::GetWorldRespons
                         CountOf(timings.overruns(), "overrun", "overruns"));
   }
   if (world.updates_out_of_cuts() > 0)
-    text += fmt::format("inexact   {} ran out of cuts\n",
+    text += fmt::format("inexact   {} ran out of cuts or pulses\n",
                         CountOf(world.updates_out_of_cuts(), "update", "updates"));
   if (arguments.hash) text += fmt::format("hash      {}\n", world.hash());
   for (const std::string& warning : world.warnings())

@@ -29,7 +29,8 @@ endif()
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 install(TARGETS tickwell tickwell-server)
 install(DIRECTORY proto/tickwell DESTINATION "${shared}/proto")
-install(FILES config/minimal.yaml config/survival.yaml DESTINATION "${shared}/worlds")
+install(FILES config/combat.yaml config/factory.yaml config/minimal.yaml config/survival.yaml
+  DESTINATION "${shared}/worlds")
 install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES config/package/tickwell.service DESTINATION lib/systemd/system)
 

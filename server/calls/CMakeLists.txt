@@ -10,9 +10,11 @@ tickwell_library(calls
   frames.cpp
   idempotency_cache.cpp
   job.cpp
+  kept_event.cpp
   limits.cpp
   quota.cpp
   recorder.cpp
+  selection.cpp
   table.cpp
   world_state.cpp
   ${handlers}

@@ -32,19 +32,19 @@ EventLog::Reader::Reader(const EventLog& log, std::uint64_t position, Queues que
 const LoggedEvent* EventLog::Reader::Next() {
   auto& [a, b] = places_;
   Place& first =
-      b.rest.empty() || (!a.rest.empty() && a.rest[0].position < b.rest[0].position) ? a : b;
+      b.rest.empty() || (!a.rest.empty() && a.rest[0].position() < b.rest[0].position()) ? a : b;
   if (first.rest.empty()) return nullptr;
-  const LoggedEvent* event = first.rest.data();
+  first.rest.front().Unpack(first.batch->tick, current_);
   batch_ = first.batch;
   first.rest = first.rest.subspan(1);
-  if (first.rest.empty()) first.Seek(event->end());
-  return event;
+  if (first.rest.empty()) first.Seek(current_.end());
+  return &current_;
 }
 
 void EventLog::Reader::Place::Seek(std::uint64_t position) {
   batch = queue->BatchAt(position);
   if (batch == nullptr) return;
-  rest = {std::ranges::upper_bound(batch->events, position, {}, &LoggedEvent::end),
+  rest = {std::ranges::upper_bound(batch->events, position, {}, &KeptEvent::end),
           batch->events.end()};
 }
 
@@ -67,20 +67,20 @@ std::uint64_t EventLog::KeptFrom(Queues queues) const {
 void EventLog::Append(std::uint64_t sequence, std::span<const Event> events,
                       std::size_t most_of_step) {
   if (events.empty()) return;
-  std::vector<LoggedEvent> tier_changes;
-  std::vector<LoggedEvent> others;
+  std::vector<KeptEvent> tier_changes;
+  std::vector<KeptEvent> others;
   tier_changes.reserve(static_cast<std::size_t>(std::ranges::count_if(events, IsTierChange)));
   others.reserve(events.size() - tier_changes.capacity());
   EventNames::Adopter adopter(*names_);
   for (const Event& event : events) {
     if (event.type == EventType::kOutOfCuts) continue;
-    LoggedEvent& logged =
-        (IsTierChange(event) ? tier_changes : others).emplace_back(LoggedEvent{end_, event});
+    LoggedEvent logged{end_, event};
     adopter.Adopt(logged.event);
     end_ = logged.end();
+    (IsTierChange(event) ? tier_changes : others).emplace_back(std::move(logged));
   }
-  tier_changes_.Add(sequence, std::move(tier_changes));
-  others_.Add(sequence, std::move(others));
+  tier_changes_.Add(sequence, events.front().tick, std::move(tier_changes));
+  others_.Add(sequence, events.front().tick, std::move(others));
   tier_changes_.Trim(capacity(), capacity() + most_of_step);
   others_.Trim(capacity(), capacity() + most_of_step);
 }
@@ -127,16 +127,16 @@ v1::SavedEventQueues EventLog::Save() const {
 }
 
 bool EventLog::AddSaved(std::uint64_t sequence, std::span<const LoggedEvent> events) {
-  std::vector<LoggedEvent> tier_changes;
-  std::vector<LoggedEvent> others;
+  std::vector<KeptEvent> tier_changes;
+  std::vector<KeptEvent> others;
   for (const LoggedEvent& logged : events) {
     if (logged.position < loaded_end_ || logged.end() < logged.position) return false;
-    (IsTierChange(logged.event) ? tier_changes : others).push_back(logged);
+    (IsTierChange(logged.event) ? tier_changes : others).emplace_back(logged);
     loaded_end_ = logged.end();
   }
   end_ = std::max(end_, loaded_end_);
-  tier_changes_.Add(sequence, std::move(tier_changes));
-  others_.Add(sequence, std::move(others));
+  tier_changes_.Add(sequence, events.front().event.tick, std::move(tier_changes));
+  others_.Add(sequence, events.front().event.tick, std::move(others));
   return true;
 }
 

@@ -39,7 +39,7 @@ class EventLog {
    public:
     Reader(const EventLog& log, std::uint64_t position, Queues queues = {});
 
-    // Null at the end.
+    // It lasts until the next call. Null at the end.
     const LoggedEvent* Next();
     // That of the event that was given last.
     const EventQueue::Batch& batch() const { return *batch_; }
@@ -48,13 +48,14 @@ class EventLog {
     struct Place {
       const EventQueue* queue = nullptr;
       const EventQueue::Batch* batch = nullptr;
-      std::span<const LoggedEvent> rest;  // Of the batch.
+      std::span<const KeptEvent> rest;  // Of the batch.
 
       void Seek(std::uint64_t position);
     };
 
     std::array<Place, 2> places_;
     const EventQueue::Batch* batch_ = nullptr;
+    LoggedEvent current_;
   };
 
   // A new log, with cursors of its own, for a world that is at this sequence.
@@ -86,7 +87,7 @@ class EventLog {
   v1::SavedEventQueues Save() const;
   explicit EventLog(const v1::SavedEventQueues& saved);
   EventNames& names() { return *names_; }
-  // False if they are out of order.
+  // Takes one batch, which is not empty. False if its events are out of order.
   bool AddSaved(std::uint64_t sequence, std::span<const LoggedEvent> events);
 
  private:

@@ -25,6 +25,7 @@ class EventNames {
       Repoint(event.kind, kind_, names_.kinds_);
       Repoint(event.threshold, threshold_, names_.thresholds_);
       Repoint(event.effect, effect_, names_.effects_);
+      Repoint(event.cause.effect, effect_, names_.effects_);
     }
 
    private:

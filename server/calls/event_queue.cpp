@@ -1,24 +1,22 @@
 #include "calls/event_queue.h"
 
-#include "engine/base/event_limit.h"
-
 #include <utility>
 
 namespace tickwell::calls {
 
-std::size_t EventQueue::bytes() const {
-  constexpr std::size_t kBytesOfBatch = 112;
-  return CountFrom(batches_.begin()) * sizeof(LoggedEvent) + batches_.size() * kBytesOfBatch;
-}
-
-void EventQueue::Add(std::uint64_t sequence, std::vector<LoggedEvent> events) {
+void EventQueue::Add(std::uint64_t sequence, std::uint64_t tick, std::vector<KeptEvent> events) {
   if (events.empty()) return;
-  for (const LoggedEvent& logged : events) {
-    if (IsFolded(logged.event)) folded_end_ = logged.end();
+  constexpr std::size_t kBytesOfBatch = 128;
+  std::size_t bytes = kBytesOfBatch;
+  for (const KeptEvent& kept : events) {
+    if (kept.is_folded()) folded_end_ = kept.end();
+    bytes += kept.bytes();
   }
+  bytes_ += bytes;
   events.shrink_to_fit();
   const std::uint64_t index = std::exchange(taken_, taken_ + events.size());
-  batches_.push_back(std::make_shared<const Batch>(Batch{sequence, index, std::move(events)}));
+  batches_.push_back(
+      std::make_shared<const Batch>(Batch{sequence, index, tick, std::move(events), bytes}));
 }
 
 void EventQueue::Trim(std::size_t least, std::size_t most) {
@@ -27,6 +25,7 @@ void EventQueue::Trim(std::size_t least, std::size_t most) {
     const std::uint64_t newer = CountFrom(batches_.begin() + 1);
     if (newer < least || (newer < most && CountFrom(FirstAfter(oldest.sequence)) < least)) return;
     dropped_ = {oldest.events.back().end(), oldest.sequence};
+    bytes_ -= oldest.bytes;
     batches_.pop_front();
   }
 }
@@ -40,7 +39,7 @@ const EventQueue::Batch* EventQueue::BatchAt(std::uint64_t position) const {
 std::optional<std::uint64_t> EventQueue::PositionAfter(std::uint64_t sequence) const {
   const auto batch = FirstAfter(sequence);
   if (batch == batches_.end()) return std::nullopt;
-  return (*batch)->events.front().position;
+  return (*batch)->events.front().position();
 }
 
 EventQueue::Batches::const_iterator EventQueue::FirstAfter(std::uint64_t sequence) const {

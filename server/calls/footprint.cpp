@@ -1,28 +1,45 @@
 #include "calls/footprint.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "engine/base/buffers.h"
 #include "engine/plans/spawn_plan.h"
 
 namespace tickwell::calls {
 
-std::uint64_t BytesOfRows(const CompiledConfig& config, const std::string& name,
-                          std::size_t count) {
+const Archetype* KindNamed(const CompiledConfig& config, const std::string& name) {
   const auto kind = std::ranges::find(config.archetypes, name, &Archetype::name);
-  Population population;
-  if (kind != config.archetypes.end()) population.Count(*kind, count);
-  return population.bytes;
+  return kind != config.archetypes.end() ? &*kind : nullptr;
 }
 
-// Their list grows by doubling.
-std::uint64_t BytesOfEffects(const CompiledConfig& config) {
-  return kBytesOfTableEntry + std::bit_ceil(config.effects.size()) * sizeof(ActiveEffect);
+std::uint64_t BytesOfNewEntities(const CompiledConfig& config, const std::string& name,
+                                 std::size_t count) {
+  const Archetype* kind = KindNamed(config, name);
+  if (kind == nullptr) return 0;
+  Population population;
+  population.Count(*kind, count);
+  const std::uint64_t instances = count * kind->starting_effects.size();
+  return population.bytes + (instances > 0 ? BytesOfNewInstances(count, instances, count) : 0);
+}
+
+std::uint64_t BytesOfNewInstances(std::uint64_t holders, std::uint64_t instances,
+                                  std::uint64_t entities) {
+  const std::uint64_t groups = entities / InstanceColumn::kRowsInGroup + 1;
+  return holders * InstanceList::BytesFor(1) + (instances - holders) * sizeof(Instance) +
+         std::min(holders, groups) * (InstanceColumn::kBytesOfGroup + 2 * sizeof(void*));
+}
+
+std::uint64_t MostInstances(const CompiledConfig& config) {
+  std::uint64_t most = 0;
+  for (const CompiledEffect& effect : config.effects) most += effect.max_instances;
+  return std::max<std::uint64_t>(most, 1);
 }
 
 std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
   std::uint64_t bytes = 64 << 10;
+  for (const CompiledEffect& effect : config.effects)
+    bytes +=
+        sizeof(effect) + BytesOfBuffers(effect.add, effect.pulse_slots.to_clamp, effect.slots_read);
   for (const Archetype& kind : config.archetypes) {
     bytes += (kind.lod ? 8 << 10 : 2 << 10) + kind.initial.size() * 16 +
              kind.thresholds.size() * kBytesOfTableEntry;
@@ -30,15 +47,20 @@ std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
   return bytes;
 }
 
-std::uint64_t BytesOfTables(const WorldImpl& world, const CompiledConfig& config) {
+std::uint64_t BytesOfTables(const WorldImpl& world) {
   const EntityStore& entities = world.entities;
   return entities.keys().by_id().size() * kBytesOfTableEntry + entities.keys().text_bytes() +
          world.lod.CountPins() * kBytesOfPin + world.viewers.by_name().size() * kBytesOfViewer +
-         entities.effects().by_id().size() * BytesOfEffects(config);
+         entities.CountInstances().bytes;
+}
+
+std::uint64_t BytesOfCopiedTables(const WorldImpl& world) {
+  return BytesOfTables(world) +
+         world.entities.CountInstances().capacity * kExtraBytesOfSavedInstance;
 }
 
 std::uint64_t BytesOfEntities(const WorldImpl& world) {
-  return CountPopulation(world.entities).bytes + BytesOfTables(world, world.config);
+  return CountPopulation(world.entities).bytes + BytesOfTables(world);
 }
 
 std::uint64_t BytesOfSlack(const WorldImpl& world) {
@@ -51,7 +73,9 @@ std::uint64_t BytesOfSlack(const WorldImpl& world) {
     const Columns& last = cohort.chunks.back().rows;
     bytes += (last.capacity() - last.size()) * last.column_count() * sizeof(double);
   }
-  return bytes + BytesOfBuffers(world.events) + world.lod.BufferBytes() +
+  for (const auto& places : world.places) bytes += places ? places->size() * kBytesOfPlace : 0;
+  if (world.prepared) bytes += world.prepared->bytes();
+  return bytes + world.sources.bytes() + BytesOfBuffers(world.events) + world.lod.BufferBytes() +
          world.regeneration.BufferBytes();
 }
 

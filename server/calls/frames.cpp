@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "engine/operations/prepare_frame.h"
 #include "engine/state_hash.h"
 
 namespace tickwell::calls {
@@ -13,6 +14,15 @@ void EndStep(WorldState& state, const Status& outcome) {
 }
 
 }  // namespace
+
+bool PrepareStepFrame(WorldState& state) {
+  WorldImpl& world = state.world.impl();
+  if (world.config.shortest_pulse_period == kNever) return true;
+  state.LimitEvents();
+  // Half, to leave room for the events.
+  const std::uint64_t most_bytes = state.free_memory ? state.free_memory() / 2 : kNoCeiling;
+  return PrepareFrame(world, state.step->command.delta, most_bytes);
+}
 
 void RunStepFrame(WorldState& state) {
   RunningStep& step = *state.step;
@@ -32,6 +42,7 @@ Status CancelStep(WorldState& state) {
       Refusal(StatusCode::kCancelled,
               "the step was cancelled after {} of its frames; they stand, as does all before them",
               state.step->frames_run);
+  state.world.impl().prepared.reset();
   state.recorder.NoteCancellation(state.world);
   EndStep(state, outcome);
   return outcome;

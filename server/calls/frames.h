@@ -7,6 +7,10 @@
 
 namespace tickwell::calls {
 
+// Does a slice of the work that can be done ahead of the running step's next frame. Returns whether
+// that frame is now quick to run. Skipping this changes no result.
+bool PrepareStepFrame(WorldState& state);
+
 // Runs the next frame of the running step, and ends the step if that was its last.
 void RunStepFrame(WorldState& state);
 

@@ -27,7 +27,7 @@ std::uint32_t SizeOfBatch(const Batch& batch) {
 
 template <typename Batch>
 std::uint64_t BytesOfBatch(const CompiledConfig& config, const Batch& batch) {
-  std::uint64_t bytes = BytesOfRows(config, batch.entity_config(), SizeOfBatch(batch));
+  std::uint64_t bytes = BytesOfNewEntities(config, batch.entity_config(), SizeOfBatch(batch));
   for (const std::string& key : batch.keys()) bytes += kBytesOfTableEntry + key.size();
   return bytes;
 }
@@ -54,22 +54,43 @@ Status Quota::Reserve(const WorldImpl& world, const v1::SpawnRequest& request) {
   TICKWELL_RETURN_IF_ERROR(CheckNames(request));
   TICKWELL_RETURN_IF_ERROR(
       limits_.Check(&Limits::entities, world.entities.size() + SizeOfBatch(request), "count"));
-  return memory_.Grow(copies_ * BytesOfBatch(world.config, request), limits_, "count");
+  const Archetype* kind = KindNamed(world.config, request.entity_config());
+  const bool is_indexed = kind != nullptr && world.places[kind->index];
+  return memory_.Grow(copies_ * BytesOfBatch(world.config, request) +
+                          (is_indexed ? SizeOfBatch(request) * kBytesOfPlace : 0),
+                      limits_, "count");
 }
 
-Status Quota::Reserve(const WorldImpl& world, const v1::ModifyRequest& request) {
-  TICKWELL_RETURN_IF_ERROR(CheckIds(request));
+// A selection by `near` indexes the places of all that it could find.
+Status Quota::Reserve(const WorldImpl& world, const v1::Selector& selector) {
+  TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::ids, CountNamed(selector), "select.ids"));
+  if (!selector.has_near() || CountNamed(selector) > 0) return {};
+  const auto& names = selector.entity_configs();
+  std::uint64_t entities = 0;
+  for (const Archetype& kind : world.config.archetypes) {
+    if (kind.lod || world.places[kind.index]) continue;
+    if (names.empty() || std::ranges::count(names, kind.name) > 0)
+      entities += world.entities.CohortsOf(kind).front().size;
+  }
+  return memory_.Grow(entities * kBytesOfPlace, limits_, "select.near");
+}
+
+Status Quota::ReserveForEach(const WorldImpl& world, const v1::ModifyRequest& request,
+                             std::uint64_t count) {
   if (request.apply_effects().empty()) return {};
-  const std::uint64_t entities =
-      std::min(CountOf(request.ids()) + CountOf(request.keys()), CountOf(world.entities));
-  return memory_.Grow(copies_ * entities * BytesOfEffects(world.config), limits_, "apply_effects");
+  // An entity that is named twice may gain instances twice.
+  const std::uint64_t rows = std::max(count, CountNamed(request));
+  const std::uint64_t instances =
+      std::min(rows * CountOf(request.apply_effects()), count * MostInstances(world.config));
+  return memory_.Grow(copies_ * BytesOfNewInstances(count, instances, CountOf(world.entities)) +
+                          (copies_ - 1) * instances * kExtraBytesOfSavedInstance,
+                      limits_, "apply_effects");
 }
 
-Status Quota::Reserve(const WorldImpl& world, const v1::PinLodRequest& request) {
-  TICKWELL_RETURN_IF_ERROR(CheckIds(request));
+Status Quota::ReserveForEach(const WorldImpl& world, const v1::PinLodRequest& request,
+                             std::uint64_t count) {
   if (request.lod() == v1::LOD_UNSPECIFIED) return {};
-  const std::uint64_t pins = std::min(CountOf(request.ids()) + CountOf(request.keys()),
-                                      CountOf(world.entities) - world.lod.CountPins());
+  const std::uint64_t pins = std::min(count, CountOf(world.entities) - world.lod.CountPins());
   return memory_.Grow(copies_ * pins * kBytesOfPin, limits_, "ids");
 }
 
@@ -103,9 +124,9 @@ Status Quota::Reserve(const WorldImpl& world, const v1::UpdateConfigRequest& req
   if (!config) return {};
   std::uint64_t after = 0;
   for (const Cohort& cohort : world.entities.cohorts()) {
-    if (cohort.size > 0) after += BytesOfRows(*config, cohort.kind->name, cohort.size);
+    if (cohort.size > 0) after += BytesOfNewEntities(*config, cohort.kind->name, cohort.size);
   }
-  after += BytesOfTables(world, *config);
+  after += BytesOfTables(world);
   const std::uint64_t before = BytesOfEntities(world);
   const std::uint64_t at_peak = std::max(before + after, copies_ * after);
   return memory_.Grow(BytesOfEmptyWorld(*config) + BytesToCompile(request.config()) + at_peak -
@@ -146,10 +167,11 @@ Status Quota::ReserveCopy(const WorldImpl& world) {
 void Quota::Recount(const WorldState& state) {
   if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
     config_bytes_ = BytesOfConfig(state.config);
-  const std::uint64_t saved =
-      BytesOfEntities(state.world.impl()) + state.log.bytes() + state.requests.bytes();
-  memory_.Set(BytesOfEmptyWorld(state.world.impl().config) + config_bytes_ +
-              BytesOfSlack(state.world.impl()) + copies_ * saved);
+  const WorldImpl& world = state.world.impl();
+  const std::uint64_t saved = BytesOfEntities(world) + state.log.bytes() + state.requests.bytes();
+  memory_.Set(
+      BytesOfEmptyWorld(world.config) + config_bytes_ + BytesOfSlack(world) + copies_ * saved +
+      (copies_ - 1) * world.entities.CountInstances().capacity * kExtraBytesOfSavedInstance);
 }
 
 Status Quota::CheckConfig(const v1::WorldConfig& config) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -26,8 +27,7 @@ class Quota {
 
   // Each refuses what is past a limit, or else sets aside the memory that it will take.
   Status Reserve(const WorldImpl& world, const v1::SpawnRequest& request);
-  Status Reserve(const WorldImpl& world, const v1::ModifyRequest& request);
-  Status Reserve(const WorldImpl& world, const v1::PinLodRequest& request);
+  Status Reserve(const WorldImpl& world, const v1::Selector& selector);
   Status Reserve(const WorldImpl& world, const v1::UpdateViewersRequest& request);
   Status Reserve(const WorldImpl& world, const v1::StepRequest& request) const;
   Status Reserve(const WorldImpl& world, const v1::UpdateConfigRequest& request);
@@ -36,9 +36,21 @@ class Quota {
   Status ReserveCopy(const WorldImpl& world);
 
   template <typename Request>
-  Status Reserve(const WorldImpl& /*world*/, const Request& request) const {
-    if constexpr (requires { request.ids(); }) return CheckIds(request);
+    requires requires(Request request) { request.ids(); }
+  Status Reserve(const WorldImpl& world, const Request& request) {
+    return ReserveForTargets(world, request, CountNamed(request), "ids");
+  }
+  // Other calls ask for nothing.
+  static Status Reserve(const WorldImpl& /*world*/, const google::protobuf::Message& /*request*/) {
     return {};
+  }
+
+  // For a call on `count` entities, which its field `field_name` names or selects.
+  template <typename Request>
+  Status ReserveForTargets(const WorldImpl& world, const Request& request, std::uint64_t count,
+                           std::string_view field_name) {
+    TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::ids, count, field_name));
+    return ReserveForEach(world, request, std::min<std::uint64_t>(count, world.entities.size()));
   }
 
   // Replaces what was set aside with what the world now takes.
@@ -47,10 +59,20 @@ class Quota {
 
  private:
   template <typename Request>
-  Status CheckIds(const Request& request) const {
-    const auto count = static_cast<std::uint64_t>(request.ids_size()) +
-                       static_cast<std::uint64_t>(request.keys_size());
-    return limits_.Check(&Limits::ids, count, "ids");
+  static std::uint64_t CountNamed(const Request& request) {
+    return static_cast<std::uint64_t>(request.ids_size()) +
+           static_cast<std::uint64_t>(request.keys_size());
+  }
+
+  Status ReserveForEach(const WorldImpl& world, const v1::ModifyRequest& request,
+                        std::uint64_t count);
+  Status ReserveForEach(const WorldImpl& world, const v1::PinLodRequest& request,
+                        std::uint64_t count);
+  // Other calls add nothing to their entities.
+  static Status ReserveForEach(const WorldImpl& /*world*/,
+                               const google::protobuf::Message& /*request*/,
+                               std::uint64_t /*count*/) {
+    return {};
   }
 
   Status CheckConfig(const v1::WorldConfig& config) const;

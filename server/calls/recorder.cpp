@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "calls/format_version.h"
 #include "engine/state_hash.h"
 #include "engine/world/world_impl.h"
 #include "wire/fields.h"
@@ -42,7 +43,9 @@ void Recorder::NoteCancellation(const World& world) {
 }
 
 v1::ChangeRecord& Recorder::RecordFrom(std::uint64_t tick) {
-  if (!record_) record_.emplace().set_tick(tick);
+  if (record_) return *record_;
+  record_.emplace().set_tick(tick);
+  record_->set_format_version(kFormatVersion);
   return *record_;
 }
 

@@ -9,31 +9,39 @@ tickwell_library(engine
   base/floating_point.cpp
   base/names.cpp
   base/problems.cpp
+  base/source.cpp
+  config/check_feedback.cpp
   config/check_modifiers.cpp
   config/check_profiles.cpp
   config/compile.cpp
   config/compile_archetypes.cpp
   config/compile_effects.cpp
   config/compile_lod.cpp
+  config/compile_modifiers.cpp
   config/compile_rules.cpp
   config/compile_schemas.cpp
   config/compile_traits.cpp
-  entity/active_effects.cpp
   entity/advance.cpp
+  entity/conditions.cpp
+  entity/instance_list.cpp
   entity/restart.cpp
   entity/run.cpp
+  entity/stacking.cpp
+  entity/threshold_check.cpp
+  entity/update_part.cpp
   entity/write.cpp
   operations/compare.cpp
   operations/create_world.cpp
   operations/despawn.cpp
-  operations/get_entities.cpp
   operations/forecast.cpp
+  operations/get_entities.cpp
   operations/migration/entity_migrator.cpp
   operations/migration/losses.cpp
   operations/modify.cpp
   operations/move.cpp
   operations/pin_lod.cpp
   operations/query.cpp
+  operations/select.cpp
   operations/snapshot/check_saved.cpp
   operations/snapshot/world_image.cpp
   operations/snapshot/world_restorer.cpp
@@ -57,9 +65,11 @@ tickwell_library(engine
   processors/lod/population_limits.cpp
   processors/lod/shells.cpp
   processors/lod/viewers.cpp
+  processors/prepared_updates.cpp
   processors/regeneration/chunk_update.cpp
   processors/regeneration/regeneration_processor.cpp
   query/gathered_tile.cpp
+  query/ranking.cpp
   query/selection.cpp
   query/tile_reader.cpp
   rules/archetype.cpp
@@ -74,7 +84,9 @@ tickwell_library(engine
   storage/directory.cpp
   storage/entity_store.cpp
   storage/hash_terms.cpp
+  storage/instance_column.cpp
   storage/keys.cpp
+  storage/source_table.cpp
   storage/wake_index.cpp
   world/records.cpp
   world/targets.cpp

@@ -129,7 +129,7 @@ std::optional<Status> HostedWorld::RunSlice(QueuedJob& call, WallTime start) {
   if (call.job) TICKWELL_RETURN_IF_ERROR(std::exchange(call.job, nullptr)(*state_));
   std::chrono::nanoseconds spent{};
   while (state_->step && spent < kSlice) {
-    calls::RunStepFrame(*state_);
+    if (calls::PrepareStepFrame(*state_)) calls::RunStepFrame(*state_);
     spent = context_.clock.Now() - start;
   }
   if (!state_->step) return Status();

@@ -19,9 +19,9 @@ void WorldLog::Update(const calls::WorldState& state) {
   const std::uint64_t count = state.updates_out_of_cuts;
   if (std::bit_width(std::exchange(updates_out_of_cuts_, count)) < std::bit_width(count)) {
     spdlog::warn(
-        "world {}: thresholds cut one update of entity {} {} times, so the rest of it is not "
-        "exact; use shorter updates ({} so far)",
-        state.name, ToNumber(state.last_out_of_cuts), kMaxCuts, count);
+        "world {}: one update of entity {} reached the limit of {} cuts or {} pulses, so the rest "
+        "of it is not exact; use shorter updates ({} so far)",
+        state.name, ToNumber(state.last_out_of_cuts), kMaxCuts, kMaxPulses, count);
   }
   if (state.world.time == kMaxTime && !std::exchange(has_run_out_of_time_, true))
     spdlog::warn("world {} has lasted 100 years; its clock stops", state.name);

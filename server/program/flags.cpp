@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include <cstdlib>
-#include "journal/files/records.h"
+#include "calls/format_version.h"
 #include "program/machine.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
@@ -214,7 +214,7 @@ std::optional<int> ParseFlags(int argc, const char* const* argv, Flags& flags) {
   app.set_version_flag(
          "--version",
          fmt::format("tickwell-server {}\nformat version {} of journals, snapshots and recordings",
-                     TICKWELL_VERSION, journal::kFormatVersion))
+                     TICKWELL_VERSION, calls::kFormatVersion))
       ->group("Options");
   try {
     app.parse(argc, argv);

@@ -36,6 +36,7 @@ RuleConfig ToRule(const v1::RegenerationRule& message) {
       .tick_interval = ToMicros(message.tick_interval())};
   if (message.has_rate_attribute_scale())
     rule.rate_attribute_scale = message.rate_attribute_scale();
+  if (message.has_per()) rule.per = ToMicros(message.per());
   return rule;
 }
 
@@ -79,16 +80,35 @@ SimulationLodTrait ToLodTrait(const v1::SimulationLodTrait& message) {
 
 ModifierConfig ToModifier(const v1::Modifier& message) {
   ModifierConfig modifier{
-      .target = message.target(), .rate_bonus = message.rate_bonus(), .suspend = message.suspend()};
+      .target = message.target(),
+      .rate_bonus = message.rate_bonus(),
+      .suspend = message.suspend(),
+      .value_bonus = If(message.has_value_bonus(), message.value_bonus()),
+      .value_percent = If(message.has_value_percent(), message.value_percent())};
   if (message.has_rate_scale()) modifier.rate_scale = message.rate_scale();
   return modifier;
+}
+
+PulseAmountConfig ToPulseAmount(const v1::PulseAmount& message) {
+  return {message.attribute(), message.amount(), message.of()};
+}
+
+Stacking ToStacking(v1::Stacking stacking) {
+  const bool is_chosen = v1::Stacking_IsValid(stacking) && stacking != v1::STACKING_UNSPECIFIED;
+  return is_chosen ? static_cast<Stacking>(stacking - v1::STACKING_MERGE) : Stacking::kMerge;
 }
 
 EffectConfig ToEffect(const v1::Effect& effect) {
   return {.name = effect.name(),
           .duration = If(effect.has_duration(), ToMicros(effect.duration())),
           .max_strength = If(effect.has_max_strength(), effect.max_strength()),
-          .modifiers = ConvertEach(effect.modifiers(), ToModifier)};
+          .modifiers = ConvertEach(effect.modifiers(), ToModifier),
+          .every = If(effect.has_every(), ToMicros(effect.every())),
+          .add = ConvertEach(effect.add(), ToPulseAmount),
+          .stacking = ToStacking(effect.stacking()),
+          .max_instances = If(effect.has_max_instances(), effect.max_instances()),
+          .conditions = ToTests(effect.while_()),
+          .keep_progress = effect.keep_progress()};
 }
 
 ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
@@ -96,7 +116,8 @@ ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
           .attribute = threshold.attribute(),
           .test = ToComparison(threshold),
           .modifiers = ConvertEach(threshold.modifiers(), ToModifier),
-          .despawn = threshold.despawn()};
+          .despawn = threshold.despawn(),
+          .of = threshold.of()};
 }
 
 EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
@@ -108,7 +129,8 @@ EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
       .regeneration =
           If(entity.has_regeneration(), RegenerationTrait{entity.regeneration().profile()}),
       .simulation_lod = If(entity.has_simulation_lod(), ToLodTrait(entity.simulation_lod())),
-      .thresholds = ConvertEach(entity.thresholds(), ToThreshold)};
+      .thresholds = ConvertEach(entity.thresholds(), ToThreshold),
+      .effects = ToStrings(entity.effects())};
 }
 
 void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
@@ -119,6 +141,12 @@ void CheckEnums(const v1::WorldConfig& config, Problems& problems) {
   if (!v1::Downtime_IsValid(config.downtime())) {
     problems.Error(FieldPath("downtime"), "{} is no choice; use DOWNTIME_SKIP or DOWNTIME_CATCH_UP",
                    static_cast<int>(config.downtime()));
+  }
+  for (int i = 0; i < config.effects_size(); ++i) {
+    const int stacking = config.effects(i).stacking();
+    if (v1::Stacking_IsValid(stacking)) continue;
+    problems.Error(FieldPath("effects")[static_cast<std::size_t>(i)] / "stacking",
+                   "{} is no stacking; use one such as STACKING_PER_SOURCE", stacking);
   }
   for (int i = 0; i < config.entity_configs_size(); ++i) {
     const int policy = config.entity_configs(i).simulation_lod().off().policy();

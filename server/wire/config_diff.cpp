@@ -38,7 +38,28 @@ std::string TextOf(const Message& message, const FieldDescriptor& field) {
   return text;
 }
 
-// The first field of every element of a list is its name, id or target.
+// Whether each element of the list starts with a name, id or target that no other has.
+bool HasNamedElements(const FieldDescriptor& list) {
+  const auto* type = list.message_type();
+  return type != nullptr && type != v1::AttributeTest::descriptor() &&
+         type != v1::PulseAmount::descriptor();
+}
+
+std::string TextOfList(const Message& message, const FieldDescriptor& field) {
+  google::protobuf::TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  printer.SetUseUtf8StringEscaping(true);
+  std::string text;
+  for (int i = 0; i < message.GetReflection()->FieldSize(message, &field); ++i) {
+    std::string element;
+    printer.PrintFieldValueToString(message, &field, i, &element);
+    if (field.message_type() != nullptr) element = "{ " + element + "}";
+    text += (i > 0 ? ", " : "") + element;
+  }
+  return "[" + text + "]";
+}
+
+// Of a list whose elements are named.
 struct Elements {
   std::map<std::string, const Message*> by_name;
   std::vector<std::string> order;
@@ -76,15 +97,17 @@ void DiffLists(Elements before, Elements after, bool is_ordered, const FieldPath
 
 void DiffField(const Message& before, const Message& after, const FieldDescriptor& field,
                const FieldPath& path, Lines& lines) {
-  if (field.is_repeated()) {
+  if (field.is_repeated() && HasNamedElements(field)) {
     DiffLists({before, field}, {after, field}, !field.is_map(), path, lines);
     return;
   }
-  const std::string was = TextOf(before, field);
-  const std::string is = TextOf(after, field);
+  const auto text_of = field.is_repeated() ? TextOfList : TextOf;
+  const std::string was = text_of(before, field);
+  const std::string is = text_of(after, field);
   if (was != is) {
     lines.push_back(fmt::format("{}: {} -> {}", path.text(), was, is));
-  } else if (field.message_type() != nullptr && field.message_type() != Duration::descriptor()) {
+  } else if (!field.is_repeated() && field.message_type() != nullptr &&
+             field.message_type() != Duration::descriptor()) {
     const auto& reflection = *before.GetReflection();
     DiffMessages(reflection.GetMessage(before, &field), reflection.GetMessage(after, &field), path,
                  lines);

@@ -21,11 +21,14 @@ void DescribeRegeneration(const EntityInfo& info, const std::vector<std::string>
 }
 
 void DescribeStates(const EntityInfo& info, v1::Entity& entity) {
-  for (const auto& [effect, strength, time_left] : info.effects) {
+  for (const auto& [effect, strength, time_left, source, dormant, progress] : info.effects) {
     v1::ActiveEffect& active = *entity.add_effects();
     active.set_name(effect->name);
     active.set_strength(strength);
     if (time_left) *active.mutable_time_left() = ToDuration(*time_left);
+    if (!source.empty()) active.set_source(std::string(source.text()));
+    active.set_dormant(dormant);
+    if (effect->every) *active.mutable_progress() = ToDuration(progress);
   }
   for (std::size_t i = 0; i < info.thresholds.size(); ++i) {
     const auto& [holds, flips_in] = info.thresholds[i];
@@ -48,6 +51,8 @@ void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1:
   for (Slot slot = 0; slot < info.attributes.size(); ++slot) {
     (*entity.mutable_attributes())[names[slot]] = info.attributes[slot];
   }
+  for (const auto& [slot, value] : info.base_attributes)
+    (*entity.mutable_base_attributes())[names[slot]] = value;
   *entity.mutable_pending() = ToDuration(info.pending);
   if (info.kind->regeneration != Regeneration::kAbsent) {
     DescribeRegeneration(info, names, *entity.mutable_regeneration());

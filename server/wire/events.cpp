@@ -1,5 +1,7 @@
 #include "wire/events.h"
 
+#include <string>
+
 #include "wire/values.h"
 
 namespace tickwell::wire {
@@ -22,6 +24,13 @@ v1::EventType TypeOf(const Event& event) {
   return v1::EVENT_TYPE_UNSPECIFIED;
 }
 
+std::size_t BytesOfTexts(const Event& event) {
+  const auto of_name = [](const auto* named) { return named != nullptr ? named->name.size() : 0; };
+  return (event.key ? event.key->size() : 0) + of_name(event.kind) + of_name(event.threshold) +
+         of_name(event.effect) + of_name(event.cause.effect) + event.cause.source.text().size() +
+         event.source.text().size();
+}
+
 void Describe(const Event& event, v1::Event& message) {
   message.set_type(TypeOf(event));
   message.set_id(ToNumber(event.id));
@@ -34,6 +43,11 @@ void Describe(const Event& event, v1::Event& message) {
   *message.mutable_time() = ToDuration(event.time);
   message.set_tick(event.tick);
   if (event.type == EventType::kSpawned) message.set_count(event.count);
+  if (event.cause.effect != nullptr) message.mutable_cause()->set_effect(event.cause.effect->name);
+  if (!event.cause.source.empty())
+    message.mutable_cause()->set_source(std::string(event.cause.source.text()));
+  if (!event.source.empty()) message.set_source(std::string(event.source.text()));
+  if (event.position) *message.mutable_position() = ToMessage(*event.position);
   if (event.type == EventType::kTierChanged) {
     message.set_lod(ToLod(event.tier));
     message.set_previous_lod(ToLod(event.previous_tier));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "engine/event.h"
 #include "tickwell/v1/reply.pb.h"
 
@@ -7,6 +9,9 @@ namespace tickwell::wire {
 
 // Unspecified for what only the server needs to hear of.
 v1::EventType TypeOf(const Event& event);
+
+// Of the names, the key and the sources in its message.
+std::size_t BytesOfTexts(const Event& event);
 
 void Describe(const Event& event, v1::Event& message);
 

@@ -8,6 +8,7 @@
 
 #include "engine/commands.h"
 #include "engine/event.h"
+#include "engine/limits.h"
 #include "tickwell/v1/reply.pb.h"
 #include "wire/events.h"
 
@@ -20,6 +21,7 @@ struct ReplyCapacity {
   static constexpr std::size_t kEvents = 4'000;
 
   std::size_t events = kEvents;
+  std::size_t event_text_bytes = kEvents * 3 * kMaxNameBytes;
   std::size_t skipped = 5'000;
   std::size_t numbers = kNumbers;
 };
@@ -34,7 +36,8 @@ void AddEvents(std::span<const Event> events, Response& response, ReplyCapacity&
     if (event.type != EventType::kThreshold) continue;
     response.set_event_count(response.event_count() + event.count);
     if (capacity.events == 0) continue;
-    --capacity.events;
+    capacity.event_text_bytes -= std::min(capacity.event_text_bytes, BytesOfTexts(event));
+    capacity.events = capacity.event_text_bytes > 0 ? capacity.events - 1 : 0;
     Describe(event, *response.add_events());
   }
 }

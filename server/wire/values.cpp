@@ -72,7 +72,8 @@ std::vector<std::string> ToStrings(const Repeated<std::string>& texts) {
 
 std::vector<AttributeTest> ToTests(const Repeated<v1::AttributeTest>& tests) {
   return ConvertEach(tests, [](const v1::AttributeTest& test) {
-    return AttributeTest{test.attribute(), ToComparison(test)};
+    return AttributeTest{test.attribute(), ToComparison(test), test.of(), test.has_effect(),
+                         test.lacks_effect()};
   });
 }
 

@@ -149,7 +149,10 @@ void MessageReader::ReadList(const Node& node, const FieldPath& path, const Fiel
   for (std::size_t i = 0; i < node.items.size() && !diagnostics_.IsHopeless(); ++i) {
     const Node& item = *node.items[i];
     if (IsScalar(field)) {
-      // A column may have a million numbers, so they share its place in the source map.
+      // A column may have a million values, so all but the first few share its place in the source
+      // map.
+      constexpr std::size_t kMostPlaced = 256;
+      if (i < kMostPlaced) source_map_.Record(path[i], item.mark);
       ReadScalar(item, path, field, message);
     } else {
       source_map_.Record(path[i], item.mark);

@@ -18,6 +18,7 @@ add_executable(tickwell-bench
   ../cluster/test_cluster.cpp
   ../end_to_end/flaky_proxy.cpp
   ../end_to_end/process.cpp
+  ability_bench.cpp
   cluster_bench.cpp
   engine_contender.cpp
   frame_bench.cpp

@@ -23,6 +23,9 @@ void EngineContender::RunFrame(const FrameInput& input) {
   if (workload_.has_lod) Require(UpdateViewers(world_, input.viewers));
   if (workload_.has_crowd) Require(Move(world_, input.moves).status());
   if (workload_.is_live) Require(Modify(world_, input.hits).status());
+  for (const ModifyCommand& cast : input.casts) {
+    if (!cast.ids.empty()) Require(Modify(world_, cast).status());
+  }
   tickwell::RunFrame(world_, input.delta);
   for (const Event& event : world_.events)
     counter.events += event.type == EventType::kThreshold ? 1 : 0;

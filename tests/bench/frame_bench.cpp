@@ -53,7 +53,8 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
 
 void RegisterFrameBenchmarks() {
   for (const std::uint32_t millions : {1, 10}) {
-    for (const Workload& workload : {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained}) {
+    for (const Workload& workload :
+         {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained, kCombat, kCombatAlone, kFactory}) {
       for (const std::size_t threads : {1, 2}) {
         Register(
             fmt::format("frame/{}/{}M/threads:{}", workload.name, millions, threads),

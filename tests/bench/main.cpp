@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   spdlog::set_level(spdlog::level::warn);
   tickwell::bench::RegisterFrameBenchmarks();
+  tickwell::bench::RegisterAbilityBenchmarks();
   tickwell::bench::RegisterScaleBenchmarks();
   tickwell::bench::RegisterServerBenchmarks();
   tickwell::bench::RegisterClusterBenchmarks();

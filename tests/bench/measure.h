@@ -21,6 +21,7 @@ using Measurement = std::function<double(benchmark::UserCounters&)>;
 
 void Register(const std::string& name, Measurement measurement);
 void RegisterFrameBenchmarks();
+void RegisterAbilityBenchmarks();
 void RegisterScaleBenchmarks();
 void RegisterServerBenchmarks();
 void RegisterClusterBenchmarks();

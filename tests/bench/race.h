@@ -28,9 +28,10 @@ class Threads {
 inline std::vector<double> Race(const std::vector<Contender*>& contenders, Script script) {
   constexpr std::size_t kSeconds = 5;
   std::vector<double> means(contenders.size());
-  // The first frame classifies everyone, which is part of spawning.
-  const FrameInput first = script.NextFrame();
-  for (Contender* contender : contenders) contender->RunFrame(first);
+  for (std::size_t frame = 0; frame < script.warm_up_frames(); ++frame) {
+    const FrameInput input = script.NextFrame();
+    for (Contender* contender : contenders) contender->RunFrame(input);
+  }
   for (std::size_t second = 0; second < kSeconds; ++second) {
     std::vector<FrameInput> inputs(kTickRate);
     for (FrameInput& input : inputs) input = script.NextFrame();

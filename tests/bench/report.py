@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-LEFT, DECADE, ROW, BAR = 130, 110, 56, 11
+LEFT, DECADE, ROW, BAR = 190, 110, 56, 11
 COLOURS = {
     "1M, 1 thread": "#2f6fdb",
     "1M, 2 threads": "#8db4f2",
@@ -68,7 +68,7 @@ def draw(frames: dict[str, list[Frame]]) -> str:
     shapes = [box(0, 0, 720, bottom + 24, "#fff"), text(12, 20, title)]
     for i, (name, colour) in enumerate(COLOURS.items()):
         shapes += [box(12 + 140 * i, 33, 10, 10, colour), text(27 + 140 * i, 43, name)]
-    for ratio in (10**power for power in range(6)):
+    for ratio in (10**power for power in range(5)):
         shapes.append(box(x_of(ratio), top - 6, 1, bottom - top + 2, "#ddd"))
         shapes.append(text(x_of(ratio), bottom + 12, f"{ratio:,}x", "middle"))
     for i, workload in enumerate(frames):

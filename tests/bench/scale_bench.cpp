@@ -158,6 +158,8 @@ void RegisterScaleBenchmarks() {
   Workload many_viewers = kLod;
   many_viewers.viewers *= 10;
   RegisterGrowth("viewers", SecondsOfAFrame, kLod, many_viewers);
+  RegisterGrowth("instances", SecondsOfAFrame, kCombatAlone,
+                 WithEntities(kCombatAlone, 10'000'000));
   RegisterGrowth("paging", SecondsOfPaging, kSteady, WithEntities(kSteady, 10'000'000));
   RegisterGrowth("snapshot", SecondsOfAnImage, kSteady, WithEntities(kSteady, 10'000'000));
   RegisterGrowth("one_spot", SecondsOfOneSpot, kCrowd, WithEntities(kCrowd, 10'000'000));

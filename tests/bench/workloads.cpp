@@ -27,10 +27,29 @@ std::string LodText(const Workload& workload) {
       kHysteresis, tier(0), tier(1), tier(2), kIntervals[3]);
 }
 
+std::size_t EffectCount(Pulses pulses) {
+  if (pulses == Pulses::kNone) return 0;
+  return pulses == Pulses::kCombat ? kCombatEffects : kFactoryEffects;
+}
+
+std::string EffectsText(Pulses pulses) {
+  const char* work = pulses == Pulses::kCombat
+                         ? "add: [{attribute: Health, amount: -4}]"
+                         : "while: [{attribute: Stamina, at_least: 1}], "
+                           "add: [{attribute: Stamina, amount: -1}, {attribute: Mana, amount: 1}]";
+  std::string text;
+  for (std::size_t i = 0; i < EffectCount(pulses); ++i) {
+    text += fmt::format("{{name: e{}, duration: {}us, every: {}us, {}}},", i, kCastDuration,
+                        PeriodOf(pulses, i), work);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string WorldText(const Workload& workload) {
-  return fmt::format(R"(
+  return fmt::format(
+      R"(
 tick_rate: {tick_rate}
 schemas:
   vital:
@@ -49,10 +68,11 @@ regeneration_profiles:
       - {{target: Stamina, constant_rate: 5}}
       - {{target: Hunger, constant_rate: -1}}
       - {{target: Mana, constant_rate: 3, tick_interval: 0.5s}}
+effects: [{effects}]
 entity_configs:
   - name: unit
     attributes: {{}}
-    regeneration: {{profile: steady}}
+    {regeneration}
     thresholds: [{{name: hungry, attribute: Hunger, below: 20}}]
     {lod}
 entities:
@@ -64,26 +84,30 @@ entities:
       y: {{min: 0, max: {map}}}
       attributes:
         - {{attribute: Health, min: 0, max: 100}}
-        - {{attribute: Stamina, min: 0, max: 100}}
+        - {{attribute: Stamina, min: {least_stamina}, max: 100}}
         - {{attribute: Hunger, min: {least_hunger}, max: 100}}
         - {{attribute: Mana, min: 0, max: 100}}
         - {{attribute: Power, min: 0, max: 100}}
 )",
-                     fmt::arg("tick_rate", kTickRate),
-                     fmt::arg("source", workload.is_chained ? "Hunger" : "Power"),
-                     fmt::arg("lod", workload.has_lod ? LodText(workload) : ""),
-                     fmt::arg("entities", workload.entities), fmt::arg("map", workload.map_size),
-                     fmt::arg("least_hunger", workload.crosses_threshold ? 0 : 60));
+      fmt::arg("tick_rate", kTickRate), fmt::arg("effects", EffectsText(workload.pulses)),
+      fmt::arg("regeneration", workload.has_rules ? "regeneration: {profile: steady}" : ""),
+      fmt::arg("least_stamina", workload.pulses == Pulses::kFactory ? -100 : 0),
+      fmt::arg("source", workload.is_chained ? "Hunger" : "Power"),
+      fmt::arg("lod", workload.has_lod ? LodText(workload) : ""),
+      fmt::arg("entities", workload.entities), fmt::arg("map", workload.map_size),
+      fmt::arg("least_hunger", workload.crosses_threshold ? 0 : 60));
 }
 
 Script::Script(const Workload& workload, const Values& start) : workload_(workload) {
   if (workload.has_crowd) places_ = {start[5], start[6]};
+  if (workload.pulses != Pulses::kNone) PlanFirstCasts();
 }
 
 FrameInput Script::NextFrame() {
   FrameInput input{.delta = DurationOfFrames(kTickRate, tick_++, 1)};
   if (workload_.has_lod) AddViewers(input);
   if (workload_.has_crowd) AddMoves(input);
+  if (workload_.pulses != Pulses::kNone) AddCasts(input);
   if (!workload_.is_live) return input;
   input.hits = {.ids = OnePercentAtRandom(), .add = {{"Health"}}};
   for (std::size_t i = 0; i < input.hits.ids.size(); ++i)
@@ -121,6 +145,38 @@ void Script::AddMoves(FrameInput& input) {
   for (std::size_t axis = 0; axis < places_.size(); ++axis) {
     for (const EntityId id : input.moves.ids) {
       input.moves.positions[axis].push_back(places_[axis][ToNumber(id) - 1] += 10 * Draw() - 5);
+    }
+  }
+}
+
+void Script::PlanFirstCasts() {
+  const std::size_t effects = EffectCount(workload_.pulses);
+  const auto frames =
+      static_cast<std::size_t>(PeriodOf(workload_.pulses, effects - 1) / kSecond * kTickRate);
+  first_casts_.assign(frames, std::vector<std::vector<EntityId>>(effects));
+  const bool is_combat = workload_.pulses == Pulses::kCombat;
+  for (std::uint64_t id = 1; id <= workload_.entities; id += is_combat ? kEntitiesToAFighter : 1) {
+    for (std::size_t effect = 0; effect < effects; ++effect) {
+      if (is_combat || effect == id % effects)
+        first_casts_[static_cast<std::size_t>(Draw() * static_cast<double>(frames))][effect]
+            .push_back(EntityId{id});
+    }
+  }
+}
+
+// In combat, a tenth of the fighters are cast on each second, by a thousand casters.
+void Script::AddCasts(FrameInput& input) {
+  const std::size_t fighters = workload_.entities / kEntitiesToAFighter;
+  const std::size_t casts =
+      workload_.pulses == Pulses::kCombat ? fighters / 10 / kTickRate / kCombatEffects : 0;
+  for (std::size_t effect = 0; effect < EffectCount(workload_.pulses); ++effect) {
+    ModifyCommand& cast = input.casts.emplace_back();
+    cast.apply_effects = {{fmt::format("e{}", effect), casts > 0 ? 1 + Draw() : 1}};
+    if (casts > 0) cast.source = fmt::format("caster {}", static_cast<int>(1'000 * Draw()));
+    if (tick_ <= first_casts_.size()) cast.ids = std::move(first_casts_[tick_ - 1][effect]);
+    while (tick_ > first_casts_.size() && cast.ids.size() < casts) {
+      const auto fighter = static_cast<std::uint64_t>(Draw() * static_cast<double>(fighters));
+      cast.ids.push_back(EntityId{1 + fighter * kEntitiesToAFighter});
     }
   }
 }

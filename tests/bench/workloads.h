@@ -1,6 +1,7 @@
 // The benchmark's world, and what happens in it on each frame.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,15 @@
 
 namespace tickwell::bench {
 
+enum class Pulses : std::uint8_t {
+  kNone,
+  // A tenth of the entities each hold three instances that take Health every 1, 2 and 3 s, and
+  // casts refresh them.
+  kCombat,
+  // Each entity turns Stamina into Mana every 10 to 60 s, and half have none to turn.
+  kFactory,
+};
+
 struct Workload {
   const char* name = "";
   double target = 0;  // How many times as fast as EnTT Tickwell should be.
@@ -22,6 +32,8 @@ struct Workload {
   bool has_crowd = false;  // Population limits, and entities that move.
   bool is_live = false;
   bool scans = false;
+  bool has_rules = true;
+  Pulses pulses = Pulses::kNone;
 
   std::uint32_t entities = 1'000'000;
   std::size_t viewers = 64;
@@ -35,6 +47,20 @@ inline constexpr Workload kCrowd{.name = "crowd", .target = 3, .has_lod = true, 
 inline constexpr Workload kLive{.name = "live", .target = 2, .is_live = true};
 inline constexpr Workload kScan{.name = "scan", .target = 1.5, .scans = true};
 inline constexpr Workload kChained{.name = "chained", .target = 1.25, .is_chained = true};
+inline constexpr Workload kCombat{.name = "combat", .target = 3, .pulses = Pulses::kCombat};
+inline constexpr Workload kCombatAlone{
+    .name = "combat_alone", .target = 3, .has_rules = false, .pulses = Pulses::kCombat};
+inline constexpr Workload kFactory{
+    .name = "factory", .target = 5, .has_rules = false, .pulses = Pulses::kFactory};
+
+inline constexpr std::size_t kCombatEffects = 3;
+inline constexpr std::size_t kFactoryEffects = 6;
+inline constexpr std::size_t kEntitiesToAFighter = 10;
+inline constexpr Micros kCastDuration = 3'600 * kSecond;
+
+constexpr Micros PeriodOf(Pulses pulses, std::size_t effect) {
+  return static_cast<Micros>(effect + 1) * (pulses == Pulses::kCombat ? 1 : 10) * kSecond;
+}
 
 inline constexpr std::uint32_t kTickRate = 30;
 inline constexpr std::array<double, 3> kDistances = {50, 200, 800};
@@ -56,6 +82,7 @@ struct FrameInput {
   MoveCommand moves;
   ModifyCommand hits;  // It adds to Health.
   std::vector<EntityId> reads;
+  std::vector<ModifyCommand> casts;  // One for each effect.
 };
 
 // Health, Stamina, Hunger, Mana and Power, and then x and y, by id.
@@ -65,6 +92,8 @@ class Script {
  public:
   Script(const Workload& workload, const Values& start);
 
+  // These come before the timing. They classify everyone, and start the pulses at random times.
+  std::size_t warm_up_frames() const { return std::max<std::size_t>(first_casts_.size(), 1); }
   FrameInput NextFrame();
 
  private:
@@ -72,12 +101,15 @@ class Script {
   std::vector<EntityId> OnePercentAtRandom();
   void AddViewers(FrameInput& input) const;
   void AddMoves(FrameInput& input);
+  void PlanFirstCasts();
+  void AddCasts(FrameInput& input);
 
   Workload workload_;
   std::uint64_t tick_ = 0;
   RandomColumn fractions_{1, 0, {0, 1}};
   std::uint64_t draws_ = 0;
   std::array<std::vector<double>, 2> places_;
+  std::vector<std::vector<std::vector<EntityId>>> first_casts_;  // By frame and effect.
 };
 
 }  // namespace tickwell::bench

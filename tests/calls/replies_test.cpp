@@ -43,6 +43,26 @@ Result<v1::QueryResponse> RunQuery(WorldState& world, const std::string& json) {
   return response;
 }
 
+TEST(StepReply, WithTheLongestNamesAndCausesStaysUnderTheLimit) {
+  const std::string name(kMaxNameBytes, 'n');
+  WorldConfig config = WidestConfig();
+  UnitOf(config).name = name;
+  config.effects = {{.name = name, .every = kSecond, .add = {{"Pool", 1}}}};
+  TestWorld world(config);
+  SpawnCommand spawn{name, 4'000};
+  for (std::uint32_t i = 0; i < spawn.count; ++i) spawn.keys.push_back(fmt::format("{:0128}", i));
+  Must(Spawn(world, spawn));
+  Must(Modify(world, {.apply_effects = {{name}}, .keys = spawn.keys, .source = name}));
+  RunFrame(world, kSecond);
+  v1::StepResponse response;
+  wire::ReplyCapacity capacity;
+  wire::AddEvents(world.events, response, capacity);
+  EXPECT_GT(response.events_size(), 1'000);
+  // A batch may have the most skipped keys and returned numbers too.
+  EXPECT_LT(response.ByteSizeLong() + capacity.skipped * (kMaxNameBytes + 3) + capacity.numbers * 8,
+            kDefaultReceiveLimit);
+}
+
 TEST(QueryReply, HasColumnsPositionsTiersAndAToken) {
   WorldState world = StateWith(ConfigWith({{.target = "Pool"}}), 3);
   EXPECT_THAT(Must(RunQuery(world,

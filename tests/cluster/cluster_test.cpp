@@ -84,6 +84,20 @@ TEST(Cluster, MakingAndDeletingAWorldApplyOnceThoughItMoves) {
   On(0, "status");
 }
 
+TEST(Cluster, AWorldTakesItsInstancesAlongWhenItMovesOrIsForked) {
+  TestCluster cluster({});
+  cluster.StartNodes();
+  On(0, "create config/combat.yaml");
+  On(0, "modify troll --effect bleed,fortified --source ann");
+  On(0, "step --delta 4s");
+  const std::string before = On(0, "get troll");
+  EXPECT_THAT(before, HasSubstr("from `ann`: strength 1, 8s left, 1s toward a pulse"));
+  On(0, "migrate default");
+  On(0, "fork copy");
+  EXPECT_EQ(On(0, "get troll"), before);
+  EXPECT_EQ(On(0, "get troll --world copy"), before);
+}
+
 TEST(Cluster, TakesInASingleServersWorldsAndOutlivesEtcdsData) {
   TestCluster cluster({.node_flags = {"--config", "config/minimal.yaml"}});
   std::string hash;

@@ -100,6 +100,23 @@ TEST_F(CommandLine, WatchesEventsAndState) {
             "a");
 }
 
+TEST_F(CommandLine, SelectsOrdersAndGivesCausesToScriptsThatAsk) {
+  Run("create config/combat.yaml --world arena");
+  const auto in_arena = [&](const std::string& line) { return Run(line + " --world arena"); };
+  in_arena("modify troll --effect bleed --strength 3.0625 --source =ann");
+  EXPECT_EQ(in_arena("step --delta 9s --csv --causes"),
+            "tick,time,id,key,threshold,change,value,effect,source\n"
+            "1,9,1,troll,wounded,entered,29.5,bleed,'=ann\n");
+  EXPECT_EQ(in_arena("query Health --order-by Health --limit 2 --csv"),
+            "id,Health\n1,29.5\n2,100\n");
+  EXPECT_EQ(in_arena("despawn --where lacks:bleed"), "despawned 100 entities\n");
+  EXPECT_EQ(in_arena("query --where Health<MaxHealth --no-attributes --csv"), "id\n1\n");
+  EXPECT_THAT(in_arena("modify --all --remove-source =ann --require Health<0.5*MaxHealth"),
+              HasSubstr("modified 1 entity"));
+  EXPECT_THAT(in_arena("watch --type effect_ended --from oldest --limit 1 --csv"),
+              HasSubstr("bleed,'=ann"));
+}
+
 TEST_F(CommandLine, ReloadsAndRepeatsSafely) {
   EXPECT_EQ(Run("spawn troll --request-id once"), Run("spawn troll --request-id once"));
   EXPECT_THAT(Run("reload config/survival.yaml", 1), HasSubstr("`troll` is gone"));

@@ -165,13 +165,18 @@ TEST_F(Durability, CheckReportsDamageAndRepairCutsItBack) {
   EXPECT_EQ(Run("query --no-attributes --csv"), "id\n1\n");
 }
 
+class FormatVersion : public Durability, public testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(, FormatVersion, testing::Values("v1", "v2"),
+                         [](const auto& test) { return test.param; });
+
 // The fixtures stand for what each format version has stored, so they are never made again.
-TEST_F(Durability, DataDirectoryOfFormatVersion1OpensWhole) {
+TEST_P(FormatVersion, HasADataDirectoryThatOpensWhole) {
+  const std::string folder = "tests/replays/" + GetParam() + "/";
   std::filesystem::create_directories(data_);
-  std::filesystem::copy("tests/replays/v1/data", data_, std::filesystem::copy_options::recursive);
-  const auto stored = [](const std::string& name) {
+  std::filesystem::copy(folder + "data", data_, std::filesystem::copy_options::recursive);
+  const auto stored = [&](const std::string& name) {
     std::ostringstream text;
-    text << std::ifstream("tests/replays/v1/" + name).rdbuf();
+    text << std::ifstream(folder + name).rdbuf();
     return text.str();
   };
   Start();
@@ -180,8 +185,26 @@ TEST_F(Durability, DataDirectoryOfFormatVersion1OpensWhole) {
             stored("events.txt"));
   EXPECT_THAT(Run("spawn wolf --world survival --request-id first"), HasSubstr("id 301"));
   EXPECT_THAT(Run("delete gone --request-id delete"), HasSubstr("deleted"));
-  Run("restore tests/replays/v1/survival.snapshot");
+  Run("restore " + folder + "survival.snapshot");
   EXPECT_EQ(Run("query --projected --csv"), stored("survival.csv"));
+}
+
+// Its one step of 20 s gave 60, where ten shorter ones give 40.
+TEST_F(Durability, AWorldOfVersion1KeepsItsRestsAndGoesOnUnderTheCorrectedRule) {
+  std::filesystem::create_directories(data_);
+  std::filesystem::copy("tests/replays/v1/rest", data_, std::filesystem::copy_options::recursive);
+  Start();
+  Run("spawn unit");
+  Run("step --delta 20s");
+  Start();
+  EXPECT_EQ(Run("query Health --csv"), "id,Health\n1,60\n2,40\n");
+  Run("record --out " + data_ + "/both.recording");
+  RunTickwell("replay " + data_ + "/both.recording");
+
+  // A program of version 1 would misread the new records, so their file must say what they are.
+  std::string header(12, ' ');
+  std::ifstream(data_ + "/worlds/default/journal-0000000000000002").read(header.data(), 12);
+  EXPECT_EQ(header, std::string("TWJOURNL\2\0\0\0", 12));
 }
 
 }  // namespace

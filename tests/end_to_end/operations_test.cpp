@@ -123,7 +123,7 @@ TEST(Operations, EveryFlagHasAVariableAndATypedFlagWins) {
               HasSubstr("limit of 5 (--max-frames)"));
   EXPECT_EQ(Process("tickwell-server", {}, {"TICKWELL_THREADS=many"}).Wait(), 2);
   EXPECT_EQ(Process("tickwell-server", {}, {"TICKWELL_TOKENS="}).Wait(), 2);
-  EXPECT_THAT(RunTickwell("--version"), HasSubstr("format version 1"));
+  EXPECT_THAT(RunTickwell("--version"), HasSubstr("format version 2"));
 }
 
 TEST(Operations, ShutdownLetsACallUnderWayFinish) {

@@ -60,7 +60,7 @@ std::string Replay(const std::string& transcript, const std::string& address) {
 
 TEST(Recipes, DoWhatTheManualShows) {
   const std::vector<Recipe> recipes = ReadRecipes();
-  ASSERT_EQ(recipes.size(), 10);
+  ASSERT_EQ(recipes.size(), 21);
   const std::string file = testing::TempDir() + "recipe-" + std::to_string(getpid()) + ".yaml";
   for (std::size_t i = 1; i < recipes.size(); ++i) {
     SCOPED_TRACE(recipes[i].title);

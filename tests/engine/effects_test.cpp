@@ -41,7 +41,7 @@ TEST(Effect, DealsItsTotalHoweverLateTheUpdateComes) {
   EXPECT_EQ(world.Value("Health"), 20);
   EXPECT_THAT(world.events, ElementsAre(AllOf(Field(&Event::type, EventType::kEffectEnded),
                                               Field(&Event::time, Us(10s)))));
-  EXPECT_TRUE(world.impl().entities.effects().empty());
+  EXPECT_EQ(world.impl().entities.CountInstances().capacity, 0);
 }
 
 TEST(Effect, ScaleOfZeroStopsRegenerationAndLeavesPoisonWorking) {
@@ -58,8 +58,10 @@ TEST(Effect, AppliedAgainKeepsTheLaterEndAndTheGreaterStrengthOrStacks) {
   world.Advance(1s);
   world.Apply({"hit", 1.5, Us(2s)});
   world.Apply({"poisoned", 1.5});
-  EXPECT_THAT(world.Get().effects,
-              ElementsAre(FieldsAre(testing::_, 3, Us(10s)), FieldsAre(testing::_, 2, Us(4s))));
+  EXPECT_THAT(
+      world.Get().effects,
+      ElementsAre(AllOf(Field(&EffectState::strength, 3), Field(&EffectState::time_left, Us(10s))),
+                  AllOf(Field(&EffectState::strength, 2), Field(&EffectState::time_left, Us(4s)))));
 }
 
 TEST(Effect, FrozenTimeDoesNotCountTowardItsDuration) {

@@ -11,7 +11,7 @@ namespace tickwell::journal {
 namespace {
 
 std::string ReadFirstSnapshot() {
-  const WorldFolder golden{&PosixFileSystem(), "tests/replays/v1/data/worlds/survival"};
+  const WorldFolder golden{&PosixFileSystem(), "tests/replays/v2/data/worlds/survival"};
   return *(*golden.files->Open(golden.SnapshotPath(0), OpenMode::kRead))->Read(0, 1 << 16);
 }
 

@@ -42,7 +42,7 @@ class Downtime : public StorageFixture {
 };
 
 TEST_F(Downtime, ASpanOfTheCalendarIsCreditedOnceFromJournalOrSnapshot) {
-  for (const std::uint64_t snapshot_bytes : {1 << 20, 1}) {
+  for (const std::uint64_t snapshot_bytes : {1U << 20, 1U}) {
     policy_.snapshot_bytes = snapshot_bytes;
     StartWithWorld(policy_, CatchingUp());
     EXPECT_EQ(RestartWithDateShiftedBy(8h), 8h);

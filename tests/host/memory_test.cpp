@@ -26,6 +26,11 @@ v1::WorldConfig ConfigOfEverything() {
   for (int i = 0; i < 20; ++i)
     *config.add_effects() =
         FromJson<v1::Effect>("{name: 'e" + std::to_string(i) + "', duration: '5s'}");
+  *config.add_effects() = FromJson<v1::Effect>(
+      "{name: 'stack', stacking: 'STACKING_INDEPENDENT', max_instances: 1000, every: '9s', add: "
+      "[{attribute: 'Wave', amount: 0.001}]}");
+  *config.add_entity_configs() =
+      FromJson<v1::EntityConfig>("{name: 'busy', attributes: {}, effects: ['stack', 'stack']}");
   return config;
 }
 
@@ -47,6 +52,11 @@ class Reckoning : public testing::TestWithParam<std::string> {
             {"SpawnWithKeys", [this] { return SpawnWithKeys(); }},
             {"Churn", [this] { return Churn(); }},
             {"Effects", [this] { return ApplyEffects(); }},
+            {"Stacks", [this] { return Stack(); }},
+            {"StartingEffects",
+             [this] { return AboutNew<v1::MoveRequest>(Some(3'000), "busy").status(); }},
+            {"Sources", [this] { return CastFromManySources(); }},
+            {"Selections", [this] { return SelectNear(); }},
             {"Pins", [this] { return Pin(); }},
             {"Moves", [this] { return Move(); }},
             {"Viewers", [this] { return AddViewers(); }},
@@ -137,6 +147,28 @@ class Reckoning : public testing::TestWithParam<std::string> {
     return Change<v1::ModifyResponse>(request);
   }
 
+  Status Stack() {
+    TICKWELL_ASSIGN_OR_RETURN(auto request, AboutNew<v1::ModifyRequest>(Some(60)));
+    for (int i = 0; i < 200; ++i) request.add_apply_effects()->set_name("stack");
+    return Change<v1::ModifyResponse>(request);
+  }
+
+  Status CastFromManySources() {
+    TICKWELL_ASSIGN_OR_RETURN(auto request, AboutNew<v1::ModifyRequest>(1));
+    request.add_apply_effects()->set_name("stack");
+    for (int i = 0; i < 400; ++i) {
+      request.set_source(NewName(128));
+      TICKWELL_RETURN_IF_ERROR(Change<v1::ModifyResponse>(request));
+    }
+    return {};
+  }
+
+  Status SelectNear() {
+    TICKWELL_RETURN_IF_ERROR(AboutNew<v1::ModifyRequest>(3'000, "unit").status());
+    return Change<v1::ModifyResponse>(FromJson<v1::ModifyRequest>(
+        "{select: {near: {radius: 500}}, apply_effects: [{name: 'stack'}]}"));
+  }
+
   Status Pin() {
     TICKWELL_ASSIGN_OR_RETURN(auto request, AboutNew<v1::PinLodRequest>(Some(2'000)));
     request.set_lod(v1::LOD_LOW);
@@ -225,7 +257,8 @@ class Reckoning : public testing::TestWithParam<std::string> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, Reckoning,
-                         testing::Values("Spawn", "SpawnWithKeys", "Churn", "Effects", "Pins",
+                         testing::Values("Spawn", "SpawnWithKeys", "Churn", "Effects", "Stacks",
+                                         "StartingEffects", "Sources", "Selections", "Pins",
                                          "Moves", "Viewers", "RequestIds", "LongSteps",
                                          "UpdateConfig", "CreateWorld", "Fork", "Watches",
                                          "StalledRecordings", "All"),

@@ -124,7 +124,7 @@ TEST_F(Snapshots, KeepWhatWasDroppedOrFoldedOfTheEvents) {
   const auto peek = [&] {
     return Must(server_->Peek("{cursor: 'oldest', ids: [1, 600], allow_gaps: true}")).DebugString();
   };
-  for (const std::uint64_t snapshot_bytes : {1 << 20, 1}) {
+  for (const std::uint64_t snapshot_bytes : {1U << 20, 1U}) {
     Start({.snapshot_bytes = snapshot_bytes});
     Must(server_->Create("", SwingingConfig(600)));
     Must(server_->Step("{delta: '500s'}"));

@@ -15,7 +15,7 @@
 namespace tickwell::reference {
 namespace {
 
-using Crossing = std::tuple<std::uint64_t, Micros, std::string, bool>;
+using Crossing = std::tuple<std::uint64_t, Micros, std::string, bool, std::string>;
 
 struct Outcome {
   std::vector<std::vector<double>> values;
@@ -52,7 +52,8 @@ Outcome RunInRandomFrames(const WorldConfig& config, const SpawnCommand& spawn,
   for (const EntityId id : ids) outcome.values.push_back(world.Get(id).attributes);
   for (const Event& event : events) {
     outcome.crossings.emplace_back(ToNumber(event.id), event.time, event.threshold->name,
-                                   event.entered);
+                                   event.entered,
+                                   event.cause.effect != nullptr ? event.cause.effect->name : "");
   }
   std::ranges::sort(outcome.crossings);
   return outcome;
@@ -84,6 +85,24 @@ TEST(UnchainedRules, GiveTheSameBitsAndEventTimesAtAnyFrameRateAndLod) {
     RC_ASSERT(first.values == second.values);
     RC_ASSERT(first.crossings == second.crossings);
   });
+}
+
+TEST(UnchainedRules, GiveTheSameBitsAtAnyFrameRateWhereInstantsCoincide) {
+  CheckProperty(
+      [] {
+        const WorldConfig config = RandomWholeNumberConfig();
+        const auto hash_after_frames = [&](std::uint32_t frames) {
+          TestWorld world(config);
+          Must(Spawn(world, {"e"}));
+          const auto events =
+              Must(Step(world, {12 * kSecond / frames, frames, /*with_all_events=*/true}));
+          RC_PRE(std::ranges::count(events, EventType::kOutOfCuts, &Event::type) == 0);
+          world.tick = 0;
+          return StateHash(world);
+        };
+        RC_ASSERT(hash_after_frames(1) == hash_after_frames(12));
+      },
+      100);
 }
 
 TEST(Regeneration, StaysWithinABillionthOfAPlainSumOverFrames) {

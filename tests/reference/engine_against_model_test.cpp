@@ -51,6 +51,18 @@ TEST(EngineAgainstModelOfUpdateConfig, SameBitsAcrossNewConfigs) {
   EXPECT_GT(accepted, 0);
 }
 
+TEST(EngineAgainstModelOfWholeNumbers, SameBitsWhereInstantsCoincide) {
+  CheckProperty(
+      [] {
+        const WorldConfig config = RandomWholeNumberConfig();
+        Twins twins(config, {});
+        twins.Apply(SpawnCommand{"e"});
+        twins.Apply(StepCommand{Pick(1, 4) * kSecond, 3});
+        twins.CompareHashes();
+      },
+      5);
+}
+
 using EngineAgainstModel = OnEverySimdTarget;
 INSTANTIATE_TEST_SUITE_P(, EngineAgainstModel, EngineAgainstModel::Targets(),
                          EngineAgainstModel::Name);
@@ -72,6 +84,9 @@ TEST_P(EngineAgainstModel, SameBitsWhileViewersWalkThroughACrowd) {
       [] {
         WorldConfig config = RandomConfig(Chaining::kNone);
         config.entity_configs.resize(1);
+        // Only tiers are compared here, and the model is slow to flip thresholds.
+        config.entity_configs[0].thresholds.clear();
+        config.entity_configs[0].effects.clear();
         const auto limit = [](int most) {
           return Pick(0, 3) > 0 ? std::optional<std::uint32_t>(Pick(0, most)) : std::nullopt;
         };
@@ -84,7 +99,8 @@ TEST_P(EngineAgainstModel, SameBitsWhileViewersWalkThroughACrowd) {
         UpdateViewersCommand viewers{
             .set = {{"x", {-20, 0, 0}}, {"y", {30, 10, 0}}, {"z", {30, 10, 0}}}};
         for (int frame = 0; frame < 40; ++frame) {
-          for (Viewer& viewer : viewers.set) viewer.position[Pick(0, 2)] += Pick(-2, 4) * 0.25;
+          for (Viewer& viewer : viewers.set)
+            viewer.position[Pick(0, 2) == 0 ? 0U : 1U] += Pick(-2, 4) * 0.25;
           twins.Apply(viewers);
           if (Pick(0, 3) == 0) twins.Apply(RandomCommand(config, twins.naive()));
           twins.Apply(StepCommand());

@@ -20,6 +20,14 @@ const std::vector<RuleConfig>& RulesOf(const WorldConfig& world, const EntityCon
       ->rules;
 }
 
+bool IsStat(const WorldConfig& world, const std::string& attribute) {
+  return std::ranges::any_of(world.effects, [&](const EffectConfig& effect) {
+    return std::ranges::any_of(effect.modifiers, [&](const ModifierConfig& modifier) {
+      return modifier.target == attribute && modifier.ChangesValue();
+    });
+  });
+}
+
 NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, std::size_t row,
                          EntityId new_id, Micros now)
     : id(new_id),
@@ -34,50 +42,61 @@ NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, 
     if (!command.positions[axis].empty()) position[axis] = At(command.positions[axis], row) + 0.0;
   }
   if (!command.keys.empty()) key = command.keys[row];
-  std::set<std::string> all;
-  for (const AttributeConfig& attribute : AllAttributes(world))
-    values[*all.insert(attribute.name).first] = attribute.initial.value_or(0);
-  for (const auto& [name, column] : command.attributes) values[name] = At(column, row);
-  ClampWritten(all);
-  for (std::size_t rule = 0; rule < runs.size(); ++rule) BeginRun(rule);
-  CheckThresholds();
-}
-
-void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events) {
-  int cuts = 0;
-  while (updated_at < time && !is_despawned) {
-    Micros end = time;
-    for (const auto& [index, effect] : effects) {
-      if (effect.time_left) end = std::min(end, updated_at + *effect.time_left);
-    }
-    std::optional<Micros> cut;
-    for (std::size_t i = 0; i < truths.size() && cuts < 1'000; ++i) {
-      if (config->thresholds[i].modifiers.empty() && !config->thresholds[i].despawn) continue;
-      if (const auto flip = FirstFlip(i, cut.value_or(end))) cut = flip;
-    }
-    if (cut) ++cuts;
-    UpdateInOnePart(cut.value_or(end), events);
+  NaiveChanges changes;
+  for (const AttributeConfig& attribute : AllAttributes(world)) {
+    changes.written.insert(attribute.name);
+    values[attribute.name] = attribute.initial.value_or(0);
+    if (IsStat(world, attribute.name)) bases[attribute.name] = values[attribute.name];
   }
+  for (const auto& [name, column] : command.attributes) CellToWrite(name) = At(column, row);
+  for (const std::string& name : config->effects) {
+    const std::size_t effect = IndexOfEffect(name);
+    Apply({effect, "", 1, world.effects[effect].duration}, changes);
+  }
+  std::vector<NaiveEvent> none;
+  FinishWrite(changes, {}, none);
 }
 
 void NaiveEntity::Write(const ModifyCommand& command, std::size_t row, Micros now,
                         std::vector<NaiveEvent>& events) {
-  std::set<std::string> written;
+  NaiveChanges changes;
   for (const auto& [name, column] : command.set)
-    values[*written.insert(name).first] = At(column, row);
+    CellToWrite(*changes.written.insert(name).first) = At(column, row);
   for (const auto& [name, column] : command.add)
-    values[*written.insert(name).first] += At(column, row);
-  ClampWritten(written);
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const RuleConfig& rule = (*rules)[i];
-    if (written.contains(rule.target) ||
-        (rule.UsesRateAttribute() && written.contains(rule.rate_attribute)))
-      BeginRun(i);
+    CellToWrite(*changes.written.insert(name).first) += At(column, row);
+  RemoveIf(
+      [&](const NaiveInstance& instance) {
+        return std::ranges::count(command.remove_effects, EffectOf(instance).name) > 0 ||
+               std::ranges::count(command.remove_sources, instance.source) > 0;
+      },
+      changes);
+  for (const auto& [name, strength, duration] : command.apply_effects) {
+    const std::size_t effect = IndexOfEffect(name);
+    Apply(
+        {effect, command.source, strength, duration ? duration : world_->effects[effect].duration},
+        changes);
   }
-  ChangeEffects(command);
-  for (const std::size_t i : CheckThresholds()) {
+  FinishWrite(changes, {.time = now, .cause_source = command.source}, events);
+}
+
+// The pattern has the time and the cause of the events.
+void NaiveEntity::FinishWrite(NaiveChanges changes, const NaiveEvent& pattern,
+                              std::vector<NaiveEvent>& events) {
+  for (const auto& [stat, base] : bases) {
+    if (changes.written.contains(stat)) WorkOutStat(stat);
+  }
+  ClampWritten(changes.written);
+  for (const RuleConfig& rule : *rules) {
+    if (changes.written.contains(rule.target) ||
+        (rule.UsesRateAttribute() && changes.written.contains(rule.rate_attribute)))
+      changes.modified.insert(rule.target);
+  }
+  BeginRuns(changes.modified);
+  std::set<std::string> tested;
+  for (const std::size_t i : Check(tested)) {
     const ThresholdConfig& threshold = config->thresholds[i];
-    events.push_back({id, threshold.name, truths[i], values.at(threshold.attribute), now});
+    events.push_back({id, threshold.name, truths[i], values.at(threshold.attribute), pattern.time,
+                      0, pattern.cause_effect, pattern.cause_source});
   }
 }
 
@@ -115,9 +134,20 @@ void NaiveEntity::ClampWritten(std::set<std::string>& written) {
   }
 }
 
-bool NaiveEntity::Holds(const ThresholdConfig& threshold) const {
-  const double value = values.at(threshold.attribute);
-  const auto [relation, limit] = *threshold.test;
+double& NaiveEntity::CellToWrite(const std::string& attribute) {
+  return bases.contains(attribute) ? bases.at(attribute) : values.at(attribute);
+}
+
+double NaiveEntity::LimitOf(const AttributeTest& test) const {
+  return test.of.empty() ? test.test->limit : test.test->limit * values.at(test.of);
+}
+
+bool NaiveEntity::Holds(const AttributeTest& test) const {
+  if (!test.has_effect.empty()) return !PlacesOf(IndexOfEffect(test.has_effect)).empty();
+  if (!test.lacks_effect.empty()) return PlacesOf(IndexOfEffect(test.lacks_effect)).empty();
+  const double value = values.at(test.attribute);
+  const Relation relation = test.test->relation;
+  const double limit = LimitOf(test);
   return (relation == Relation::kBelow && value < limit) ||
          (relation == Relation::kAtMost && value <= limit) ||
          (relation == Relation::kAtLeast && value >= limit) ||
@@ -147,8 +177,9 @@ std::vector<std::pair<ModifierConfig, double>> NaiveEntity::ModifiersOf(std::siz
   for (std::size_t i = 0; i < truths.size(); ++i) {
     if (truths[i]) add(config->thresholds[i].modifiers, 1);
   }
-  for (const auto& [index, effect] : effects)
-    add(world_->effects[index].modifiers, effect.strength);
+  for (const NaiveInstance& instance : instances) {
+    if (instance.is_awake) add(EffectOf(instance).modifiers, instance.strength);
+  }
   return held;
 }
 
@@ -169,112 +200,43 @@ double NaiveEntity::ModifiedRate(std::size_t rule) const {
     scale *= modifier.rate_scale;
     bonus += modifier.rate_bonus * strength;
   }
-  return rate * scale + bonus;
+  return rate * scale + bonus * (static_cast<double>(authored.per) / 1e6);
 }
 
 void NaiveEntity::BeginRun(std::size_t rule) {
   runs[rule] = {.start = values.at((*rules)[rule].target), .remainder = runs[rule].remainder};
 }
 
-void NaiveEntity::BeginRuns(const std::vector<ModifierConfig>& modifiers) {
+void NaiveEntity::BeginRuns(const std::set<std::string>& targets) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (std::ranges::count(modifiers, (*rules)[i].target, &ModifierConfig::target) > 0) BeginRun(i);
+    if (targets.contains((*rules)[i].target)) BeginRun(i);
   }
 }
 
-void NaiveEntity::ApplyRules(Micros time) {
-  const Micros delta = time - std::exchange(updated_at, time);
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (runs[i].rests || IsSuspended(i)) continue;
-    const RuleConfig& rule = (*rules)[i];
-    const Micros total = runs[i].remainder + delta;
-    runs[i].remainder = rule.tick_interval > 0 ? total % rule.tick_interval : 0;
-    const Micros work = total - runs[i].remainder;
-    if (work == 0) continue;
-    if (IsChained(i)) BeginRun(i);
-    runs[i].applied += work;
-    values[rule.target] =
-        Clamp(rule.target, runs[i].start + Rate(i) * (static_cast<double>(runs[i].applied) / 1e6));
-  }
-}
-
-// Nothing for a threshold on a chained rule, or one that does not flip by `until`.
-std::optional<Micros> NaiveEntity::FirstFlip(std::size_t threshold, Micros until) const {
-  const auto has_flipped_at = [&](Micros time) {
-    NaiveEntity trial = *this;
-    trial.ApplyRules(time);
-    return trial.Holds(config->thresholds[threshold]) != truths[threshold];
-  };
-  if (!UnchainedRuleFor(config->thresholds[threshold].attribute) || !has_flipped_at(until))
-    return std::nullopt;
-  for (Micros unchanged = updated_at; until - unchanged > 1;) {
-    const Micros middle = unchanged + (until - unchanged) / 2;
-    (has_flipped_at(middle) ? until : unchanged) = middle;
-  }
-  return until;
-}
-
-void NaiveEntity::UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events) {
-  const NaiveEntity before = *this;
-  ApplyRules(time);
-  for (const auto& [index, effect] : before.effects) {
-    if (!effect.time_left) continue;
-    *effects[index].time_left -= time - before.updated_at;
-    if (*effects[index].time_left > 0) continue;
-    effects.erase(index);
-    BeginRuns(world_->effects[index].modifiers);
-  }
-  std::vector<double> rates;
-  rates.reserve(runs.size());
-  for (std::size_t i = 0; i < runs.size(); ++i) rates.push_back(ModifiedRate(i));
-
-  std::multimap<Micros, NaiveEvent> by_time;
-  for (const std::size_t i : CheckThresholds()) {
-    const ThresholdConfig& threshold = config->thresholds[i];
-    const Micros flip = before.FirstFlip(i, time).value_or(time);
-    by_time.insert({flip, {id, threshold.name, truths[i], values.at(threshold.attribute), flip}});
-    const auto rule = UnchainedRuleFor(threshold.attribute);
-    if (rule && (*rules)[*rule].tick_interval == 0 && rates[*rule] * ModifiedRate(*rule) < 0)
-      runs[*rule].rests = true;
-  }
-  for (const auto& [flip, event] : by_time) events.push_back(event);
-}
-
-std::vector<std::size_t> NaiveEntity::CheckThresholds() {
+std::vector<std::size_t> NaiveEntity::Check(std::set<std::string>& tested) {
   std::vector<std::size_t> flipped;
   for (std::size_t i = 0; i < truths.size(); ++i) {
     const ThresholdConfig& threshold = config->thresholds[i];
-    if (Holds(threshold) == truths[i]) continue;
+    if (Holds(TestOf(threshold)) == truths[i]) continue;
     truths[i] = !truths[i];
     flipped.push_back(i);
-    BeginRuns(threshold.modifiers);
+    for (const ModifierConfig& modifier : threshold.modifiers) BeginRuns({modifier.target});
+    if (!threshold.modifiers.empty()) tested.insert(threshold.attribute);
     if (truths[i] && threshold.despawn) is_despawned = true;
   }
+  for (NaiveInstance& instance : instances) {
+    const std::vector<AttributeTest>& tests = EffectOf(instance).conditions;
+    instance.truths.resize(tests.size());
+    for (std::size_t i = 0; i < tests.size(); ++i) {
+      if (Holds(tests[i]) != instance.truths[i]) tested.insert(tests[i].attribute);
+      instance.truths[i] = Holds(tests[i]);
+    }
+  }
+  DecideWhoIsAwake();
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (IsSuspended(i)) runs[i].remainder = 0;
   }
   return flipped;
-}
-
-void NaiveEntity::ChangeEffects(const ModifyCommand& command) {
-  const auto index_of = [&](const std::string& name) {
-    return static_cast<std::size_t>(std::ranges::find(world_->effects, name, &EffectConfig::name) -
-                                    world_->effects.begin());
-  };
-  for (const std::string& name : command.remove_effects) {
-    if (effects.erase(index_of(name)) > 0) BeginRuns(world_->effects[index_of(name)].modifiers);
-  }
-  for (const auto& [name, strength, given_duration] : command.apply_effects) {
-    const EffectConfig& authored = world_->effects[index_of(name)];
-    const std::optional<Micros> duration = given_duration ? given_duration : authored.duration;
-    NaiveEffect& effect = effects.try_emplace(index_of(name), NaiveEffect{0, 0}).first->second;
-    effect.strength = authored.max_strength
-                          ? std::min(effect.strength + strength, *authored.max_strength)
-                          : std::max(effect.strength, strength);
-    effect.time_left =
-        effect.time_left && duration ? std::max(effect.time_left, duration) : std::nullopt;
-    BeginRuns(authored.modifiers);
-  }
 }
 
 }  // namespace tickwell::reference

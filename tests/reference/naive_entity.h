@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -23,6 +24,8 @@ struct NaiveEvent {
   double value = 0;
   Micros time = 0;
   std::uint64_t tick = 0;
+  std::string cause_effect;
+  std::string cause_source;
 };
 
 struct NaiveRun {
@@ -32,9 +35,20 @@ struct NaiveRun {
   bool rests = false;
 };
 
-struct NaiveEffect {
+struct NaiveInstance {
+  std::size_t effect = 0;  // Its place in the config.
+  std::string source;
   double strength = 0;
   std::optional<Micros> time_left;
+  Micros progress = 0;
+  bool is_awake = false;
+  std::vector<bool> truths;  // Of its effect's `while`, at the last check.
+};
+
+// What a write or an update has changed so far.
+struct NaiveChanges {
+  std::set<std::string> written;
+  std::set<std::string> modified;  // The targets of rules that begin a new run.
 };
 
 // The value of a column that has one for all rows, or one for each.
@@ -42,9 +56,14 @@ inline double At(const std::vector<double>& column, std::size_t row) {
   return column[column.size() == 1 ? 0 : row];
 }
 
+inline AttributeTest TestOf(const ThresholdConfig& threshold) {
+  return {threshold.attribute, threshold.test, threshold.of};
+}
+
 // In the order of their slots.
 std::vector<AttributeConfig> AllAttributes(const WorldConfig& world);
 const std::vector<RuleConfig>& RulesOf(const WorldConfig& world, const EntityConfig& config);
+bool IsStat(const WorldConfig& world, const std::string& attribute);
 
 class NaiveEntity {
  public:
@@ -58,7 +77,12 @@ class NaiveEntity {
   // What becomes of it under another config. It must be up to date.
   NaiveEntity MigratedTo(const WorldConfig& world, std::vector<NaiveEvent>& events) const;
 
-  // The one in force.
+  bool Holds(const AttributeTest& test) const;
+  const EffectConfig& EffectOf(const NaiveInstance& instance) const {
+    return world_->effects[instance.effect];
+  }
+
+  // The one in force, per the rule's unit.
   double Rate(std::size_t rule) const;
   bool IsChained(std::size_t rule) const;
   bool IsSuspended(std::size_t rule) const;
@@ -72,33 +96,60 @@ class NaiveEntity {
   std::optional<Tier> pin;
   Micros updated_at;
   std::map<std::string, double> values;
+  std::map<std::string, double> bases;
   std::vector<NaiveRun> runs;
   std::vector<bool> truths;
-  std::map<std::size_t, NaiveEffect> effects;  // By their place in the config.
+  std::vector<NaiveInstance> instances;
   bool is_despawned = false;
 
  private:
   const AttributeConfig& AttributeNamed(const std::string& name) const;
   double Clamp(const std::string& attribute, double value) const;
   void ClampWritten(std::set<std::string>& written);
-  bool Holds(const ThresholdConfig& threshold) const;
+  double& CellToWrite(const std::string& attribute);
+  double LimitOf(const AttributeTest& test) const;
   std::optional<std::size_t> UnchainedRuleFor(const std::string& attribute) const;
   std::vector<std::pair<ModifierConfig, double>> ModifiersOf(std::size_t rule) const;
   double ModifiedRate(std::size_t rule) const;
 
   void BeginRun(std::size_t rule);
-  void BeginRuns(const std::vector<ModifierConfig>& modifiers);
+  void BeginRuns(const std::set<std::string>& targets);
+  void FinishWrite(NaiveChanges changes, const NaiveEvent& pattern,
+                   std::vector<NaiveEvent>& events);
+  // Returns the thresholds that flipped, and adds to `tested` the attributes of the flipped tests
+  // that can bring on a rest.
+  std::vector<std::size_t> Check(std::set<std::string>& tested);
+
+  // These are in naive_update.cpp.
+  double ApplyRule(std::size_t rule, double rate, Micros delta, NaiveRun& run) const;
   void ApplyRules(Micros time);
-  std::optional<Micros> FirstFlip(std::size_t threshold, Micros until) const;
-  void UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events);
-  // Returns those that flipped.
-  std::vector<std::size_t> CheckThresholds();
-  void ChangeEffects(const ModifyCommand& command);
+  std::optional<Micros> FirstFlip(const AttributeTest& test, Micros until) const;
+  std::vector<AttributeTest> TestsThatCut() const;
+  Micros NextPulseOrEnd() const;
+  // Returns whether it made a pulse.
+  bool UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events);
+  void CheckAfterRules(const NaiveEntity& before, std::vector<NaiveEvent>& events);
+  const NaiveInstance* HardestPush(const std::string& attribute, double movement) const;
+  void MakePulses(const std::vector<std::size_t>& due, std::vector<NaiveEvent>& events);
+  void Pulse(const NaiveInstance& instance, std::vector<NaiveEvent>& events);
+
+  // These are in naive_instances.cpp.
+  std::size_t IndexOfEffect(const std::string& name) const;
+  std::vector<std::size_t> PlacesOf(std::size_t effect) const;
+  std::optional<std::size_t> FrontOf(std::size_t effect) const;
+  bool IsInFront(std::size_t place) const;
+  void NoteChange(std::size_t effect, NaiveChanges& changes) const;
+  void Apply(NaiveInstance instance, NaiveChanges& changes);
+  bool ApplyAgain(const NaiveInstance& instance);
+  void RemoveIf(const std::function<bool(const NaiveInstance&)>& goes, NaiveChanges& changes);
+  void WorkOutStat(const std::string& stat);
+  void DecideWhoIsAwake();
 
   // These are in naive_migration.cpp.
-  void TakeEffectsOf(const NaiveEntity& old);
+  void TakeInstancesOf(const NaiveEntity& old);
   void TakeRunOf(const NaiveEntity& old, std::size_t rule);
   bool GoesOnAs(std::size_t rule, const NaiveEntity& old, std::size_t old_rule) const;
+  std::vector<std::pair<Relation, double>> LimitsOn(const std::string& attribute) const;
 
   const WorldConfig* world_;
 };

@@ -32,11 +32,24 @@ std::uint64_t H(const Values&... values) {
   return XXH3_64bits(words.data(), words.size() * 8);
 }
 
+std::vector<ModifierConfig> ModifiersOf(const EffectConfig& effect, bool of_values) {
+  std::vector<ModifierConfig> chosen = effect.modifiers;
+  std::erase_if(chosen, [&](const ModifierConfig& one) { return one.ChangesValue() != of_values; });
+  return chosen;
+}
+
+bool IsPlain(const EffectConfig& effect) {
+  return effect.stacking == Stacking::kMerge && !effect.every && effect.conditions.empty() &&
+         ModifiersOf(effect, /*of_values=*/true).empty();
+}
+
 class ConfigWords {
  public:
   explicit ConfigWords(const WorldConfig& config)
       : config_(config), attributes_(AllAttributes(config)) {
     Add(config.tick_rate, attributes_, config.effects, config.entity_configs);
+    for (const EffectConfig& effect : config.effects) AddExtras(effect);
+    for (const EntityConfig& entity : config.entity_configs) AddExtras(entity);
   }
 
   std::uint64_t Hash() const { return XXH3_64bits(words_.data(), words_.size() * 8); }
@@ -46,6 +59,31 @@ class ConfigWords {
     const auto found = std::ranges::find(attributes_, name, &AttributeConfig::name);
     if (found == attributes_.end()) return std::nullopt;
     return found - attributes_.begin();
+  }
+
+  std::size_t PlaceOfEffect(const std::string& name) const {
+    const auto found = std::ranges::find(config_.effects, name, &EffectConfig::name);
+    return static_cast<std::size_t>(found - config_.effects.begin());
+  }
+
+  void AddExtras(const EffectConfig& effect) {
+    if (IsPlain(effect)) return;
+    Add(1, PlaceOfEffect(effect.name), effect.stacking,
+        effect.stacking == Stacking::kMerge ? 1 : effect.max_instances.value_or(16), effect.every,
+        effect.add, effect.conditions, effect.keep_progress && effect.every,
+        ModifiersOf(effect, /*of_values=*/true));
+  }
+
+  void AddExtras(const EntityConfig& entity) {
+    const auto place = &entity - config_.entity_configs.data();
+    for (const RuleConfig& rule : RulesOf(config_, entity)) {
+      if (rule.per != kSecond) Add(2, place, *SlotOf(rule.target), rule.per);
+    }
+    for (const ThresholdConfig& threshold : entity.thresholds) {
+      if (!threshold.of.empty()) Add(3, place, threshold.name, *SlotOf(threshold.of));
+    }
+    if (!entity.effects.empty()) Add(4, place, entity.effects.size());
+    for (const std::string& name : entity.effects) Add(PlaceOfEffect(name));
   }
 
   template <typename... Values>
@@ -77,10 +115,26 @@ class ConfigWords {
   }
 
   void AddOne(const EffectConfig& effect) {
-    Add(effect.name, effect.duration, effect.max_strength, effect.modifiers);
+    Add(effect.name, effect.duration, effect.max_strength,
+        ModifiersOf(effect, /*of_values=*/false));
+  }
+
+  void AddOne(const PulseAmountConfig& entry) {
+    Add(*SlotOf(entry.attribute), entry.amount, SlotOf(entry.of));
+  }
+
+  void AddOne(const AttributeTest& test) {
+    if (test.test)
+      return Add(0, *SlotOf(test.attribute), test.test->relation, test.test->limit,
+                 SlotOf(test.of));
+    Add(1, PlaceOfEffect(test.has_effect + test.lacks_effect), !test.has_effect.empty());
   }
 
   void AddOne(const ModifierConfig& modifier) {
+    if (modifier.ChangesValue()) {
+      return Add(*SlotOf(modifier.target), modifier.value_bonus.value_or(0),
+                 modifier.value_percent.value_or(0));
+    }
     Add(*SlotOf(modifier.target), modifier.rate_scale, modifier.rate_bonus, modifier.suspend);
   }
 
@@ -129,6 +183,18 @@ std::uint64_t TermOfAttribute(const NaiveEntity& entity, const std::string& name
            entity.Rate(rule));
 }
 
+std::uint64_t TermOfInstance(const NaiveEntity& entity, std::size_t place, std::uint64_t label,
+                             Micros origin) {
+  const NaiveInstance& instance = entity.instances[place];
+  const EffectConfig& effect = entity.EffectOf(instance);
+  const Micros end = instance.time_left ? origin + *instance.time_left : kNever;
+  if (IsPlain(effect) && instance.source.empty())
+    return H(label + 4, effect.name, instance.strength, end);
+  return H(label + 5, instance.effect, place, instance.strength, end,
+           instance.source.empty() ? 0 : Word(instance.source), instance.is_awake,
+           instance.is_awake && effect.every ? origin - instance.progress : instance.progress);
+}
+
 std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
   const std::uint64_t label = ToNumber(entity.id) * 1024;
   const Micros origin = IsFrozen(entity) ? 0 : entity.updated_at;
@@ -137,13 +203,14 @@ std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
   sum += (H(label + 1) | 1) * H(IsFrozen(entity) ? kNever : entity.updated_at);
   if (entity.key) sum += H(label + 2, *entity.key);
   if (entity.pin) sum += H(label + 3, *entity.pin);
-  for (const auto& [index, effect] : entity.effects) {
-    sum += H(label + 4, config.effects[index].name, effect.strength,
-             effect.time_left ? origin + *effect.time_left : kNever);
-  }
+  for (std::size_t i = 0; i < entity.instances.size(); ++i)
+    sum += TermOfInstance(entity, i, label, origin);
   std::uint64_t slot = 0;
-  for (const AttributeConfig& attribute : AllAttributes(config))
+  for (const AttributeConfig& attribute : AllAttributes(config)) {
+    if (entity.bases.contains(attribute.name))
+      sum += H(label + 512 + slot, entity.bases.at(attribute.name));
     sum += TermOfAttribute(entity, attribute.name, label + 256 + slot++, origin);
+  }
   return sum;
 }
 

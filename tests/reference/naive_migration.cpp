@@ -16,33 +16,29 @@ std::optional<std::size_t> IndexByName(const std::vector<Item>& items, std::stri
   return found - items.begin();
 }
 
-std::vector<std::pair<Relation, double>> LimitsOn(const EntityConfig& config,
-                                                  const std::string& attribute) {
-  std::vector<std::pair<Relation, double>> limits;
-  for (const ThresholdConfig& threshold : config.thresholds) {
-    if (threshold.attribute == attribute)
-      limits.emplace_back(threshold.test->relation, threshold.test->limit);
-  }
-  return limits;
-}
-
 }  // namespace
 
 NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
                                     std::vector<NaiveEvent>& events) const {
-  SpawnCommand as_new{.entity_config = config->name};
+  NaiveEntity entity(world, {.entity_config = config->name}, 0, id, updated_at);
+  entity.is_despawned = false;
+  NaiveChanges all;
   for (const AttributeConfig& attribute : AllAttributes(world)) {
-    if (values.contains(attribute.name))
-      as_new.attributes.push_back({attribute.name, {values.at(attribute.name)}});
+    const std::string& name = *all.written.insert(attribute.name).first;
+    const auto& carried = bases.contains(name) ? bases : values;
+    entity.CellToWrite(name) =
+        carried.contains(name) ? carried.at(name) : attribute.initial.value_or(0);
   }
-  NaiveEntity entity(world, as_new, 0, id, updated_at);
+  entity.TakeInstancesOf(*this);
+  entity.truths.assign(entity.truths.size(), false);
+  std::vector<NaiveEvent> none;
+  entity.FinishWrite(all, {}, none);
   entity.key = key;
   entity.position = position;
   if (config->simulation_lod && entity.config->simulation_lod) {
     entity.tier = tier;
     entity.pin = pin;
   }
-  entity.TakeEffectsOf(*this);
   for (std::size_t rule = 0; rule < entity.runs.size(); ++rule) entity.TakeRunOf(*this, rule);
   for (std::size_t i = 0; i < entity.truths.size(); ++i) {
     const ThresholdConfig& threshold = entity.config->thresholds[i];
@@ -54,13 +50,25 @@ NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
   return entity;
 }
 
-void NaiveEntity::TakeEffectsOf(const NaiveEntity& old) {
-  for (const auto& [old_index, effect] : old.effects) {
-    const auto index =
-        IndexByName(world_->effects, &EffectConfig::name, old.world_->effects[old_index].name);
+void NaiveEntity::TakeInstancesOf(const NaiveEntity& old) {
+  instances.clear();
+  NaiveChanges ignored;
+  for (std::size_t i = 0; i < old.instances.size(); ++i) {
+    const NaiveInstance& was = old.instances[i];
+    const auto index = IndexByName(world_->effects, &EffectConfig::name, old.EffectOf(was).name);
     if (!index) continue;
-    const double most = world_->effects[*index].max_strength.value_or(effect.strength);
-    effects[*index] = {std::min(effect.strength, most), effect.time_left};
+    const EffectConfig& effect = world_->effects[*index];
+    NaiveInstance instance{*index, was.source, was.strength, was.time_left,
+                           effect.every ? std::min(was.progress, *effect.every - 1) : 0};
+    const bool stays_queued =
+        effect.stacking == Stacking::kQueue && old.EffectOf(was).stacking == Stacking::kQueue;
+    if (stays_queued && !old.IsInFront(i)) *instance.time_left -= *old.instances[i - 1].time_left;
+    Apply(instance, ignored);
+  }
+  std::multiset<std::string> had(old.config->effects.begin(), old.config->effects.end());
+  for (const std::string& name : config->effects) {
+    if (had.extract(name).empty())
+      Apply({IndexOfEffect(name), "", 1, world_->effects[IndexOfEffect(name)].duration}, ignored);
   }
 }
 
@@ -79,12 +87,23 @@ bool NaiveEntity::GoesOnAs(std::size_t rule, const NaiveEntity& old, std::size_t
   const std::string& target = (*rules)[rule].target;
   const auto course = [&](const NaiveEntity& entity, std::size_t i) {
     return std::tuple(entity.ModifiedRate(i), entity.IsSuspended(i),
-                      (*entity.rules)[i].tick_interval, entity.Clamp(target, -kInfinity),
-                      entity.Clamp(target, kInfinity));
+                      (*entity.rules)[i].tick_interval, (*entity.rules)[i].per,
+                      entity.Clamp(target, -kInfinity), entity.Clamp(target, kInfinity));
   };
   return !IsChained(rule) && !old.IsChained(old_rule) &&
          course(*this, rule) == course(old, old_rule) &&
-         (!old.runs[old_rule].rests || LimitsOn(*config, target) == LimitsOn(*old.config, target));
+         (!old.runs[old_rule].rests || LimitsOn(target) == old.LimitsOn(target));
+}
+
+std::vector<std::pair<Relation, double>> NaiveEntity::LimitsOn(const std::string& attribute) const {
+  std::vector<std::pair<Relation, double>> limits;
+  const auto add = [&](const AttributeTest& test) {
+    if (test.attribute == attribute) limits.emplace_back(test.test->relation, LimitOf(test));
+  };
+  for (const ThresholdConfig& threshold : config->thresholds) add(TestOf(threshold));
+  for (const NaiveInstance& instance : instances)
+    std::ranges::for_each(EffectOf(instance).conditions, add);
+  return limits;
 }
 
 }  // namespace tickwell::reference

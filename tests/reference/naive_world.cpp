@@ -31,12 +31,13 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::Modify(const ModifyCommand& c
   for (std::size_t row = 0; row < command.ids.size(); ++row) {
     NaiveEntity& entity = entities.at(command.ids[row]);
     const auto& lod = entity.config->simulation_lod;
-    const bool names_effects = !command.apply_effects.empty() || !command.remove_effects.empty();
+    const bool names_effects = !command.apply_effects.empty() || !command.remove_effects.empty() ||
+                               !command.remove_sources.empty();
     if (!lod || lod->catch_up_on_write || names_effects) entity.Update(time_, events);
     if (entity.is_despawned && !command.require.empty()) return std::nullopt;
     if (entity.is_despawned) continue;
-    for (const auto& [attribute, test] : command.require) {
-      if (!test->HoldsFor(entity.values.at(attribute))) return std::nullopt;
+    for (const AttributeTest& test : command.require) {
+      if (!entity.Holds(test)) return std::nullopt;
     }
     entity.Write(command, row, time_, events);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "engine/base/random_column.h"
@@ -14,8 +15,11 @@ namespace tickwell::reference {
 namespace {
 
 const std::vector<std::string> kRuleTargets = {"Health", "Hunger", "Mana", "Heat", "Gold", "Power"};
-const std::vector<std::string> kAttributes = {"Health", "Hunger", "Mana", "Heat",
-                                              "Gold",   "Power",  "Armor"};
+const std::vector<std::string> kAttributes = {"Health", "Hunger", "Mana",  "Heat",
+                                              "Gold",   "Power",  "Armor", "Cap"};
+// No rule targets these, so they can be stats, or the `of` of a test.
+const std::vector<std::string> kFixedAttributes = {"Armor", "Cap"};
+const std::vector<std::string> kSources = {"", "ann", "bo", "cy"};
 const std::vector<std::string> kViewers = {"a", "b", "c", "d"};
 
 bool OneIn(int n) { return Pick(0, n) == 0; }
@@ -56,6 +60,19 @@ Comparison RandomComparison() {
   return {static_cast<Relation>(Pick(0, 4)), OneIn(4) ? PickOne<double>({0, 100}) : Number(0, 100)};
 }
 
+AttributeTest RandomAttributeTest() {
+  if (!OneIn(4)) return {PickOne(kAttributes), RandomComparison()};
+  return {PickOne(kAttributes),
+          Comparison{static_cast<Relation>(Pick(0, 4)), PickOne<double>({0.3, 0.5, 1})},
+          PickOne(kFixedAttributes)};
+}
+
+AttributeTest RandomTest(const WorldConfig& config) {
+  if (config.effects.empty() || !OneIn(4)) return RandomAttributeTest();
+  if (OneIn(2)) return {.has_effect = PickOne(config.effects).name};
+  return {.lacks_effect = PickOne(config.effects).name};
+}
+
 std::vector<RuleConfig> RandomRules(Chaining chaining) {
   std::vector<std::string> targets = kRuleTargets;
   std::vector<RuleConfig> rules(static_cast<std::size_t>(Pick(1, 7)));
@@ -91,6 +108,49 @@ ThresholdConfig RandomThreshold(const std::string& name, bool may_act) {
   // Beyond the values that entities spawn with, or most spawns would be refused.
   if (may_act && OneIn(6)) threshold = {name, "Gold", Comparison{Relation::kBelow, -6}, {}, true};
   return threshold;
+}
+
+void AddStacking(EffectConfig& effect) {
+  effect.stacking = static_cast<Stacking>(Pick(0, 5));
+  if (effect.stacking == Stacking::kMerge) return;
+  effect.max_strength.reset();
+  effect.max_instances = Maybe(PickOne<std::uint32_t>({1, 2, 3}));
+  if (effect.stacking == Stacking::kQueue && !effect.duration) effect.duration = 2'000'000;
+}
+
+void AddPulse(EffectConfig& effect) {
+  effect.every = PickOne<Micros>({850'000, 1'000'000, 2'000'000});
+  effect.keep_progress = OneIn(2);
+  for (int i = Pick(1, 3); i > 0; --i) {
+    effect.add.push_back(OneIn(4)
+                             ? PulseAmountConfig{PickOne(kAttributes), 0.05, PickOne(kAttributes)}
+                             : PulseAmountConfig{PickOne(kAttributes), Number(-20, 20)});
+  }
+}
+
+// Stacking, pulses, conditions, stats, starting effects, `per` and `of`.
+void AddAbilities(WorldConfig& config) {
+  for (EffectConfig& effect : config.effects) {
+    AddStacking(effect);
+    if (!OneIn(3)) AddPulse(effect);
+    for (int i = Pick(0, 3); i > 0; --i) effect.conditions.push_back(RandomTest(config));
+    if (!effect.conditions.empty() || OneIn(3)) continue;
+    effect.modifiers.push_back({.target = PickOne(kFixedAttributes),
+                                .value_bonus = Number(-20, 20),
+                                .value_percent = Maybe(Number(-30, 30))});
+  }
+  for (RegenerationProfile& profile : config.regeneration_profiles) {
+    for (RuleConfig& rule : profile.rules)
+      rule.per = PickOne<Micros>({kSecond, kSecond, 700'000, 3 * kSecond});
+  }
+  for (EntityConfig& entity : config.entity_configs) {
+    for (int i = config.effects.empty() ? 0 : Pick(0, 3); i > 0; --i)
+      entity.effects.push_back(PickOne(config.effects).name);
+    for (ThresholdConfig& threshold : entity.thresholds) {
+      const AttributeTest test = RandomAttributeTest();
+      if (!threshold.despawn) std::tie(threshold.test, threshold.of) = std::tie(test.test, test.of);
+    }
+  }
 }
 
 SimulationLodTrait RandomLod() {
@@ -151,7 +211,9 @@ ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId
                                      Maybe<Micros>(Pick(1, 3'000'000))});
   }
   if (!config.effects.empty() && OneIn(4)) command.remove_effects = {PickOne(config.effects).name};
-  if (ids.size() <= 3 && OneIn(2)) command.require = {{PickOne(kAttributes), RandomComparison()}};
+  if (ids.size() <= 3 && OneIn(2)) command.require = {RandomTest(config)};
+  command.source = PickOne(kSources);
+  if (OneIn(6)) command.remove_sources = {PickOne<std::string>({"ann", "bo"})};
   return command;
 }
 
@@ -167,7 +229,7 @@ WorldConfig RandomConfig(Chaining chaining) {
       .tick_rate = PickOne<std::uint32_t>({30, 60, 7}),
       .schemas = {
           .vital = Schema{bounded("Health"), bounded("Hunger"), bounded("Mana")},
-          .combat = Schema{{"Power", 8, 0, 100, false}, bounded("Armor")},
+          .combat = Schema{{"Power", 8, 0, 100, false}, bounded("Armor"), {"Cap", 60, 1}},
           .support = Schema{{.name = "Heat", .initial = 20, .min = -40}, {.name = "Gold"}}}};
   if (OneIn(2)) config.schemas.vital->front().max_attribute = "Armor";
   const bool may_act = !OneIn(4);
@@ -185,6 +247,47 @@ WorldConfig RandomConfig(Chaining chaining) {
       entity.thresholds.push_back(RandomThreshold("t" + std::to_string(i), may_act));
     }
     config.entity_configs.push_back(entity);
+  }
+  if (!OneIn(3)) AddAbilities(config);
+  return config;
+}
+
+WorldConfig RandomWholeNumberConfig() {
+  const std::vector<std::string> names = {"A", "B", "C"};
+  const auto test = [&] {
+    return AttributeTest{PickOne(names),
+                         Comparison{static_cast<Relation>(Pick(0, 4)), Pick(0, 4) * 2.0}};
+  };
+  const auto modifiers = [&] {
+    return std::vector<ModifierConfig>{{PickOne(names), 1, PickOne<double>({-3, -2, 2, 3})}};
+  };
+  WorldConfig config{.schemas = {Schema(), Schema(), Schema()},
+                     .regeneration_profiles = {{"p"}},
+                     .entity_configs = {{"e", "", AttributesTrait(), RegenerationTrait{"p"}}}};
+  for (const std::string& name : names) {
+    config.schemas.vital->push_back({name, Pick(0, 7)});
+    config.regeneration_profiles[0].rules.push_back({name, PickOne<double>({-1, 0, 1})});
+  }
+  EntityConfig& entity = config.entity_configs[0];
+  for (const char* name : {"t", "u", "v", "w"}) {
+    const AttributeTest tested = test();
+    entity.thresholds.push_back({name, tested.attribute, tested.test});
+    if (OneIn(2)) entity.thresholds.back().modifiers = modifiers();
+  }
+  for (const char* name : {"x", "y"}) {
+    if (OneIn(2)) continue;
+    EffectConfig effect{name, Maybe(Pick(1, 6) * kSecond), {}, modifiers()};
+    if (OneIn(2))
+      effect.conditions = {OneIn(4) ? AttributeTest{.lacks_effect = config.effects.empty()
+                                                                        ? name
+                                                                        : config.effects[0].name}
+                                    : test()};
+    if (OneIn(2))
+      std::tie(effect.every, effect.add) =
+          std::pair(Pick(1, 4) * kSecond,
+                    std::vector<PulseAmountConfig>{{PickOne(names), Pick(-2, 3) * 1.0}});
+    config.effects.push_back(effect);
+    entity.effects.emplace_back(name);
   }
   return config;
 }
@@ -205,6 +308,8 @@ WorldConfig RandomEdit(WorldConfig config) {
     maybe_take(config.regeneration_profiles[i], other.regeneration_profiles[i]);
     maybe_take(config.entity_configs[i].thresholds, other.entity_configs[i].thresholds);
     maybe_take(config.entity_configs[i].simulation_lod, other.entity_configs[i].simulation_lod);
+    maybe_take(config.entity_configs[i].effects, other.entity_configs[i].effects);
+    if (config.effects.empty()) config.entity_configs[i].effects.clear();
   }
   return config;
 }
@@ -220,8 +325,7 @@ SpawnCommand RandomSpawn(const WorldConfig& config, int count) {
 QuerySpec RandomQuery(const WorldConfig& config) {
   QuerySpec spec{.attributes = {{PickOne(kAttributes), PickOne(kAttributes)}},
                  .projected = OneIn(2)};
-  for (int i = Pick(0, 3); i > 0; --i)
-    spec.where.push_back({PickOne(kAttributes), RandomComparison()});
+  for (int i = Pick(0, 3); i > 0; --i) spec.where.push_back(RandomTest(config));
   if (OneIn(4)) spec.entity_configs = {PickOne(config.entity_configs).name};
   if (OneIn(4)) spec.tiers = {static_cast<Tier>(Pick(0, 4)), static_cast<Tier>(Pick(0, 4))};
   if (OneIn(4)) spec.near = Sphere{{Number(-50, 50), Number(-50, 50), 0}, Number(0, 80)};

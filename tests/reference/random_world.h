@@ -27,6 +27,8 @@ T PickOne(const std::vector<T>& choices) {
 enum class Chaining : std::uint8_t { kAllowed, kNone };
 
 WorldConfig RandomConfig(Chaining chaining);
+// A small one, in which flips, pulses and ends often fall on the same microsecond.
+WorldConfig RandomWholeNumberConfig();
 // The config with some parts of another, so that some rules go on as before and some do not.
 WorldConfig RandomEdit(WorldConfig config);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);

@@ -7,8 +7,10 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "engine/world/world_impl.h"
 #include "reference/naive_hash.h"
@@ -27,6 +29,8 @@ void CompareEvents(const std::vector<Event>& events, const std::vector<NaiveEven
     RC_ASSERT(
         std::tuple(ToNumber(a.id), a.threshold->name, a.entered, Bits(a.value), a.time, a.tick) ==
         std::tuple(ToNumber(b.id), b.threshold, b.entered, Bits(b.value), b.time, b.tick));
+    RC_ASSERT((a.cause.effect != nullptr ? a.cause.effect->name : "") == b.cause_effect);
+    RC_ASSERT(std::string(a.cause.source.text()) == b.cause_source);
   }
 }
 
@@ -75,18 +79,20 @@ bool Matches(const QuerySpec& spec, const NaiveEntity& entity) {
          Allows(spec.tiers, entity.tier) &&
          (!spec.near || SquaredDistance(entity.position, spec.near->center) <=
                             spec.near->radius * spec.near->radius) &&
-         std::ranges::all_of(spec.where, [&](const AttributeTest& test) {
-           return test.test->HoldsFor(entity.values.at(test.attribute));
-         });
+         std::ranges::all_of(spec.where,
+                             [&](const AttributeTest& test) { return entity.Holds(test); });
 }
 
 void CompareStates(const EntityInfo& entity, const NaiveEntity& expected) {
-  RC_ASSERT(entity.effects.size() == expected.effects.size());
-  auto effect = entity.effects.begin();
-  for (const auto& [index, naive] : expected.effects) {
-    RC_ASSERT(effect->strength == naive.strength);
-    RC_ASSERT(effect->time_left.value_or(-1) == naive.time_left.value_or(-1));
-    ++effect;
+  RC_ASSERT(entity.effects.size() == expected.instances.size());
+  for (std::size_t i = 0; i < entity.effects.size(); ++i) {
+    const auto& [effect, strength, time_left, source, dormant, progress] = entity.effects[i];
+    const NaiveInstance& naive = expected.instances[i];
+    RC_ASSERT(std::tuple(effect->name, strength, time_left.value_or(-1), std::string(source.text()),
+                         dormant,
+                         progress) == std::tuple(expected.EffectOf(naive).name, naive.strength,
+                                                 naive.time_left.value_or(-1), naive.source,
+                                                 !naive.is_awake, naive.progress));
   }
   for (std::size_t i = 0; i < entity.thresholds.size(); ++i)
     RC_ASSERT(entity.thresholds[i].holds == expected.truths[i]);
@@ -102,6 +108,23 @@ void CompareSummary(const Summary& summary, const std::vector<double>& values) {
   RC_ASSERT(max == std::ranges::max(values));
   RC_ASSERT(std::abs(mean - static_cast<double>(sum / values.size())) <=
             1e-13 * std::max(-min, max));
+}
+
+// The values are those of the query's first attribute.
+void CompareOrder(const World& world, const QuerySpec& spec, std::size_t page_size,
+                  const std::vector<EntityId>& ids, const std::vector<double>& values) {
+  const bool descending = Pick(0, 2) == 0;
+  std::set<std::pair<double, EntityId>> ranked;
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    ranked.emplace(descending ? -values[i] : values[i], ids[i]);
+  std::vector<EntityId> expected;
+  for (const auto& [key, id] : ranked) {
+    if (expected.size() < page_size) expected.push_back(id);
+  }
+  const Page page = Must(Query(
+      world, spec, {.size = page_size, .order_by = Order{spec.attributes->front(), descending}}));
+  RC_ASSERT(page.ids == expected);
+  RC_ASSERT(page.has_more == (ids.size() > page_size));
 }
 
 }  // namespace
@@ -163,13 +186,19 @@ void Twins::CompareEntities(bool projected) const {
     RC_ASSERT(entity.rules.size() == expected.runs.size());
     for (std::size_t i = 0; i < entity.rules.size(); ++i) {
       RC_ASSERT(entity.rules[i].remainder == expected.runs[i].remainder);
-      RC_ASSERT(entity.rules[i].rate == (IsFrozen(expected) ? 0 : expected.Rate(i)));
+      RC_ASSERT(entity.rules[i].rate ==
+                (IsFrozen(expected)
+                     ? 0
+                     : expected.Rate(i) / (static_cast<double>((*expected.rules)[i].per) / 1e6)));
     }
+    RC_ASSERT(entity.base_attributes.size() == expected.bases.size());
+    for (const auto& [slot, base] : entity.base_attributes)
+      RC_ASSERT(Bits(base) == Bits(expected.bases.at(engine_.attribute_names()[slot])));
     CompareStates(entity, expected);
   }
 }
 
-void Twins::CompareQuery(const QuerySpec& spec, std::size_t page_size) const {
+void Twins::CompareQuery(const QuerySpec& spec, std::size_t page_size) {
   std::vector<EntityId> expected_ids;
   std::vector<double> expected_values;
   for (const auto& [id, stored] : naive_.entities()) {
@@ -193,6 +222,8 @@ void Twins::CompareQuery(const QuerySpec& spec, std::size_t page_size) const {
   RC_ASSERT(ids == expected_ids);
   RC_ASSERT(values == expected_values);
   CompareSummary(Must(Summarize(engine_, spec)), expected_values);
+  RC_ASSERT(Must(Select(engine_, spec)) == expected_ids);
+  CompareOrder(engine_, spec, page_size, expected_ids, expected_values);
 }
 
 }  // namespace tickwell::reference

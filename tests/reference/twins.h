@@ -33,7 +33,7 @@ class Twins {
   void CompareHashes();
   void CompareTiers() const;
   void CompareEntities(bool projected) const;
-  void CompareQuery(const QuerySpec& spec, std::size_t page_size) const;
+  void CompareQuery(const QuerySpec& spec, std::size_t page_size);
 
  private:
   TestWorld engine_;

@@ -190,7 +190,8 @@ TEST(WorldFile, ExampleInTheManualHasNoProblems) {
 }
 
 TEST(WorldFile, ShippedExamplesHaveNoProblems) {
-  for (const char* path : {"config/minimal.yaml", "config/survival.yaml"}) {
+  for (const char* path : {"config/minimal.yaml", "config/survival.yaml", "config/combat.yaml",
+                           "config/factory.yaml"}) {
     const WorldFile file = LoadWorldFile(path);
     EXPECT_THAT(Complaints(file), IsEmpty());
     EXPECT_TRUE(file.config.has_value());

@@ -1,4 +1,5 @@
 #include "engine/despawn.h"
+#include "calls/selection.h"
 #include "calls/world_state.h"
 #include "tickwell/v1/changes.pb.h"
 #include "wire/reply_capacity.h"
@@ -8,7 +9,8 @@ namespace tickwell::calls {
 
 Status HandleDespawn(WorldState& state, const v1::DespawnRequest& request,
                      v1::DespawnResponse& response, wire::ReplyCapacity& capacity) {
-  const auto command = wire::WithTargetsOf<DespawnCommand>(request);
+  auto command = wire::WithTargetsOf<DespawnCommand>(request);
+  TICKWELL_RETURN_IF_ERROR(ApplySelector(state, request, response, command));
   TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, Despawn(state.world, command));
   wire::AddSkipped(skipped, response, capacity);
   return {};

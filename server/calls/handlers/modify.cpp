@@ -1,7 +1,10 @@
 #include <cstddef>
+#include <vector>
 
+#include "calls/selection.h"
 #include "calls/world_state.h"
 #include "engine/modify.h"
+#include "engine/plans/request_checks.h"
 #include "tickwell/v1/changes.pb.h"
 #include "wire/reply_capacity.h"
 #include "wire/values.h"
@@ -24,7 +27,35 @@ ModifyCommand ToModifyCommand(const v1::ModifyRequest& request) {
                 .apply_effects = wire::ConvertEach(request.apply_effects(), ToApplication),
                 .remove_effects = wire::ToStrings(request.remove_effects()),
                 .require = wire::ToTests(request.require()),
-                .return_attributes = wire::ToStrings(request.return_attributes())});
+                .return_attributes = wire::ToStrings(request.return_attributes()),
+                .source = request.source(),
+                .remove_sources = wire::ToStrings(request.remove_sources())});
+}
+
+Status CheckHoldOneValue(const std::vector<AttributeColumn>& columns, const char* field) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].values.size() == 1) continue;
+    return InvalidArgument("{}[{}].values: has {} values, but the call has a `select`; give one",
+                           field, i, columns[i].values.size());
+  }
+  return {};
+}
+
+Status SelectTargets(WorldState& state, const v1::ModifyRequest& request,
+                     v1::ModifyResponse& response, ModifyCommand& command) {
+  TICKWELL_RETURN_IF_ERROR(CheckHoldOneValue(command.set, "set"));
+  TICKWELL_RETURN_IF_ERROR(CheckHoldOneValue(command.add, "add"));
+  Problems problems;
+  const std::vector<Condition> requirements =
+      ResolveTests(state.world.impl().config, command.require, FieldPath("require"), problems);
+  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  const bool needs_attributes = !command.set.empty() || !command.add.empty() ||
+                                !command.return_attributes.empty() ||
+                                AnyTestsAnAttribute(requirements);
+  TICKWELL_RETURN_IF_ERROR(ApplySelector(state, request, response, command, needs_attributes));
+  // A call that names no entity to test is a mistake, but a selection may well be empty.
+  if (command.ids.empty()) command.require.clear();
+  return {};
 }
 
 // Before the change is made, since afterwards it could not be refused.
@@ -47,7 +78,9 @@ Status ReserveCapacityForValues(const ModifyCommand& command, wire::ReplyCapacit
 
 Status HandleModify(WorldState& state, const v1::ModifyRequest& request,
                     v1::ModifyResponse& response, wire::ReplyCapacity& capacity) {
-  const ModifyCommand command = ToModifyCommand(request);
+  ModifyCommand command = ToModifyCommand(request);
+  if (request.has_select())
+    TICKWELL_RETURN_IF_ERROR(SelectTargets(state, request, response, command));
   TICKWELL_RETURN_IF_ERROR(ReserveCapacityForValues(command, capacity));
   TICKWELL_ASSIGN_OR_RETURN(const ModifyResult result, Modify(state.world, command));
   wire::AddEvents(state.world.events, response, capacity);

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "calls/selection.h"
 #include "calls/world_state.h"
 #include "engine/pin_lod.h"
 #include "tickwell/v1/changes.pb.h"
@@ -11,7 +12,8 @@ namespace tickwell::calls {
 Status HandlePinLod(WorldState& state, const v1::PinLodRequest& request,
                     v1::PinLodResponse& response, wire::ReplyCapacity& capacity) {
   TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, wire::ToTier(request.lod(), "lod"));
-  const auto command = wire::WithTargetsOf<PinLodCommand>(request, {.tier = tier});
+  auto command = wire::WithTargetsOf<PinLodCommand>(request, {.tier = tier});
+  TICKWELL_RETURN_IF_ERROR(ApplySelector(state, request, response, command));
   TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, PinLod(state.world, command));
   wire::AddSkipped(skipped, response, capacity);
   return {};

@@ -13,6 +13,7 @@
 #include "engine/query.h"
 #include "engine/summarize.h"
 #include "tickwell/v1/reads.pb.h"
+#include "wire/filters.h"
 #include "wire/limits.h"
 #include "wire/values.h"
 
@@ -20,24 +21,13 @@ namespace tickwell::calls {
 namespace {
 
 Result<QuerySpec> ToQuerySpec(const v1::QueryRequest& request) {
-  QuerySpec spec{
-      .projected = request.projected(),
-      .where = wire::ToTests(request.where()),
-      .ids = wire::ToIds(request.ids()),
-      .entity_configs = wire::ToStrings(request.entity_configs()),
-      .near = wire::If(request.has_near(),
-                       Sphere{wire::ToPosition(request.near().center()), request.near().radius()}),
-      .keys = wire::ToStrings(request.keys())};
+  TICKWELL_ASSIGN_OR_RETURN(QuerySpec spec, wire::ToFilters(request));
+  spec.projected = request.projected();
   if (request.without_attributes() && !request.attributes().empty()) {
     return InvalidArgument("without_attributes: `attributes` names some; leave one of the two out");
   }
   if (request.without_attributes() || !request.attributes().empty()) {
     spec.attributes = wire::ToStrings(request.attributes());
-  }
-  for (const int lod : request.lods()) {
-    TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, wire::ToTier(lod, "lods"));
-    if (!tier) return InvalidArgument("lods: LOD_UNSPECIFIED is no tier; leave it out");
-    spec.tiers.push_back(*tier);
   }
   return spec;
 }
@@ -70,12 +60,20 @@ void Assign(const std::vector<double>& values, google::protobuf::RepeatedField<d
 Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryRequest& request,
                 v1::QueryResponse& response) {
   TICKWELL_ASSIGN_OR_RETURN(const EntityId after, ParsePageToken(request.page_token()));
+  const Order order{request.order_by().attribute(), request.order_by().descending()};
   const PageSpec page_spec{.after = after,
                            .size = PageSize(world, spec, request),
                            .with_positions = request.with_positions(),
                            .with_tiers = request.with_lods(),
-                           .with_keys = request.with_keys()};
+                           .with_keys = request.with_keys(),
+                           .order_by = wire::If(request.has_order_by(), order)};
   TICKWELL_ASSIGN_OR_RETURN(const Page page, Query(world, spec, page_spec));
+  if (page_spec.order_by && page.has_more && page_spec.size < request.page_size()) {
+    return ResourceExhausted(
+        "page_size: {} entities are past the limit of one reply, and an ordered query has no "
+        "pages; ask for at most {}, or for fewer attributes",
+        request.page_size(), page_spec.size);
+  }
 
   wire::AddRows(page.ids, page.columns, world.attribute_names(), response);
   for (const Key& key : page.keys) response.add_keys(key ? *key : "");
@@ -85,7 +83,8 @@ Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryReques
     Assign(page.positions[2], response.mutable_positions()->mutable_z());
   }
   for (const Tier tier : page.tiers) response.add_lods(wire::ToLod(tier));
-  if (page.has_more) response.set_next_page_token(std::to_string(ToNumber(page.ids.back())));
+  if (page.has_more && !page_spec.order_by)
+    response.set_next_page_token(std::to_string(ToNumber(page.ids.back())));
   return {};
 }
 
@@ -111,6 +110,8 @@ Status HandleQuery(WorldState& state, const v1::QueryRequest& request,
   if (!request.page_token().empty()) {
     return InvalidArgument("page_token: a summary has no pages; leave it or `summarize` out");
   }
+  if (request.has_order_by())
+    return InvalidArgument("order_by: a summary has no order; leave it or `summarize` out");
   return ReadSummary(state.world, spec, *response.mutable_summary());
 }
 

@@ -36,6 +36,14 @@ Status HandleUpdateConfig(WorldState& state, const v1::UpdateConfigRequest& requ
   AddLines(losses, *response.mutable_losses());
   AddLines(problems.Warnings(), *response.mutable_warnings());
   if (request.dry_run()) return {};
+  if (const auto inexact =
+          std::ranges::count(state.world.events, EventType::kOutOfCuts, &Event::type)) {
+    response.add_warnings(
+        fmt::format("config: {} entities were owed so much time that their updates reached the "
+                    "limit of cuts or "
+                    "pulses, and are not exact; update such entities more often",
+                    inexact));
+  }
 
   // So that a reload does not undo a SetClock.
   if (ClockOf(config) != ClockOf(state.config)) state.clock_setting.clock = ClockOf(config);

@@ -6,10 +6,11 @@
 
 namespace tickwell {
 
-// Thresholds and effects lie in arrays, so their addresses are in config order.
+// Thresholds and effects lie in arrays, so their addresses are in config order. Until an event is
+// finished, its `tick` numbers it among those of its update or write.
 bool ComesBefore(const Event& a, const Event& b) {
-  return std::tie(a.id, a.time, a.type, a.threshold, a.effect) <
-         std::tie(b.id, b.time, b.type, b.threshold, b.effect);
+  return std::tie(a.id, a.time, a.type, a.threshold, a.effect, a.tick) <
+         std::tie(b.id, b.time, b.type, b.threshold, b.effect, b.tick);
 }
 
 void SortEvents(std::span<Event> events) {

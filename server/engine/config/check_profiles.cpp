@@ -27,6 +27,7 @@ void CheckRule(const RuleConfig& rule, const FieldPath& path, Problems& problems
   problems.CheckNumber(path / "constant_rate", rule.constant_rate);
   problems.CheckNumber(path / "rate_attribute_scale", rule.rate_attribute_scale);
   problems.CheckDuration(path / "tick_interval", rule.tick_interval);
+  problems.CheckPositiveDuration(path / "per", rule.per);
 }
 
 void CheckTargetIsNoMaximum(const RuleConfig& rule, const AttributeCatalog& attributes,

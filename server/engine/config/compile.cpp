@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "engine/base/names.h"
+#include "engine/config/check_feedback.h"
 #include "engine/config/check_modifiers.h"
 #include "engine/config/check_profiles.h"
 #include "engine/config/compile_archetypes.h"
@@ -23,6 +24,15 @@ void CheckTickRate(std::uint32_t tick_rate, Problems& problems) {
   if (tick_rate >= 1 && tick_rate <= kMaxTickRate) return;
   problems.Error(FieldPath("tick_rate"), "{} is out of range; use 1 to {} frames a second",
                  tick_rate, kMaxTickRate);
+}
+
+void MarkRuleTargets(const std::vector<RegenerationProfile>& profiles,
+                     AttributeCatalog& attributes) {
+  for (const RegenerationProfile& profile : profiles) {
+    for (const RuleConfig& rule : profile.rules) {
+      if (const auto target = attributes.Find(rule.target)) attributes.MarkRuleTarget(*target);
+    }
+  }
 }
 
 void CheckStartingEntities(const WorldConfig& config, const CompiledConfig& compiled,
@@ -74,9 +84,11 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
   CompiledConfig compiled{.tick_rate = config.tick_rate,
                           .attributes = CompileSchemas(config.schemas, problems)};
   CheckProfiles(config.regeneration_profiles, compiled.attributes, problems);
-  compiled.effects = CompileEffects(config.effects, compiled, problems);
+  MarkRuleTargets(config.regeneration_profiles, compiled.attributes);
+  CompileEffects(config.effects, compiled, problems);
   compiled.archetypes = CompileArchetypes(config, compiled, problems);
   WarnOfIdleModifiers(compiled, problems);
+  if (!problems.HasErrors()) WarnOfFeedback(compiled, problems);
   CheckStartingEntities(config, compiled, problems);
   CheckStartingViewers(config.viewers, problems);
   if (problems.HasErrors()) return std::nullopt;

@@ -70,6 +70,7 @@ Archetype MakeArchetype(std::size_t index, const Traits& traits, const WorldConf
                         const CompiledConfig& compiled, Problems& problems) {
   Archetype kind{{.index = index, .name = config.entity_configs[index].name}};
   kind.lod = traits.lod;
+  if (traits.effects) kind.starting_effects = *traits.effects;
   CheckTraitsFit(traits, kind.name, PathOf(index), problems);
   if (traits.initial) {
     kind.has_attributes = true;
@@ -79,7 +80,7 @@ Archetype MakeArchetype(std::size_t index, const Traits& traits, const WorldConf
       CompileRules(*profile, config, compiled.attributes, PathOf(index), kind, problems);
     }
   }
-  LayOut(kind, compiled.effects);
+  LayOut(kind, compiled.effects, compiled.attributes.stats());
   return kind;
 }
 

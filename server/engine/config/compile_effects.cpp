@@ -4,48 +4,180 @@
 #include <cstddef>
 #include <set>
 #include <string_view>
+#include <utility>
 
+#include "engine/base/buffers.h"
 #include "engine/base/names.h"
+#include "engine/config/compile_modifiers.h"
 #include "engine/limits.h"
+#include "engine/plans/request_checks.h"
 
 namespace tickwell {
+namespace {
 
-std::vector<Modifier> CompileModifiers(const std::vector<ModifierConfig>& configs,
-                                       const CompiledConfig& compiled, const FieldPath& path,
-                                       Problems& problems) {
-  std::vector<Modifier> modifiers;
-  if (!problems.CheckCount(path, configs.size(), kMaxAttributes)) return modifiers;
-  for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [target, rate_scale, rate_bonus, suspend] = configs[i];
-    problems.CheckNumber(path[i] / "rate_scale", rate_scale);
-    problems.CheckNumber(path[i] / "rate_bonus", rate_bonus);
-    const auto slot = compiled.attributes.Find(target, path[i] / "target", problems);
-    if (!slot) continue;
-    if (std::ranges::count(modifiers, *slot, &Modifier::target) > 0) {
-      problems.Error(path[i] / "target",
-                     "an earlier modifier targets {} too; merge the two into one", Quoted(target));
-    }
-    modifiers.push_back({*slot, rate_scale, rate_bonus, suspend});
+constexpr std::size_t kDefaultMaxInstances = 16;
+
+void CheckStacking(const EffectConfig& config, const FieldPath& path, Problems& problems) {
+  if (config.max_strength && config.stacking != Stacking::kMerge) {
+    problems.Error(path / "max_strength",
+                   "only `stacking: merge` adds strengths up; remove `max_strength`, and bound the "
+                   "stack with `max_instances`");
   }
-  return modifiers;
+  if (config.stacking == Stacking::kQueue && !config.duration) {
+    problems.Error(path / "stacking",
+                   "an instance in a queue must end for the next to begin; add a `duration`");
+  }
+  if (!config.max_instances) return;
+  if (config.stacking == Stacking::kMerge && *config.max_instances > 1) {
+    problems.Warn(path / "max_instances",
+                  "has no effect, as `stacking: merge` keeps one instance; remove it");
+  } else if (*config.max_instances == 0) {
+    problems.Error(path / "max_instances", "is 0; use 1 or more, or leave it out");
+  } else if (*config.max_instances > kMaxInstancesOfEffect) {
+    problems.PastLimit(path / "max_instances",
+                       fmt::format("{} is past the limit of {}; use fewer", *config.max_instances,
+                                   kMaxInstancesOfEffect));
+  }
 }
 
-std::vector<Effect> CompileEffects(const std::vector<EffectConfig>& configs,
-                                   const CompiledConfig& compiled, Problems& problems) {
-  std::vector<Effect> effects;
-  std::set<std::string_view> names;
-  for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [name, duration, max_strength, modifiers] = configs[i];
-    const FieldPath path = FieldPath("effects")[i];
-    if (problems.CheckName(path / "name", name) && !names.insert(name).second) {
-      problems.Error(path / "name", "an earlier effect is named {} too; rename one", Quoted(name));
-    }
-    if (duration) problems.CheckPositiveDuration(path / "duration", *duration);
-    if (max_strength) problems.CheckPositive(path / "max_strength", *max_strength);
-    effects.push_back({name, duration, max_strength,
-                       CompileModifiers(modifiers, compiled, path / "modifiers", problems)});
+void CheckPeriod(const EffectConfig& config, const FieldPath& path, Problems& problems) {
+  if (!config.every) {
+    if (!config.add.empty())
+      problems.Error(path / "add",
+                     "has no period; say how often with `every`, such as `every: 3s`");
+    if (config.keep_progress)
+      problems.Warn(path / "keep_progress", "has no effect without `every`; remove it");
+    return;
   }
-  return effects;
+  if (config.add.empty())
+    problems.Error(path / "every",
+                   "a pulse has nothing to do; give it an `add`, or remove `every`");
+  if (*config.every < kShortestPulsePeriod) {
+    problems.Error(path / "every", "{}s is too short; use 1ms or more",
+                   static_cast<double>(*config.every) / kSecond);
+  } else {
+    problems.CheckDuration(path / "every", *config.every);
+  }
+  if (config.duration && *config.duration < *config.every && config.stacking != Stacking::kQueue) {
+    problems.Warn(path / "every",
+                  "is longer than the `duration`, so one cast never pulses; shorten it");
+  }
+}
+
+// All that does not depend on other effects.
+CompiledEffect DeclareEffect(const EffectConfig& config, const AttributeCatalog& attributes,
+                             const FieldPath& path, Problems& problems) {
+  if (config.duration) problems.CheckPositiveDuration(path / "duration", *config.duration);
+  if (config.max_strength) problems.CheckPositive(path / "max_strength", *config.max_strength);
+  CheckStacking(config, path, problems);
+  CheckPeriod(config, path, problems);
+  const char* value_fault =
+      config.conditions.empty()
+          ? nullptr
+          : "an effect with `while` cannot modify a value; remove the `while`, or move this "
+            "modifier to an effect of its own";
+  auto [of_rates, of_values] =
+      CompileModifiers(config.modifiers, attributes, value_fault, path / "modifiers", problems);
+  CompiledEffect effect{
+      {config.name, config.duration, config.max_strength, std::move(of_rates), config.every}};
+  effect.stacking = config.stacking;
+  if (config.stacking != Stacking::kMerge)
+    effect.max_instances = config.max_instances.value_or(kDefaultMaxInstances);
+  effect.keep_progress = config.keep_progress && config.every;
+  effect.value_modifiers = std::move(of_values);
+  return effect;
+}
+
+SlotSet StatsOf(const CompiledEffect& effect) {
+  SlotSet stats;
+  for (const ValueModifier& modifier : effect.value_modifiers) stats.set(modifier.target);
+  return stats;
+}
+
+void CompilePulse(const std::vector<PulseAmountConfig>& configs, const AttributeCatalog& attributes,
+                  const FieldPath& path, CompiledEffect& effect, Problems& problems) {
+  if (!problems.CheckCount(path, configs.size(), kMaxAttributes)) return;
+  SlotSet slots;
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const auto& [attribute, amount, of] = configs[i];
+    problems.CheckNumber(path[i] / "amount", amount);
+    if (amount == 0) problems.Warn(path[i] / "amount", "is 0 or missing; say how much to add");
+    const auto slot = attributes.Find(attribute, path[i] / "attribute", problems);
+    const auto factor = of.empty() ? std::nullopt : attributes.Find(of, path[i] / "of", problems);
+    if (!slot) continue;
+    slots.set(*slot);
+    effect.add.push_back({*slot, attributes.ColumnToWrite(*slot), amount, factor});
+  }
+  effect.pulse_slots = attributes.Written(slots);
+}
+
+std::vector<Slot> SlotsReadBy(const CompiledEffect& effect) {
+  std::vector<Slot> slots;
+  for (const PulseAmount& entry : effect.add) {
+    slots.push_back(entry.attribute);
+    if (entry.of) slots.push_back(*entry.of);
+  }
+  for (const Condition& condition : effect.conditions) {
+    if (!condition.effect) slots.push_back(condition.attribute);
+    if (condition.of) slots.push_back(*condition.of);
+  }
+  SortAndDropRepeats(slots);
+  return slots;
+}
+
+void LinkEffect(const EffectConfig& config, const CompiledConfig& compiled, const FieldPath& path,
+                CompiledEffect& effect, Problems& problems) {
+  if (problems.CheckCount(path / "while", config.conditions.size(), kMaxConditions))
+    effect.conditions = ResolveTests(compiled, config.conditions, path / "while", problems);
+  for (std::size_t i = 0; i < effect.conditions.size(); ++i) {
+    if (effect.conditions[i].effect != effect.index || effect.conditions[i].wants_effect) continue;
+    problems.Warn(
+        (path / "while")[i] / "lacks_effect",
+        "names the effect itself, so it is never awake; to refuse a second cast, give the "
+        "cast a `require` instead");
+  }
+  CompilePulse(config.add, compiled.attributes, path / "add", effect, problems);
+  effect.stat_slots = compiled.attributes.Written(StatsOf(effect)).slots;
+  effect.slots_read = SlotsReadBy(effect);
+}
+
+// So that any one entity fits in a reply.
+void CheckInstancesFit(const std::vector<CompiledEffect>& effects, Problems& problems) {
+  std::size_t most = 0;
+  for (const CompiledEffect& effect : effects)
+    most += std::min(effect.max_instances, kMaxInstancesOfEffect);
+  if (most <= kMaxInstances) return;
+  problems.PastLimit(FieldPath("effects"),
+                     fmt::format("one entity could hold {} instances, past the limit of {}; lower "
+                                 "some `max_instances`",
+                                 most, kMaxInstances));
+}
+
+}  // namespace
+
+// In two passes, since a condition may name a later effect, and a pulse may add to its stat.
+void CompileEffects(const std::vector<EffectConfig>& configs, CompiledConfig& compiled,
+                    Problems& problems) {
+  const FieldPath path("effects");
+  std::set<std::string_view> names;
+  SlotSet stats;
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const std::string& name = configs[i].name;
+    if (problems.CheckName(path[i] / "name", name) && !names.insert(name).second) {
+      problems.Error(path[i] / "name", "an earlier effect is named {} too; rename one",
+                     Quoted(name));
+    }
+    CompiledEffect& effect = compiled.effects.emplace_back(
+        DeclareEffect(configs[i], compiled.attributes, path[i], problems));
+    effect.index = static_cast<EffectIndex>(i);
+    stats |= StatsOf(effect);
+    compiled.shortest_pulse_period =
+        std::min(compiled.shortest_pulse_period, effect.every.value_or(kNever));
+  }
+  compiled.attributes.MakeStats(stats);
+  for (std::size_t i = 0; i < configs.size(); ++i)
+    LinkEffect(configs[i], compiled, path[i], compiled.effects[i], problems);
+  CheckInstancesFit(compiled.effects, problems);
 }
 
 }  // namespace tickwell

@@ -38,7 +38,8 @@ std::optional<Rule> CompileRule(const RuleConfig& rule, const AttributeCatalog& 
               .constant_rate = rule.constant_rate,
               .rate_attribute = source,
               .rate_attribute_scale = rule.rate_attribute_scale,
-              .interval = rule.tick_interval};
+              .interval = rule.tick_interval,
+              .per = static_cast<double>(rule.per)};
 }
 
 }  // namespace

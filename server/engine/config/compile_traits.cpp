@@ -6,10 +6,11 @@
 #include <string_view>
 
 #include "engine/base/names.h"
-#include "engine/config/compile_effects.h"
 #include "engine/config/compile_lod.h"
+#include "engine/config/compile_modifiers.h"
 #include "engine/config/compile_schemas.h"
 #include "engine/limits.h"
+#include "engine/plans/request_checks.h"
 
 namespace tickwell {
 namespace {
@@ -51,18 +52,33 @@ std::vector<Threshold> CompileThresholds(const std::vector<ThresholdConfig>& con
   if (!problems.CheckCount(path, configs.size(), kMaxThresholds)) return thresholds;
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [name, attribute, test, modifiers, despawn] = configs[i];
+    const auto& [name, attribute, test, modifiers, despawn, of] = configs[i];
     if (problems.CheckName(path[i] / "name", name) && !names.insert(name).second) {
       problems.Error(path[i] / "name", "an earlier threshold is named {} too; rename one",
                      Quoted(name));
     }
     const auto slot = compiled.attributes.Find(attribute, path[i] / "attribute", problems);
-    const std::vector<Modifier> held =
-        CompileModifiers(modifiers, compiled, path[i] / "modifiers", problems);
+    const Modifiers held =
+        CompileModifiers(modifiers, compiled.attributes,
+                         "a threshold can modify only rates; move this modifier to an effect",
+                         path[i] / "modifiers", problems);
+    const auto factor = ResolveOf(compiled.attributes, of, path[i] / "of", problems);
     if (problems.CheckComparison(path[i], test) && slot)
-      thresholds.push_back({name, *slot, *test, held, despawn});
+      thresholds.push_back({name, *slot, *test, held.of_rates, despawn, factor});
   }
   return thresholds;
+}
+
+std::vector<EffectIndex> FindStartingEffects(const std::vector<std::string>& names,
+                                             const CompiledConfig& compiled, const FieldPath& path,
+                                             Problems& problems) {
+  std::vector<EffectIndex> effects;
+  if (!problems.CheckCount(path, names.size(), kMaxEffects)) return effects;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const CompiledEffect* effect = compiled.FindEffect(names[i], path[i], problems))
+      effects.push_back(effect->index);
+  }
+  return effects;
 }
 
 }  // namespace
@@ -72,6 +88,7 @@ void Traits::InheritFrom(const Traits& parent) {
   if (!profile) profile = parent.profile;
   if (!lod) lod = parent.lod;
   if (!thresholds) thresholds = parent.thresholds;
+  if (!effects) effects = parent.effects;
 }
 
 Traits CompileTraits(const EntityConfig& entity, const WorldConfig& config,
@@ -92,6 +109,8 @@ Traits CompileTraits(const EntityConfig& entity, const WorldConfig& config,
     traits.thresholds =
         CompileThresholds(entity.thresholds, compiled, path / "thresholds", problems);
   }
+  if (!entity.effects.empty())
+    traits.effects = FindStartingEffects(entity.effects, compiled, path / "effects", problems);
   return traits;
 }
 

@@ -19,6 +19,7 @@ struct Traits {
   std::optional<const RegenerationProfile*> profile;
   std::optional<LodSettings> lod;
   std::optional<std::vector<Threshold>> thresholds;
+  std::optional<std::vector<EffectIndex>> effects;
 
   void InheritFrom(const Traits& parent);
 };

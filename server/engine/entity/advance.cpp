@@ -1,115 +1,141 @@
 #include "engine/entity/advance.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <array>
+#include <cstdint>
+#include <utility>
 
-#include "engine/entity/restart.h"
-#include "engine/entity/run.h"
-#include "engine/entity/threshold_check.h"
-#include "engine/limits.h"
+#include "engine/entity/conditions.h"
+#include "engine/entity/update_part.h"
+#include "engine/entity/write.h"
 
 namespace tickwell {
 namespace {
 
-Micros NextEffectEnd(const MutableEntity& entity) {
+// Pulses can flip thresholds millions of times in one update. Past this many events, one stands for
+// the rest of them, as under a frame's limit on events.
+constexpr std::size_t kMostWholeEvents = 16'384;
+constexpr std::uint32_t kMostInFoldedEvent = std::uint32_t{1} << 31;
+
+// The earliest of each kind among an entity's instances.
+struct NextInstants {
+  Micros pulse = kNever;
   Micros end = kNever;
-  for (const ActiveEffect& active : entity.active_effects()) end = std::min(end, active.ends_at);
-  return end;
+  Micros end_with_stats = kNever;
+};
+
+NextInstants NextInstantsOf(const MutableEntity& entity) {
+  NextInstants next;
+  for (const Instance& instance : entity.instances()) {
+    const CompiledEffect& effect = entity.EffectOf(instance);
+    next.pulse = std::min(next.pulse, instance.NextPulse(effect));
+    next.end = std::min(next.end, instance.ends_at());
+    if (!effect.value_modifiers.empty())
+      next.end_with_stats = std::min(next.end_with_stats, instance.ends_at());
+  }
+  return next;
 }
 
-Micros NextFlipThatActs(const MutableEntity& entity) {
-  Micros flip = kNever;
+Micros NextFlipThatCuts(const MutableEntity& entity) {
+  Micros flip = entity.kind.has_conditions ? NextFlipOfConditions(entity) : kNever;
   for (const Threshold& threshold : entity.kind.thresholds) {
     if (threshold.Acts()) flip = std::min(flip, entity.view().NextFlip(threshold));
   }
   return flip;
 }
 
-void ApplyChainedRules(const MutableEntity& entity, Micros to) {
-  for (const Rule& rule : entity.kind.rules) {
-    if (!rule.chained) continue;
-    const EntityView source{entity.kind, entity.row, rule.follows_source ? to : entity.updated_at};
-    const Run run = entity.view().ChainedRun(rule, source.Value(*rule.rate_attribute));
-    entity.row.attribute(rule.target) = run.ValueAt(to);
-    if (rule.anchor_column)
-      entity.row[*rule.anchor_column] += static_cast<double>(run.AppliedAt(to));
-  }
-}
-
-// Returns the rules that they modified.
-RuleSet EndEffects(const MutableEntity& entity, std::vector<Event>& events) {
-  RuleSet modified;
-  if (entity.effects == nullptr) return modified;
-  std::erase_if(*entity.effects, [&](const ActiveEffect& active) {
-    if (active.ends_at > entity.updated_at) return false;
-    modified |= RulesModifiedBy(entity.kind, active.effect->modifiers);
-    entity.Raise(EventType::kEffectEnded, active.ends_at, events).effect = active.effect;
-    return true;
-  });
-  return modified;
-}
-
-// A value whose rate a threshold check has just reversed would cross back at once, and go on
-// chattering for ever. So it rests.
-void RestIfReversed(const MutableEntity& entity, Slot attribute, ThresholdSet before,
-                    ThresholdSet after) {
-  const Rule* rule = entity.kind.RunFor(attribute);
-  if (rule == nullptr || rule->interval > 0) return;
-  const auto rate_under = [&](ThresholdSet truths) {
-    const Modification modification = ModificationOf(entity, *rule, truths);
-    return modification.suspends ? 0 : Usable(modification.Of(BaseRate(*rule, entity.row)));
-  };
-  const double was = rate_under(before);
-  const double is = rate_under(after);
-  if ((was > 0 && is < 0) || (was < 0 && is > 0)) StopRun(entity, *rule);
-}
-
-// One part of an update: the rules, then the ends of effects, then the threshold check.
-void AdvancePart(MutableEntity& entity, Micros to, std::vector<Event>& events) {
-  const Archetype& kind = entity.kind;
-  const EntityView start = entity.view();
-  const ThresholdSet before = start.Truths();
-  if (kind.has_chained_rules) ApplyChainedRules(entity, to);
-  entity.updated_at = to;
-  RuleSet restarted = EndEffects(entity, events);
-
-  const ThresholdSet after = entity.view().Truths();
-  const ThresholdSet flipped = before ^ after;
-  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
-    if (!flipped[i]) continue;
-    ReportFlip(entity, kind.thresholds[i], std::min(start.NextFlip(kind.thresholds[i]), to), to,
-               events);
-  }
-
-  restarted |= RulesModifiedBy(kind, flipped);
-  if (restarted.none()) return;
-  EndRuns(entity, restarted);
-  BeginRuns(entity, restarted);
-  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
-    if (flipped[i]) RestIfReversed(entity, kind.thresholds[i].attribute, before, after);
-  }
-}
-
 }  // namespace
 
-void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events) {
-  std::size_t cuts = 0;
-  while (entity.updated_at < time && !entity.is_despawned) {
-    const Micros end = std::min(time, NextEffectEnd(entity));
-    const Micros flip = cuts < kMaxCuts ? NextFlipThatActs(entity) : kNever;
-    AdvancePart(entity, std::min(end, flip), events);
-    if (flip <= end && ++cuts == kMaxCuts && flip < time) {
-      entity.Raise(EventType::kOutOfCuts, flip, events);
+[[gnu::flatten]] void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events) {
+  for (Update update(entity, time, events); !update.is_done();) update.RunPart();
+}
+
+void Update::RunPart() {
+  const std::size_t first_of_part = events_.size();
+  const NextInstants next = NextInstantsOf(entity_);
+  const bool may_pulse = pulses_ < kMaxPulses;
+  if (!may_pulse && next.pulse <= time_) ReportOutOfCuts();
+  const Micros flip = cuts_ < kMaxCuts ? NextFlipThatCuts(entity_) : kNever;
+  const Micros to = std::min({time_, flip, next.end, may_pulse ? next.pulse : kNever});
+  if (flip == to) ++cuts_;
+
+  if (next.pulse <= to) MarkDuePulses(to);
+  // Where there are writes to make, instances end after them, so that a last pulse is not lost.
+  const bool has_writes = (may_pulse && next.pulse == to) || next.end_with_stats == to;
+  RunRulesUntil(entity_, to, next.end == to && !has_writes, events_);
+  if (has_writes) {
+    MakePulses();
+    if (next.end == to && !entity_.is_despawned) WriteEnds(entity_, events_);
+  }
+
+  if (flip == to && cuts_ == kMaxCuts && to < time_) ReportOutOfCuts();
+  if (pulses_ > 0 && first_of_part - first_event_ > kMostWholeEvents) FoldEventsFrom(first_of_part);
+}
+
+// Past the limit of pulses, an instance keeps its beat without them.
+void Update::MarkDuePulses(Micros to) {
+  for (Instance& instance : entity_.instances()) {
+    const CompiledEffect& effect = entity_.EffectOf(instance);
+    const Micros pulse = instance.NextPulse(effect);
+    if (pulse > to) continue;
+    instance.is_due = pulses_ < kMaxPulses;
+    instance.set_clock(pulse == to ? to : to - (to - pulse) % *effect.every);
+  }
+}
+
+// A pulse is left out only for a test that an earlier pulse of this instant has made fail. So the
+// last of the fuel finishes its item, and two recipes never spend one ore.
+void Update::MakePulses() {
+  std::array<std::uint8_t, kMaxEffects>
+      failed_before;  // Not zeroed, which would cost more than a pulse.
+  for (const Instance& instance : entity_.instances())
+    failed_before[instance.effect] = instance.failed_conditions;
+  for (Instance& instance : entity_.instances()) {
+    if (!instance.is_due) continue;
+    instance.is_due = false;
+    const bool fails_now = (instance.failed_conditions & ~failed_before[instance.effect]) != 0;
+    if (fails_now || entity_.is_despawned) continue;
+    if (pulses_ == kMaxPulses) {
+      ReportOutOfCuts();
+      continue;
+    }
+    WritePulse(entity_, instance, events_);
+    ++pulses_;
+    cuts_ = 0;
+  }
+}
+
+void Update::ReportOutOfCuts() {
+  if (std::exchange(is_out_of_cuts_, true)) return;
+  entity_.Raise(EventType::kOutOfCuts, entity_.updated_at, events_);
+}
+
+void Update::FoldEventsFrom(std::size_t first) {
+  for (std::size_t i = first; i < events_.size();) {
+    if (events_[i].type != EventType::kThreshold) {
+      ++i;
+    } else if (folded_event_ == 0) {
+      folded_event_ = i++;
+    } else {
+      std::uint32_t& count = events_[folded_event_].count;
+      count = std::min(count + 1, kMostInFoldedEvent);
+      events_.erase(events_.begin() + static_cast<std::ptrdiff_t>(i));
     }
   }
 }
 
+[[gnu::flatten]] Micros NextChange(const MutableEntity& entity) {
+  const NextInstants next = NextInstantsOf(entity);
+  Micros change = std::min(next.pulse, next.end);
+  if (entity.kind.has_conditions) change = std::min(change, NextFlipOfConditions(entity));
+  for (const Threshold& threshold : entity.kind.thresholds)
+    change = std::min(change, entity.view().NextFlip(threshold));
+  return change;
+}
+
 Micros NextWake(const MutableEntity& entity) {
-  Micros wake = NextEffectEnd(entity);
-  for (const Threshold& threshold : entity.kind.thresholds) {
-    wake = std::min(wake, entity.view().NextFlip(threshold));
-  }
-  return wake;
+  const bool wakes_on_every_update = entity.kind.has_chained_rules && HasChainedCondition(entity);
+  return wakes_on_every_update ? entity.updated_at + 1 : NextChange(entity);
 }
 
 void SetDerivedCells(const MutableEntity& entity) {
@@ -125,7 +151,11 @@ void SkipTime(MutableEntity& entity, Micros time) {
     if (const auto anchor = rule.anchor_column)
       entity.row.set_time(*anchor, postponed(entity.row.time(*anchor)));
   }
-  for (ActiveEffect& active : entity.active_effects()) active.ends_at = postponed(active.ends_at);
+  for (Instance& instance : entity.instances()) {
+    instance.set_ends_at(postponed(instance.ends_at()));
+    if (instance.IsProgressing(entity.EffectOf(instance)))
+      instance.set_clock(postponed(instance.clock()));
+  }
   entity.updated_at = time;
 }
 

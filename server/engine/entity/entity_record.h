@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "engine/base/row.h"
-#include "engine/entity/active_effects.h"
 #include "engine/entity/entity_view.h"
+#include "engine/entity/instance_list.h"
 #include "engine/entity/mutable_entity.h"
 #include "engine/rules/archetype.h"
 #include "engine/units.h"
@@ -21,7 +21,7 @@ struct EntityRecord {
   const Archetype* kind = nullptr;
   std::vector<double> cells;  // Its row, as the archetype lays that out.
   Micros updated_at = 0;
-  ActiveEffects effects;
+  InstanceList instances;
   // Time and writes have no effect on these.
   Tier tier = Tier::kHigh;
   std::optional<Tier> pin;
@@ -30,7 +30,7 @@ struct EntityRecord {
   Row row() { return {cells.data(), 1}; }
   ConstRow row() const { return {cells.data(), 1}; }
   EntityView view() const { return {*kind, row(), updated_at}; }
-  MutableEntity Edit() { return {*kind, row(), &effects, updated_at}; }
+  MutableEntity Edit() { return {*kind, row(), &instances, updated_at}; }
 };
 
 }  // namespace tickwell

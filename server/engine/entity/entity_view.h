@@ -28,28 +28,38 @@ struct EntityView {
   Run ChainedRun(const Rule& rule, double sample) const {
     double rate = BaseRate(rule, sample);
     if (const auto scale = rule.scale_column) rate = rate * row[*scale] + row[*scale + 1];
-    return {rule.bounds.For(row), rule.interval, row.attribute(rule.target), rate, Anchor(rule)};
+    return {rule, row, rate, Anchor(rule)};
   }
 
   Run PresentRun(const Rule& rule) const {
     return rule.chained ? ChainedRun(rule, Value(*rule.rate_attribute)) : Run(rule, row);
   }
 
-  double Rate(const Rule& rule) const { return PresentRun(rule).rate(); }
+  double RatePerSecond(const Rule& rule) const {
+    return PresentRun(rule).rate() / rule.SecondsPerUnit();
+  }
   Micros Remainder(const Rule& rule) const { return PresentRun(rule).RemainderAt(updated_at); }
+
+  // These two take a threshold or an attribute test.
+  template <typename Test>
+  bool Holds(const Test& tested) const {
+    return ComparisonOf(tested, row).HoldsFor(Value(tested.attribute));
+  }
+
+  // When it will flip if no run ends before. kNever if its attribute is not a run.
+  template <typename Test>
+  Micros NextFlip(const Test& tested) const {
+    const Rule* rule = kind.RunFor(tested.attribute);
+    if (rule == nullptr) return kNever;
+    return Run(*rule, row).NextFlip(ComparisonOf(tested, row), updated_at);
+  }
 
   ThresholdSet Truths() const {
     ThresholdSet truths;
     for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
-      truths[i] = kind.thresholds[i].test.HoldsFor(Value(kind.thresholds[i].attribute));
+      truths[i] = Holds(kind.thresholds[i]);
     }
     return truths;
-  }
-
-  // When the threshold will flip if no run ends before. kNever if its attribute is not a run.
-  Micros NextFlip(const Threshold& threshold) const {
-    const Rule* rule = kind.RunFor(threshold.attribute);
-    return rule != nullptr ? Run(*rule, row).NextFlip(threshold.test, updated_at) : kNever;
   }
 };
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "engine/base/row.h"
-#include "engine/entity/active_effects.h"
 #include "engine/entity/entity_view.h"
+#include "engine/entity/instance_list.h"
 #include "engine/event.h"
 #include "engine/rules/archetype.h"
 #include "engine/units.h"
@@ -16,19 +17,29 @@ namespace tickwell {
 struct MutableEntity {
   const Archetype& kind;
   Row row;
-  ActiveEffects* effects;  // May be null if it has none.
+  InstanceList* instance_list;  // May be null if it has none and is to get none.
   Micros updated_at;
   bool is_despawned = false;
+  std::uint64_t events_raised = 0;
 
   EntityView view() const { return {kind, row, updated_at}; }
 
-  std::span<ActiveEffect> active_effects() const {
-    return effects != nullptr ? std::span(*effects) : std::span<ActiveEffect>();
+  std::span<Instance> instances() const {
+    return instance_list != nullptr ? instance_list->items() : std::span<Instance>();
+  }
+  const CompiledEffect& EffectOf(const Instance& instance) const {
+    return kind.effects[instance.effect];
   }
 
-  // The event's tick and key are left to the operation.
-  Event& Raise(EventType type, Micros time, std::vector<Event>& events) const {
-    return events.emplace_back(Event{.type = type, .id = row.id(), .kind = &kind, .time = time});
+  // The operation gives the event its key and its tick. Until then, `tick` keeps their order.
+  Event& Raise(EventType type, Micros time, std::vector<Event>& events) {
+    Event& event = events.emplace_back();
+    event.type = type;
+    event.id = row.id();
+    event.kind = &kind;
+    event.time = time;
+    event.tick = events_raised++;
+    return event;
   }
 };
 

@@ -22,20 +22,23 @@ Modification ModificationOf(const MutableEntity& entity, const Rule& rule, Thres
   for (std::size_t i = 0; i < entity.kind.thresholds.size(); ++i) {
     if (truths[i]) Fold(entity.kind.thresholds[i].modifiers, rule.target, 1, total);
   }
-  for (const ActiveEffect& active : entity.active_effects()) {
-    Fold(active.effect->modifiers, rule.target, active.strength, total);
+  for (const Instance& instance : entity.instances()) {
+    if (instance.is_awake)
+      Fold(entity.EffectOf(instance).modifiers, rule.target, instance.strength, total);
   }
+  total.bonus *= rule.SecondsPerUnit();
   return total;
 }
 
-void EndRuns(const MutableEntity& entity, RuleSet rules) {
+[[gnu::flatten]] void EndRuns(const MutableEntity& entity, RuleSet rules) {
   const EntityView state = entity.view();
   for (std::size_t i = 0; i < entity.kind.rules.size(); ++i) {
     const Rule& rule = entity.kind.rules[i];
     if (!rules[i] || !rule.anchor_column) continue;
-    const double value = state.Value(rule.target);
-    entity.row.set_time(*rule.anchor_column, entity.updated_at - state.Remainder(rule));
-    entity.row.attribute(rule.target) = value;
+    const Run run = state.PresentRun(rule);
+    entity.row.set_time(*rule.anchor_column,
+                        entity.updated_at - run.RemainderAt(entity.updated_at));
+    if (!rule.chained) entity.row.attribute(rule.target) = run.ValueAt(entity.updated_at);
   }
 }
 

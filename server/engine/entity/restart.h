@@ -14,7 +14,7 @@ namespace tickwell {
 // What all the modifiers that are held for one rule come to.
 struct Modification {
   double scale = 1;
-  double bonus = 0;
+  double bonus = 0;  // Per the rule's unit.
   bool suspends = false;
 
   double Of(double base_rate) const { return base_rate * scale + bonus; }

@@ -33,13 +33,18 @@ inline double BaseRate(const Rule& rule, ConstRow row) {
 
 class Run {
  public:
-  Run(Bounds bounds, Micros interval, double start, double rate, Micros anchor)
-      : bounds_(bounds), interval_(interval), start_(start), rate_(Usable(rate)), anchor_(anchor) {}
+  // One that starts from the target's cell. Its rate is per the rule's unit.
+  Run(const Rule& rule, ConstRow row, double rate, Micros anchor)
+      : bounds_(rule.bounds.For(row)),
+        interval_(rule.interval),
+        per_(rule.per),
+        start_(row.attribute(rule.target)),
+        rate_(Usable(rate)),
+        anchor_(anchor) {}
 
   // The stored run of a rule that is not chained.
   Run(const Rule& rule, ConstRow row)
-      : Run(rule.bounds.For(row), rule.interval, row.attribute(rule.target),
-            rule.rate_column ? row[*rule.rate_column] : BaseRate(rule, row),
+      : Run(rule, row, rule.rate_column ? row[*rule.rate_column] : BaseRate(rule, row),
             row.time(*rule.anchor_column)) {}
 
   double rate() const { return anchor_ == kNever ? 0 : rate_; }
@@ -57,11 +62,12 @@ class Run {
   Micros ElapsedAt(Micros time) const { return std::max<Micros>(time - anchor_, 0); }
 
   double ValueAfter(Micros applied) const {
-    return bounds_.Clamp(start_ + rate_ * (static_cast<double>(applied) / 1e6));
+    return bounds_.Clamp(start_ + rate_ * (static_cast<double>(applied) / per_));
   }
 
   Bounds bounds_;
   Micros interval_;
+  double per_;
   double start_;
   double rate_;
   Micros anchor_;

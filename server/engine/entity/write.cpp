@@ -1,81 +1,144 @@
 #include "engine/entity/write.h"
 
 #include <algorithm>
+#include <array>
 
+#include "engine/entity/conditions.h"
+#include "engine/entity/effect_changes.h"
 #include "engine/entity/restart.h"
+#include "engine/entity/stats.h"
 #include "engine/entity/threshold_check.h"
+#include "engine/limits.h"
 
 namespace tickwell {
 namespace {
 
-RuleSet RulesThatRead(const Archetype& kind, const std::bitset<kMaxAttributes>& slots) {
+RuleSet RulesThatRead(const Archetype& kind, const SlotSet& slots) {
   RuleSet rules;
-  for (std::size_t i = 0; i < kind.rules.size(); ++i) {
-    const Rule& rule = kind.rules[i];
-    rules[i] = slots[rule.target] || (rule.rate_attribute && slots[*rule.rate_attribute]);
+  RuleSet next = 1;
+  for (const Rule& rule : kind.rules) {
+    if (slots[rule.target] || (rule.rate_attribute && slots[*rule.rate_attribute])) rules |= next;
+    next <<= 1;
   }
   return rules;
 }
 
-bool MayMoveAThreshold(const Archetype& kind, const Writes& writes, RuleSet restarted) {
+bool MayMoveAThreshold(const Archetype& kind, const SlotSet& slots, RuleSet restarted) {
   return std::ranges::any_of(kind.thresholds, [&](const Threshold& threshold) {
-    const auto rule = kind.rule_index_by_slot[threshold.attribute];
-    return writes.slots[threshold.attribute] || (rule && restarted[*rule]);
+    return slots[threshold.attribute] || (threshold.of && slots[*threshold.of]) ||
+           (restarted & kind.RulesFor(threshold.attribute)).any();
   });
 }
 
-void WriteCells(Row row, const Writes& writes, std::size_t index,
-                const AttributeCatalog& attributes) {
-  for (const auto& [slot, values] : writes.set) row.attribute(slot) = ValueInRow(values, index);
-  for (const auto& [slot, values] : writes.add) row.attribute(slot) += ValueInRow(values, index);
-  for (const Slot slot : writes.slots_to_clamp) {
-    row.attribute(slot) = attributes[slot].bounds.For(row).Clamp(row.attribute(slot));
+void WorkOutStats(const MutableEntity& entity, const SlotSet& slots) {
+  for (const Stat& stat : entity.kind.stats) {
+    if (!slots[stat.slot]) continue;
+    WorkOutStat(stat, entity.kind, entity.instances(), entity.row);
+    for (const SlotBounds& bounded : stat.bounded) bounded.Clamp(entity.row);
   }
 }
 
-// Returns the rules that the changed effects modify.
-RuleSet ChangeEffects(const MutableEntity& entity, const Writes& writes, Micros now,
-                      std::vector<Event>& events) {
-  RuleSet modified;
-  if (entity.effects == nullptr) return modified;
-  for (const Effect* effect : writes.remove_effects) {
-    const auto is_it = [&](const ActiveEffect& active) { return active.effect == effect; };
-    if (std::erase_if(*entity.effects, is_it) == 0) continue;
-    modified |= RulesModifiedBy(entity.kind, effect->modifiers);
-    entity.Raise(EventType::kEffectEnded, now, events).effect = effect;
+// Returns the rules that the flipped thresholds modify.
+RuleSet ReportFlips(MutableEntity& entity, ThresholdSet before, Micros now,
+                    std::vector<Event>& events) {
+  const ThresholdSet flipped = before ^ entity.view().Truths();
+  if (flipped.none()) return {};
+  for (std::size_t i = 0; i < entity.kind.thresholds.size(); ++i) {
+    if (flipped[i]) ReportFlip(entity, entity.kind.thresholds[i], now, now, events);
   }
-  for (const auto& [effect, strength, duration] : writes.apply_effects) {
-    ApplyEffect(*entity.effects,
-                {effect, strength, duration ? entity.updated_at + *duration : kNever});
-    modified |= RulesModifiedBy(entity.kind, effect->modifiers);
-  }
-  return modified;
+  return RulesModifiedBy(entity.kind, flipped);
+}
+
+// What a write changes, apart from the cells that it edits.
+struct WriteScope {
+  const SlotSet& slots;
+  std::span<const SlotBounds> to_clamp;
+  bool changes_instances = false;
+  RuleSet modified;  // The rules that those instances modify.
+};
+
+// All of a write but its changes to instances, which come first. Returns whether it can have moved
+// a threshold.
+template <typename EditCells>
+bool FinishWrite(MutableEntity& entity, WriteScope scope, Micros now, std::vector<Event>& events,
+                 const EditCells& edit_cells) {
+  const RuleSet rewritten = RulesThatRead(entity.kind, scope.slots);
+  // Most writes can move no threshold, and need not load the cells that thresholds watch.
+  const bool checks_thresholds = MayMoveAThreshold(entity.kind, scope.slots, rewritten);
+  const ThresholdSet before = checks_thresholds ? entity.view().Truths() : ThresholdSet();
+
+  if (rewritten.any()) EndRuns(entity, rewritten);
+  edit_cells();
+  WorkOutStats(entity, scope.slots);
+  for (const SlotBounds& written : scope.to_clamp) written.Clamp(entity.row);
+
+  if (checks_thresholds) scope.modified |= ReportFlips(entity, before, now, events);
+  if (entity.kind.has_conditions || scope.changes_instances)
+    scope.modified |= CheckConditions(entity);
+  if (scope.modified.any()) EndRuns(entity, scope.modified & ~rewritten);
+  if (entity.kind.modifiable_rules.any()) BeginRuns(entity, scope.modified | rewritten);
+  return checks_thresholds;
+}
+
+void ChangeEffects(const Writes& writes, EffectChanges& changes) {
+  changes.RemoveIf([&](const Instance& instance) {
+    return std::ranges::count(writes.remove_effects, instance.effect) > 0 ||
+           std::ranges::any_of(writes.remove_sources, [&](const std::string& source) {
+             return source == instance.source.text();
+           });
+  });
+  for (const EffectToApply& application : writes.apply_effects)
+    changes.Apply(application, writes.source);
 }
 
 }  // namespace
 
-bool Write(MutableEntity& entity, const Writes& writes, std::size_t index,
-           const AttributeCatalog& attributes, Micros now, std::vector<Event>& events) {
-  const Archetype& kind = entity.kind;
-  const RuleSet rewritten = RulesThatRead(kind, writes.slots);
-  // Most writes can move no threshold, and need not load the cells that thresholds watch.
-  const bool checks_thresholds = MayMoveAThreshold(kind, writes, rewritten);
-  const ThresholdSet before = checks_thresholds ? entity.view().Truths() : ThresholdSet();
-
-  EndRuns(entity, rewritten);
-  WriteCells(entity.row, writes, index, attributes);
-  RuleSet modified = ChangeEffects(entity, writes, now, events);
-
-  if (checks_thresholds) {
-    const ThresholdSet flipped = before ^ entity.view().Truths();
-    for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
-      if (flipped[i]) ReportFlip(entity, kind.thresholds[i], now, now, events);
-    }
-    modified |= RulesModifiedBy(kind, flipped);
+bool Write(MutableEntity& entity, const Writes& writes, std::size_t index, Micros now,
+           std::vector<Event>& events) {
+  const std::size_t first_event = events.size();
+  const auto finish = [&](const WriteScope& scope) {
+    const bool has_checked = FinishWrite(entity, scope, now, events, [&] {
+      for (const SlotColumn& set : writes.set)
+        entity.row[set.column] = ValueInRow(set.values, index);
+      for (const SlotColumn& add : writes.add)
+        entity.row[add.column] += ValueInRow(add.values, index);
+    });
+    SetCause(events, first_event, nullptr, writes.source);
+    return has_checked;
+  };
+  const auto& [slots, to_clamp] = writes.written;
+  if (!writes.ChangesEffects()) {
+    return finish({slots, to_clamp}) ||
+           (entity.kind.has_conditions && entity.instance_list != nullptr);
   }
-  EndRuns(entity, modified & ~rewritten);
-  BeginRuns(entity, modified | rewritten);
-  return checks_thresholds || writes.ChangesEffects();
+  EffectChanges changes(entity, now, events);
+  ChangeEffects(writes, changes);
+  finish({slots | changes.slots(), to_clamp, /*changes_instances=*/true, changes.rules()});
+  return true;
+}
+
+void WritePulse(MutableEntity& entity, const Instance& instance, std::vector<Event>& events) {
+  if (!entity.kind.has_attributes) return;
+  const CompiledEffect& effect = entity.EffectOf(instance);
+  std::array<double, kMaxAttributes> amounts;  // Not zeroed, which would cost more than the pulse.
+  for (std::size_t i = 0; i < effect.add.size(); ++i) {
+    const PulseAmount& entry = effect.add[i];
+    amounts[i] = entry.amount * instance.strength * (entry.of ? entity.view().Value(*entry.of) : 1);
+  }
+  const std::size_t first_event = events.size();
+  const auto& [slots, to_clamp] = effect.pulse_slots;
+  FinishWrite(entity, {slots, to_clamp}, entity.updated_at, events, [&] {
+    for (std::size_t i = 0; i < effect.add.size(); ++i)
+      entity.row[effect.add[i].column] += amounts[i];
+  });
+  SetCause(events, first_event, &effect, instance.source);
+}
+
+void WriteEnds(MutableEntity& entity, std::vector<Event>& events) {
+  EffectChanges changes(entity, entity.updated_at, events);
+  changes.RemoveEnded();
+  FinishWrite(entity, {changes.slots(), {}, /*changes_instances=*/true, changes.rules()},
+              entity.updated_at, events, [] {});
 }
 
 }  // namespace tickwell

@@ -1,16 +1,19 @@
+// The three kinds of write: a command's, a pulse's, and the one that removes ended instances at the
+// instant of a pulse. Each is made as of the entity's last update.
 #pragma once
 
-#include <bitset>
 #include <cstddef>
-#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "engine/entity/active_effects.h"
+#include "engine/base/row.h"
 #include "engine/entity/mutable_entity.h"
+#include "engine/entity/stacking.h"
 #include "engine/event.h"
-#include "engine/limits.h"
 #include "engine/rules/attribute_catalog.h"
+#include "engine/rules/condition.h"
+#include "engine/source.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -22,33 +25,33 @@ inline double ValueInRow(std::span<const double> column, std::size_t row) {
 
 struct SlotColumn {
   Slot slot = 0;
+  Column column = 0;  // Where the values go: the attribute's own, or a stat's base.
   std::span<const double> values;
-};
-
-struct EffectToApply {
-  const Effect* effect = nullptr;
-  double strength = 1;
-  std::optional<Micros> duration;
 };
 
 // What a command writes to each of its entities, with its names resolved.
 struct Writes {
   std::vector<SlotColumn> set;
   std::vector<SlotColumn> add;
-  std::vector<const Effect*> remove_effects;
+  WrittenSlots written;  // By those two.
+
+  std::vector<EffectIndex> remove_effects;
+  std::span<const std::string> remove_sources;
   std::vector<EffectToApply> apply_effects;
+  Source source;
 
-  // The attributes that count as written: those above, then those that they bound.
-  std::vector<Slot> slots_to_clamp;
-  std::bitset<kMaxAttributes> slots;
-
-  bool ChangesEffects() const { return !remove_effects.empty() || !apply_effects.empty(); }
+  bool ChangesEffects() const {
+    return !remove_effects.empty() || !remove_sources.empty() || !apply_effects.empty();
+  }
 };
 
-// Writes row `index` of the columns, as of the entity's last update. `now` is the time of the
-// events. To take an effect, the entity needs a list of them. Returns whether its next wake may
-// have moved.
-bool Write(MutableEntity& entity, const Writes& writes, std::size_t index,
-           const AttributeCatalog& attributes, Micros now, std::vector<Event>& events);
+// Writes row `index` of the columns. `now` is the time of the events. To take an effect, the entity
+// needs a list of instances. Returns whether its next wake may have moved.
+bool Write(MutableEntity& entity, const Writes& writes, std::size_t index, Micros now,
+           std::vector<Event>& events);
+
+void WritePulse(MutableEntity& entity, const Instance& instance, std::vector<Event>& events);
+
+void WriteEnds(MutableEntity& entity, std::vector<Event>& events);
 
 }  // namespace tickwell

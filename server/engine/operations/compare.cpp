@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -48,7 +49,8 @@ Fields FieldsOfWorld(const WorldImpl& world) {
 void AddRuleFields(const EntityView& state, const Rule& rule, const std::string& target,
                    Fields& fields) {
   const Run run = state.PresentRun(rule);
-  fields.emplace_back("rate of " + target, fmt::format("{}", WithoutNegativeZero(run.rate())));
+  fields.emplace_back("rate of " + target,
+                      fmt::format("{}", WithoutNegativeZero(state.RatePerSecond(rule))));
   fields.emplace_back("remainder of " + target, SecondsText(run.RemainderAt(state.updated_at)));
   fields.emplace_back("rule of " + target, state.Anchor(rule) == kNever ? "stopped" : "running");
   if (rule.chained) return;
@@ -57,10 +59,27 @@ void AddRuleFields(const EntityView& state, const Rule& rule, const std::string&
                                   state.row.attribute(rule.target)));
 }
 
+void AddInstanceFields(const Archetype& kind, std::span<const Instance> instances, Micros now,
+                       Fields& fields) {
+  for (std::size_t i = 0, place = 1; i < instances.size(); ++i) {
+    const Instance& instance = instances[i];
+    const Effect& effect = kind.effects[instance.effect];
+    place = i > 0 && instances[i - 1].effect == instance.effect ? place + 1 : 1;
+    const std::string name = place == 1 ? effect.name : fmt::format("{} {}", effect.name, place);
+    const Micros end = instance.ends_at();
+    fields.emplace_back("strength of " + name, fmt::format("{}", instance.strength));
+    fields.emplace_back("time left of " + name, SecondsText(end == kNever ? kNever : end - now));
+    if (!instance.source.empty()) fields.emplace_back("source of " + name, instance.source.text());
+    if (!instance.is_awake) fields.emplace_back("state of " + name, "dormant");
+    if (effect.every)
+      fields.emplace_back("progress of " + name, SecondsText(instance.ProgressAt(effect, now)));
+  }
+}
+
 Fields FieldsOfEntity(const WorldImpl& world, EntityId id) {
   if (!world.entities.Contains(id)) return {};
   const EntityRecord record = RecordOf(world, id);
-  const auto& [kind, cells, updated_at, effects, tier, pin, key] = record;
+  const auto& [kind, cells, updated_at, instances, tier, pin, key] = record;
   const std::vector<std::string>& names = world.config.attributes.names();
   Fields fields = {{"entity config", kind->name}};
   for (Slot slot = 0; slot < kind->initial.size(); ++slot) {
@@ -72,11 +91,9 @@ Fields FieldsOfEntity(const WorldImpl& world, EntityId id) {
   if (pin) fields.emplace_back("its pin", TierText(*pin));
   fields.emplace_back("pending time",
                       SecondsText(kind->FreezesIn(tier) ? 0 : world.time - updated_at));
-  for (const auto& [effect, strength, ends_at] : effects) {
-    fields.emplace_back("strength of " + effect->name, fmt::format("{}", strength));
-    fields.emplace_back("time left of " + effect->name,
-                        SecondsText(ends_at == kNever ? kNever : ends_at - updated_at));
-  }
+  for (const Stat& stat : kind->stats)
+    fields.emplace_back("base of " + names[stat.slot], fmt::format("{}", cells[stat.base_column]));
+  AddInstanceFields(*kind, instances.items(), updated_at, fields);
   for (const Rule& rule : kind->rules)
     AddRuleFields(record.view(), rule, names[rule.target], fields);
   return fields;

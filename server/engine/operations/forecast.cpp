@@ -6,6 +6,7 @@
 
 #include "engine/entity/advance.h"
 #include "engine/limits.h"
+#include "engine/processors/busy_entities.h"
 #include "engine/storage/entity_access.h"
 #include "engine/storage/schedule.h"
 #include "engine/world/world_impl.h"
@@ -20,7 +21,7 @@ void EndBeforeLastCut(const WorldImpl& world, const Cohort& cohort, const Chunk&
   std::vector<Event> events;
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     if (chunk.rows[row].time(*cohort.kind->wake_column) > end) continue;
-    MutableEntity entity = CopyToScratch({cohort, chunk, row}, world.entities.effects(), scratch);
+    MutableEntity entity = CopyToScratch({cohort, chunk, row}, scratch);
     events.clear();
     Advance(entity, end, events);
     const auto last_cut = std::ranges::find(events, EventType::kOutOfCuts, &Event::type);
@@ -29,13 +30,39 @@ void EndBeforeLastCut(const WorldImpl& world, const Cohort& cohort, const Chunk&
   }
 }
 
+bool HasTestsThatCut(const Archetype& kind) {
+  const auto tests_a_run = [&](const Condition& test) {
+    return !test.effect && kind.RunFor(test.attribute) != nullptr;
+  };
+  return !kind.rules.empty() &&
+         (std::ranges::any_of(kind.thresholds, &Threshold::Acts) ||
+          std::ranges::any_of(kind.effects, [&](const CompiledEffect& effect) {
+            return std::ranges::any_of(effect.conditions, tests_a_run);
+          }));
+}
+
+// With half of one entity's limit for all of them, the frame is short and no entity runs out.
+Micros LengthWithFewPulses(const WorldImpl& world, Micros wanted) {
+  const Micros shortest_period = world.config.shortest_pulse_period;
+  double pulses = 0;
+  ForEachBusyEntity(world.entities, {world.time, world.time + wanted}, shortest_period,
+                    [&](const ConstEntity& /*entity*/, std::size_t of_entity) {
+                      pulses += static_cast<double>(of_entity);
+                    });
+  const double share = static_cast<double>(kMaxPulses) / 2 / std::max(pulses, 1.0);
+  if (share >= 1) return wanted;
+  const auto length = static_cast<Micros>(static_cast<double>(wanted) * share);
+  return std::min(wanted, std::max(length, kFewPulses * shortest_period));
+}
+
 }  // namespace
 
 Micros LongestExactFrame(const WorldImpl& world, Micros wanted) {
-  Micros end = world.time + wanted;
+  Micros end = world.time + LengthWithFewPulses(world, wanted);
   for (const Cohort& cohort : world.entities.cohorts()) {
-    const bool can_run_out = std::ranges::any_of(cohort.kind->thresholds, &Threshold::Acts);
-    if (!can_run_out || !cohort.kind->wake_column || !IsDue(cohort, {world.time, end})) continue;
+    if (cohort.size == 0 || !cohort.kind->wake_column || !IsDue(cohort, {world.time, end}))
+      continue;
+    if (!HasTestsThatCut(*cohort.kind)) continue;
     for (const Chunk& chunk : cohort.chunks) EndBeforeLastCut(world, cohort, chunk, end);
   }
   return end - world.time;
@@ -43,7 +70,8 @@ Micros LongestExactFrame(const WorldImpl& world, Micros wanted) {
 
 Micros NextChangeOfValues(const ConstEntity& entity) {
   const EntityView state{entity.kind(), entity.row(), entity.updated_at()};
-  Micros next = kNever;
+  // Neither a pulse nor a condition need raise an event.
+  Micros next = entity.instances().empty() ? kNever : state.row.time(*state.kind.wake_column);
   for (const Rule& rule : state.kind.rules) {
     const Run run = state.PresentRun(rule);
     // A run moves one way only.

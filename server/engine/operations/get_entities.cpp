@@ -1,5 +1,6 @@
 #include "engine/get_entities.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -12,33 +13,61 @@
 namespace tickwell {
 namespace {
 
-// A forecast gives up after this many wakes, so that a read stays cheap.
-constexpr int kForecastWakes = 64;
+// A forecast gives up after this many changes, so that a read stays cheap. Pulses come far more
+// often than flips and ends.
+constexpr int kForecastChanges = 64;
+constexpr int kForecastChangesWithPulses = 256;
 
-// Finds when each threshold will next flip, by advancing a copy of the entity from wake to wake.
-std::vector<ThresholdState> Forecast(MutableEntity& copy, bool is_frozen) {
-  const Archetype& kind = copy.kind;
-  const Micros start = copy.updated_at;
-  const ThresholdSet truths = copy.view().Truths();
-  std::vector<ThresholdState> thresholds(kind.thresholds.size());
-  ThresholdSet awaited;
-  for (std::size_t i = 0; i < thresholds.size(); ++i) {
-    thresholds[i].holds = truths[i];
-    awaited[i] = !is_frozen && kind.RunFor(kind.thresholds[i].attribute) != nullptr;
-  }
-
-  std::vector<Event> ignored;
-  for (int wakes = 0; wakes < kForecastWakes && awaited.any() && !copy.is_despawned; ++wakes) {
-    const Micros wake = NextWake(copy);
-    if (wake > kMaxTime) break;
-    Advance(copy, wake, ignored);
-    const ThresholdSet flipped = (copy.view().Truths() ^ truths) & awaited;
-    for (std::size_t i = 0; i < thresholds.size(); ++i) {
-      if (flipped[i]) thresholds[i].flips_in = wake - start;
-    }
-    awaited &= ~flipped;
+// Those whose next flip can be foreseen.
+ThresholdSet ForeseeableThresholds(const MutableEntity& entity) {
+  const Archetype& kind = entity.kind;
+  ThresholdSet thresholds;
+  for (std::size_t i = 0; i < kind.thresholds.size(); ++i) {
+    const Rule* rule = kind.RuleFor(kind.thresholds[i].attribute);
+    thresholds[i] = rule != nullptr ? !rule->chained : !entity.instances().empty();
   }
   return thresholds;
+}
+
+// Finds when each threshold will next flip, by advancing a copy of the entity from change to
+// change.
+std::vector<ThresholdState> Forecast(MutableEntity& copy, bool is_frozen) {
+  const Micros start = copy.updated_at;
+  std::vector<ThresholdState> states;
+  states.reserve(copy.kind.thresholds.size());
+  for (const Threshold& threshold : copy.kind.thresholds)
+    states.push_back({.holds = copy.view().Holds(threshold)});
+
+  const bool has_pulses = std::ranges::any_of(copy.instances(), [&](const Instance& instance) {
+    return copy.EffectOf(instance).every.has_value();
+  });
+  ThresholdSet awaited = is_frozen ? ThresholdSet() : ForeseeableThresholds(copy);
+  std::vector<Event> events;
+  for (int left = has_pulses ? kForecastChangesWithPulses : kForecastChanges;
+       left > 0 && awaited.any() && !copy.is_despawned; --left) {
+    const Micros change = NextChange(copy);
+    if (change > kMaxTime) break;
+    events.clear();
+    Advance(copy, change, events);
+    for (const Event& event : events) {
+      if (event.type != EventType::kThreshold) continue;
+      const auto i = static_cast<std::size_t>(event.threshold - copy.kind.thresholds.data());
+      if (awaited[i]) states[i].flips_in = change - start;
+      awaited.reset(i);
+    }
+  }
+  return states;
+}
+
+EffectState Describe(const MutableEntity& entity, const Instance& instance) {
+  const Effect& effect = entity.EffectOf(instance);
+  EffectState state{.effect = &effect,
+                    .strength = instance.strength,
+                    .source = instance.source,
+                    .dormant = !instance.is_awake,
+                    .progress = instance.ProgressAt(effect, entity.updated_at)};
+  if (instance.ends_at() != kNever) state.time_left = instance.ends_at() - entity.updated_at;
+  return state;
 }
 
 EntityInfo Describe(const WorldImpl& world, EntityId id, EntityReader& reader) {
@@ -59,13 +88,13 @@ EntityInfo Describe(const WorldImpl& world, EntityId id, EntityReader& reader) {
     info.attributes.push_back(state.Value(slot));
   info.rules.reserve(kind.rules.size());
   for (const Rule& rule : kind.rules) {
-    const double rate = is_frozen ? 0 : WithoutNegativeZero(state.Rate(rule));
+    const double rate = is_frozen ? 0 : WithoutNegativeZero(state.RatePerSecond(rule));
     info.rules.push_back({rule.target, rate, state.Remainder(rule)});
   }
-  for (const auto& [effect, strength, ends_at] : copy.active_effects()) {
-    info.effects.push_back({effect, strength});
-    if (ends_at != kNever) info.effects.back().time_left = ends_at - state.updated_at;
-  }
+  for (const Stat& stat : kind.stats)
+    info.base_attributes.push_back({stat.slot, state.row[stat.base_column]});
+  for (const Instance& instance : copy.instances())
+    info.effects.push_back(Describe(copy, instance));
   info.thresholds = Forecast(copy, is_frozen);
   return info;
 }

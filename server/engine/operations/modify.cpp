@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/base/buffers.h"
 #include "engine/base/names.h"
+#include "engine/entity/conditions.h"
 #include "engine/plans/modify_plan.h"
 #include "engine/storage/entity_access.h"
 #include "engine/storage/hash_terms.h"
@@ -37,16 +39,25 @@ bool CatchesUp(const Cohort& cohort, const Writes& writes) {
   return lod && !IsFrozen(cohort) && (lod->catch_up_on_write || writes.ChangesEffects());
 }
 
+std::string DescribeFailure(const Condition& test, const MutableEntity& state,
+                            const AttributeCatalog& attributes) {
+  const std::uint64_t id = ToNumber(state.row.id());
+  if (test.effect) {
+    return fmt::format("entity {} {} {}", id, test.wants_effect ? "lacks" : "has",
+                       Quoted(state.kind.effects[*test.effect].name));
+  }
+  const auto [relation, limit] = ComparisonOf(test, state.row);
+  return fmt::format("{} of entity {} is {}, which fails `{}: {}`",
+                     Quoted(attributes.names()[test.attribute]), id,
+                     state.view().Value(test.attribute), NameOf(relation), limit);
+}
+
 Status CheckRequirementsOf(const MutableEntity& state, const ModifyPlan& plan,
                            const AttributeCatalog& attributes) {
   for (std::size_t i = 0; i < plan.requirements.size(); ++i) {
-    const auto& [slot, test] = plan.requirements[i];
-    const double value = state.view().Value(slot);
-    if (test.HoldsFor(value)) continue;
-    return Refusal(StatusCode::kFailedPrecondition,
-                   "require[{}]: {} of entity {} is {}, which fails `{}: {}`; nothing was changed",
-                   i, Quoted(attributes.names()[slot]), ToNumber(state.row.id()), value,
-                   NameOf(test.relation), test.limit);
+    if (Holds(plan.requirements[i], state)) continue;
+    return Refusal(StatusCode::kFailedPrecondition, "require[{}]: {}; nothing was changed", i,
+                   DescribeFailure(plan.requirements[i], state, attributes));
   }
   return {};
 }
@@ -65,7 +76,7 @@ Status CheckRequirements(const WorldImpl& world, const ModifyPlan& plan, const T
     if (targets.ids[i] == kMissing) continue;
     const ConstEntity entity = world.entities[targets.ids[i]];
     auto& [scratch, state] = rehearsals[targets.ids[i]];
-    if (!state) state.emplace(CopyToScratch(entity, world.entities.effects(), scratch));
+    if (!state) state.emplace(CopyToScratch(entity, scratch));
     ignored.clear();
     if (CatchesUp(entity.cohort, plan.writes)) Advance(*state, world.time, ignored);
     if (state->is_despawned) {
@@ -76,7 +87,7 @@ Status CheckRequirements(const WorldImpl& world, const ModifyPlan& plan, const T
                      ToNumber(targets.ids[i]));
     }
     TICKWELL_RETURN_IF_ERROR(CheckRequirementsOf(*state, plan, world.config.attributes));
-    Write(*state, plan.writes, i, world.config.attributes, world.time, ignored);
+    Write(*state, plan.writes, i, world.time, ignored);
   }
   return {};
 }
@@ -86,11 +97,11 @@ bool CatchUp(WorldImpl& world, EntityId id, const Writes& writes) {
   const Entity entity = world.entities[id];
   if (!CatchesUp(entity.cohort, writes) || entity.updated_at() == world.time) return true;
   const std::size_t first_event = world.events.size();
-  WithdrawFromHash(entity, world.entities.effects());
-  MutableEntity state = Open(entity, world.entities.effects());
+  WithdrawFromHash(entity);
+  MutableEntity state = Open(entity);
   Advance(state, world.time, world.events);
   Close(entity, state, world.time);
-  DepositInHash(entity, world.entities.effects());
+  DepositInHash(entity);
   FinishEvents(world, first_event);
   return !state.is_despawned;
 }
@@ -99,23 +110,40 @@ void WriteEntity(WorldImpl& world, EntityId id, const ModifyPlan& plan, std::siz
                  ModifyResult& result) {
   const Entity entity = world.entities[id];
   const std::size_t first_event = world.events.size();
-  WithdrawFromHash(entity, world.entities.effects());
-  if (!plan.writes.apply_effects.empty()) world.entities.effects().FindOrAdd(id);
-  MutableEntity state = Open(entity, world.entities.effects());
-  if (Write(state, plan.writes, index, world.config.attributes, world.time, world.events)) {
-    Close(entity, state, state.updated_at);
+  WithdrawFromHash(entity);
+  MutableEntity state = Open(entity);
+  // A list may grow only while it is out of its column.
+  InstanceList growing;
+  if (!plan.writes.apply_effects.empty()) {
+    growing = entity.chunk.instances.Take(entity.index);
+    state.instance_list = &growing;
   }
-  DepositInHash(entity, world.entities.effects());
+  if (Write(state, plan.writes, index, world.time, world.events))
+    Close(entity, state, state.updated_at);
+  if (!growing.empty()) entity.chunk.instances.Put(entity.index, std::move(growing));
+  DepositInHash(entity);
   if (!result.values.empty()) result.ids.push_back(id);
   for (auto& [slot, values] : result.values) values.push_back(state.view().Value(slot));
   if (world.events.size() > first_event) FinishEvents(world, first_event);
+}
+
+std::vector<Column> ColumnsReadBy(const WorldImpl& world, const Writes& writes,
+                                  const Archetype& kind) {
+  // A catch-up, a hash or a change of effects reads more than the attributes that are written.
+  if (kind.lod || world.entities.CohortsOf(kind).front().hash.is_kept() || writes.ChangesEffects())
+    return kind.AllColumns();
+  std::vector<Slot> slots;
+  slots.reserve(writes.written.to_clamp.size());
+  for (const SlotBounds& written : writes.written.to_clamp) slots.push_back(written.slot);
+  return kind.ColumnsToRead(slots);
 }
 
 }  // namespace
 
 Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   WorldImpl& impl = world.impl();
-  TICKWELL_ASSIGN_OR_RETURN(const ModifyPlan plan, PlanModify(impl.config, command));
+  TICKWELL_ASSIGN_OR_RETURN(ModifyPlan plan, PlanModify(impl.config, command));
+  plan.writes.source = impl.sources.Intern(command.source);
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
   if (plan.NeedsAttributes()) TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(impl, targets));
   if (!plan.requirements.empty()) {
@@ -126,9 +154,7 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
   Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
-    // A catch-up or a hash reads more than the write does.
-    const bool reads_all = kind.lod || impl.entities.CohortsOf(kind).front().hash.is_kept();
-    return reads_all ? kind.AllColumns() : kind.ColumnsToRead(plan.writes.slots_to_clamp);
+    return ColumnsReadBy(impl, plan.writes, kind);
   });
   EventFolder folder(impl.event_limit);
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {

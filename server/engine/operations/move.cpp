@@ -20,11 +20,12 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
 
-  // The classifiers take moves in batches, which are small enough to stay in the cache.
+  // The octrees take moves in batches, which are small enough to stay in the cache.
   constexpr std::size_t kMovesInBatch = 256;
   std::vector<std::vector<Relocation>> moves(impl.config.archetypes.size());
   const auto carry_out = [&](const Archetype& kind) {
-    impl.lod.ClassifierOf(kind)->Move(moves[kind.index]);
+    if (kind.lod) impl.lod.ClassifierOf(kind)->Move(moves[kind.index]);
+    if (auto& places = impl.places[kind.index]) places->Move(moves[kind.index]);
     moves[kind.index].clear();
   };
   Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
@@ -38,17 +39,15 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     const Position origin = entity.row().position();
     const Position destination = PositionInRow(command.positions, i, origin);
     if (destination == origin) continue;
-    WithdrawFromHash(entity, impl.entities.effects());
+    WithdrawFromHash(entity);
     entity.row().set_position(destination);
-    DepositInHash(entity, impl.entities.effects());
-    if (!entity.kind().lod) continue;
+    DepositInHash(entity);
+    if (!entity.kind().lod && !impl.places[entity.kind().index]) continue;
     std::vector<Relocation>& of_kind = moves[entity.kind().index];
     of_kind.push_back({{targets.ids[i], origin}, destination});
     if (of_kind.size() == kMovesInBatch) carry_out(entity.kind());
   }
-  for (const Archetype& kind : impl.config.archetypes) {
-    if (kind.lod) carry_out(kind);
-  }
+  for (const Archetype& kind : impl.config.archetypes) carry_out(kind);
   return std::move(targets.skipped);
 }
 

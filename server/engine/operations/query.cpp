@@ -5,13 +5,14 @@
 #include "engine/query.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
 
-#include <iterator>
 #include "engine/base/parallel.h"
 #include "engine/query/gathered_tile.h"
+#include "engine/query/ranking.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
 #include "engine/simd/sort_ids.h"
@@ -41,7 +42,7 @@ class PageBuilder {
     for (ValueColumn& column : page_.columns) column.values.reserve(page_.ids.capacity());
   }
 
-  // Adds those that match, as far as there is room. Ids must be offered in ascending order.
+  // Adds those that match, as far as there is room. Ids must be offered in the page's order.
   void Offer(std::span<const EntityId> ids) {
     while (!IsDone() && tile_.Next(ids)) {
       taken_.clear();
@@ -108,7 +109,7 @@ std::vector<EntityId> ScanForIds(const WorldImpl& world, const Selection& select
                                  std::size_t wanted) {
   const auto add = [&](std::vector<EntityId>& ids, TileReader& tile, const simd::RowSet& rows) {
     rows.ForEach([&](std::size_t row) {
-      if (const EntityId id = (tile.rows() + row).id(); id > after) ids.push_back(id);
+      if (const EntityId id = tile.id(row); id > after) ids.push_back(id);
     });
   };
   std::vector<EntityId> ids;
@@ -159,11 +160,26 @@ Page ReadNamed(const WorldImpl& world, const Selection& selection, const PageSpe
   return std::move(parts.front());
 }
 
+Result<Page> ReadInOrder(const WorldImpl& world, const Selection& selection, const PageSpec& spec) {
+  Problems problems;
+  const auto& [name, descending] = *spec.order_by;
+  const auto slot = world.config.attributes.Find(name, FieldPath("order_by.attribute"), problems);
+  TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
+  if (spec.after != EntityId{})
+    return InvalidArgument("page_token: an ordered query has no pages; raise `page_size` instead");
+  // One more than fits, to learn whether there are more.
+  const std::size_t count = std::min(spec.size, kMaxEntities) + 1;
+  PageBuilder page(world, selection, spec);
+  page.Offer(FirstInOrder(world, selection, *slot, descending, count));
+  return std::move(page).Take();
+}
+
 }  // namespace
 
 Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& page_spec) {
   const WorldImpl& impl = world.impl();
-  TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(impl, spec));
+  TICKWELL_ASSIGN_OR_RETURN(const Selection selection, ResolveQuery(impl, spec));
+  if (page_spec.order_by) return ReadInOrder(impl, selection, page_spec);
   if (!selection.ids.empty()) return ReadNamed(impl, selection, page_spec);
   PageBuilder page(impl, selection, page_spec);
   if (const std::optional<EntityId> reached = Walk(impl, page_spec.after, page))

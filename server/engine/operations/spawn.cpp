@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "engine/base/floating_point.h"
 #include "engine/base/names.h"
 #include "engine/base/parallel.h"
+#include "engine/entity/conditions.h"
+#include "engine/entity/stacking.h"
 #include "engine/plans/row_maker.h"
 #include "engine/plans/spawn_plan.h"
 #include "engine/storage/entity_access.h"
@@ -64,6 +67,7 @@ std::vector<NewRows> AddRows(EntityStore& entities, const Archetype& kind, std::
 // A tile at a time, which stays in the cache from one column to the next.
 void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
   const Archetype& kind = *added.cohort->kind;
+  const InstanceList starting = StartingInstances(kind, now);
   Columns& rows = added.chunk->rows;
   for (std::size_t first = added.first; first < rows.size(); first += simd::kTileRows) {
     const std::size_t count = std::min(simd::kTileRows, rows.size() - first);
@@ -73,7 +77,9 @@ void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
         std::fill_n(&rows[first][*rule.anchor_column], count, static_cast<double>(now));
     }
     for (std::size_t row = first; row < first + count; ++row) {
-      const MutableEntity entity{kind, rows[row], nullptr, now};
+      if (!starting.empty()) added.chunk->instances.Put(row, starting);
+      MutableEntity entity{kind, rows[row], added.chunk->instances.Find(row), now};
+      if (!starting.empty()) CheckConditions(entity);
       if (kind.modifiable_rules.any()) BeginRuns(entity, kind.modifiable_rules);
       Close({*added.cohort, *added.chunk, row}, entity, now);
     }
@@ -82,11 +88,13 @@ void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
 
 void AddToIndexes(WorldImpl& world, const NewRows& added) {
   LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->kind);
-  if (classifier == nullptr && !added.cohort->hash.is_kept()) return;
+  std::optional<Octree>& places = world.places[added.cohort->kind->index];
+  if (classifier == nullptr && !places && !added.cohort->hash.is_kept()) return;
   for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
     const Entity entity{*added.cohort, *added.chunk, row};
-    DepositInHash(entity, world.entities.effects());
+    DepositInHash(entity);
     if (classifier != nullptr) classifier->Add(PlaceIn(entity.row()));
+    if (places) places->Insert(PlaceIn(entity.row()));
   }
 }
 

@@ -31,7 +31,7 @@ void HashDroppedCohorts(WorldImpl& world) {
   RunTasks(world.workers, tasks.size(), entities * kNanosToHashAnEntity, [&](std::size_t i) {
     HashSums sums;
     for (std::size_t row = 0; row < tasks[i].chunk->rows.size(); ++row) {
-      sums += HashOfEntity({*tasks[i].cohort, *tasks[i].chunk, row}, world.entities.effects());
+      sums += HashOfEntity({*tasks[i].cohort, *tasks[i].chunk, row});
     }
     tasks[i].sums = sums;
   });

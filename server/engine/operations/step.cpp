@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
+#include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "engine/base/buffers.h"
 #include "engine/base/floating_point.h"
 #include "engine/limits.h"
+#include "engine/operations/prepare_frame.h"
 #include "engine/storage/schedule.h"
 #include "engine/world/finish_events.h"
 #include "engine/world/world_impl.h"
@@ -68,18 +71,18 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta,
                     const ProcessorListener& on_finished) {
   WorldImpl& impl = world.impl();
   if (impl.undo_log) throw std::logic_error("a frame cannot run inside a Transaction");
-  const Micros length = delta ? *delta : DurationOfFrames(impl.config.tick_rate, impl.tick, 1);
-  const FrameSpan frame{impl.time, impl.time + length};
+  const FrameSpan frame = NextFrame(impl, delta);
+  const std::unique_ptr<PreparedUpdates> prepared = std::move(impl.prepared);
   ++impl.tick;
   impl.time = frame.end;
 
   FrameStats stats;
   Recycle(impl.events);
   FrameEvents events(impl.events, impl.event_limit);
-  impl.lod.Run(impl.entities, impl.viewers, frame, impl.workers, events, stats);
+  impl.lod.Run(impl.entities, impl.viewers, frame, prepared.get(), impl.workers, events, stats);
   if (on_finished) on_finished(Processor::kLod);
 
-  impl.regeneration.Run(impl.entities, frame, impl.workers, events, stats);
+  impl.regeneration.Run(impl.entities, frame, prepared.get(), impl.workers, events, stats);
   events.Finish();
   FinishEvents(impl, 0);
   if (on_finished) on_finished(Processor::kRegeneration);

@@ -68,7 +68,7 @@ Tallies TallyChunks(const WorldImpl& world, const Selection& selection, Tallies 
 
 Result<Summary> Summarize(const World& world, const QuerySpec& spec) {
   const WorldImpl& impl = world.impl();
-  TICKWELL_ASSIGN_OR_RETURN(const Selection selection, Select(impl, spec));
+  TICKWELL_ASSIGN_OR_RETURN(const Selection selection, ResolveQuery(impl, spec));
   const Tallies empty{.by_attribute = std::vector<Tally>(selection.slots.size())};
   const Tallies tallies = selection.ids.empty() ? TallyChunks(impl, selection, empty)
                                                 : TallyIds(impl, selection, empty);

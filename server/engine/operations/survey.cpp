@@ -53,7 +53,7 @@ Status CheckMap(const MapSpec& map) {
 
 Result<Slot> SlotToSurvey(const WorldImpl& world, const std::string& attribute) {
   TICKWELL_ASSIGN_OR_RETURN(const Selection selection,
-                            Select(world, {.attributes = {{attribute}}}));
+                            ResolveQuery(world, {.attributes = {{attribute}}}));
   return selection.slots.front();
 }
 
@@ -71,8 +71,8 @@ Result<Surveyor> Surveyor::Begin(const WorldImpl& world, const SurveySpec& spec)
   Surveyor surveyor;
   surveyor.spec_ = spec;
   TICKWELL_ASSIGN_OR_RETURN(surveyor.selection_,
-                            Select(world, {.attributes = std::vector<std::string>(),
-                                           .entity_configs = spec.entity_configs}));
+                            ResolveQuery(world, {.attributes = std::vector<std::string>(),
+                                                 .entity_configs = spec.entity_configs}));
   if (spec.map) {
     TICKWELL_RETURN_IF_ERROR(CheckMap(*spec.map));
     surveyor.survey_.cells.resize(std::size_t{spec.map->cells[0]} * spec.map->cells[1]);

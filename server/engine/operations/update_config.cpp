@@ -53,6 +53,7 @@ class Migration {
     world_.time = old_.time;
     world_.paused = old_.paused;
     world_.event_limit = old_.event_limit;
+    world_.sources = old_.sources;
     for (const auto& [name, viewer] : old_.viewers.by_name()) world_.viewers.Set(name, viewer);
     for (Cohort& cohort : world_.entities.cohorts()) cohort.updated_at = old_.time;
     world_.entities.set_next_id(old_.entities.next_id());

@@ -3,20 +3,34 @@
 #include <cstddef>
 #include <string>
 
+#include "engine/base/names.h"
 #include "engine/limits.h"
 #include "engine/problems.h"
 
 namespace tickwell {
 namespace {
 
-// A maximum is clamped before the attributes that it bounds, and a write to it is one to them too.
-void FindWrittenSlots(const AttributeCatalog& attributes, Writes& writes) {
-  for (const SlotColumn& column : writes.set) writes.slots.set(column.slot);
-  for (const SlotColumn& column : writes.add) writes.slots.set(column.slot);
-  for (const Slot slot : attributes.clamp_order()) {
-    const auto& max_attribute = attributes[slot].bounds.max_attribute;
-    if (max_attribute && writes.slots[*max_attribute]) writes.slots.set(slot);
-    if (writes.slots[slot]) writes.slots_to_clamp.push_back(slot);
+SlotSet SlotsNamedBy(const Writes& writes) {
+  SlotSet slots;
+  for (const SlotColumn& column : writes.set) slots.set(column.slot);
+  for (const SlotColumn& column : writes.add) slots.set(column.slot);
+  return slots;
+}
+
+void CheckSource(const std::string& source, const FieldPath& path, Problems& problems) {
+  if (source.size() <= kMaxSourceBytes) return;
+  problems.PastLimit(path, fmt::format("{} is {} bytes long, past the limit of {}; shorten it",
+                                       Quoted(source), source.size(), kMaxSourceBytes));
+}
+
+void CheckSources(const ModifyCommand& command, Problems& problems) {
+  CheckSource(command.source, FieldPath("source"), problems);
+  const FieldPath path("remove_sources");
+  if (!problems.CheckCount(path, command.remove_sources.size(), kMaxColumnsInRequest)) return;
+  for (std::size_t i = 0; i < command.remove_sources.size(); ++i) {
+    CheckSource(command.remove_sources[i], path[i], problems);
+    if (command.remove_sources[i].empty())
+      problems.Error(path[i], "is empty; name a source, or remove the effect by its name");
   }
 }
 
@@ -25,7 +39,8 @@ void ResolveRemovals(const CompiledConfig& config, const std::vector<std::string
   const FieldPath path("remove_effects");
   if (!problems.CheckCount(path, names.size(), kMaxColumnsInRequest)) return;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    writes.remove_effects.push_back(config.FindEffect(names[i], path[i], problems));
+    if (const CompiledEffect* effect = config.FindEffect(names[i], path[i], problems))
+      writes.remove_effects.push_back(effect->index);
   }
 }
 
@@ -36,7 +51,7 @@ void ResolveApplications(const CompiledConfig& config,
   if (!problems.CheckCount(path, applications.size(), kMaxColumnsInRequest)) return;
   for (std::size_t i = 0; i < applications.size(); ++i) {
     const auto& [name, strength, duration] = applications[i];
-    const Effect* effect = config.FindEffect(name, path[i] / "name", problems);
+    const CompiledEffect* effect = config.FindEffect(name, path[i] / "name", problems);
     problems.CheckPositive(path[i] / "strength", strength);
     if (duration) problems.CheckPositiveDuration(path[i] / "duration", *duration);
     if (effect != nullptr)
@@ -51,7 +66,8 @@ Result<ModifyPlan> PlanModify(const CompiledConfig& config, const ModifyCommand&
   const std::size_t rows = command.ids.size() + command.keys.size();
   ModifyPlan plan{
       .writes = {.set = ResolveColumns(config, command.set, rows, FieldPath("set"), problems),
-                 .add = ResolveColumns(config, command.add, rows, FieldPath("add"), problems)},
+                 .add = ResolveColumns(config, command.add, rows, FieldPath("add"), problems),
+                 .remove_sources = command.remove_sources},
       .requirements = ResolveTests(config, command.require, FieldPath("require"), problems),
       .returned = ResolveAttributes(config, command.return_attributes,
                                     FieldPath("return_attributes"), problems)};
@@ -60,8 +76,9 @@ Result<ModifyPlan> PlanModify(const CompiledConfig& config, const ModifyCommand&
     problems.Error(FieldPath("require"), "no entity is named to test; give `ids` or `keys`");
   ResolveRemovals(config, command.remove_effects, plan.writes, problems);
   ResolveApplications(config, command.apply_effects, plan.writes, problems);
+  CheckSources(command, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
-  FindWrittenSlots(config.attributes, plan.writes);
+  plan.writes.written = config.attributes.Written(SlotsNamedBy(plan.writes));
   return plan;
 }
 

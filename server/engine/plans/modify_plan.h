@@ -11,14 +11,15 @@
 
 namespace tickwell {
 
-// A modify command with its names resolved. It points into the command and the config.
+// A modify command with its names resolved, but for its source. It points into the command and the
+// config.
 struct ModifyPlan {
   Writes writes;
-  std::vector<SlotTest> requirements;
+  std::vector<Condition> requirements;
   std::vector<Slot> returned;
 
   bool NeedsAttributes() const {
-    return writes.slots.any() || !requirements.empty() || !returned.empty();
+    return writes.written.slots.any() || AnyTestsAnAttribute(requirements) || !returned.empty();
   }
 };
 

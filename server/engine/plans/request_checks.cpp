@@ -21,6 +21,28 @@ void CheckColumn(std::span<const double> values, std::size_t rows, const FieldPa
   }
 }
 
+Condition ResolvePresenceTest(const CompiledConfig& config, const AttributeTest& test,
+                              const FieldPath& path, Problems& problems) {
+  const bool wants_effect = !test.has_effect.empty();
+  const char* field = wants_effect ? "has_effect" : "lacks_effect";
+  if (!test.attribute.empty() || test.test || !test.of.empty() ||
+      (wants_effect && !test.lacks_effect.empty())) {
+    problems.Error(path / field, "is a test by itself; put any other test in an entry of its own");
+  }
+  const CompiledEffect* effect =
+      config.FindEffect(wants_effect ? test.has_effect : test.lacks_effect, path / field, problems);
+  return {.effect = effect != nullptr ? effect->index : 0, .wants_effect = wants_effect};
+}
+
+Condition ResolveAttributeTest(const CompiledConfig& config, const AttributeTest& test,
+                               const FieldPath& path, Problems& problems) {
+  const auto slot = config.attributes.Find(test.attribute, path / "attribute", problems);
+  problems.CheckComparison(path, test.test);
+  return {.attribute = slot.value_or(0),
+          .test = test.test.value_or(Comparison()),
+          .of = ResolveOf(config.attributes, test.of, path / "of", problems)};
+}
+
 }  // namespace
 
 std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
@@ -33,7 +55,8 @@ std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
     const FieldPath column = path[i];
     const auto slot = config.attributes.Find(columns[i].attribute, column / "attribute", problems);
     CheckColumn(columns[i].values, rows, column / "values", problems);
-    if (slot) resolved.push_back({*slot, columns[i].values});
+    if (slot)
+      resolved.push_back({*slot, config.attributes.ColumnToWrite(*slot), columns[i].values});
   }
   return resolved;
 }
@@ -54,16 +77,30 @@ Position PositionInRow(const PositionColumns& positions, std::size_t row, Positi
   return position;
 }
 
-std::vector<SlotTest> ResolveTests(const CompiledConfig& config,
-                                   const std::vector<AttributeTest>& tests, const FieldPath& path,
-                                   Problems& problems) {
-  std::vector<SlotTest> resolved;
+std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
+                              const FieldPath& path, Problems& problems) {
+  if (name.empty()) return std::nullopt;
+  const std::optional<Slot> slot = attributes.Find(name, path, problems);
+  if (slot && attributes[*slot].is_rule_target) {
+    problems.Error(path,
+                   "{} is a rule's target, so the limit would move by itself; name an attribute "
+                   "that no rule targets, or leave `of` out",
+                   Quoted(name));
+  }
+  return slot;
+}
+
+std::vector<Condition> ResolveTests(const CompiledConfig& config,
+                                    const std::vector<AttributeTest>& tests, const FieldPath& path,
+                                    Problems& problems) {
+  std::vector<Condition> resolved;
   if (!problems.CheckCount(path, tests.size(), kMaxColumnsInRequest)) return resolved;
   for (std::size_t i = 0; i < tests.size(); ++i) {
-    const auto& [attribute, test] = tests[i];
-    const auto slot = config.attributes.Find(attribute, path[i] / "attribute", problems);
-    if (problems.CheckComparison(path[i], test) && slot) resolved.push_back({*slot, *test});
+    const bool tests_presence = !tests[i].has_effect.empty() || !tests[i].lacks_effect.empty();
+    resolved.push_back(tests_presence ? ResolvePresenceTest(config, tests[i], path[i], problems)
+                                      : ResolveAttributeTest(config, tests[i], path[i], problems));
   }
+  if (problems.HasErrors()) resolved.clear();
   return resolved;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "engine/entity/write.h"
 #include "engine/problems.h"
 #include "engine/rules/compiled_config.h"
+#include "engine/rules/condition.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -25,14 +27,13 @@ void CheckPositions(const PositionColumns& positions, std::size_t rows, const Fi
 // Overwrites the axes that have a column.
 Position PositionInRow(const PositionColumns& positions, std::size_t row, Position position);
 
-struct SlotTest {
-  Slot slot = 0;
-  Comparison test;
-};
+// The `of` of a test, which may be no rule's target. Nothing if the name is empty.
+std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
+                              const FieldPath& path, Problems& problems);
 
-std::vector<SlotTest> ResolveTests(const CompiledConfig& config,
-                                   const std::vector<AttributeTest>& tests, const FieldPath& path,
-                                   Problems& problems);
+std::vector<Condition> ResolveTests(const CompiledConfig& config,
+                                    const std::vector<AttributeTest>& tests, const FieldPath& path,
+                                    Problems& problems);
 
 std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
                                     const std::vector<std::string>& names, const FieldPath& path,

@@ -4,13 +4,19 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/entity/stacking.h"
+#include "engine/entity/stats.h"
 #include "engine/plans/request_checks.h"
 
 namespace tickwell {
 
 RowMaker::RowMaker(const AttributeCatalog& attributes, const SpawnCommand& command,
                    const SpawnPlan& plan, EntityId first_id)
-    : attributes_(attributes), command_(command), plan_(plan), first_id_(first_id) {
+    : attributes_(attributes),
+      command_(command),
+      plan_(plan),
+      first_id_(first_id),
+      starting_instances_(StartingInstances(*plan.kind, 0)) {
   const std::uint64_t seed = command.scatter.seed.value_or(ToNumber(first_id));
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     if (const auto& range = command.scatter.position[axis]) {
@@ -48,8 +54,13 @@ void RowMaker::Fill(Row rows, std::size_t count) const {
   const std::vector<double>& initial = plan_.kind->initial;
   for (Slot slot = 0; slot < initial.size(); ++slot)
     std::fill_n(&rows.attribute(slot), count, initial[slot]);
-  for (const auto& [slot, values] : plan_.columns) fill(AttributeColumnOf(slot), values);
+  for (const SlotColumn& given : plan_.columns) fill(AttributeColumnOf(given.slot), given.values);
   for (const auto& [slot, values] : scattered_slots_) scatter(AttributeColumnOf(slot), values);
+  for (const Stat& stat : plan_.kind->stats) {
+    std::copy_n(&rows.attribute(stat.slot), count, &rows[stat.base_column]);
+    for (std::size_t i = 0; i < count; ++i)
+      WorkOutStat(stat, *plan_.kind, starting_instances_.items(), rows + i);
+  }
   attributes_.ClampAll(rows, count);
 }
 

@@ -7,6 +7,7 @@
 #include "engine/base/random_column.h"
 #include "engine/base/row.h"
 #include "engine/commands.h"
+#include "engine/entity/instance_list.h"
 #include "engine/plans/spawn_plan.h"
 #include "engine/rules/attribute_catalog.h"
 #include "engine/units.h"
@@ -30,6 +31,7 @@ class RowMaker {
   const SpawnCommand& command_;
   const SpawnPlan& plan_;
   EntityId first_id_;
+  InstanceList starting_instances_;
   std::vector<std::pair<std::size_t, RandomColumn>> scattered_axes_;
   std::vector<std::pair<Slot, RandomColumn>> scattered_slots_;
 };

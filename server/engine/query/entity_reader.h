@@ -31,10 +31,17 @@ class EntityReader {
 
   // The same, as a scratch copy that the caller may take further.
   MutableEntity Copy(const ConstEntity& entity) {
-    MutableEntity state = CopyToScratch(entity, world_.entities.effects(), scratch_);
+    MutableEntity state = CopyToScratch(entity, scratch_);
     events_.clear();
     if (Projects(entity)) Advance(state, world_.time, events_);
     return state;
+  }
+
+  bool HasEffect(const ConstEntity& entity, EffectIndex effect) {
+    if (!tickwell::HasEffect(entity.instances(), effect)) return false;
+    const bool may_have_ended =
+        Projects(entity) && entity.row().time(*entity.kind().wake_column) <= world_.time;
+    return !may_have_ended || tickwell::HasEffect(Copy(entity).instances(), effect);
   }
 
   // Those that the update of the last Copy would raise.

@@ -45,7 +45,10 @@ void GatheredTile::Begin(const Archetype& kind, std::size_t most_rows) {
   if (kind_ == &kind) return;
   kind_ = &kind;
   std::vector<Slot> slots = selection_.slots;
-  for (const SlotTest& test : selection_.tests) slots.push_back(test.slot);
+  for (const Condition& test : selection_.tests) {
+    if (!test.effect) slots.push_back(test.attribute);
+    if (test.of) slots.push_back(*test.of);
+  }
   columns_ = kind.ColumnsToRead(slots);
   for (std::size_t axis = 0; with_positions_ && axis < kAxes; ++axis)
     columns_.push_back(AxisColumn(axis));

@@ -32,6 +32,9 @@ class GatheredTile {
   // One value for each row, of an attribute that the selection reads or tests. They last until the
   // next call.
   const double* Values(Slot slot);
+  bool HasEffect(std::size_t row, EffectIndex effect) {
+    return reader_.HasEffect(world_.entities[ids_[row]], effect);
+  }
 
  private:
   void Begin(const Archetype& kind, std::size_t most_rows);

@@ -43,13 +43,19 @@ void CheckSphere(const Sphere& sphere, Problems& problems) {
 
 }  // namespace
 
+void Selection::LeaveOutThoseWithoutAttributes(const CompiledConfig& config) {
+  for (const Archetype& kind : config.archetypes) {
+    if (!kind.has_attributes) archetypes.reset(kind.index);
+  }
+}
+
 simd::RowSet Selection::RowsNear(ConstRow rows, std::size_t count) const {
   if (!near) return simd::RowSet::FirstRows(count);
   const simd::Band within{0, near->radius * near->radius};
   return simd::FindInBands({&near->center, 1}, {&within, 1}, rows, count);
 }
 
-Result<Selection> Select(const WorldImpl& world, const QuerySpec& spec) {
+Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec) {
   TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   const CompiledConfig& config = world.config;
   Problems problems;
@@ -68,11 +74,8 @@ Result<Selection> Select(const WorldImpl& world, const QuerySpec& spec) {
   simd::SortIds(selection.ids);
   if (spec.tiers.empty()) selection.tiers.set();
   for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));
-  if (!selection.slots.empty() || !selection.tests.empty()) {
-    for (const Archetype& kind : config.archetypes) {
-      if (!kind.has_attributes) selection.archetypes.reset(kind.index);
-    }
-  }
+  if (!selection.slots.empty() || AnyTestsAnAttribute(selection.tests))
+    selection.LeaveOutThoseWithoutAttributes(config);
   return selection;
 }
 

@@ -25,8 +25,10 @@ struct Selection {
   std::vector<EntityId> ids;  // Ascending, without repeats.
   std::bitset<kMaxEntityConfigs> archetypes;
   std::bitset<kTiers.size()> tiers;
-  std::vector<SlotTest> tests;
+  std::vector<Condition> tests;
   std::optional<Sphere> near;
+
+  void LeaveOutThoseWithoutAttributes(const CompiledConfig& config);
 
   // Between them, these apply every filter but `ids`.
   bool Includes(const Cohort& cohort) const {
@@ -37,17 +39,33 @@ struct Selection {
   template <typename Tile>
   simd::RowSet Matches(Tile& tile) const {
     simd::RowSet rows = RowsNear(tile.rows(), tile.size());
-    for (const auto& [slot, test] : tests) {
+    for (const Condition& test : tests) {
       if (rows.empty()) break;
-      rows &= simd::Compare(test, tile.Values(slot), tile.size());
+      rows &= test.effect ? PassPresenceTest(test, tile, rows) : PassAttributeTest(test, tile);
     }
     return rows;
   }
 
  private:
+  template <typename Tile>
+  static simd::RowSet PassAttributeTest(const Condition& test, Tile& tile) {
+    const double* factors = test.of ? &tile.rows().attribute(*test.of) : nullptr;
+    return simd::Compare(test.test, tile.Values(test.attribute), tile.size(), factors);
+  }
+
+  template <typename Tile>
+  static simd::RowSet PassPresenceTest(const Condition& test, Tile& tile,
+                                       const simd::RowSet& among) {
+    simd::RowSet rows;
+    among.ForEach([&](std::size_t row) {
+      if (tile.HasEffect(row, *test.effect) == test.wants_effect) rows.Add(row);
+    });
+    return rows;
+  }
+
   simd::RowSet RowsNear(ConstRow rows, std::size_t count) const;
 };
 
-Result<Selection> Select(const WorldImpl& world, const QuerySpec& spec);
+Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec);
 
 }  // namespace tickwell

@@ -25,9 +25,13 @@ class TileReader {
 
   std::size_t size() const { return size_; }
   ConstRow rows() const { return rows_; }
+  EntityId id(std::size_t row) const { return (rows_ + row).id(); }
 
   // One value for each row. They last until the next call.
   const double* Values(Slot slot);
+  bool HasEffect(std::size_t row, EffectIndex effect) {
+    return entity_reader_.HasEffect({cohort_, chunk_, first_ + row}, effect);
+  }
 
  private:
   void Project();

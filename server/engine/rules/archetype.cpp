@@ -26,9 +26,9 @@ void LinkRules(Archetype& kind) {
   kind.has_chained_rules = std::ranges::any_of(kind.rules, &Rule::chained);
 }
 
-RuleSet ModifiableRules(const Archetype& kind, std::span<const Effect> effects) {
+RuleSet ModifiableRules(const Archetype& kind) {
   RuleSet rules = RulesModifiedBy(kind, ThresholdSet().set());
-  for (const Effect& effect : effects) rules |= RulesModifiedBy(kind, effect.modifiers);
+  for (const Effect& effect : kind.effects) rules |= RulesModifiedBy(kind, effect.modifiers);
   return rules;
 }
 
@@ -59,10 +59,7 @@ std::vector<Column> Archetype::ColumnsToRead(std::span<const Slot> slots) const 
 
 RuleSet RulesModifiedBy(const Archetype& kind, std::span<const Modifier> modifiers) {
   RuleSet rules;
-  if (!kind.has_attributes) return rules;
-  for (const Modifier& modifier : modifiers) {
-    if (const auto index = kind.rule_index_by_slot[modifier.target]) rules.set(*index);
-  }
+  for (const Modifier& modifier : modifiers) rules |= kind.RulesFor(modifier.target);
   return rules;
 }
 
@@ -74,9 +71,13 @@ RuleSet RulesModifiedBy(const Archetype& kind, ThresholdSet thresholds) {
   return rules;
 }
 
-void LayOut(Archetype& kind, std::span<const Effect> effects) {
+void LayOut(Archetype& kind, std::span<const CompiledEffect> effects, std::span<const Stat> stats) {
   LinkRules(kind);
-  kind.modifiable_rules = ModifiableRules(kind, effects);
+  kind.effects = effects;
+  if (kind.has_attributes) kind.stats = stats;
+  kind.has_conditions = std::ranges::any_of(
+      effects, [](const CompiledEffect& effect) { return !effect.conditions.empty(); });
+  kind.modifiable_rules = ModifiableRules(kind);
   bool watches_a_run = false;
   kind.has_cuts = !effects.empty();
   for (const Threshold& threshold : kind.thresholds) {
@@ -85,7 +86,7 @@ void LayOut(Archetype& kind, std::span<const Effect> effects) {
     kind.has_cuts = kind.has_cuts || threshold.Acts();
   }
 
-  kind.column_count = AttributeColumnOf(kind.initial.size());
+  kind.column_count = AttributeColumnOf(kind.initial.size() + kind.stats.size());
   const auto columns_if = [&](bool needed, std::size_t count = 1) {
     return needed ? std::optional(std::exchange(kind.column_count, kind.column_count + count))
                   : std::nullopt;

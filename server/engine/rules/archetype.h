@@ -10,6 +10,8 @@
 #include "engine/base/row.h"
 #include "engine/entity_template.h"
 #include "engine/limits.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/rules/effect.h"
 #include "engine/rules/lod_settings.h"
 #include "engine/rules/rule.h"
 #include "engine/units.h"
@@ -20,12 +22,26 @@ namespace tickwell {
 // flipped.
 using ThresholdSet = std::bitset<kMaxThresholds>;
 
+// Which flips can bring a rule to rest.
+enum class RestRule : std::uint8_t {
+  kFlipWithModifiers,
+  // This lets results depend on the frame rate. It is only for replaying format version 1.
+  kAnyFlip,
+};
+
 // An entity config, compiled: all that its entities share, and the columns of their rows.
 struct Archetype : EntityTemplate {
   std::vector<Rule> rules;  // Those that run, in authored order.
   std::optional<LodSettings> lod;
+  std::vector<EffectIndex> starting_effects;
+  RestRule rest_rule = RestRule::kFlipWithModifiers;
 
   // The rest is filled in by LayOut.
+
+  // These belong to the config. Without the attributes trait, there are no stats.
+  std::span<const CompiledEffect> effects;
+  std::span<const Stat> stats;
+  bool has_conditions = false;  // Whether any effect has.
 
   std::vector<std::optional<std::uint8_t>> rule_index_by_slot;
   bool has_chained_rules = false;
@@ -34,7 +50,7 @@ struct Archetype : EntityTemplate {
   bool has_cuts = false;
   // The time of the entity's last update apart from its cohort. Only where there can be one.
   std::optional<Column> stamp_column;
-  // When a threshold on one of its runs will next flip, or an effect end. Only where one can.
+  // When a test of one of its runs will next flip, or an instance pulse or end. Only where one can.
   std::optional<Column> wake_column;
   std::size_t column_count = 0;
 
@@ -47,6 +63,12 @@ struct Archetype : EntityTemplate {
   const Rule* RuleFor(Slot slot) const {
     const auto index_of_rule = rule_index_by_slot[slot];
     return index_of_rule ? &rules[*index_of_rule] : nullptr;
+  }
+
+  // The same as a set. It is empty without the attributes trait.
+  RuleSet RulesFor(Slot slot) const {
+    const auto index_of_rule = has_attributes ? rule_index_by_slot[slot] : std::nullopt;
+    return index_of_rule ? RuleSet(1U << *index_of_rule) : RuleSet();
   }
 
   // For prefetching: all of them, and those that hold some attributes' values.
@@ -62,7 +84,7 @@ struct Archetype : EntityTemplate {
 
 // Works out which rules are chained, and gives the archetype the columns that its traits need and
 // no others. It drops any rule with an invalid slot, so that no entity loop has to look for one.
-void LayOut(Archetype& kind, std::span<const Effect> effects);
+void LayOut(Archetype& kind, std::span<const CompiledEffect> effects, std::span<const Stat> stats);
 
 RuleSet RulesModifiedBy(const Archetype& kind, std::span<const Modifier> modifiers);
 RuleSet RulesModifiedBy(const Archetype& kind, ThresholdSet thresholds);

@@ -1,5 +1,7 @@
 #include "engine/rules/attribute_catalog.h"
 
+#include <utility>
+
 #include "engine/base/names.h"
 
 namespace tickwell {
@@ -31,6 +33,27 @@ void AttributeCatalog::BoundBy(Slot slot, Slot maximum) {
   attributes_[slot].bounds.max_attribute = maximum;
   std::erase(clamp_order_, slot);
   clamp_order_.push_back(slot);
+}
+
+void AttributeCatalog::MakeStats(const SlotSet& slots) {
+  for (Slot slot = 0; slot < size(); ++slot) {
+    if (!slots[slot]) continue;
+    const Column base_column = AttributeColumnOf(size() + stats_.size());
+    attributes_[slot].base_column = base_column;
+    std::vector<SlotBounds> bounded = Written(SlotSet().set(slot)).to_clamp;
+    bounded.erase(bounded.begin());
+    stats_.push_back({slot, base_column, attributes_[slot].bounds.fixed, std::move(bounded)});
+  }
+}
+
+WrittenSlots AttributeCatalog::Written(SlotSet named) const {
+  WrittenSlots written{named};
+  for (const Slot slot : clamp_order_) {
+    const AttributeBounds& bounds = attributes_[slot].bounds;
+    if (bounds.max_attribute && written.slots[*bounds.max_attribute]) written.slots.set(slot);
+    if (written.slots[slot]) written.to_clamp.push_back({slot, bounds});
+  }
+  return written;
 }
 
 }  // namespace tickwell

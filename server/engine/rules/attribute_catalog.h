@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -8,15 +9,43 @@
 #include <vector>
 
 #include "engine/base/row.h"
+#include "engine/limits.h"
 #include "engine/problems.h"
 #include "engine/rules/bounds.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
+using SlotSet = std::bitset<kMaxAttributes>;
+
 struct Attribute {
   double initial = 0;
   AttributeBounds bounds;
+  bool is_rule_target = false;        // In any profile.
+  std::optional<Column> base_column;  // Only of a stat.
+};
+
+// What it takes to clamp one attribute.
+struct SlotBounds {
+  Slot slot = 0;
+  AttributeBounds bounds;
+
+  void Clamp(Row row) const { row.attribute(slot) = bounds.For(row).Clamp(row.attribute(slot)); }
+};
+
+// An attribute whose value some effect modifies. Its cell holds that value, and writes go to its
+// base, in a column after the attributes.
+struct Stat {
+  Slot slot = 0;
+  Column base_column = 0;
+  Bounds bounds;
+  std::vector<SlotBounds> bounded;  // The attributes that it is the maximum of.
+};
+
+// The attributes that count as written: those that a write names, and those that they bound.
+struct WrittenSlots {
+  SlotSet slots;
+  std::vector<SlotBounds> to_clamp;  // With each maximum before what it bounds.
 };
 
 // The attributes of all three schemas, by slot. Names match in any letter case.
@@ -28,12 +57,23 @@ class AttributeCatalog {
   // Makes `maximum`, which must have no maximum itself, a further upper bound of `slot`.
   void BoundBy(Slot slot, Slot maximum);
 
+  void MarkRuleTarget(Slot slot) { attributes_[slot].is_rule_target = true; }
+  // Comes last.
+  void MakeStats(const SlotSet& slots);
+
   std::optional<Slot> Find(std::string_view name) const;
   // Reports a name that it does not know as an error at `path`.
   std::optional<Slot> Find(std::string_view name, const FieldPath& path, Problems& problems) const;
 
   // Every slot, with each maximum before the attributes that it bounds.
   const std::vector<Slot>& clamp_order() const { return clamp_order_; }
+
+  WrittenSlots Written(SlotSet named) const;
+  Column ColumnToWrite(Slot slot) const {
+    return attributes_[slot].base_column.value_or(AttributeColumnOf(slot));
+  }
+  // In the order of their slots.
+  const std::vector<Stat>& stats() const { return stats_; }
 
   // Each cell must hold its attribute's value, and not the start of an older run.
   void ClampAll(Row rows, std::size_t count = 1) const {
@@ -54,6 +94,7 @@ class AttributeCatalog {
   std::vector<Attribute> attributes_;
   std::vector<std::string> names_;
   std::vector<Slot> clamp_order_;
+  std::vector<Stat> stats_;
   std::unordered_map<std::string, Slot> slots_by_folded_name_;
 };
 

@@ -27,8 +27,8 @@ const Archetype* CompiledConfig::FindArchetype(std::string_view name, const Fiel
   return FindNamed(archetypes, "entity config", name, path, problems);
 }
 
-const Effect* CompiledConfig::FindEffect(std::string_view name, const FieldPath& path,
-                                         Problems& problems) const {
+const CompiledEffect* CompiledConfig::FindEffect(std::string_view name, const FieldPath& path,
+                                                 Problems& problems) const {
   return FindNamed(effects, "effect", name, path, problems);
 }
 

@@ -11,18 +11,21 @@
 
 namespace tickwell {
 
-// A world's config with every name resolved.
+// A world's config with every name resolved. Its archetypes point into it, so it may be moved but
+// not copied.
 struct CompiledConfig {
   std::uint32_t tick_rate = 0;
   AttributeCatalog attributes;
-  std::vector<Effect> effects;
+  std::vector<CompiledEffect> effects;
   std::vector<Archetype> archetypes;
   std::uint64_t hash = 0;  // Of all the above.
+  Micros shortest_pulse_period = kNever;
 
   // Each reports a name that it does not know as an error at `path`.
   const Archetype* FindArchetype(std::string_view name, const FieldPath& path,
                                  Problems& problems) const;
-  const Effect* FindEffect(std::string_view name, const FieldPath& path, Problems& problems) const;
+  const CompiledEffect* FindEffect(std::string_view name, const FieldPath& path,
+                                   Problems& problems) const;
 };
 
 }  // namespace tickwell

@@ -19,11 +19,33 @@ class ConfigWords {
       Add(config.attributes.names()[slot], fixed.min, fixed.max, max_attribute);
     }
     Add(config.effects, config.archetypes);
+    for (const CompiledEffect& effect : config.effects) AddExtras(effect);
+    for (const Archetype& kind : config.archetypes) AddExtras(kind);
   }
 
   std::span<const std::uint64_t> words() const { return words_; }
 
  private:
+  // Each of these adds words only where it is used, so that a config without any has the hash that
+  // it had in format version 1.
+  enum Extra : std::uint8_t { kEffect = 1, kPer, kOf, kStartingEffects };
+
+  void AddExtras(const CompiledEffect& effect) {
+    if (effect.IsPlain()) return;
+    Add(+kEffect, effect.index, static_cast<int>(effect.stacking), effect.max_instances,
+        effect.every, effect.add, effect.conditions, effect.keep_progress, effect.value_modifiers);
+  }
+
+  void AddExtras(const Archetype& kind) {
+    for (const Rule& rule : kind.rules) {
+      if (rule.per != kSecond) Add(+kPer, kind.index, rule.target, static_cast<Micros>(rule.per));
+    }
+    for (const Threshold& threshold : kind.thresholds) {
+      if (threshold.of) Add(+kOf, kind.index, threshold.name, *threshold.of);
+    }
+    if (!kind.starting_effects.empty()) Add(+kStartingEffects, kind.index, kind.starting_effects);
+  }
+
   template <typename... Values>
   void Add(const Values&... values) {
     (AddOne(values), ...);
@@ -50,7 +72,23 @@ class ConfigWords {
     Add(modifier.target, modifier.rate_scale, modifier.rate_bonus, modifier.suspend);
   }
 
-  void AddOne(const Effect& effect) {
+  void AddOne(const ValueModifier& modifier) {
+    Add(modifier.target, modifier.bonus, modifier.percent);
+  }
+
+  void AddOne(const PulseAmount& entry) { Add(entry.attribute, entry.amount, entry.of); }
+
+  void AddOne(const Condition& condition) {
+    Add(condition.effect);
+    if (condition.effect) {
+      Add(condition.wants_effect);
+    } else {
+      Add(condition.attribute, static_cast<int>(condition.test.relation), condition.test.limit,
+          condition.of);
+    }
+  }
+
+  void AddOne(const CompiledEffect& effect) {
     Add(effect.name, effect.duration, effect.max_strength, effect.modifiers);
   }
 

@@ -18,6 +18,8 @@ struct Rule {
   std::optional<Slot> rate_attribute;
   double rate_attribute_scale = 1;
   Micros interval = 0;
+  // The microseconds that its rates are per.
+  double per = kSecond;
 
   // The rest is filled in by the archetype.
 
@@ -32,6 +34,8 @@ struct Rule {
   // chained one stores its modifiers' scale, and in the next column their bonus.
   std::optional<Column> rate_column;
   std::optional<Column> scale_column;
+
+  double SecondsPerUnit() const { return per / kSecond; }
 };
 
 // Some of an archetype's rules, by their place in it.

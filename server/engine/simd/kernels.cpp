@@ -79,7 +79,8 @@ HWY_INLINE Vec AppliedAt(double interval, Vec times, Vec anchors) {
   return hn::Mul(hn::Floor(hn::Div(total, Splat(interval))), Splat(interval));
 }
 
-HWY_INLINE Vec Seconds(Vec micros) { return hn::Div(micros, Splat(1e6)); }
+// How many of a rule's `per` that is.
+HWY_INLINE Vec Units(double per, Vec micros) { return hn::Div(micros, Splat(per)); }
 
 // As Run::ValueAfter. Neither the sum nor a bound is ever -0, where Min and Max differ by target.
 struct Runs {
@@ -88,9 +89,9 @@ struct Runs {
         maximums(AttributeOr(rows, rule.bounds.max_attribute, kNoBounds)),
         bounds(rule.bounds.fixed) {}
 
-  HWY_INLINE Vec ValuesAfter(std::size_t i, Vec rates, Vec seconds) const {
+  HWY_INLINE Vec ValuesAfter(std::size_t i, Vec rates, Vec units) const {
     const Vec usable = hn::IfThenElseZero(hn::Lt(hn::Abs(rates), Splat(kInfinity)), rates);
-    const Vec values = hn::Add(Stream(starts + i), hn::Mul(usable, seconds));
+    const Vec values = hn::Add(Stream(starts + i), hn::Mul(usable, units));
     return hn::Max(hn::Min(values, hn::Min(Load(maximums + i), Splat(bounds.max))),
                    Splat(bounds.min));
   }
@@ -135,9 +136,10 @@ void EvaluateRunsKernel(const Rule& rule, ConstRow rows, std::size_t count, RowT
                                rule.rate_attribute_scale};
   const double* anchors = &rows[*rule.anchor_column];
   const auto interval = static_cast<double>(rule.interval);
+  const double per = rule.per;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
     const Vec applied = AppliedAt(interval, times.At(i), Stream(anchors + i));
-    Store(runs.ValuesAfter(i, rates.At(i), Seconds(applied)), values + i);
+    Store(runs.ValuesAfter(i, rates.At(i), Units(per, applied)), values + i);
   }
 }
 
@@ -151,18 +153,19 @@ void ApplyChainedRuleKernel(const Rule& rule, Row rows, std::size_t count, const
   double* own_anchors = rule.anchor_column ? &rows[*rule.anchor_column] : nullptr;
   const Times anchors(own_anchors != nullptr ? RowTimes{0, own_anchors} : from);
   const auto interval = static_cast<double>(rule.interval);
+  const double per = rule.per;
   double* values = &rows.attribute(rule.target);
   // Most often all rows are owed the same time, and no modifier can reach the rule.
   if (own_anchors == nullptr && from.stamps == nullptr) {
-    const Vec seconds = Seconds(SplatTime(to - from.at_least));
+    const Vec units = Units(per, SplatTime(to - from.at_least));
     for (std::size_t i = 0; i < count; i += hn::Lanes(Tag()))
-      Store(runs.ValuesAfter(i, base_rates.At(i), seconds), values + i);
+      Store(runs.ValuesAfter(i, base_rates.At(i), units), values + i);
     return;
   }
   for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
     const Vec work = AppliedAt(interval, SplatTime(to), anchors.At(i));
     const Vec rates = hn::Add(hn::Mul(base_rates.At(i), Load(scales + i)), Load(bonuses + i));
-    Store(runs.ValuesAfter(i, rates, Seconds(work)), values + i);
+    Store(runs.ValuesAfter(i, rates, Units(per, work)), values + i);
     if (own_anchors != nullptr) Store(hn::Add(anchors.At(i), work), own_anchors + i);
   }
 }
@@ -183,23 +186,36 @@ DueInLine FindDueKernel(const double* wakes, std::size_t count, double now) {
   return {due, hn::GetLane(hn::MinOfLanes(Tag(), least))};
 }
 
-RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count) {
-  const double limit = test.limit;
-  switch (test.relation) {
+template <typename LimitsAt>
+HWY_INLINE RowSet CompareWith(Relation relation, const double* values, std::size_t count,
+                              const LimitsAt& limits) {
+  switch (relation) {
     case Relation::kBelow:
       return Select(count,
-                    [=](std::size_t i) HWY_ATTR { return hn::Lt(Load(values + i), Splat(limit)); });
+                    [=](std::size_t i) HWY_ATTR { return hn::Lt(Load(values + i), limits(i)); });
     case Relation::kAtMost:
       return Select(count,
-                    [=](std::size_t i) HWY_ATTR { return hn::Le(Load(values + i), Splat(limit)); });
+                    [=](std::size_t i) HWY_ATTR { return hn::Le(Load(values + i), limits(i)); });
     case Relation::kAtLeast:
       return Select(count,
-                    [=](std::size_t i) HWY_ATTR { return hn::Ge(Load(values + i), Splat(limit)); });
+                    [=](std::size_t i) HWY_ATTR { return hn::Ge(Load(values + i), limits(i)); });
     case Relation::kAbove:
       return Select(count,
-                    [=](std::size_t i) HWY_ATTR { return hn::Gt(Load(values + i), Splat(limit)); });
+                    [=](std::size_t i) HWY_ATTR { return hn::Gt(Load(values + i), limits(i)); });
   }
   return {};
+}
+
+RowSet CompareKernel(const Comparison& test, const double* values, std::size_t count,
+                     const double* factors) {
+  const double limit = test.limit;
+  if (factors == nullptr) {
+    return CompareWith(test.relation, values, count,
+                       [=](std::size_t /*i*/) HWY_ATTR { return Splat(limit); });
+  }
+  return CompareWith(test.relation, values, count, [=](std::size_t i) HWY_ATTR {
+    return hn::Mul(Splat(limit), Load(factors + i));
+  });
 }
 
 RowSet FindInBandsKernel(std::span<const Position> centers, std::span<const Band> bands,
@@ -263,8 +279,9 @@ DueInLine FindDue(const double* wakes, std::size_t count, double now) {
   return HWY_DYNAMIC_DISPATCH(FindDueKernel)(wakes, count, now);
 }
 
-RowSet Compare(const Comparison& test, const double* values, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count);
+RowSet Compare(const Comparison& test, const double* values, std::size_t count,
+               const double* factors) {
+  return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count, factors);
 }
 
 RowSet FindInBands(std::span<const Position> centers, std::span<const Band> bands, ConstRow rows,

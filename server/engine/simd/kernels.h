@@ -39,8 +39,9 @@ struct DueInLine {
 // Which of the first `count` wake times in one cache line have come.
 DueInLine FindDue(const double* wakes, std::size_t count, double now);
 
-// The rows of a tile whose value passes the test.
-RowSet Compare(const Comparison& test, const double* values, std::size_t count);
+// The rows of a tile whose value passes the test. Any `factors` multiply its limit, row by row.
+RowSet Compare(const Comparison& test, const double* values, std::size_t count,
+               const double* factors = nullptr);
 
 // The squared distances from `low2` to `high2`, both included.
 struct Band {

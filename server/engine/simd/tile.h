@@ -35,6 +35,8 @@ class RowSet {
   // Bit i of word w stands for row 64 * w + i.
   void SetWord(std::size_t index, std::uint64_t bits) { words_[index] = bits; }
 
+  void Add(std::size_t row) { words_[row / kWordRows] |= std::uint64_t{1} << (row % kWordRows); }
+
   RowSet& operator&=(const RowSet& other) {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
     return *this;

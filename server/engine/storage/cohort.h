@@ -6,6 +6,7 @@
 #include "engine/rules/archetype.h"
 #include "engine/storage/cohort_hash.h"
 #include "engine/storage/columns.h"
+#include "engine/storage/instance_column.h"
 #include "engine/storage/wake_index.h"
 #include "engine/units.h"
 
@@ -13,6 +14,7 @@ namespace tickwell {
 
 struct Chunk {
   Columns rows;
+  InstanceColumn instances;
   WakeIndex wakes;
 };
 

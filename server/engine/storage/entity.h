@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 
 #include "engine/base/row.h"
@@ -30,6 +31,7 @@ struct BasicEntity {
 
   const Archetype& kind() const { return *cohort.kind; }
   auto row() const { return chunk.rows[index]; }
+  std::span<const Instance> instances() const { return chunk.instances[index]; }
 
   // The later of its cohort's last update and the last that it had alone.
   Micros updated_at() const {

@@ -6,22 +6,24 @@
 #include "engine/entity/entity_record.h"
 #include "engine/entity/mutable_entity.h"
 #include "engine/entity/restart.h"
-#include "engine/storage/effect_table.h"
 #include "engine/storage/entity.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
-inline MutableEntity Open(const Entity& entity, EffectTable& effects) {
-  // The id is not read unless it is needed, since that is a cache miss.
-  ActiveEffects* active = effects.empty() ? nullptr : effects.Find(entity.row().id());
-  return {entity.kind(), entity.row(), active, entity.updated_at()};
+inline MutableEntity Open(const Entity& entity) {
+  return {entity.kind(), entity.row(), entity.chunk.instances.Find(entity.index),
+          entity.updated_at()};
 }
 
 // Stamps the entity as updated to `time`, and schedules its next wake. One that was despawned is
 // left inert, for the operation to remove.
-inline void Close(const Entity& entity, const MutableEntity& state, Micros time) {
+inline void Close(const Entity& entity, MutableEntity& state, Micros time) {
   const Archetype& kind = state.kind;
+  if (state.instance_list != nullptr && state.instance_list->empty()) {
+    state.instance_list = nullptr;
+    entity.chunk.instances.Take(entity.index);
+  }
   if (state.is_despawned) StopAllRuns(state);
   if (kind.stamp_column) state.row.set_time(*kind.stamp_column, time);
   if (!kind.wake_column) return;
@@ -30,14 +32,16 @@ inline void Close(const Entity& entity, const MutableEntity& state, Micros time)
 }
 
 // Fills in only what time and writes can change, since looking up a key or a pin is a cache miss.
-inline MutableEntity CopyToScratch(const ConstEntity& entity, const EffectTable& effects,
-                                   EntityRecord& scratch) {
+inline MutableEntity CopyToScratch(const ConstEntity& entity, EntityRecord& scratch) {
   scratch.kind = &entity.kind();
   scratch.cells.resize(scratch.kind->column_count);
   CopyRow(entity.row(), scratch.row(), scratch.cells.size());
   scratch.updated_at = entity.updated_at();
-  scratch.effects.clear();
-  if (const ActiveEffects* active = effects.Find(scratch.row().id())) scratch.effects = *active;
+  if (const InstanceList* list = entity.chunk.instances.Find(entity.index)) {
+    scratch.instances = *list;
+  } else {
+    scratch.instances.Clear();
+  }
   return scratch.Edit();
 }
 

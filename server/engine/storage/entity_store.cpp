@@ -16,10 +16,12 @@ std::size_t SpreadGroups(const Archetype& kind) {
   return kind.lod && kind.lod->spread ? kSpreadGroups : 1;
 }
 
-void Copy(const Entity& from, const Entity& to) {
+void MoveRow(const Entity& from, const Entity& to) {
   const Archetype& kind = from.kind();
   CopyRow(from.row(), to.row(), kind.column_count);
   if (kind.wake_column) to.chunk.wakes.Note(to.index, to.row()[*kind.wake_column]);
+  if (!from.chunk.instances.empty())
+    to.chunk.instances.Put(to.index, from.chunk.instances.Take(from.index));
 }
 
 }  // namespace
@@ -39,6 +41,18 @@ EntityStore::EntityStore(std::span<const Archetype> archetypes, std::size_t chun
   first_cohort_.push_back(cohorts_.size());
 }
 
+EntityStore::InstanceTotals EntityStore::CountInstances() const {
+  InstanceTotals totals;
+  for (const Cohort& cohort : cohorts_) {
+    if (cohort.kind->effects.empty()) break;
+    for (const Chunk& chunk : cohort.chunks) {
+      totals.capacity += chunk.instances.capacity();
+      totals.bytes += chunk.instances.bytes();
+    }
+  }
+  return totals;
+}
+
 Entity EntityStore::Add(EntityId id, const Archetype& kind, Tier tier, std::size_t more_to_come) {
   const Entity entity = At(AppendRow(
       kind, tier, id, SpreadGroups(kind) > 1 ? more_to_come / kSpreadGroups : more_to_come));
@@ -51,14 +65,13 @@ void EntityStore::Remove(EntityId id) {
   RemoveRow(directory_.Find(id));
   directory_.Erase(id);
   keys_.Remove(id);
-  effects_.Remove(id);
   --size_;
 }
 
 Entity EntityStore::MoveToTier(EntityId id, Tier tier) {
   const Location from = directory_.Find(id);
   const Location to = AppendRow(At(from).kind(), tier, id, 0);
-  Copy(At(from), At(to));
+  MoveRow(At(from), At(to));
   RemoveRow(from);
   return (*this)[id];
 }
@@ -85,11 +98,12 @@ Location EntityStore::AppendRow(const Archetype& kind, Tier tier, EntityId id,
 // The cohort's last row fills the gap, which keeps every chunk dense.
 void EntityStore::RemoveRow(Location location) {
   const Entity gap = At(location);
+  if (!gap.chunk.instances.empty()) gap.chunk.instances.Take(gap.index);
   Cohort& cohort = gap.cohort;
   Chunk& last_chunk = cohort.chunks.back();
   const Entity last{cohort, last_chunk, last_chunk.rows.size() - 1};
   if (&last.chunk != &gap.chunk || last.index != gap.index) {
-    Copy(last, gap);
+    MoveRow(last, gap);
     directory_.Set(gap.row().id(), location);
   }
   last_chunk.rows.RemoveLast();

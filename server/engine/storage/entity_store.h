@@ -8,7 +8,6 @@
 #include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/directory.h"
-#include "engine/storage/effect_table.h"
 #include "engine/storage/entity.h"
 #include "engine/storage/keys.h"
 #include "engine/units.h"
@@ -25,11 +24,9 @@ class EntityStore {
   EntityId next_id() const { return next_id_; }
   void set_next_id(EntityId id) { next_id_ = id; }
 
-  // What only some entities have. Removing an entity removes its part of these.
+  // Removing an entity removes its key.
   Keys& keys() { return keys_; }
   const Keys& keys() const { return keys_; }
-  EffectTable& effects() { return effects_; }
-  const EffectTable& effects() const { return effects_; }
 
   std::span<Cohort> cohorts() { return cohorts_; }
   std::span<const Cohort> cohorts() const { return cohorts_; }
@@ -37,6 +34,12 @@ class EntityStore {
   std::span<const Cohort> CohortsOf(const Archetype& kind) const {
     return SliceFor(kind, cohorts());
   }
+
+  struct InstanceTotals {
+    std::size_t capacity = 0;  // How many their lists have room for.
+    std::size_t bytes = 0;
+  };
+  InstanceTotals CountInstances() const;
 
   std::size_t directory_bytes() const { return directory_.bytes(); }
   bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
@@ -75,7 +78,6 @@ class EntityStore {
   std::vector<std::size_t> first_cohort_;  // By archetype, with the end after the last.
   Directory directory_;
   Keys keys_;
-  EffectTable effects_;
   EntityId next_id_{1};
   std::size_t size_ = 0;
 };

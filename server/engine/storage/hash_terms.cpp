@@ -1,6 +1,7 @@
 #include "engine/storage/hash_terms.h"
 
 #include <cstddef>
+#include <span>
 
 #include "engine/base/hash_words.h"
 #include "engine/entity/entity_view.h"
@@ -15,11 +16,13 @@ enum class Part : std::uint16_t {
   kWeight = 1,
   kKey = 2,
   kPin = 3,
-  kEffect = 4,
-  kFirstAttribute = 256
+  kPlainInstance = 4,
+  kInstance = 5,
+  kFirstAttribute = 256,
+  kFirstBase = 512
 };
 constexpr std::uint64_t kLabelsPerEntity = 1024;
-static_assert(static_cast<std::size_t>(Part::kFirstAttribute) + kMaxAttributes <= kLabelsPerEntity);
+static_assert(static_cast<std::size_t>(Part::kFirstBase) + kMaxAttributes <= kLabelsPerEntity);
 
 std::uint64_t Label(EntityId id, Part part) {
   return ToNumber(id) * kLabelsPerEntity + static_cast<std::uint64_t>(part);
@@ -40,7 +43,19 @@ std::uint64_t HashOfAttribute(const EntityView& state, Slot slot, Micros origin)
   return HashOfValues(label, cell, Since(origin, anchor), Run(*rule, state.row).rate());
 }
 
-HashSums HashOfState(const EntityView& state, Tier tier, const ActiveEffects* effects) {
+std::uint64_t HashOfInstance(const EntityView& state, const Instance& instance, std::size_t place,
+                             Micros origin) {
+  const EntityId id = state.row.id();
+  const CompiledEffect& effect = state.kind.effects[instance.effect];
+  const Micros end = Since(origin, instance.ends_at());
+  if (effect.IsPlain() && instance.source.empty())
+    return HashOfValues(Label(id, Part::kPlainInstance), effect.name, instance.strength, end);
+  const Micros clock = instance.clock() - (instance.IsProgressing(effect) ? origin : 0);
+  return HashOfValues(Label(id, Part::kInstance), instance.effect, place, instance.strength, end,
+                      instance.source.hash(), bool{instance.is_awake}, clock);
+}
+
+HashSums HashOfState(const EntityView& state, Tier tier, std::span<const Instance> instances) {
   const Archetype& kind = state.kind;
   const EntityId id = state.row.id();
   // When an entity froze has no bearing on its future, since its instants move on as it thaws.
@@ -54,12 +69,11 @@ HashSums HashOfState(const EntityView& state, Tier tier, const ActiveEffects* ef
   for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
     sums.terms += HashOfAttribute(state, slot, origin);
   }
-  if (effects != nullptr) {
-    for (const auto& [effect, strength, ends_at] : *effects) {
-      sums.terms +=
-          HashOfValues(Label(id, Part::kEffect), effect->name, strength, Since(origin, ends_at));
-    }
-  }
+  for (const Stat& stat : kind.stats)
+    sums.terms +=
+        HashOfValues(Label(id, Part::kFirstBase) + stat.slot, state.row[stat.base_column]);
+  for (std::size_t i = 0; i < instances.size(); ++i)
+    sums.terms += HashOfInstance(state, instances[i], i, origin);
   return sums;
 }
 
@@ -79,16 +93,16 @@ std::uint64_t HashOfViewer(std::string_view name, const Position& position, Micr
 
 std::uint64_t HashOfTime(Micros time) { return HashOfValues(time); }
 
-[[gnu::flatten]] HashSums HashOfEntity(const ConstEntity& entity, const EffectTable& effects) {
+[[gnu::flatten]] HashSums HashOfEntity(const ConstEntity& entity) {
   return HashOfState({entity.kind(), entity.row(), entity.updated_at()}, entity.cohort.tier,
-                     effects.Find(entity.row().id()));
+                     entity.instances());
 }
 
 std::uint64_t HashOfRecord(const EntityRecord& record) {
-  const auto& [kind, cells, updated_at, effects, tier, pin, key] = record;
+  const auto& [kind, cells, updated_at, instances, tier, pin, key] = record;
   const EntityId id = record.row().id();
-  return HashOfState(record.view(), tier, &effects).total() + (pin ? HashOfPin(id, *pin) : 0) +
-         (key ? HashOfKey(id, *key) : 0);
+  return HashOfState(record.view(), tier, instances.items()).total() +
+         (pin ? HashOfPin(id, *pin) : 0) + (key ? HashOfKey(id, *key) : 0);
 }
 
 }  // namespace tickwell

@@ -6,7 +6,6 @@
 
 #include "engine/entity/entity_record.h"
 #include "engine/storage/cohort_hash.h"
-#include "engine/storage/effect_table.h"
 #include "engine/storage/entity.h"
 #include "engine/units.h"
 
@@ -18,20 +17,20 @@ std::uint64_t HashOfViewer(std::string_view name, const Position& position, Micr
 std::uint64_t HashOfTime(Micros time);
 
 // All of an entity but its key and its pin.
-HashSums HashOfEntity(const ConstEntity& entity, const EffectTable& effects);
+HashSums HashOfEntity(const ConstEntity& entity);
 
 // All of an entity's terms. The world's hash does not use this, since it sums keys and pins apart.
 std::uint64_t HashOfRecord(const EntityRecord& record);
 
 // Every change to a stored entity stands between these two.
-inline void WithdrawFromHash(const Entity& entity, const EffectTable& effects) {
+inline void WithdrawFromHash(const Entity& entity) {
   CohortHash& hash = entity.cohort.hash;
-  if (hash.is_kept()) hash.Add(-HashOfEntity(entity, effects), 1, entity.cohort.size);
+  if (hash.is_kept()) hash.Add(-HashOfEntity(entity), 1, entity.cohort.size);
 }
 
-inline void DepositInHash(const Entity& entity, const EffectTable& effects) {
+inline void DepositInHash(const Entity& entity) {
   CohortHash& hash = entity.cohort.hash;
-  if (hash.is_kept()) hash.Add(HashOfEntity(entity, effects), 1, entity.cohort.size);
+  if (hash.is_kept()) hash.Add(HashOfEntity(entity), 1, entity.cohort.size);
 }
 
 }  // namespace tickwell

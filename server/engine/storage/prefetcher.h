@@ -29,6 +29,7 @@ class Prefetcher {
     if (i + kDistance >= ids_.size() || !entities_.Contains(ids_[i + kDistance])) return;
     const ConstEntity entity = entities_[ids_[i + kDistance]];
     const ConstRow row = entity.row();
+    entity.chunk.instances.PrefetchGroup(entity.index);
     for (const Column column : ColumnsFor(entity.kind())) Prefetch(row[column]);
   }
 

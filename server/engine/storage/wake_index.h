@@ -30,6 +30,13 @@ class WakeIndex {
   // Note must give each its next time. `spare` is room to work in.
   void TakeDue(Micros now, std::vector<std::uint16_t>& lines, std::vector<std::uint16_t>& spare);
 
+  // Visits the same lines, and changes nothing.
+  template <typename Visit>
+  void ForEachDueLine(Micros now, const Visit& visit) const {
+    for (std::size_t node = 0; AnyDue(now) && node < levels_.back().size(); ++node)
+      VisitDueOfNode<kLevels - 1>(node, static_cast<double>(now), visit);
+  }
+
  private:
   static constexpr std::size_t kFanOut = kRowsPerCacheLine;
   static constexpr std::size_t kLevels = 3;
@@ -44,6 +51,18 @@ class WakeIndex {
       bound = std::min(bound, wake);
     }
     earliest_ = std::min(earliest_, wake);
+  }
+
+  template <std::size_t Level, typename Visit>
+  void VisitDueOfNode(std::size_t node, double now, const Visit& visit) const {
+    for (std::size_t i = 0; i < kFanOut; ++i) {
+      if (levels_[Level][node].bounds[i] > now) continue;
+      if constexpr (Level == 0) {
+        visit(node * kFanOut + i);
+      } else {
+        VisitDueOfNode<Level - 1>(node * kFanOut + i, now, visit);
+      }
+    }
   }
 
   void Grow(std::size_t line);

@@ -18,8 +18,9 @@ inline void FinishEvents(WorldImpl& world, std::size_t first) {
   for (Event& event : events) {
     event.tick = world.tick;
     event.key = world.entities.keys().Of(event.id);
-    if (event.type == EventType::kEffectEnded) world.entities.effects().RemoveIfEmpty(event.id);
-    if (event.type == EventType::kDespawned) RemoveEntity(world, event.id);
+    if (event.type != EventType::kDespawned) continue;
+    event.position = world.entities[event.id].row().position();
+    RemoveEntity(world, event.id);
   }
 }
 

@@ -8,8 +8,8 @@ namespace tickwell {
 
 void LoadRecord(const WorldImpl& world, EntityId id, EntityRecord& record) {
   const ConstEntity entity = world.entities[id];
-  CopyToScratch(entity, world.entities.effects(), record);
-  auto& [kind, cells, updated_at, effects, tier, pin, key] = record;
+  CopyToScratch(entity, record);
+  auto& [kind, cells, updated_at, instances, tier, pin, key] = record;
   tier = entity.cohort.tier;
   pin = world.lod.PinOf(*kind, id);
   key = world.entities.keys().Of(id);
@@ -23,14 +23,15 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id) {
 
 // `updated_at` is in the row's stamp, or else is the cohort's.
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come) {
-  const auto& [kind, cells, updated_at, effects, tier, pin, key] = record;
+  const auto& [kind, cells, updated_at, instances, tier, pin, key] = record;
   const ConstRow row = record.row();
   const Entity entity = world.entities.Add(row.id(), *kind, tier, more_to_come);
   CopyRow(row, entity.row(), cells.size());
   if (kind->wake_column) entity.chunk.wakes.Note(entity.index, row[*kind->wake_column]);
-  if (!effects.empty()) world.entities.effects().FindOrAdd(row.id()) = effects;
-  DepositInHash(entity, world.entities.effects());
+  entity.chunk.instances.Put(entity.index, instances);
+  DepositInHash(entity);
   if (key) world.entities.keys().Add(row.id(), key);
+  if (auto& places = world.places[kind->index]) places->Insert(PlaceIn(row));
   if (LodClassifier* classifier = world.lod.ClassifierOf(*kind)) {
     classifier->Add(PlaceIn(row));
     if (pin) classifier->Pin(PlaceIn(row), pin);
@@ -42,7 +43,8 @@ void RemoveEntity(WorldImpl& world, EntityId id) {
   if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
     classifier->Remove({id, entity.row().position()}, entity.cohort.tier);
   }
-  WithdrawFromHash(entity, world.entities.effects());
+  if (auto& places = world.places[entity.kind().index]) places->Remove(PlaceIn(entity.row()));
+  WithdrawFromHash(entity);
   world.entities.Remove(id);
 }
 

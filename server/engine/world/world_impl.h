@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -10,10 +11,13 @@
 #include "engine/base/event_limit.h"
 #include "engine/event.h"
 #include "engine/processors/lod/lod_processor.h"
+#include "engine/processors/lod/octree.h"
 #include "engine/processors/lod/viewers.h"
+#include "engine/processors/prepared_updates.h"
 #include "engine/processors/regeneration/regeneration_processor.h"
 #include "engine/rules/compiled_config.h"
 #include "engine/storage/entity_store.h"
+#include "engine/storage/source_table.h"
 #include "engine/units.h"
 #include "engine/workers.h"
 #include "engine/world.h"
@@ -28,6 +32,7 @@ struct WorldImpl {
         workers(std::move(options.workers)),
         chunk_capacity(options.chunk_capacity),
         entities(config.archetypes, options.chunk_capacity),
+        places(config.archetypes.size()),
         lod(config.archetypes) {}
 
   // For what a transaction could not take back.
@@ -35,6 +40,10 @@ struct WorldImpl {
     if (!undo_log) return {};
     return Refusal(StatusCode::kFailedPrecondition,
                    "{} cannot be taken back; commit or end the transaction first", what);
+  }
+
+  void SetRestRule(RestRule rule) {
+    for (Archetype& kind : config.archetypes) kind.rest_rule = rule;
   }
 
   CompiledConfig config;
@@ -46,6 +55,9 @@ struct WorldImpl {
   bool paused = false;
   EntityStore entities;
   Viewers viewers;
+  SourceTable sources;
+  // By archetype, for those without LOD. Each is made when Select first needs it.
+  std::vector<std::optional<Octree>> places;
 
   std::vector<Event> events;
   std::size_t event_limit = kNoEventLimit;  // For each frame or command.
@@ -53,7 +65,8 @@ struct WorldImpl {
   std::optional<std::vector<EntityId>> touched;
   // Events may still point into these.
   std::vector<CompiledConfig> replaced_configs;
-  std::optional<UndoLog> undo_log;  // While a Transaction is open.
+  std::optional<UndoLog> undo_log;            // While a Transaction is open.
+  std::unique_ptr<PreparedUpdates> prepared;  // For the next frame.
 
   // The processors, in the order in which a frame runs them.
   LodProcessor lod;

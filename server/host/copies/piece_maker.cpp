@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "calls/format_version.h"
+
 namespace tickwell::host {
 namespace {
 
@@ -69,6 +71,7 @@ std::string PieceMaker::Ending() const {
   check.set_sequence(last_sequence_);
   check.set_tick(last_tick_);
   check.set_hash(last_hash_);
+  check.set_format_version(calls::kFormatVersion);
   std::string bytes;
   journal::PartEncoder encoder = encoder_;
   encoder.Append(part, bytes);

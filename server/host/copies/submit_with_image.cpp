@@ -26,8 +26,7 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
     const std::uint64_t tables =
-        state.ok() ? calls::BytesOfTables((*state)->world.impl(), (*state)->world.impl().config)
-                   : 0;
+        state.ok() ? calls::BytesOfCopiedTables((*state)->world.impl()) : 0;
     if (const Status fits = memory->Grow(cells * sizeof(double) + tables, context.limits, "world");
         !fits.ok()) {
       done(fits);

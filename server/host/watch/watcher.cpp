@@ -14,6 +14,7 @@ namespace {
 
 // These keep a message under 4 MiB, and the work on it to about a millisecond of the strand.
 constexpr int kMostEventsInMessage = 4'000;
+constexpr std::size_t kMostTextBytesInMessage = 1'000'000;
 constexpr std::uint64_t kMostEventsLookedAt = 100'000;
 
 Result<std::chrono::microseconds> ProgressInterval(const v1::WatchRequest& request) {
@@ -137,8 +138,10 @@ std::uint64_t Watcher::OldestPosition(const calls::EventLog& log) const {
 Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& response) {
   if (position_ < log.KeptFrom(filter_.queues()) && !allows_gaps_) return TooOld(log);
   calls::EventLog::Reader reader(log, position_, filter_.queues());
+  std::size_t text_bytes = 0;
   for (std::uint64_t looked_at = 0;
-       looked_at < kMostEventsLookedAt && response.events_size() < kMostEventsInMessage;
+       looked_at < kMostEventsLookedAt && response.events_size() < kMostEventsInMessage &&
+       text_bytes < kMostTextBytesInMessage;
        ++looked_at) {
     const calls::LoggedEvent* logged = reader.Next();
     PassDropped(log, logged != nullptr ? logged->position : log.end());
@@ -146,6 +149,7 @@ Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& respons
     if (filter_.Matches(logged->event)) {
       if (!IsFolded(logged->event)) {
         wire::Describe(logged->event, *response.add_events());
+        text_bytes += wire::BytesOfTexts(logged->event);
       } else if (allows_gaps_) {
         missed_ += logged->end() - position_;
       } else {

@@ -6,6 +6,8 @@
 #include <bit>
 #include <utility>
 
+#include "calls/format_version.h"
+
 namespace tickwell::journal {
 namespace {
 
@@ -65,7 +67,7 @@ Header HeaderAt(std::string_view bytes) {
 }  // namespace
 
 std::string FileHeader(FileKind kind) {
-  StoredFileHeader header{.version = kFormatVersion};
+  StoredFileHeader header{.version = calls::kFormatVersion};
   InfoOf(kind).magic.copy(header.magic.data(), header.magic.size());
   std::string bytes;
   AppendHeader(header, bytes);
@@ -144,10 +146,10 @@ Status RecordParser::CheckFileHeader() const {
   if (kind != kind_) return Damage("it is a {}, not a {}", InfoOf(*kind).name, InfoOf(kind_).name);
   const auto header = HeaderAt<StoredFileHeader>(unread());
   if (header.check != CheckOf(header)) return Damage("the file's header fails its checksum");
-  if (header.version == kFormatVersion) return {};
+  if (header.version >= 1 && header.version <= calls::kFormatVersion) return {};
   return Refusal(StatusCode::kFailedPrecondition,
-                 "it has format version {}, and this program reads {}; use a newer Tickwell",
-                 header.version, kFormatVersion);
+                 "it has format version {}, and this program reads up to {}; use a newer Tickwell",
+                 header.version, calls::kFormatVersion);
 }
 
 }  // namespace tickwell::journal

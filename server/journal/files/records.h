@@ -16,7 +16,6 @@ namespace tickwell::journal {
 
 enum class FileKind : std::uint8_t { kJournal, kSnapshot, kRecording, kRequests };
 
-inline constexpr std::uint32_t kFormatVersion = 1;
 inline constexpr std::size_t kFileHeaderBytes = 16;
 inline constexpr std::size_t kRecordHeaderBytes = 24;
 // Also of a part before compression. Writers stay far below it: they end a part after a few MiB,

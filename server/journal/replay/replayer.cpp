@@ -7,6 +7,7 @@
 #include "calls/job.h"
 #include "engine/state_hash.h"
 #include "engine/step.h"
+#include "engine/world/world_impl.h"
 #include "journal/files/records.h"
 #include "wire/values.h"
 
@@ -20,6 +21,8 @@ Status Replayer::Begin(v1::ChangeRecord record) {
       change_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
     return Damage("change {} does not follow the one before it", change_->record.sequence());
   }
+  state_.world.impl().SetRestRule(
+      change_->record.format_version() < 2 ? RestRule::kAnyFlip : RestRule::kFlipWithModifiers);
   if (const Status made = MakeChange(); !made.ok()) {
     return Damage("change {}, after tick {}, was accepted then but is refused now: {}",
                   change_->record.sequence(), state_.world.tick, made.message());

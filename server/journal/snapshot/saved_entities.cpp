@@ -1,6 +1,7 @@
 #include "journal/snapshot/saved_entities.h"
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "engine/operations/snapshot/check_saved.h"
@@ -36,12 +37,14 @@ void DescribeSideTables(const SavedEntities& entities, v1::SavedEntities& messag
     saved.set_id(ToNumber(id));
     saved.set_lod(wire::ToLod(tier));
   }
-  for (const auto& [id, effect, strength, ends_at] : entities.effects) {
+  for (const auto& [id, effect, strength, ends_at, source, progress] : entities.effects) {
     v1::SavedEffect& saved = *message.add_effects();
     saved.set_id(ToNumber(id));
     saved.set_effect(static_cast<std::uint32_t>(effect));
     saved.set_strength(strength);
     saved.set_ends_at(ends_at);
+    saved.set_source(std::string(source.text()));
+    saved.set_progress(progress);
   }
 }
 
@@ -62,6 +65,7 @@ void Describe(const SavedEntities& entities, v1::SavedEntities& message) {
     Fill(anchors, runs.mutable_anchors());
     Fill(rates, runs.mutable_rates());
   }
+  for (const auto& values : entities.bases) Fill(values, message.add_bases()->mutable_values());
   DescribeSideTables(entities, message);
 }
 
@@ -73,6 +77,7 @@ Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message) {
   TICKWELL_ASSIGN_OR_RETURN(entities.tier, ToSavedTier(message.lod()));
   for (const auto& column : message.attributes())
     entities.attributes.push_back(ToVector(column.values()));
+  for (const auto& column : message.bases()) entities.bases.push_back(ToVector(column.values()));
   for (const auto& runs : message.runs())
     entities.runs.push_back({ToVector(runs.anchors()), ToVector(runs.rates())});
   for (const auto& key : message.keys()) entities.keys.push_back({EntityId{key.id()}, key.key()});
@@ -81,8 +86,8 @@ Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message) {
     entities.pins.push_back({EntityId{pin.id()}, tier});
   }
   for (const auto& effect : message.effects()) {
-    entities.effects.push_back(
-        {EntityId{effect.id()}, effect.effect(), effect.strength(), effect.ends_at()});
+    entities.effects.push_back({EntityId{effect.id()}, effect.effect(), effect.strength(),
+                                effect.ends_at(), Source(effect.source()), effect.progress()});
   }
   return entities;
 }

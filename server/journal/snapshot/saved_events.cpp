@@ -16,7 +16,7 @@
 namespace tickwell::journal {
 namespace {
 
-// With the longest keys and names, and no two alike, these take 4 MiB.
+// With the longest keys and names, and no two alike, these take 7 MiB.
 constexpr int kEventsInPart = 8'192;
 
 // Adds events to a part, and to its patterns those that are new.
@@ -26,23 +26,7 @@ class EventColumns {
 
   void Add(const calls::LoggedEvent& logged, std::uint64_t sequence, bool starts_batch) {
     const Event& event = logged.event;
-    const auto [pattern, is_new] =
-        patterns_.try_emplace({event.type, event.entered, event.tier, event.previous_tier,
-                               event.kind, event.threshold, event.effect},
-                              saved_.patterns_size());
-    if (is_new) {
-      wire::Describe({event.type,
-                      event.entered,
-                      event.tier,
-                      event.previous_tier,
-                      1,
-                      {},
-                      event.kind,
-                      event.threshold,
-                      event.effect},
-                     *saved_.add_patterns());
-    }
-    saved_.add_pattern(pattern->second);
+    saved_.add_pattern(PatternOf(event));
     saved_.add_ids(ToNumber(event.id));
     saved_.add_values(event.value);
     saved_.add_times(event.time);
@@ -55,14 +39,29 @@ class EventColumns {
   }
 
  private:
-  using Pattern = std::tuple<EventType, bool, Tier, Tier, const EntityTemplate*, const Threshold*,
-                             const Effect*>;
+  using Pattern =
+      std::tuple<EventType, bool, Tier, Tier, const EntityTemplate*, const Threshold*,
+                 const Effect*, const Effect*, std::string, std::string, std::optional<Position>>;
+
+  std::uint32_t PatternOf(Event event) {
+    const auto [pattern, is_new] = patterns_.try_emplace(
+        {event.type, event.entered, event.tier, event.previous_tier, event.kind, event.threshold,
+         event.effect, event.cause.effect, std::string(event.cause.source.text()),
+         std::string(event.source.text()), event.position},
+        saved_.patterns_size());
+    if (!is_new) return pattern->second;
+    // These go in the columns.
+    std::tie(event.count, event.id, event.value, event.time, event.tick, event.key) =
+        std::tuple(1U, EntityId(), 0.0, Micros(), 0U, nullptr);
+    wire::Describe(event, *saved_.add_patterns());
+    return pattern->second;
+  }
 
   v1::SavedEvents& saved_;
   std::map<Pattern, std::uint32_t> patterns_;
 };
 
-Result<Event> ToPattern(const v1::Event& message, calls::EventNames& names) {
+Result<Event> ToPattern(const v1::Event& message, calls::EventNames& names, SourceTable& sources) {
   constexpr std::array kTypes = {EventType::kSpawned, EventType::kTierChanged,
                                  EventType::kEffectEnded, EventType::kThreshold,
                                  EventType::kDespawned};
@@ -72,14 +71,21 @@ Result<Event> ToPattern(const v1::Event& message, calls::EventNames& names) {
   const auto previous_tier = wire::ToTier(message.previous_lod(), "lod");
   if (type == kTypes.end() || !tier.ok() || !previous_tier.ok()) return Impossible("events");
   const bool has_threshold = *type == EventType::kThreshold || !message.threshold().empty();
-  return Event{.type = *type,
-               .entered = message.entered(),
-               .tier = tier->value_or(Tier::kHigh),
-               .previous_tier = previous_tier->value_or(Tier::kHigh),
-               .count = std::max(message.count(), 1U),
-               .kind = names.KindNamed(message.entity_config()),
-               .threshold = has_threshold ? names.ThresholdNamed(message.threshold()) : nullptr,
-               .effect = message.effect().empty() ? nullptr : names.EffectNamed(message.effect())};
+  const auto effect_named = [&](const std::string& name) {
+    return name.empty() ? nullptr : names.EffectNamed(name);
+  };
+  return Event{
+      .type = *type,
+      .entered = message.entered(),
+      .tier = tier->value_or(Tier::kHigh),
+      .previous_tier = previous_tier->value_or(Tier::kHigh),
+      .count = std::max(message.count(), 1U),
+      .kind = names.KindNamed(message.entity_config()),
+      .threshold = has_threshold ? names.ThresholdNamed(message.threshold()) : nullptr,
+      .effect = effect_named(message.effect()),
+      .cause = {effect_named(message.cause().effect()), sources.Intern(message.cause().source())},
+      .source = sources.Intern(message.source()),
+      .position = wire::If(message.has_position(), wire::ToPosition(message.position()))};
 }
 
 bool HasWholeColumns(const v1::SavedEvents& saved) {
@@ -117,7 +123,8 @@ std::optional<v1::SavedEvents> SaveNextEvents(calls::EventLog::Reader& reader) {
   while (saved.pattern_size() < kEventsInPart) {
     const calls::LoggedEvent* logged = reader.Next();
     if (logged == nullptr) break;
-    columns.Add(*logged, reader.batch().sequence, logged == reader.batch().events.data());
+    columns.Add(*logged, reader.batch().sequence,
+                logged->position == reader.batch().events.front().position());
   }
   if (saved.pattern().empty()) return std::nullopt;
   return saved;
@@ -139,18 +146,21 @@ calls::EventLog LoadEventLog(const v1::SavedWorld& saved) {
   return calls::EventLog(queues);
 }
 
-Status LoadEvents(const v1::SavedEvents& saved, calls::EventLog& log) {
+Status LoadEvents(const v1::SavedEvents& saved, calls::EventLog& log, SourceTable& sources) {
   if (!HasWholeColumns(saved)) return Impossible("events");
   std::vector<Event> patterns;
   for (const v1::Event& message : saved.patterns()) {
-    TICKWELL_ASSIGN_OR_RETURN(Event pattern, ToPattern(message, log.names()));
+    TICKWELL_ASSIGN_OR_RETURN(Event pattern, ToPattern(message, log.names(), sources));
     patterns.push_back(std::move(pattern));
   }
   std::vector<calls::LoggedEvent> batch;
   for (int i = 0; i < saved.pattern_size(); ++i) {
     if (saved.pattern(i) >= patterns.size()) return Impossible("events");
     batch.push_back(ToLogged(saved, i, patterns[saved.pattern(i)], log.end() + batch.size()));
-    if (i + 1 < saved.pattern_size() && !saved.starts_batch(i + 1)) continue;
+    // A kept batch has one tick. In format version 1, a stored one may have two.
+    if (i + 1 < saved.pattern_size() && !saved.starts_batch(i + 1) &&
+        saved.ticks(i + 1) == saved.ticks(i))
+      continue;
     if (!log.AddSaved(saved.sequences(i), batch)) return Impossible("events");
     batch.clear();
   }

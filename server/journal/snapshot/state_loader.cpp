@@ -39,7 +39,8 @@ Status StateLoader::Load(const v1::FilePart& part) {
       return restorer_->Add(entities);
     }
     case v1::FilePart::kEvents:
-      return scope_ == Scope::kSimulation ? Status() : LoadEvents(part.events(), log_);
+      if (scope_ == Scope::kSimulation) return {};
+      return LoadEvents(part.events(), log_, event_sources_);
     case v1::FilePart::kRequests:
       if (scope_ == Scope::kSimulation) return {};
       for (const auto& request : part.requests().requests()) requests_.Add(request);

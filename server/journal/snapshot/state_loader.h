@@ -9,6 +9,7 @@
 #include "calls/world_state.h"
 #include "engine/snapshot/world_restorer.h"
 #include "engine/status.h"
+#include "engine/storage/source_table.h"
 #include "journal/snapshot/state_image.h"
 #include "tickwell/v1/stored.pb.h"
 
@@ -38,6 +39,7 @@ class StateLoader {
   std::vector<std::string> warnings_;
   std::optional<WorldRestorer> restorer_;
   calls::EventLog log_;
+  SourceTable event_sources_;
   calls::IdempotencyCache requests_;
 };
 

@@ -15,12 +15,24 @@ Result<std::shared_ptr<JournalWriter>> JournalWriter::Open(const WorldFolder& fo
   // The last process may have ended between a rename and its sync.
   TICKWELL_RETURN_IF_ERROR(folder.files->SyncDirectory(folder.path));
   auto writer = std::make_shared<JournalWriter>(folder, tail, std::move(executor));
-  TICKWELL_ASSIGN_OR_RETURN(const auto file, writer->OpenSegment());
-  if (tail.good_bytes == kFileHeaderBytes && tail.torn_bytes == 0) return writer;
-  TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
-  TICKWELL_RETURN_IF_ERROR(
-      writer->Write({.last_record = tail.last_record, .needed = Safety::kSynced}));
+  TICKWELL_RETURN_IF_ERROR(writer->SecureTail(tail));
+  TICKWELL_RETURN_IF_ERROR(writer->LeaveOlderFormat());
   return writer;
+}
+
+Status JournalWriter::SecureTail(const JournalTail& tail) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto file, OpenSegment());
+  if (tail.good_bytes == kFileHeaderBytes && tail.torn_bytes == 0) return {};
+  TICKWELL_RETURN_IF_ERROR(file->Truncate(tail.good_bytes));
+  return Write({.last_record = tail.last_record, .needed = Safety::kSynced});
+}
+
+// An older program must refuse new records by their file's version, and not misread them.
+Status JournalWriter::LeaveOlderFormat() {
+  TICKWELL_ASSIGN_OR_RETURN(const auto file,
+                            folder_.files->Open(folder_.SegmentPath(segment_), OpenMode::kRead));
+  TICKWELL_ASSIGN_OR_RETURN(const std::string header, file->Read(0, kFileHeaderBytes));
+  return header == FileHeader(FileKind::kJournal) ? Status() : SwitchSegment(last_record_);
 }
 
 // After a crash, what it leaves is trimmed like any write that was cut short.

@@ -33,7 +33,8 @@ enum class Safety : std::uint8_t {
 // be, and every waiter for a later one gets that failure.
 class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
  public:
-  // Trims a torn tail, and makes what was recovered as safe as if it had just been written.
+  // Trims a torn tail, and makes what was recovered as safe as if it had just been written. After a
+  // segment of an older format version, it starts a new one.
   static Result<std::shared_ptr<JournalWriter>> Open(const WorldFolder& folder,
                                                      const JournalTail& tail, Executor executor);
 
@@ -64,6 +65,10 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
     bool starts_segment = false;
     std::vector<Done> waiters;
   };
+
+  // These are part of Open.
+  Status SecureTail(const JournalTail& tail);
+  Status LeaveOlderFormat();
 
   // These need the mutex held.
   Batch& OpenBatch();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/world/world_impl.h"
 #include "journal/replay/replayer.h"
 #include "journal/store/journal_reader.h"
 #include "journal/store/snapshot_file.h"
@@ -79,6 +80,7 @@ Result<RecoveredWorld> ReadWorld(const WorldFolder& folder, const FolderListing&
                        .tail = {.last_record = snapshot}};
   if (options.before_replay) options.before_replay(world.state);
   world.damage = ReplayJournal(folder, listing, options.last_record, world);
+  world.state.world.impl().SetRestRule(RestRule::kFlipWithModifiers);
   return world;
 }
 

@@ -20,11 +20,11 @@ function showNote(text) {
 
 /** @param {Entity} entity */
 function showStates(entity) {
-  const effects = entity.effects.map(({ name, strength, time_left: left }) =>
+  const effects = entity.effects.map(({ name, strength, dormant, time_left: left }) =>
     make(
       "span",
-      "chip on",
-      `${name}${strength === 1 ? "" : ` × ${number(strength)}`}${left ? `, ${duration(left)} left` : ""}`,
+      dormant ? "chip" : "chip on",
+      `${name}${strength === 1 ? "" : ` × ${number(strength)}`}${left ? `, ${duration(left)} left` : ""}${dormant ? ", dormant" : ""}`,
     ),
   );
   const thresholds = entity.thresholds.map(({ name, holds, flips_in: flip }) =>

@@ -58,7 +58,7 @@ type Entity = {
   pending: string;
   attributes: Record<string, number>;
   regeneration?: { rules: { target: string; rate: number; remainder: string }[] };
-  effects: { name: string; strength: number; time_left?: string }[];
+  effects: { name: string; strength: number; dormant: boolean; time_left?: string }[];
   thresholds: { name: string; holds: boolean; flips_in?: string }[];
 };
 

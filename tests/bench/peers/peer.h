@@ -11,6 +11,7 @@
 #include <numeric>
 #include "bench/contender.h"
 #include "bench/peers/systems.h"
+#include "bench/peers/timers.h"
 #include "engine/base/parallel.h"
 
 namespace tickwell::bench {
@@ -28,7 +29,8 @@ class Peer final : public Contender {
       : workload_(workload),
         workers_(std::move(workers)),
         storage_(start, workload.has_lod),
-        blocks_(storage_.Blocks()) {}
+        blocks_(storage_.Blocks()),
+        timers_(workload) {}
 
   void RunFrame(const FrameInput& input) override {
     for (std::size_t i = 0; i < input.moves.ids.size(); ++i) {
@@ -39,12 +41,18 @@ class Peer final : public Contender {
       double& health = *storage_.At(input.hits.ids[i]).health;
       health = std::max(health + input.hits.add[0].values[i], 0.0);
     }
+    timers_.Cast(input.casts, time_);
+    time_ += input.delta;
     if (workload_.has_lod) {
       RunLodFrame(input);
-    } else {
+    } else if (workload_.has_rules) {
       counter.events += Sum([&](const Block& block, std::size_t) {
         return Regenerate(block, input.delta, workload_.is_chained);
       });
+    }
+    if (workload_.pulses != Pulses::kNone) {
+      RunTasks(workers_, kTasks, timers_.size(),
+               [&](std::size_t task) { timers_.Pulse(storage_, time_, task, kTasks); });
     }
     counter.sum_of_reads += SumOfReads(input.reads);
     if (workload_.scans)
@@ -94,8 +102,7 @@ class Peer final : public Contender {
   }
 
   void RunLodFrame(const FrameInput& input) {
-    const DueTable is_due = DueBetween(time_, time_ + input.delta);
-    time_ += input.delta;
+    const DueTable is_due = DueBetween(time_ - input.delta, time_);
     grid_.Build(input.viewers.set, workload_.map_size);
     if (workload_.has_crowd) ClassifyWithLimits();
     counter.events += Sum([&](const Block& block, std::size_t) {
@@ -119,6 +126,7 @@ class Peer final : public Contender {
   Workers workers_;
   Storage storage_;
   std::vector<Block> blocks_;
+  Timers timers_;
   Micros time_ = 0;
   ViewerGrid grid_;
   std::vector<std::vector<Ranked>> near_{kTasks};

@@ -10,6 +10,20 @@
 namespace tickwell {
 namespace {
 
+TEST(Per, MakesOnePointInFiveMinutesAWholePointAndLeavesBonusesPerSecond) {
+  WorldConfig config = ConfigWith(
+      {{.target = "Pool", .constant_rate = 1, .tick_interval = Us(5min), .per = Us(5min)}});
+  config.effects = {{"boost", Us(5min), {}, {{"Pool", 1, 2}}}};
+  TestWorld world(config);
+  world.SpawnAt(0);
+  world.Advance(35min);
+  EXPECT_EQ(world.Value("Pool"), 7);
+  EXPECT_EQ(world.Get().rules[0].rate, 1.0 / 300);
+  world.Apply({"boost"});
+  world.Advance(1min, 10);
+  EXPECT_EQ(world.Value("Pool"), 609);
+}
+
 TEST(Rule, ConstantRateAddsRateTimesElapsedSeconds) {
   TestWorld world(ConfigWith({{.target = "Health", .constant_rate = 5}}));
   world.SpawnAt(0);
@@ -170,7 +184,7 @@ TEST(BadState, RuleWithAnInvalidSlotIsIgnored) {
   Archetype& kind = compiled.archetypes[0];
   kind.rules[0].target = 99;
   kind.rules[1].rate_attribute = 99;
-  LayOut(kind, {});
+  LayOut(kind, {}, {});
   TestWorld world(World(std::make_unique<WorldImpl>(std::move(compiled), WorldOptions())));
   world.SpawnAt(0);
   world.Advance(1s);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 
@@ -82,13 +83,30 @@ TEST(Threshold, ListenersSeeBatchedChangesAtTheLodsCadence) {
   EXPECT_THAT(world.Advance(100ms), ElementsAre(IsEvent(kFirst, "hungry", true, 18.5, 500'001us)));
 }
 
+TEST(Threshold, WithoutModifiersBringsOnNoRestAtAnyFrameRate) {
+  WorldConfig config = ConfigWith(
+      {{.target = "Health", .constant_rate = 1}, {.target = "Hunger", .constant_rate = -10}});
+  UnitOf(config).thresholds = {
+      {"plain", "Health", Comparison{Relation::kAbove, 55}},
+      {"starving", "Hunger", Comparison{Relation::kAtMost, 0}, {{"Health", 1, -3}}}};
+  for (const std::uint32_t frames : {1U, 10U}) {
+    TestWorld world(config);
+    world.SpawnAt(0);
+    world.Advance(20s / static_cast<int>(frames), frames);
+    EXPECT_EQ(world.Value("Health"), 40);
+  }
+}
+
 TEST(Threshold, FlipIsWhereTheRoundedFormulaFlipsAtAnyMagnitude) {
   using reference::Pick;
   CheckProperty(
       [] {
         const auto number = [] { return Pick(-999, 1000) * std::pow(10.0, Pick(-12, 18)); };
-        const tickwell::Run run({}, reference::PickOne<Micros>({0, 7, 500'000}), number() + 0.0,
-                                number(), Pick(0, 1'000'000));
+        const Rule rule{.interval = reference::PickOne<Micros>({0, 7, 500'000}),
+                        .per = reference::PickOne<double>({1e6, 3e8})};
+        std::array<double, AttributeColumnOf(1)> cells{};
+        cells.back() = number() + 0.0;
+        const tickwell::Run run(rule, ConstRow(cells.data(), 1), number(), Pick(0, 1'000'000));
         const Comparison test{static_cast<Relation>(Pick(0, 4)),
                               Pick(0, 3) == 0 ? run.ValueAt(kSecond) : number()};
         const bool holds = test.HoldsFor(run.ValueAt(kSecond));

@@ -65,9 +65,13 @@ struct DespawnCommand {
   bool skip_missing = false;
 };
 
+// A test of an attribute, or else of whether the entity has an instance of an effect.
 struct AttributeTest {
   std::string attribute;
   std::optional<Comparison> test;
+  std::string of;  // An attribute whose value multiplies the limit.
+  std::string has_effect;
+  std::string lacks_effect;
 };
 
 struct EffectApplication {
@@ -87,6 +91,8 @@ struct ModifyCommand {
   std::vector<std::string> return_attributes;
   std::vector<std::string> keys;
   bool skip_missing = false;
+  std::string source;  // Of the instances that it applies, and in the cause of its events.
+  std::vector<std::string> remove_sources;  // Their instances go, with `remove_effects`.
 };
 
 struct MoveCommand {

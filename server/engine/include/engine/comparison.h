@@ -19,6 +19,9 @@ struct Comparison {
   Relation relation = Relation::kBelow;
   double limit = 0;
 
+  // Whether it holds for values above its limit, and not for those below.
+  constexpr bool HoldsAbove() const { return relation >= Relation::kAtLeast; }
+
   constexpr bool HoldsFor(double value) const {
     switch (relation) {
       case Relation::kBelow:

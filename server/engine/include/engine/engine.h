@@ -17,6 +17,7 @@
 #include "engine/move.h"
 #include "engine/pin_lod.h"
 #include "engine/query.h"
+#include "engine/select.h"
 #include "engine/snapshot/world_image.h"
 #include "engine/snapshot/world_restorer.h"
 #include "engine/spawn.h"

@@ -13,7 +13,7 @@
 
 namespace tickwell {
 
-// A change to the rate of one rule, held by a threshold that is true or an effect that is active.
+// A change to the rate of one rule, held by a threshold that is true or an instance that is awake.
 struct Modifier {
   Slot target = 0;
   double rate_scale = 1;
@@ -29,6 +29,7 @@ struct Threshold {
   Comparison test;
   std::vector<Modifier> modifiers;  // Held while the test holds.
   bool despawn = false;
+  std::optional<Slot> of;  // An attribute whose value multiplies the test's limit.
 
   // Whether a flip changes what happens next, and so cuts an update.
   bool Acts() const { return despawn || !modifiers.empty(); }
@@ -37,8 +38,9 @@ struct Threshold {
 struct Effect {
   std::string name;
   std::optional<Micros> duration;      // Without one, it lasts until it is removed.
-  std::optional<double> max_strength;  // With one, it stacks.
-  std::vector<Modifier> modifiers;
+  std::optional<double> max_strength;  // With one, its strengths add up.
+  std::vector<Modifier> modifiers;     // Those that change a rate.
+  std::optional<Micros> every;         // With one, it pulses.
 };
 
 enum class Regeneration : std::uint8_t { kAbsent, kInactive, kActive };

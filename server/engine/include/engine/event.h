@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/entity_template.h"
+#include "engine/source.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -15,9 +17,15 @@ enum class EventType : std::uint8_t {
   kTierChanged,
   kEffectEnded,
   kThreshold,
-  // An update had all the cuts that it may have, so the rest of it is not exact.
+  // An update had all the cuts or pulses that it may have, so the rest of it is not exact.
   kOutOfCuts,
   kDespawned,
+};
+
+// What brought an event about. Either part may be missing.
+struct Cause {
+  const Effect* effect = nullptr;  // That pulsed, or whose rate bonus moved the value.
+  Source source;                   // Of that instance, or of the command.
 };
 
 // Something that happened to one entity. What it points to belongs to the world's config.
@@ -37,6 +45,9 @@ struct Event {
   Micros time = 0;   // When it happened, which may be before the frame that reports it.
   std::uint64_t tick = 0;
   Key key;
+  Cause cause;
+  Source source;                     // Of the instance that ended.
+  std::optional<Position> position;  // Of the entity that was despawned.
 };
 
 std::vector<Event> ThresholdEventsIn(std::span<const Event> events);

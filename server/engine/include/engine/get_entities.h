@@ -6,6 +6,7 @@
 
 #include "engine/commands.h"
 #include "engine/entity_template.h"
+#include "engine/source.h"
 #include "engine/status.h"
 #include "engine/units.h"
 #include "engine/world.h"
@@ -14,20 +15,31 @@ namespace tickwell {
 
 struct RuleState {
   Slot target = 0;
-  double rate = 0;  // In force: with its modifiers, and 0 while suspended, resting or frozen.
+  double rate = 0;  // Per second, with its modifiers. 0 while suspended, resting or frozen.
   Micros remainder = 0;
 };
 
+// One instance of an effect.
 struct EffectState {
   const Effect* effect = nullptr;
   double strength = 0;
   std::optional<Micros> time_left;
+  Source source;
+  bool dormant = false;
+  Micros progress = 0;  // Toward its next pulse.
+};
+
+// A stat's value before modifiers.
+struct BaseValue {
+  Slot slot = 0;
+  double value = 0;
 };
 
 struct ThresholdState {
   bool holds = false;
-  // If nothing is written to the entity. It allows for effects that end and thresholds that change
-  // rates on the way. None if no flip is in sight, or the attribute is a chained rule's target.
+  // If nothing is written to the entity. It allows for pulses, effects that end and thresholds
+  // that change rates on the way. None if no flip is in sight, or the attribute is a chained rule's
+  // target.
   std::optional<Micros> flips_in;
 };
 
@@ -45,6 +57,7 @@ struct EntityInfo {
   std::vector<RuleState> rules;  // Those that run.
   std::vector<EffectState> effects;
   std::vector<ThresholdState> thresholds;  // One for each of `kind->thresholds`.
+  std::vector<BaseValue> base_attributes;
 };
 
 struct GetEntitiesQuery {

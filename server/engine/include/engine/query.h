@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <limits>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/commands.h"
@@ -12,6 +14,12 @@
 
 namespace tickwell {
 
+// Ties go by id, ascending.
+struct Order {
+  std::string attribute;
+  bool descending = false;
+};
+
 // Pages go by id, and ids are never reused, so paging through a changing world neither repeats nor
 // skips an entity that matches throughout.
 struct PageSpec {
@@ -20,10 +28,11 @@ struct PageSpec {
   bool with_positions = false;
   bool with_tiers = false;
   bool with_keys = false;
+  std::optional<Order> order_by;  // Gives the first `size` in this order, in place of a page by id.
 };
 
 struct Page {
-  std::vector<EntityId> ids;  // Ascending.
+  std::vector<EntityId> ids;  // Ascending, or as ordered.
   std::vector<ValueColumn> columns;
   PositionColumns positions;
   std::vector<Tier> tiers;

@@ -40,6 +40,7 @@ struct RuleConfig {
   std::string rate_attribute;
   double rate_attribute_scale = 1;
   Micros tick_interval = 0;
+  Micros per = kSecond;
 
   bool UsesRateAttribute() const { return use_rate_attribute.value_or(!rate_attribute.empty()); }
 };
@@ -86,6 +87,18 @@ struct ModifierConfig {
   double rate_scale = 1;
   double rate_bonus = 0;
   bool suspend = false;
+  std::optional<double> value_bonus;
+  std::optional<double> value_percent;
+
+  bool ChangesValue() const { return value_bonus || value_percent; }
+};
+
+enum class Stacking : std::uint8_t { kMerge, kIndependent, kPerSource, kStrongest, kQueue };
+
+struct PulseAmountConfig {
+  std::string attribute;
+  double amount = 0;
+  std::string of;
 };
 
 struct EffectConfig {
@@ -93,6 +106,12 @@ struct EffectConfig {
   std::optional<Micros> duration;
   std::optional<double> max_strength;
   std::vector<ModifierConfig> modifiers;
+  std::optional<Micros> every;
+  std::vector<PulseAmountConfig> add;
+  Stacking stacking = Stacking::kMerge;
+  std::optional<std::uint32_t> max_instances;
+  std::vector<AttributeTest> conditions;  // `while` in a file.
+  bool keep_progress = false;
 };
 
 struct ThresholdConfig {
@@ -101,6 +120,7 @@ struct ThresholdConfig {
   std::optional<Comparison> test;
   std::vector<ModifierConfig> modifiers;
   bool despawn = false;
+  std::string of;
 };
 
 struct EntityConfig {
@@ -110,6 +130,7 @@ struct EntityConfig {
   std::optional<RegenerationTrait> regeneration;
   std::optional<SimulationLodTrait> simulation_lod;
   std::vector<ThresholdConfig> thresholds;
+  std::vector<std::string> effects;
 };
 
 struct WorldConfig {

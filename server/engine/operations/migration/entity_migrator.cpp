@@ -5,30 +5,56 @@
 #include <utility>
 
 #include "engine/entity/advance.h"
+#include "engine/entity/conditions.h"
 #include "engine/entity/restart.h"
+#include "engine/entity/stats.h"
 #include "engine/entity/threshold_check.h"
 
 namespace tickwell {
 namespace {
 
-std::vector<std::pair<Relation, double>> TestsOn(const Archetype& kind, Slot attribute) {
+std::vector<std::pair<Relation, double>> TestsOn(const MutableEntity& entity, Slot attribute) {
   std::vector<std::pair<Relation, double>> tests;
-  for (const Threshold& threshold : kind.thresholds) {
-    if (threshold.attribute == attribute)
-      tests.emplace_back(threshold.test.relation, threshold.test.limit);
+  const auto add = [&](const auto& tested) {
+    const auto [relation, limit] = ComparisonOf(tested, entity.row);
+    if (tested.attribute == attribute) tests.emplace_back(relation, limit);
+  };
+  for (const Threshold& threshold : entity.kind.thresholds) add(threshold);
+  for (const Instance& instance : entity.instances()) {
+    for (const Condition& condition : entity.EffectOf(instance).conditions) {
+      if (!condition.effect) add(condition);
+    }
   }
   return tests;
+}
+
+// Those of the new entity config's list that the old one's does not have, or not as often.
+std::vector<EffectToApply> AddedStartingEffects(const Archetype& old_kind, const Archetype& kind) {
+  std::vector<EffectIndex> had = old_kind.starting_effects;
+  std::vector<EffectToApply> added;
+  for (const EffectIndex index : kind.starting_effects) {
+    const CompiledEffect& effect = kind.effects[index];
+    const auto same = std::ranges::find_if(
+        had, [&](EffectIndex old) { return old_kind.effects[old].name == effect.name; });
+    if (same != had.end()) {
+      had.erase(same);
+    } else {
+      added.push_back({&effect, 1, effect.duration});
+    }
+  }
+  return added;
 }
 
 // Whether the new rule would go on just as the old one does. Its run then goes on too, so that
 // reloading a config changes no bit that it need not.
 bool Continues(const MutableEntity& old, const Rule& old_rule, const MutableEntity& migrated,
                const Rule& rule) {
-  if (old_rule.chained || rule.chained || old_rule.interval != rule.interval) return false;
-  // A value rests only for as long as the threshold that it rests at stays where it is.
-  const bool is_stopped = old.view().Anchor(old_rule) == kNever;
-  if (is_stopped && TestsOn(old.kind, old_rule.target) != TestsOn(migrated.kind, rule.target))
+  if (old_rule.chained || rule.chained || old_rule.interval != rule.interval ||
+      old_rule.per != rule.per)
     return false;
+  // A value rests only for as long as the test that it rests at stays where it is.
+  const bool is_stopped = old.view().Anchor(old_rule) == kNever;
+  if (is_stopped && TestsOn(old, old_rule.target) != TestsOn(migrated, rule.target)) return false;
   const auto course = [](const MutableEntity& entity, const Rule& of) {
     const Modification modification = ModificationOf(entity, of, entity.view().Truths());
     const Bounds bounds = of.bounds.For(entity.row);
@@ -45,7 +71,8 @@ EntityMigrator::EntityMigrator(const CompiledConfig& old_config, const Archetype
     : old_config_(old_config),
       new_config_(new_config),
       new_kind_(new_kind),
-      old_slots_(new_kind.initial.size()) {
+      old_slots_(new_kind.initial.size()),
+      added_effects_(AddedStartingEffects(old_kind, new_kind)) {
   for (Slot slot = 0; slot < old_kind.initial.size(); ++slot) {
     const auto new_slot = new_config.attributes.Find(old_config.attributes.names()[slot]);
     if (new_slot && new_kind.has_attributes) {
@@ -65,21 +92,24 @@ EntityMigrator::EntityMigrator(const CompiledConfig& old_config, const Archetype
 void EntityMigrator::Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
                              std::vector<Event>& events) const {
   // The caller decides on the tier, the pin and the key.
-  auto& [kind, cells, updated_at, effects, tier, pin, key] = record;
+  auto& [kind, cells, updated_at, instances, tier, pin, key] = record;
   kind = &new_kind_;
   cells.assign(new_kind_.column_count, 0);
   updated_at = old.updated_at;
   MutableEntity migrated = record.Edit();
   migrated.row.set_id(old.row.id());
   migrated.row.set_position(old.row.position());
-  CarryValues(old, migrated.row, losses);
-  CarryEffects(old, effects, losses);
+  CarryInstances(old, instances, losses);
+  CarryValues(old, migrated, losses);
   CarryRuns(old, migrated);
   CheckThresholds(old, migrated, losses, events);
   SetDerivedCells(migrated);
 }
 
-void EntityMigrator::CarryValues(const MutableEntity& old, Row row, Losses& losses) const {
+// A stat's base is carried, and its value follows from the instances that it now has.
+void EntityMigrator::CarryValues(const MutableEntity& old, const MutableEntity& migrated,
+                                 Losses& losses) const {
+  const Row row = migrated.row;
   for (const Slot slot : dropped_slots_) {
     losses.Add(Loss::kAttribute, old_config_.attributes.names()[slot], row.id());
   }
@@ -87,27 +117,54 @@ void EntityMigrator::CarryValues(const MutableEntity& old, Row row, Losses& loss
   const AttributeCatalog& attributes = new_config_.attributes;
   for (const Slot slot : attributes.clamp_order()) {
     const std::optional<Slot> old_slot = old_slots_[slot];
-    const double value = old_slot ? old.view().Value(*old_slot) : new_kind_.initial[slot];
-    row.attribute(slot) = attributes[slot].bounds.For(row).Clamp(value);
-    if (old_slot && row.attribute(slot) != value)
+    const double value = old_slot ? BaseValueOf(old, *old_slot) : new_kind_.initial[slot];
+    const double clamped = attributes[slot].bounds.For(row).Clamp(value);
+    if (old_slot && clamped != value)
       losses.Add(Loss::kClampedValue, attributes.names()[slot], row.id());
+    row[attributes.ColumnToWrite(slot)] = clamped;
+    const auto stat = std::ranges::find(new_kind_.stats, slot, &Stat::slot);
+    if (stat != new_kind_.stats.end()) WorkOutStat(*stat, new_kind_, migrated.instances(), row);
   }
 }
 
-// Each keeps its end, and its strength as far as the new bound allows.
-void EntityMigrator::CarryEffects(const MutableEntity& old, ActiveEffects& effects,
-                                  Losses& losses) const {
-  effects.clear();
-  for (const auto& [old_effect, strength, ends_at] : old.active_effects()) {
-    const auto effect = std::ranges::find(new_config_.effects, old_effect->name, &Effect::name);
-    if (effect == new_config_.effects.end()) {
-      losses.Add(Loss::kEffect, old_effect->name, old.row.id());
-    } else {
-      if (strength > effect->max_strength.value_or(strength))
-        losses.Add(Loss::kStrength, old_effect->name, old.row.id());
-      ApplyEffect(effects, {&*effect, strength, ends_at});
-    }
+double EntityMigrator::BaseValueOf(const MutableEntity& old, Slot slot) const {
+  const std::optional<Column> base = old_config_.attributes[slot].base_column;
+  return base ? old.row[*base] : old.view().Value(slot);
+}
+
+// Each is applied afresh under the new stacking, oldest first, with all that it had. Where its
+// effect has not changed, that gives the same instances again.
+void EntityMigrator::CarryInstances(const MutableEntity& old, InstanceList& instances,
+                                    Losses& losses) const {
+  instances.Clear();
+  for (std::size_t i = 0; i < old.instances().size(); ++i) CarryInstance(old, i, instances, losses);
+  for (const EffectToApply& added : added_effects_) {
+    const bool pushes_one_out = ApplyEffect(instances, added, {}, old.updated_at).has_value();
+    if (pushes_one_out) losses.Add(Loss::kInstance, added.effect->name, old.row.id());
   }
+}
+
+void EntityMigrator::CarryInstance(const MutableEntity& old, std::size_t index,
+                                   InstanceList& instances, Losses& losses) const {
+  const Instance& instance = old.instances()[index];
+  const CompiledEffect& old_effect = old.EffectOf(instance);
+  const auto lose = [&](Loss loss) { losses.Add(loss, old_effect.name, old.row.id()); };
+  const auto effect = std::ranges::find(new_config_.effects, old_effect.name, &Effect::name);
+  if (effect == new_config_.effects.end()) {
+    lose(Loss::kEffect);
+    return;
+  }
+  if (instance.strength > effect->max_strength.value_or(instance.strength)) lose(Loss::kStrength);
+  // Outside a queue, one that waited in a queue keeps its end.
+  std::optional<Micros> time_left = OwnTimeLeft(old, index);
+  if (time_left && effect->stacking != Stacking::kQueue)
+    time_left = instance.ends_at() - old.updated_at;
+  const Micros progress =
+      std::min(instance.ProgressAt(old_effect, old.updated_at), effect->every.value_or(1) - 1);
+  const std::size_t count = instances.items().size();
+  ApplyEffect(instances, {&*effect, instance.strength, time_left}, instance.source, old.updated_at,
+              progress);
+  if (instances.items().size() == count) lose(Loss::kInstance);
 }
 
 void EntityMigrator::CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const {
@@ -119,6 +176,8 @@ void EntityMigrator::CarryRuns(const MutableEntity& old, const MutableEntity& mi
     const Micros kept = std::min(remainder, std::max<Micros>(rule.interval - 1, 0));
     migrated.row.set_time(*rule.anchor_column, migrated.updated_at - kept);
   }
+  // Only now can values be read, and the instances that this wakes go into the new runs.
+  CheckConditions(migrated);
   BeginRuns(migrated, RuleSet().set());
   for (const Rule& rule : new_kind_.rules) {
     const Rule* old_rule = OldRuleFor(old, rule);

@@ -17,6 +17,9 @@ std::string Phrase(Loss loss, const std::string& name, const std::string& entiti
       return fmt::format("effect {} is dropped from {}", name, entities);
     case Loss::kStrength:
       return fmt::format("the new `max_strength` of {} weakens it on {}", name, entities);
+    case Loss::kInstance:
+      return fmt::format("instances of {} no longer fit its stack, and are merged or dropped on {}",
+                         name, entities);
     case Loss::kPin:
       return fmt::format("without `simulation_lod` in {}, the pin is dropped from {}", name,
                          entities);

@@ -18,6 +18,7 @@ enum class Loss : std::uint8_t {
   kClampedValue,
   kEffect,
   kStrength,
+  kInstance,
   kPin,
   // These would cost whole entities.
   kEntityConfig,
@@ -29,7 +30,8 @@ class Losses {
  public:
   // `name` is that of the attribute, effect, entity config or threshold, and must outlive this.
   void Add(Loss loss, std::string_view name, EntityId id) {
-    ++tallies_.try_emplace({loss, name}, Tally{.example = id}).first->second.entities;
+    Tally& tally = tallies_.try_emplace({loss, name}, Tally{.example = id}).first->second;
+    if (std::exchange(tally.last, id) != id) ++tally.entities;
   }
 
   bool CostEntities() const {
@@ -43,6 +45,7 @@ class Losses {
   struct Tally {
     std::size_t entities = 0;
     EntityId example{};
+    EntityId last{};  // An entity can lose several instances, and counts once.
   };
 
   std::map<std::pair<Loss, std::string_view>, Tally> tallies_;

@@ -28,19 +28,22 @@ bool HasRuns(const Rule& rule, const SavedRuns& runs, const std::vector<Micros>&
          std::ranges::all_of(runs.rates, [](double rate) { return std::isfinite(rate); });
 }
 
-Status CheckSavedSideTables(const WorldImpl& world, const Archetype& kind,
-                            const SavedEntities& saved) {
+bool IsInstance(const Archetype& kind, const SavedEffect& saved) {
+  const auto& [id, effect, strength, ends_at, source, progress] = saved;
+  return effect < kind.effects.size() && strength > 0 && IsInRange(strength) && IsEnd(ends_at) &&
+         source.text().size() <= kMaxSourceBytes && progress >= 0 &&
+         progress < kind.effects[effect].every.value_or(1);
+}
+
+Status CheckSavedSideTables(const Archetype& kind, const SavedEntities& saved) {
   for (const SavedKey& key : saved.keys) {
     if (NameFault(key.key)) return Impossible("keys");
   }
   for (const SavedPin& pin : saved.pins) {
     if (!kind.lod || pin.tier > Tier::kOff) return Impossible("pins");
   }
-  for (const auto& [id, effect, strength, ends_at] : saved.effects) {
-    const bool is_strength = strength > 0 && IsInRange(strength);
-    if (effect >= world.config.effects.size() || !is_strength || !IsEnd(ends_at))
-      return Impossible("effects");
-  }
+  const auto is_instance = [&](const SavedEffect& one) { return IsInstance(kind, one); };
+  if (!std::ranges::all_of(saved.effects, is_instance)) return Impossible("effects");
   return {};
 }
 
@@ -82,12 +85,14 @@ Status CheckSavedColumns(const WorldImpl& world, const SavedEntities& saved) {
   if (saved.attributes.size() != kind.initial.size() ||
       !std::ranges::all_of(saved.attributes, is_column))
     return Impossible("attributes");
+  if (saved.bases.size() != kind.stats.size() || !std::ranges::all_of(saved.bases, is_column))
+    return Impossible("bases");
 
   const auto has_runs = [&](const Rule& rule, const SavedRuns& runs) {
     return HasRuns(rule, runs, saved.updated_at);
   };
   if (!std::ranges::equal(kind.rules, saved.runs, has_runs)) return Impossible("runs");
-  return CheckSavedSideTables(world, kind, saved);
+  return CheckSavedSideTables(kind, saved);
 }
 
 Status Impossible(const char* field) {

@@ -26,6 +26,10 @@ void SaveColumns(const Archetype& kind, ConstRow rows, std::size_t count, Micros
   for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
     saved.attributes.push_back(CopyOfColumn(rows, count, AttributeColumnOf(slot)));
   }
+  // Bases follow the attributes. `kind.stats` points into a world that may be gone, so only its
+  // size is used.
+  for (std::size_t i = 0; i < kind.stats.size(); ++i)
+    saved.bases.push_back(CopyOfColumn(rows, count, AttributeColumnOf(kind.initial.size() + i)));
   for (std::size_t i = 0; i < count; ++i) {
     saved.ids.push_back((rows + i).id());
     saved.updated_at.push_back(
@@ -37,6 +41,14 @@ void SaveColumns(const Archetype& kind, ConstRow rows, std::size_t count, Micros
       runs.anchors.push_back(EntityView{kind, rows + i, saved.updated_at[i]}.Anchor(rule));
     }
     if (rule.rate_column) runs.rates = CopyOfColumn(rows, count, *rule.rate_column);
+  }
+}
+
+void SaveInstances(const ConstEntity& entity, std::vector<SavedEffect>& saved) {
+  for (const Instance& instance : entity.instances()) {
+    const Effect& effect = entity.kind().effects[instance.effect];
+    saved.push_back({entity.row().id(), instance.effect, instance.strength, instance.ends_at(),
+                     instance.source, instance.ProgressAt(effect, entity.updated_at())});
   }
 }
 
@@ -61,6 +73,7 @@ WorldImage::WorldImage(World& world, ImageRoom room)
       cells_(std::move(room)) {
   CopyChunks(world.impl());
   CopySideTables(world.impl());
+  CopyInstances(world.impl());
 }
 
 std::optional<SavedEntities> WorldImage::TakeEntities() {
@@ -68,8 +81,6 @@ std::optional<SavedEntities> WorldImage::TakeEntities() {
   if (blocks_taken_ == 0 && rows_taken_ == 0) {
     std::ranges::sort(keys_, {}, &std::pair<EntityId, Key>::first);
     std::ranges::sort(pins_, {}, &SavedPin::id);
-    std::ranges::sort(effects_, {},
-                      [](const SavedEffect& of) { return std::pair(of.id, of.effect); });
   }
   const Block& block = blocks_[blocks_taken_];
   SavedEntities saved{.entity_config = block.entity_config, .tier = block.tier};
@@ -112,13 +123,14 @@ void WorldImage::CopySideTables(WorldImpl& world) {
     for (const auto& [id, tier] : world.lod.ClassifierOf(kind)->pins().by_id())
       pins_.push_back({id, tier});
   }
-  std::size_t effects = 0;
-  for (const auto& [id, active] : world.entities.effects().by_id()) effects += active.size();
-  effects_.reserve(effects);
-  for (const auto& [id, active] : world.entities.effects().by_id()) {
-    for (const auto& [effect, strength, ends_at] : active) {
-      const auto index = static_cast<std::size_t>(effect - world.config.effects.data());
-      effects_.push_back({id, index, strength, ends_at});
+}
+
+void WorldImage::CopyInstances(const WorldImpl& world) {
+  effects_.reserve(world.entities.CountInstances().capacity);
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    for (const Chunk& chunk : cohort.chunks) {
+      for (std::size_t row = 0; !chunk.instances.empty() && row < chunk.rows.size(); ++row)
+        SaveInstances({cohort, chunk, row}, effects_);
     }
   }
 }
@@ -132,9 +144,11 @@ std::size_t WorldImage::AddFromSideTables(EntityId id, SavedEntities& entities) 
   }
   const auto pins = std::ranges::equal_range(pins_, id, {}, &SavedPin::id);
   entities.pins.insert(entities.pins.end(), pins.begin(), pins.end());
-  const auto effects = std::ranges::equal_range(effects_, id, {}, &SavedEffect::id);
-  entities.effects.insert(entities.effects.end(), effects.begin(), effects.end());
-  return bytes + pins.size() * sizeof(SavedPin) + effects.size() * sizeof(SavedEffect);
+  for (; effects_taken_ < effects_.size() && effects_[effects_taken_].id == id; ++effects_taken_) {
+    entities.effects.push_back(std::move(effects_[effects_taken_]));
+    bytes += sizeof(SavedEffect) + entities.effects.back().source.text().size();
+  }
+  return bytes + pins.size() * sizeof(SavedPin);
 }
 
 }  // namespace tickwell

@@ -8,7 +8,9 @@
 #include "engine/base/floating_point.h"
 #include "engine/config/compile.h"
 #include "engine/entity/advance.h"
+#include "engine/entity/conditions.h"
 #include "engine/entity/restart.h"
+#include "engine/entity/stacking.h"
 #include "engine/limits.h"
 #include "engine/operations/snapshot/check_saved.h"
 #include "engine/plans/spawn_plan.h"
@@ -22,10 +24,10 @@ namespace {
 // Reads saved entities one after another.
 class SavedRows {
  public:
-  SavedRows(const CompiledConfig& config, const SavedEntities& saved)
-      : config_(config),
+  SavedRows(WorldImpl& world, const SavedEntities& saved)
+      : sources_(world.sources),
         saved_(saved),
-        kind_(config.archetypes[saved.entity_config]),
+        kind_(world.config.archetypes[saved.entity_config]),
         keys_(saved.keys),
         pins_(saved.pins),
         effects_(saved.effects),
@@ -35,15 +37,16 @@ class SavedRows {
   }
 
   // The record lasts until the next call.
-  const EntityRecord& Read(std::size_t i) {
+  Result<const EntityRecord*> Read(std::size_t i) {
     record_.updated_at = saved_.updated_at[i];
     const MutableEntity entity = record_.Edit();
     ReadCells(i, entity.row);
-    ReadSideTables(saved_.ids[i]);
+    TICKWELL_RETURN_IF_ERROR(ReadSideTables(saved_.ids[i]));
     // The rest follows from the above.
+    CheckConditions(entity);
     BeginRuns(entity, chained_);
     SetDerivedCells(entity);
-    return record_;
+    return &record_;
   }
 
   bool HasLeftovers() const { return !keys_.empty() || !pins_.empty() || !effects_.empty(); }
@@ -63,6 +66,8 @@ class SavedRows {
     for (Slot slot = 0; slot < kind_.initial.size(); ++slot) {
       row.attribute(slot) = WithoutNegativeZero(saved_.attributes[slot][i]);
     }
+    for (std::size_t stat = 0; stat < kind_.stats.size(); ++stat)
+      row[kind_.stats[stat].base_column] = WithoutNegativeZero(saved_.bases[stat][i]);
     for (std::size_t r = 0; r < kind_.rules.size(); ++r) {
       const Rule& rule = kind_.rules[r];
       if (rule.anchor_column) row.set_time(*rule.anchor_column, saved_.runs[r].anchors[i]);
@@ -70,18 +75,36 @@ class SavedRows {
     }
   }
 
-  void ReadSideTables(EntityId id) {
-    auto& [kind, cells, updated_at, effects, tier, pin, key] = record_;
+  Status ReadSideTables(EntityId id) {
+    auto& [kind, cells, updated_at, instances, tier, pin, key] = record_;
     const SavedKey* saved_key = TakeIfOf(id, keys_);
     key = saved_key != nullptr ? std::make_shared<const std::string>(saved_key->key) : nullptr;
     const SavedPin* saved_pin = TakeIfOf(id, pins_);
     pin = saved_pin != nullptr ? std::optional(saved_pin->tier) : std::nullopt;
-    effects.clear();
+    instances.Clear();
     while (const SavedEffect* saved = TakeIfOf(id, effects_))
-      ApplyEffect(effects, {&config_.effects[saved->effect], saved->strength, saved->ends_at});
+      TICKWELL_RETURN_IF_ERROR(ReadInstance(*saved));
+    return {};
   }
 
-  const CompiledConfig& config_;
+  // It is applied afresh, so that no file can give an entity a stack that its effect cannot have.
+  Status ReadInstance(const SavedEffect& saved) {
+    const CompiledEffect& effect = kind_.effects[saved.effect];
+    const std::span<const Instance> earlier = record_.instances.items();
+    const Micros now = record_.updated_at;
+    const bool is_queued = effect.stacking == Stacking::kQueue && !earlier.empty() &&
+                           earlier.back().effect == effect.index;
+    const Micros start = is_queued ? earlier.back().ends_at() : now;
+    if (saved.ends_at <= now || saved.ends_at < start || saved.progress > now)
+      return Impossible("effects");
+    const auto duration =
+        saved.ends_at != kNever ? std::optional(saved.ends_at - start) : std::nullopt;
+    ApplyEffect(record_.instances, {&effect, saved.strength, duration},
+                sources_.Intern(saved.source.text()), now, saved.progress);
+    return {};
+  }
+
+  SourceTable& sources_;
   const SavedEntities& saved_;
   const Archetype& kind_;
   RuleSet chained_;
@@ -94,9 +117,6 @@ class SavedRows {
 Status CheckFits(const WorldImpl& world, const EntityRecord& record) {
   if (world.entities.Contains(record.row().id())) return Impossible("ids");
   if (record.key && world.entities.keys().Find(*record.key)) return Impossible("keys");
-  for (const ActiveEffect& active : record.effects) {
-    if (active.ends_at <= record.updated_at) return Impossible("effects");
-  }
   return {};
 }
 
@@ -132,11 +152,11 @@ Status WorldRestorer::Add(const SavedEntities& saved) {
   if (population.entities > kMaxEntities || population.bytes > kMaxEntityBytes)
     return Impossible("number of entities");
 
-  SavedRows rows(world.config, saved);
+  SavedRows rows(world, saved);
   for (std::size_t i = 0; i < saved.ids.size(); ++i) {
-    const EntityRecord& record = rows.Read(i);
-    TICKWELL_RETURN_IF_ERROR(CheckFits(world, record));
-    InsertEntity(world, record, saved.ids.size() - i - 1);
+    TICKWELL_ASSIGN_OR_RETURN(const EntityRecord* record, rows.Read(i));
+    TICKWELL_RETURN_IF_ERROR(CheckFits(world, *record));
+    InsertEntity(world, *record, saved.ids.size() - i - 1);
   }
   return rows.HasLeftovers() ? Impossible("keys, pins or effects") : Status();
 }

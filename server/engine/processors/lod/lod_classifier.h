@@ -41,6 +41,7 @@ class LodClassifier {
   void Move(std::span<const Relocation> moves);
   void Pin(const PlacedEntity& entity, std::optional<Tier> tier);
 
+  const Octree& places() const { return places_; }
   const Pins& pins() const { return pins_; }
   // The memory that it keeps from frame to frame, beside its index.
   std::size_t BufferBytes() const { return BytesOfBuffers(dirty_, candidates_, ids_, results_); }

@@ -10,16 +10,16 @@ namespace {
 
 // The entity is updated before it moves, while its old cohort's clock still says what it is owed.
 void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
-                std::vector<Event>& events) {
+                const PreparedUpdates* prepared, std::vector<Event>& events) {
   const Entity entity = entities[id];
   const LodSettings& lod = *entity.kind().lod;
-  WithdrawFromHash(entity, entities.effects());
-  MutableEntity state = Open(entity, entities.effects());
+  WithdrawFromHash(entity);
+  MutableEntity state = Open(entity);
   if (lod.variable_ticking) {
     if (IsFrozen(entity.cohort)) SkipTime(state, frame.start);
     const bool freezes = tier == Tier::kOff && lod.off_policy == OffPolicy::kFreeze;
     const Micros until = freezes ? frame.start : frame.end;
-    Advance(state, until, events);
+    AdvanceInFrame(prepared, state, until, events);
     Close(entity, state, until);
   }
   if (!state.is_despawned) {
@@ -27,7 +27,7 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
     change.previous_tier = entity.cohort.tier;
     change.tier = tier;
   }
-  DepositInHash(entities.MoveToTier(id, tier), entities.effects());
+  DepositInHash(entities.MoveToTier(id, tier));
 }
 
 }  // namespace
@@ -69,7 +69,8 @@ std::size_t LodProcessor::BufferBytes() const {
 }
 
 void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
-                       const Workers& workers, FrameEvents& events, FrameStats& stats) {
+                       const PreparedUpdates* prepared, const Workers& workers, FrameEvents& events,
+                       FrameStats& stats) {
   viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
   for (auto& classifier : classifiers_) {
@@ -81,7 +82,7 @@ void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
     Prefetcher prefetcher(entities, changed_ids_, &Archetype::AllColumns);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       prefetcher.Before(i);
-      ChangeTier(entities, changes[i].id, changes[i].tier, frame, events.list());
+      ChangeTier(entities, changes[i].id, changes[i].tier, frame, prepared, events.list());
       events.FoldIfLarge();
     }
     stats.tier_changes += changes.size();

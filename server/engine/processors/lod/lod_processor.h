@@ -9,6 +9,7 @@
 #include "engine/frame_stats.h"
 #include "engine/processors/lod/lod_classifier.h"
 #include "engine/processors/lod/viewers.h"
+#include "engine/processors/prepared_updates.h"
 #include "engine/rules/archetype.h"
 #include "engine/simd/kernels.h"
 #include "engine/storage/entity_store.h"
@@ -30,8 +31,9 @@ class LodProcessor {
   std::size_t BufferBytes() const;
 
   // Appends, in no particular order, the tier changes and the events of their updates.
-  void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame, const Workers& workers,
-           FrameEvents& events, FrameStats& stats);
+  void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
+           const PreparedUpdates* prepared, const Workers& workers, FrameEvents& events,
+           FrameStats& stats);
 
  private:
   std::vector<std::optional<LodClassifier>> classifiers_;  // By archetype.

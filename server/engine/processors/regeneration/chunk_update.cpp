@@ -35,17 +35,25 @@ void PassOnIfFull(const DueChunk& due) {
   due.events.clear();
 }
 
+void PrefetchValue(const Archetype& kind, ConstRow row, Slot slot) {
+  Prefetch(row.attribute(slot));
+  const Rule* rule = kind.RunFor(slot);
+  if (rule == nullptr) return;
+  Prefetch(row[*rule->anchor_column]);
+  if (rule->rate_column) Prefetch(row[*rule->rate_column]);
+  if (rule->rate_attribute) Prefetch(row.attribute(*rule->rate_attribute));
+  if (rule->bounds.max_attribute) Prefetch(row.attribute(*rule->bounds.max_attribute));
+}
+
 // The cells that a wake is sure to read.
 void PrefetchForWake(const Archetype& kind, ConstRow row) {
   Prefetch(row[*kind.wake_column]);
   Prefetch(row[kIdColumn]);
   if (kind.stamp_column) Prefetch(row[*kind.stamp_column]);
+  if (kind.rules.empty()) return;
   for (const Threshold& threshold : kind.thresholds) {
-    Prefetch(row.attribute(threshold.attribute));
-    const Rule* rule = kind.RunFor(threshold.attribute);
-    if (rule == nullptr) continue;
-    Prefetch(row[*rule->anchor_column]);
-    if (rule->rate_column) Prefetch(row[*rule->rate_column]);
+    PrefetchValue(kind, row, threshold.attribute);
+    if (threshold.of) Prefetch(row.attribute(*threshold.of));
   }
 }
 
@@ -65,16 +73,33 @@ void FindDueRows(const DueChunk& due, WakeBuffers& buffers) {
   }
 }
 
+// In passes, since what each loads is known only once the one before has arrived.
+void PrefetchInstances(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
+  const Archetype& kind = *due.cohort.kind;
+  const InstanceColumn& instances = due.chunk.instances;
+  for (const std::size_t row : woken_rows) instances.PrefetchGroup(row);
+  for (const std::size_t row : woken_rows) instances.PrefetchList(row);
+  for (const std::size_t row : woken_rows) {
+    for (const Instance& instance : instances[row]) {
+      const CompiledEffect& effect = kind.effects[instance.effect];
+      if (instance.NextPulse(effect) > due.now) continue;
+      for (const Slot slot : effect.slots_read) PrefetchValue(kind, due.chunk.rows[row], slot);
+    }
+  }
+}
+
 void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
+  if (!due.chunk.instances.empty() && due.cohort.kind->has_attributes)
+    PrefetchInstances(due, woken_rows);
   MakeRoom(due, woken_rows.size());
   const bool is_hashed = due.cohort.hash.is_kept();
   for (const std::size_t row : woken_rows) {
     const Entity entity{due.cohort, due.chunk, row};
-    if (is_hashed) due.hash_change += -HashOfEntity(entity, due.effects);
-    MutableEntity state = Open(entity, due.effects);
-    Advance(state, due.now, due.events);
+    if (is_hashed) due.hash_change += -HashOfEntity(entity);
+    MutableEntity state = Open(entity);
+    AdvanceInFrame(due.prepared, state, due.now, due.events);
     Close(entity, state, due.now);
-    if (is_hashed) due.hash_change += HashOfEntity(entity, due.effects);
+    if (is_hashed) due.hash_change += HashOfEntity(entity);
     PassOnIfFull(due);
   }
 }
@@ -87,17 +112,18 @@ void ToggleRowsInside(const Archetype& kind, ConstRow rows, std::size_t count,
     const Threshold& threshold = kind.thresholds[i];
     const Rule* rule = kind.RuleFor(threshold.attribute);
     if (rule == nullptr || !rule->chained) continue;
-    toggled[i] ^= simd::Compare(threshold.test, &rows.attribute(threshold.attribute), count);
+    toggled[i] ^= simd::Compare(threshold.test, &rows.attribute(threshold.attribute), count,
+                                threshold.of ? &rows.attribute(*threshold.of) : nullptr);
   }
 }
 
 // The threshold check of an entity that the kernels have just updated.
 void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flipped) {
   const Entity entity{due.cohort, due.chunk, row};
-  MutableEntity state = Open(entity, due.effects);
+  MutableEntity state = Open(entity);
   state.updated_at = due.now;
   for (std::size_t i = 0; i < state.kind.thresholds.size(); ++i) {
-    if (flipped[i]) ReportFlip(state, state.kind.thresholds[i], due.now, due.now, due.events);
+    if (flipped[i]) ReportFlipByRule(state, state.kind.thresholds[i], due.now, due.events);
   }
   const RuleSet restarted = RulesModifiedBy(state.kind, flipped);
   if (restarted.none()) return;

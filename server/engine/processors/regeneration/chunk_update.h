@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "engine/base/event_limit.h"
+#include "engine/processors/prepared_updates.h"
 #include "engine/storage/cohort.h"
-#include "engine/storage/effect_table.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -14,7 +14,7 @@ namespace tickwell {
 struct DueChunk {
   Cohort& cohort;
   Chunk& chunk;
-  EffectTable& effects;
+  const PreparedUpdates* prepared;
   Micros now;
   // The thread's own. Past `most_events`, they move on to the frame's.
   std::vector<Event>& events;

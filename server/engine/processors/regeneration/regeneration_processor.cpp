@@ -15,7 +15,8 @@ constexpr std::size_t kWokenChunksInTask = 16;
 
 }  // namespace
 
-void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Workers& workers,
+void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
+                                const PreparedUpdates* prepared, const Workers& workers,
                                 FrameEvents& events, FrameStats& stats) {
   task_count_ = 0;
   estimated_nanos_ = 0;
@@ -31,7 +32,7 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame, const Wo
   }
 
   RunTasks(workers, task_count_, estimated_nanos_,
-           [&](std::size_t i) { RunTask(tasks_[i], entities.effects(), frame.end, events); });
+           [&](std::size_t i) { RunTask(tasks_[i], prepared, frame.end, events); });
 
   for (const Task& task : std::span(tasks_).first(task_count_)) {
     events.Add(task.events);
@@ -68,15 +69,15 @@ void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   }
 }
 
-void RegenerationProcessor::RunTask(Task& task, EffectTable& effects, Micros now,
+void RegenerationProcessor::RunTask(Task& task, const PreparedUpdates* prepared, Micros now,
                                     FrameEvents& events) const {
   Recycle(task.events);
   task.entities_woken = 0;
   task.hash_change = {};
   const std::size_t most_events = events.limit() / (2 * task_count_);
   const auto due = [&](std::size_t i) {
-    return DueChunk{*task.cohort, *task.chunks[i], effects, now,
-                    task.events,  most_events,     events,  task.hash_change};
+    return DueChunk{*task.cohort, *task.chunks[i], prepared, now,
+                    task.events,  most_events,     events,   task.hash_change};
   };
   // One chunk ahead, so that its cells arrive during the work on this one.
   PrepareChunk(due(0), task.buffers[0]);

@@ -19,8 +19,8 @@ namespace tickwell {
 class RegenerationProcessor {
  public:
   // Appends the frame's events in no particular order.
-  void Run(EntityStore& entities, FrameSpan frame, const Workers& workers, FrameEvents& events,
-           FrameStats& stats);
+  void Run(EntityStore& entities, FrameSpan frame, const PreparedUpdates* prepared,
+           const Workers& workers, FrameEvents& events, FrameStats& stats);
 
   // The memory that it keeps from frame to frame for events.
   std::size_t BufferBytes() const;
@@ -38,7 +38,7 @@ class RegenerationProcessor {
   };
 
   void AddTasks(Cohort& cohort, Micros now);
-  void RunTask(Task& task, EffectTable& effects, Micros now, FrameEvents& events) const;
+  void RunTask(Task& task, const PreparedUpdates* prepared, Micros now, FrameEvents& events) const;
 
   std::vector<Task> tasks_;
   std::size_t task_count_ = 0;

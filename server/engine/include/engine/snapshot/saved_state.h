@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/commands.h"
+#include "engine/source.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -47,11 +48,14 @@ struct SavedPin {
   Tier tier = Tier::kHigh;
 };
 
+// One instance. Whether it is dormant follows from the rest of its entity.
 struct SavedEffect {
   EntityId id{};
   std::size_t effect = 0;
   double strength = 1;
   Micros ends_at = kNever;
+  Source source;
+  Micros progress = 0;
 };
 
 // Some entities of one entity config and tier, as columns.
@@ -70,6 +74,8 @@ struct SavedEntities {
   std::vector<SavedKey> keys;
   std::vector<SavedPin> pins;
   std::vector<SavedEffect> effects;
+
+  std::vector<std::vector<double>> bases;  // A column for each stat, in the order of their slots.
 };
 
 }  // namespace tickwell

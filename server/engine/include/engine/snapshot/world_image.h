@@ -40,6 +40,7 @@ class WorldImage {
 
   void CopyChunks(const WorldImpl& world);
   void CopySideTables(WorldImpl& world);
+  void CopyInstances(const WorldImpl& world);
   // Returns how many bytes that added.
   std::size_t AddFromSideTables(EntityId id, SavedEntities& entities);
 
@@ -53,7 +54,9 @@ class WorldImage {
   // Sorted by id when they are first needed.
   std::vector<std::pair<EntityId, Key>> keys_;
   std::vector<SavedPin> pins_;
-  std::vector<SavedEffect> effects_;
+
+  std::vector<SavedEffect> effects_;  // In the order of the rows.
+  std::size_t effects_taken_ = 0;
 };
 
 }  // namespace tickwell

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/entity_template.h"
+#include "engine/problems.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/rules/effect.h"
+#include "engine/world_config.h"
+
+namespace tickwell {
+
+// Those of one threshold or effect.
+struct Modifiers {
+  std::vector<Modifier> of_rates;
+  std::vector<ValueModifier> of_values;
+};
+
+// `value_fault` says why this holder can have no value modifier, and what to do. Null if it can.
+Modifiers CompileModifiers(const std::vector<ModifierConfig>& configs,
+                           const AttributeCatalog& attributes, const char* value_fault,
+                           const FieldPath& path, Problems& problems);
+
+}  // namespace tickwell

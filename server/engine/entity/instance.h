@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/limits.h"
+#include "engine/rules/condition.h"
+#include "engine/rules/effect.h"
+#include "engine/source.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// One application of an effect on one entity. It is packed into half a cache line.
+//
+// Its progress toward a pulse is stored so that time does not change it. While that progress grows,
+// the clock holds the time at which it was 0. Otherwise the clock holds the progress itself.
+struct Instance {
+  Source source;
+  double strength = 1;
+
+  EffectIndex effect = 0;
+  bool is_due : 1 = false;  // Only within the instant of a pulse.
+  std::uint64_t packed_end : 54 = kNever;
+
+  // The next three follow from the rest of the entity, as of its last threshold check.
+  std::uint8_t failed_conditions = 0;  // A bit for each.
+  bool is_in_front : 1 = true;
+  bool is_awake : 1 = false;
+  std::uint64_t packed_clock : 54 = 0;
+
+  static constexpr std::uint64_t kTimeBits = (std::uint64_t{1} << 54) - 1;
+
+  Micros ends_at() const { return packed_end; }
+  void set_ends_at(Micros time) { packed_end = static_cast<std::uint64_t>(time) & kTimeBits; }
+  Micros clock() const { return packed_clock; }
+  void set_clock(Micros time) { packed_clock = static_cast<std::uint64_t>(time) & kTimeBits; }
+
+  // Each of these takes the instance's own effect.
+  bool IsProgressing(const Effect& own) const { return is_awake && own.every; }
+  Micros ProgressAt(const Effect& own, Micros now) const {
+    return IsProgressing(own) ? now - clock() : clock();
+  }
+  Micros NextPulse(const Effect& own) const {
+    return IsProgressing(own) ? clock() + *own.every : kNever;
+  }
+
+  void SetAwake(const Effect& own, bool awake, Micros now) {
+    // This turns a progress into the time at which it was 0, and that time back into a progress.
+    if (own.every && awake != is_awake) set_clock(now - clock());
+    is_awake = awake;
+  }
+};
+static_assert(sizeof(Instance) == 32);
+static_assert(kMaxConditions <= 8 * sizeof(Instance::failed_conditions));
+
+}  // namespace tickwell

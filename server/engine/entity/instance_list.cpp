@@ -1,0 +1,52 @@
+#include "engine/entity/instance_list.h"
+
+#include <new>
+#include <utility>
+
+namespace tickwell {
+
+InstanceList& InstanceList::operator=(const InstanceList& other) {
+  if (this == &other) return *this;
+  Clear();
+  if (other.empty()) return *this;
+  if (capacity() < other.items().size()) Reallocate(other.items().size());
+  block_->size = other.block_->size;
+  std::ranges::copy(other.items(), block_->data());
+  return *this;
+}
+
+void InstanceList::Insert(std::size_t index, Instance instance) {
+  if (items().size() == capacity()) Reallocate(capacity() + 1);
+  ++block_->size;
+  const std::span<Instance> moved = items().subspan(index);
+  std::shift_right(moved.begin(), moved.end(), 1);
+  moved.front() = std::move(instance);
+}
+
+void InstanceList::Erase(std::size_t index) {
+  const std::span<Instance> moved = items().subspan(index);
+  std::shift_left(moved.begin(), moved.end(), 1);
+  moved.back() = {};
+  --block_->size;
+}
+
+void InstanceList::Clear() {
+  if (!block_) return;
+  std::ranges::fill(items(), Instance());
+  block_->size = 0;
+}
+
+void InstanceList::Free::operator()(Block* block) const {
+  std::destroy_n(block->data(), block->capacity);
+  ::operator delete(block);
+}
+
+void InstanceList::Reallocate(std::size_t capacity) {
+  auto* block = new (::operator new(sizeof(Block) + capacity * sizeof(Instance)))
+      Block{static_cast<std::uint32_t>(items().size()), static_cast<std::uint32_t>(capacity)};
+  std::uninitialized_value_construct_n(block->data(), capacity);
+  std::ranges::move(items(), block->data());
+  block_.reset(block);
+}
+
+}  // namespace tickwell

@@ -1,0 +1,44 @@
+#include "engine/entity/threshold_check.h"
+
+namespace tickwell {
+namespace {
+
+// Null if none pushed that way.
+const Instance* HardestPush(const MutableEntity& entity, Slot attribute, bool is_upward) {
+  const Instance* hardest = nullptr;
+  double most = 0;
+  for (const Instance& instance : entity.instances()) {
+    for (const Modifier& modifier : entity.EffectOf(instance).modifiers) {
+      const double bonus = modifier.rate_bonus * instance.strength;
+      const double push = is_upward ? bonus : -bonus;
+      if (!instance.is_awake || modifier.target != attribute || push <= most) continue;
+      hardest = &instance;
+      most = push;
+    }
+  }
+  return hardest;
+}
+
+}  // namespace
+
+void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, Micros check_time,
+                std::vector<Event>& events) {
+  Event& flip = entity.Raise(EventType::kThreshold, time, events);
+  flip.threshold = &threshold;
+  flip.value = entity.view().Value(threshold.attribute);
+  flip.entered = ComparisonOf(threshold, entity.row).HoldsFor(flip.value);
+  if (!threshold.despawn || !flip.entered || entity.is_despawned) return;
+  entity.is_despawned = true;
+  entity.Raise(EventType::kDespawned, check_time, events).threshold = &threshold;
+}
+
+[[gnu::flatten]] void ReportFlipByRule(MutableEntity& entity, const Threshold& threshold,
+                                       Micros time, std::vector<Event>& events) {
+  const std::size_t first = events.size();
+  ReportFlip(entity, threshold, time, entity.updated_at, events);
+  const bool is_upward = events[first].entered == threshold.test.HoldsAbove();
+  if (const Instance* instance = HardestPush(entity, threshold.attribute, is_upward))
+    SetCause(events, first, &entity.EffectOf(*instance), instance->source);
+}
+
+}  // namespace tickwell

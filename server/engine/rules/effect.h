@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "engine/base/row.h"
+#include "engine/entity_template.h"
+#include "engine/rules/attribute_catalog.h"
+#include "engine/rules/condition.h"
+#include "engine/units.h"
+#include "engine/world_config.h"
+
+namespace tickwell {
+
+// A change to the value of a stat, held by an instance that is in front.
+struct ValueModifier {
+  Slot target = 0;
+  double bonus = 0;
+  double percent = 0;
+};
+
+// One thing that a pulse adds.
+struct PulseAmount {
+  Slot attribute = 0;
+  Column column = 0;  // Where it goes: the attribute's own, or a stat's base.
+  double amount = 0;
+  std::optional<Slot> of;
+};
+
+// An effect with its names compiled to slots.
+struct CompiledEffect : Effect {
+  EffectIndex index = 0;
+  Stacking stacking = Stacking::kMerge;
+  std::size_t max_instances = 1;
+  std::vector<Condition> conditions;
+  bool keep_progress = false;
+
+  std::vector<PulseAmount> add;
+  WrittenSlots pulse_slots;
+
+  std::vector<ValueModifier> value_modifiers;
+  // Their targets and the attributes that those bound, all of which gaining or losing an instance
+  // counts as a write to.
+  SlotSet stat_slots;
+
+  std::vector<Slot> slots_read;  // By its pulses and conditions, for prefetching.
+
+  // Whether it only holds rate modifiers for a time, in one instance that is always awake.
+  bool IsPlain() const {
+    return stacking == Stacking::kMerge && !every && conditions.empty() && value_modifiers.empty();
+  }
+
+  // Whether only one of its instances is in front at a time.
+  bool HasOneInFront() const {
+    return stacking == Stacking::kStrongest || stacking == Stacking::kQueue;
+  }
+};
+
+}  // namespace tickwell
