@@ -55,10 +55,11 @@ tickwell_test(engine_tests SOURCES
   engine/effects_test.cpp
   engine/event_limit_test.cpp
   engine/floating_point_test.cpp
+  engine/forecast_test.cpp
   engine/lod/classification_test.cpp
   engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
-  engine/forecast_test.cpp
+  engine/names_test.cpp
   engine/pulses_test.cpp
   engine/query/query_test.cpp
   engine/regeneration/rules_test.cpp
@@ -71,6 +72,7 @@ tickwell_test(engine_tests SOURCES
   engine/step_test.cpp
   engine/storage/directory_test.cpp
   engine/storage/entity_store_test.cpp
+  engine/storage/keys_test.cpp
   engine/targets_test.cpp
   engine/update_config_test.cpp
   engine/world_test.cpp
@@ -89,8 +91,9 @@ tickwell_test(allocation_tests LIBRARIES tickwell::host SOURCES
 tickwell_test(server_tests
   LIBRARIES tickwell::web tickwell::worldfile tickwell_service_descriptors SOURCES
   ../server/program/machine.cpp
-  api/token_store_test.cpp
+  api/admission_test.cpp
   api/listen_address_test.cpp
+  api/token_store_test.cpp
   calls/replies_test.cpp
   calls/table_test.cpp
   host/apply_test.cpp
@@ -161,6 +164,7 @@ set_target_properties(unfenced-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMA
 tickwell_test(cluster_tests LIBRARIES tickwell::client tickwell::cluster SOURCES
   cluster/cluster_test.cpp
   cluster/failure_test.cpp
+  cluster/fence_test.cpp
   cluster/placement_test.cpp
   cluster/test_cluster.cpp
   cluster/traffic.cpp

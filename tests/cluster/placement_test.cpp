@@ -41,5 +41,13 @@ TEST(Placement, PrefersANodeWhereTheWorldFits) {
   EXPECT_EQ(NodesFor({250}, ViewOfNodesUsing({10, 0})), "1");
 }
 
+TEST(Placement, PassesOverANodeThatIsLeaving) {
+  View view = ViewOfNodesUsing({0, 200});
+  Member leaving{Lease{1}, "0", "volume"};
+  leaving.is_leaving = true;
+  view.Apply({.entries = {leaving.ToEntry()}});
+  EXPECT_EQ(NodesFor({1, 1}, view), "11");
+}
+
 }  // namespace
 }  // namespace tickwell::cluster

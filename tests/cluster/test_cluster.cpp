@@ -13,9 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string EtcdAddress(std::size_t member) {
-  return fmt::format("{}:{}", TestCluster::Ip(), 23'790 + member);
-}
 std::string EtcdPeerUrl(std::size_t member) {
   return fmt::format("http://{}:{}", TestCluster::Ip(), 23'800 + member);
 }
@@ -37,6 +34,10 @@ std::string TestCluster::Ip() {
 
 std::string TestCluster::AddressOf(std::size_t node) {
   return fmt::format("{}:{}", Ip(), 24'200 + node);
+}
+
+std::string TestCluster::EtcdAddress(std::size_t member) {
+  return fmt::format("{}:{}", Ip(), 23'790 + member);
 }
 
 void TestCluster::StartNode(std::size_t node) {

@@ -35,6 +35,7 @@ class TestCluster {
 
   static std::string Ip();
   static std::string AddressOf(std::size_t node);
+  static std::string EtcdAddress(std::size_t member);
   std::string volume() const { return scratch_ / "volume"; }
 
   void StartNode(std::size_t node);

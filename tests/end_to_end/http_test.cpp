@@ -48,7 +48,7 @@ TEST_F(Http, APageFromAnotherSiteCannotReadIt) {
   for (const char* header :
        {"Host: example.test", "Host: localhost.example.test:80", "Host: 127.0.0.1.example.test",
         "Origin: http://example.test", "Origin: null", "Origin: http://127.0.0.1:1",
-        "Sec-Fetch-Site: cross-site"})
+        "Sec-Fetch-Site: cross-site", "Sec-Fetch-Site: same-site"})
     EXPECT_EQ(StatusWith(header), 403) << header;
   for (const std::string& header :
        {"Origin: " + server_.url(), std::string("Host: LocalHost:1"), std::string("Host: [::1]:1")})

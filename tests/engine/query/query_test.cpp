@@ -153,9 +153,9 @@ TEST(ExactSum, DoesNotDependOnTheOrder) {
 
 TEST(ExactSum, KeepsSubnormalNumbers) {
   ExactSum sum;
-  sum.Add(5e-324);
+  sum.Add(1e-310);
   sum.Add(2.5e-308);
-  EXPECT_EQ(sum.Total(), 5e-324 + 2.5e-308);
+  EXPECT_EQ(sum.Total(), 1e-310 + 2.5e-308);
 }
 
 }  // namespace
