@@ -105,9 +105,11 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
 template <typename Request, typename Response>
 std::string EntitiesFound(const Request& request, const Response& reply) {
   PrintSkipped(reply.skipped());
-  std::int64_t count = std::int64_t{request.ids_size()} + request.keys_size();
-  if constexpr (requires { reply.selected_count(); }) count += reply.selected_count();
-  return EntityCount(count - reply.skipped().count());
+  const std::int64_t found =
+      std::int64_t{request.ids_size()} + request.keys_size() - reply.skipped().count();
+  if constexpr (requires { reply.selected_count(); })
+    return EntityCount(found + reply.selected_count());
+  return EntityCount(found);
 }
 
 Status ListViewers(const Context& context) {

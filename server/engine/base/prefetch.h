@@ -16,9 +16,9 @@ void Prefetch(const Cell& cell) {
 
 // The same for an address that may lie past the end of its object.
 inline void PrefetchPast(const void* start, std::size_t bytes) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(start) + bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the object.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(start) + bytes));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
   asm volatile("");
 }
 

@@ -30,9 +30,9 @@ struct Instance {
 
   static constexpr std::uint64_t kTimeBits = (std::uint64_t{1} << 54) - 1;
 
-  Micros ends_at() const { return packed_end; }
+  Micros ends_at() const { return static_cast<Micros>(packed_end); }
   void set_ends_at(Micros time) { packed_end = static_cast<std::uint64_t>(time) & kTimeBits; }
-  Micros clock() const { return packed_clock; }
+  Micros clock() const { return static_cast<Micros>(packed_clock); }
   void set_clock(Micros time) { packed_clock = static_cast<std::uint64_t>(time) & kTimeBits; }
 
   // Each of these takes the instance's own effect.
