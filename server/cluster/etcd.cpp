@@ -59,7 +59,7 @@ grpc::Status Etcd::TryMember(Endpoint& member, const Attempt& attempt) {
     Prepare(context);
     return attempt(member.Channel(), context);
   };
-  const grpc::Status status = try_once();
+  grpc::Status status = try_once();
   if (!login_ || !MayNeedLogin(status)) return status;
   const grpc::Status logged_in = LogIn(member);
   return logged_in.ok() ? try_once() : logged_in;
@@ -195,8 +195,7 @@ grpc::Status Etcd::LogIn(Endpoint& member) {
   grpc::ClientContext context;
   // etcd hashes the password, which is slow on purpose.
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(2));
-  const grpc::Status status =
-      pb::Auth::Stub(member.Channel()).Authenticate(&context, request, &response);
+  grpc::Status status = pb::Auth::Stub(member.Channel()).Authenticate(&context, request, &response);
   // The latter means that authentication is switched off, so no token must be sent.
   if (!status.ok() && status.error_code() != grpc::FAILED_PRECONDITION) return status;
   const std::scoped_lock lock(mutex_);

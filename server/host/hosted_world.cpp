@@ -78,9 +78,10 @@ void HostedWorld::WhenSafe(Done done) {
   done({});
 }
 
-ChangeIndex::Handle HostedWorld::Subscribe(std::vector<EntityId> ids, std::vector<std::string> keys,
+ChangeIndex::Handle HostedWorld::Subscribe(const std::vector<EntityId>& ids,
+                                           std::vector<std::string> keys,
                                            std::function<void()> on_news) {
-  return changes_.Subscribe(state_->world, std::move(ids), std::move(keys), std::move(on_news));
+  return changes_.Subscribe(state_->world, ids, std::move(keys), std::move(on_news));
 }
 
 std::shared_ptr<RecordingBuffer> HostedWorld::Follow(std::uint32_t hash_interval) {

@@ -68,7 +68,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   Waiters& change_waiters() { return change_waiters_; }
   Waiters& event_waiters() { return event_waiters_; }
   // The world must be open.
-  ChangeIndex::Handle Subscribe(std::vector<EntityId> ids, std::vector<std::string> keys,
+  ChangeIndex::Handle Subscribe(const std::vector<EntityId>& ids, std::vector<std::string> keys,
                                 std::function<void()> on_news);
   std::shared_ptr<RecordingBuffer> Follow(std::uint32_t hash_interval);
 

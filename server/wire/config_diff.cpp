@@ -53,7 +53,7 @@ std::string TextOfList(const Message& message, const FieldDescriptor& field) {
   for (int i = 0; i < message.GetReflection()->FieldSize(message, &field); ++i) {
     std::string element;
     printer.PrintFieldValueToString(message, &field, i, &element);
-    if (field.message_type() != nullptr) element = "{ " + element + "}";
+    if (field.message_type() != nullptr) element = fmt::format("{{ {}}}", element);
     text += (i > 0 ? ", " : "") + element;
   }
   return "[" + text + "]";

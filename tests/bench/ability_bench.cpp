@@ -37,7 +37,7 @@ double MeasureInstanceBytes(const Workload& workload, benchmark::UserCounters& c
 }
 
 double MeasureEightHours(benchmark::UserCounters& counters) {
-  constexpr double kPulses = 8 * 3'600 / 10;
+  constexpr double kPulses = 8 * 3'600 / 10.0;
   const WorldConfig config{
       .schemas = {.support = Schema{{"Ore", 10'000}, {"Bars"}}},
       .entity_configs = {{.name = "smelter",

@@ -83,7 +83,7 @@ TEST(Descriptors, ThePortAndTheWorldsComeBackAfterThereWereNoneAtAll) {
 
 TEST(Descriptors, StoredWorldsHoldNone) {
   const ScratchDirectory scratch;
-  ServerProcess server({"--data-dir", scratch / "data"});
+  const ServerProcess server({"--data-dir", scratch / "data"});
   LimitDescriptors(server, 64);
   const Client client({server.address()});
   for (int i = 0; i < 80; ++i)

@@ -64,11 +64,12 @@ TEST(Pulses, TwoRecipesDoNotSpendOneOre) {
 }
 
 TEST(Pulses, TheLastOfTheFuelFinishesItsItem) {
-  WorldConfig config = Starting({{.name = "burn",
-                                  .modifiers = {{"Health", 1, -5}},
-                                  .every = Us(10s),
-                                  .add = {{"Pool", 1}},
-                                  .conditions = {{"Health", Comparison{Relation::kAbove, 0}}}}});
+  const WorldConfig config =
+      Starting({{.name = "burn",
+                 .modifiers = {{"Health", 1, -5}},
+                 .every = Us(10s),
+                 .add = {{"Pool", 1}},
+                 .conditions = {{"Health", Comparison{Relation::kAbove, 0}}}}});
   TestWorld world(config);
   world.Advance(1h);
   EXPECT_EQ(world.Value("Pool"), 1);
@@ -90,7 +91,7 @@ TEST(Pulses, ADormantInstanceLosesItsProgressUnlessItKeepsIt) {
 }
 
 TEST(Pulses, DoNothingToAnEntityWithoutAttributes) {
-  EffectConfig conditional = Recipe("Pool");
+  const EffectConfig conditional = Recipe("Pool");
   WorldConfig config = ConfigWithEffects(
       {Drip(),
        conditional,

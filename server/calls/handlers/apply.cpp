@@ -5,11 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "calls/handlers.h"
 #include "calls/table.h"
-#include "calls/world_state.h"
 #include "engine/transaction.h"
 #include "engine/world/world_impl.h"
-#include "tickwell/v1/apply.pb.h"
 #include "wire/fields.h"
 
 namespace tickwell::calls {

@@ -1,7 +1,6 @@
 #include "engine/despawn.h"
+#include "calls/handlers.h"
 #include "calls/selection.h"
-#include "calls/world_state.h"
-#include "tickwell/v1/changes.pb.h"
 #include "wire/reply_capacity.h"
 #include "wire/values.h"
 

@@ -2,9 +2,8 @@
 #include <utility>
 #include <vector>
 
-#include "calls/world_state.h"
+#include "calls/handlers.h"
 #include "engine/get_entities.h"
-#include "tickwell/v1/reads.pb.h"
 #include "wire/entities.h"
 #include "wire/limits.h"
 #include "wire/reply_capacity.h"

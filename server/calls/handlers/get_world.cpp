@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "calls/world_state.h"
+#include "calls/handlers.h"
 #include "engine/state_hash.h"
 #include "engine/world/world_impl.h"
-#include "tickwell/v1/worlds.pb.h"
 #include "wire/limits.h"
 #include "wire/values.h"
 

@@ -1,11 +1,10 @@
 #include <cstddef>
 #include <vector>
 
+#include "calls/handlers.h"
 #include "calls/selection.h"
-#include "calls/world_state.h"
 #include "engine/modify.h"
 #include "engine/plans/request_checks.h"
-#include "tickwell/v1/changes.pb.h"
 #include "wire/reply_capacity.h"
 #include "wire/values.h"
 

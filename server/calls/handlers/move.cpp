@@ -1,6 +1,5 @@
 #include "engine/move.h"
-#include "calls/world_state.h"
-#include "tickwell/v1/changes.pb.h"
+#include "calls/handlers.h"
 #include "wire/reply_capacity.h"
 #include "wire/values.h"
 

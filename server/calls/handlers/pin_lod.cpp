@@ -1,9 +1,8 @@
 #include <optional>
 
+#include "calls/handlers.h"
 #include "calls/selection.h"
-#include "calls/world_state.h"
 #include "engine/pin_lod.h"
-#include "tickwell/v1/changes.pb.h"
 #include "wire/reply_capacity.h"
 #include "wire/values.h"
 

@@ -7,12 +7,11 @@
 #include <system_error>
 #include <vector>
 
-#include "calls/world_state.h"
+#include "calls/handlers.h"
 #include "engine/base/names.h"
 #include "engine/limits.h"
 #include "engine/query.h"
 #include "engine/summarize.h"
-#include "tickwell/v1/reads.pb.h"
 #include "wire/filters.h"
 #include "wire/limits.h"
 #include "wire/values.h"

@@ -1,5 +1,4 @@
-#include "calls/world_state.h"
-#include "tickwell/v1/worlds.pb.h"
+#include "calls/handlers.h"
 
 namespace tickwell::calls {
 

@@ -1,6 +1,5 @@
 // This only notes how time is to pass. The host then runs frames to match.
-#include "calls/world_state.h"
-#include "tickwell/v1/worlds.pb.h"
+#include "calls/handlers.h"
 
 namespace tickwell::calls {
 

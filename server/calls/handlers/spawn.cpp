@@ -1,6 +1,5 @@
 #include "engine/spawn.h"
-#include "calls/world_state.h"
-#include "tickwell/v1/changes.pb.h"
+#include "calls/handlers.h"
 #include "wire/values.h"
 
 namespace tickwell::calls {

@@ -1,7 +1,6 @@
 // This only accepts the step. Whoever drives the world then runs its frames: see calls/frames.h.
 #include "engine/step.h"
-#include "calls/world_state.h"
-#include "tickwell/v1/worlds.pb.h"
+#include "calls/handlers.h"
 #include "wire/values.h"
 
 namespace tickwell::calls {

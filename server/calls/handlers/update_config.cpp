@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "calls/world_state.h"
+#include "calls/handlers.h"
 #include "engine/update_config.h"
-#include "tickwell/v1/worlds.pb.h"
 #include "wire/config.h"
 #include "wire/config_diff.h"
 

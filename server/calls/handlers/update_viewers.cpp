@@ -1,6 +1,5 @@
 #include "engine/update_viewers.h"
-#include "calls/world_state.h"
-#include "tickwell/v1/changes.pb.h"
+#include "calls/handlers.h"
 #include "wire/values.h"
 
 namespace tickwell::calls {

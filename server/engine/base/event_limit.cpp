@@ -46,9 +46,11 @@ void FrameEvents::Add(const std::vector<Event>& batch) {
 
 // An entity that is past the limit now stays past it, since more events can only come before it.
 void FrameEvents::Fold() {
-  SortEvents(std::span(events_).subspan(sorted_));
-  std::ranges::inplace_merge(events_, events_.begin() + static_cast<std::ptrdiff_t>(sorted_),
-                             ComesBefore);
+  const std::span<Event> added = std::span(events_).subspan(sorted_);
+  SortEvents(added);
+  std::vector<Event> merged(events_.size());
+  std::ranges::merge(std::span(events_).first(sorted_), added, merged.begin(), ComesBefore);
+  events_ = std::move(merged);
   EventFolder(limit_).Fold(events_, 0);
   sorted_ = events_.size();
   fold_at_ = std::max(limit_, sorted_ + sorted_ / 4);

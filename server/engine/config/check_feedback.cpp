@@ -25,6 +25,7 @@ struct Switch {
 
 std::vector<Switch> SwitchesOf(const Archetype& kind) {
   std::vector<Switch> switches;
+  switches.reserve(kind.thresholds.size());
   for (const Threshold& threshold : kind.thresholds)
     switches.push_back({kind.RunFor(threshold.attribute), threshold.modifiers, &threshold});
   for (const CompiledEffect& effect : kind.effects) {

@@ -19,13 +19,13 @@ void InstanceList::Insert(std::size_t index, Instance instance) {
   if (items().size() == capacity()) Reallocate(capacity() + 1);
   ++block_->size;
   const std::span<Instance> moved = items().subspan(index);
-  std::shift_right(moved.begin(), moved.end(), 1);
+  std::ranges::move_backward(moved.first(moved.size() - 1), moved.end());
   moved.front() = std::move(instance);
 }
 
 void InstanceList::Erase(std::size_t index) {
   const std::span<Instance> moved = items().subspan(index);
-  std::shift_left(moved.begin(), moved.end(), 1);
+  std::ranges::move(moved.subspan(1), moved.begin());
   moved.back() = {};
   --block_->size;
 }

@@ -24,7 +24,7 @@ void EraseEntry(Map& map, const Name& name, const Entry* entry) {
 
 }  // namespace
 
-ChangeIndex::Handle ChangeIndex::Subscribe(World& world, std::vector<EntityId> ids,
+ChangeIndex::Handle ChangeIndex::Subscribe(World& world, const std::vector<EntityId>& ids,
                                            std::vector<std::string> keys,
                                            std::function<void()> on_news) {
   RemoveEnded();

@@ -33,7 +33,7 @@ class ChangeIndex {
 
   // All the entities start as changed. `on_news` is called in the middle of a change, so it must
   // only arrange for later work.
-  Handle Subscribe(World& world, std::vector<EntityId> ids, std::vector<std::string> keys,
+  Handle Subscribe(World& world, const std::vector<EntityId>& ids, std::vector<std::string> keys,
                    std::function<void()> on_news);
 
   // `position` is that of the first of them in the log.

@@ -105,7 +105,7 @@ Status WatchStream::Begin(const calls::WorldState& state) {
   std::vector<std::string> keys = wire::ToStrings(request_.keys());
   SortAndDropRepeats(ids);
   SortAndDropRepeats(keys);
-  watcher_->FeedStates(world_->Subscribe(std::move(ids), std::move(keys), WakeIfAlive()));
+  watcher_->FeedStates(world_->Subscribe(ids, std::move(keys), WakeIfAlive()));
   return {};
 }
 

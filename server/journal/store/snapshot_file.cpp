@@ -36,7 +36,7 @@ Result<std::uint64_t> WriteSnapshot(FileSystem& files, const std::string& path,
     return image();
   };
   const ReadBack read_back = [&](const std::string& written) {
-    const Status read = ReadSnapshot(files, written, {}, stop).status();
+    Status read = ReadSnapshot(files, written, {}, stop).status();
     if (read.code() != StatusCode::kDataLoss) return read;
     return Refusal(StatusCode::kInternal, "a new snapshot cannot be read back: {}", read.message());
   };

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "calls/world_state.h"
+#include "engine/status.h"
+#include "tickwell/v1/apply.pb.h"
+#include "tickwell/v1/changes.pb.h"
+#include "tickwell/v1/reads.pb.h"
+#include "tickwell/v1/worlds.pb.h"
+#include "wire/reply_capacity.h"
+
+namespace tickwell::calls {
+
+// A handler fills in all of its reply but the header. One that refuses must have changed nothing.
+template <typename Request, typename Response>
+using ReadHandler = Status(WorldState&, const Request&, Response&);
+template <typename Request, typename Response>
+using ChangeHandler = Status(WorldState&, const Request&, Response&, wire::ReplyCapacity&);
+
+// Each is defined in the file of its name in handlers/.
+ReadHandler<v1::GetWorldRequest, v1::GetWorldResponse> HandleGetWorld;
+ReadHandler<v1::GetEntitiesRequest, v1::GetEntitiesResponse> HandleGetEntities;
+ReadHandler<v1::QueryRequest, v1::QueryResponse> HandleQuery;
+ChangeHandler<v1::SpawnRequest, v1::SpawnResponse> HandleSpawn;
+ChangeHandler<v1::DespawnRequest, v1::DespawnResponse> HandleDespawn;
+ChangeHandler<v1::ModifyRequest, v1::ModifyResponse> HandleModify;
+ChangeHandler<v1::MoveRequest, v1::MoveResponse> HandleMove;
+ChangeHandler<v1::UpdateViewersRequest, v1::UpdateViewersResponse> HandleUpdateViewers;
+ChangeHandler<v1::PinLodRequest, v1::PinLodResponse> HandlePinLod;
+ChangeHandler<v1::StepRequest, v1::StepResponse> HandleStep;
+ChangeHandler<v1::PauseRequest, v1::PauseResponse> HandlePause;
+ChangeHandler<v1::ResumeRequest, v1::ResumeResponse> HandleResume;
+ChangeHandler<v1::SetClockRequest, v1::SetClockResponse> HandleSetClock;
+ChangeHandler<v1::ApplyRequest, v1::ApplyResponse> HandleApply;
+ChangeHandler<v1::UpdateConfigRequest, v1::UpdateConfigResponse> HandleUpdateConfig;
+
+}  // namespace tickwell::calls
