@@ -28,7 +28,7 @@ class KeptEvent {
   void Unpack(std::uint64_t tick, LoggedEvent& logged) const;
 
   std::uint64_t position() const { return position_; }
-  bool is_folded() const { return count_ > 1 && type_ != EventType::kSpawned; }
+  bool is_folded() const { return IsFolded(type_, count_); }
   std::uint64_t end() const { return position_ + (is_folded() ? count_ : 1); }
   std::size_t bytes() const {
     return sizeof(*this) + (rare_ ? sizeof(Rare) + sizeof(void*) * 2 : 0);

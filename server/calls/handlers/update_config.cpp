@@ -39,8 +39,7 @@ Status HandleUpdateConfig(WorldState& state, const v1::UpdateConfigRequest& requ
           std::ranges::count(state.world.events, EventType::kOutOfCuts, &Event::type)) {
     response.add_warnings(
         fmt::format("config: {} entities were owed so much time that their updates reached the "
-                    "limit of cuts or "
-                    "pulses, and are not exact; update such entities more often",
+                    "limit of cuts or pulses, and are not exact; update such entities more often",
                     inexact));
   }
 
