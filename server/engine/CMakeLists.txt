@@ -84,6 +84,7 @@ tickwell_library(engine
   storage/directory.cpp
   storage/entity_store.cpp
   storage/hash_terms.cpp
+  storage/hashed_change.cpp
   storage/instance_column.cpp
   storage/keys.cpp
   storage/source_table.cpp

@@ -37,14 +37,14 @@ TEST(StateHash, DoesNotDependOnChunksThreadsOrReads) {
 TEST(StateHash, IsKeptUpWhileItIsAskedForAndDroppedWhenItIsNot) {
   TestWorld world(ConfigWith({{.target = "Pool", .constant_rate = 1}}));
   world.SpawnAt(0, 1'000);
-  const CohortHash& sums = world.impl().entities.cohorts().front().hash;
+  const KeptHash& sums = world.impl().entities.hash();
   for (int i = 0; i < 1'000; ++i) {
     StateHash(world);
     world.Add(kFirst, "Pool", 1);
     world.Frame(1s);
     ASSERT_TRUE(sums.is_kept());
   }
-  for (int i = 0; i < 1'000; ++i) world.Add(kFirst, "Pool", 1);
+  for (int i = 0; i < 3'000; ++i) world.Add(kFirst, "Pool", 1);
   EXPECT_FALSE(sums.is_kept());
 }
 

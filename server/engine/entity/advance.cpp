@@ -147,6 +147,7 @@ void SkipTime(MutableEntity& entity, Micros time) {
   const auto postponed = [skipped = time - entity.updated_at](Micros instant) {
     return instant == kNever ? kNever : instant + skipped;
   };
+  entity.BeforeChangeOfAll();
   for (const Rule& rule : entity.kind.rules) {
     if (const auto anchor = rule.anchor_column)
       entity.row.set_time(*anchor, postponed(entity.row.time(*anchor)));

@@ -13,6 +13,16 @@
 
 namespace tickwell {
 
+// Hears of an attribute before its value, its run or its base changes, so it can still read the old
+// ones. It may hear of one twice, and not at all of what a chained rule does.
+class AttributeObserver {
+ public:
+  virtual void BeforeChange(Slot slot) = 0;
+
+ protected:
+  ~AttributeObserver() = default;
+};
+
 // An entity that is being updated or written: a stored one, or an EntityRecord.
 struct MutableEntity {
   const Archetype& kind;
@@ -21,6 +31,17 @@ struct MutableEntity {
   Micros updated_at;
   bool is_despawned = false;
   std::uint64_t events_raised = 0;
+  AttributeObserver* observer = nullptr;
+
+  void BeforeChange(Slot slot) const {
+    if (observer != nullptr) observer->BeforeChange(slot);
+  }
+  void BeforeChange(const SlotSet& slots) const {
+    for (Slot slot = 0; observer != nullptr && slot < kind.initial.size(); ++slot) {
+      if (slots[slot]) observer->BeforeChange(slot);
+    }
+  }
+  void BeforeChangeOfAll() const { BeforeChange(SlotSet().set()); }
 
   EntityView view() const { return {kind, row, updated_at}; }
 

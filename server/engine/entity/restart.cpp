@@ -35,6 +35,7 @@ Modification ModificationOf(const MutableEntity& entity, const Rule& rule, Thres
   for (std::size_t i = 0; i < entity.kind.rules.size(); ++i) {
     const Rule& rule = entity.kind.rules[i];
     if (!rules[i] || !rule.anchor_column) continue;
+    entity.BeforeChange(rule.target);
     const Run run = state.PresentRun(rule);
     entity.row.set_time(*rule.anchor_column,
                         entity.updated_at - run.RemainderAt(entity.updated_at));

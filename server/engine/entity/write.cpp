@@ -67,6 +67,7 @@ bool FinishWrite(MutableEntity& entity, WriteScope scope, Micros now, std::vecto
   const bool checks_thresholds = MayMoveAThreshold(entity.kind, scope.slots, rewritten);
   const ThresholdSet before = checks_thresholds ? entity.view().Truths() : ThresholdSet();
 
+  entity.BeforeChange(scope.slots);
   if (rewritten.any()) EndRuns(entity, rewritten);
   edit_cells();
   WorkOutStats(entity, scope.slots);

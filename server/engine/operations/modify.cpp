@@ -12,7 +12,7 @@
 #include "engine/entity/conditions.h"
 #include "engine/plans/modify_plan.h"
 #include "engine/storage/entity_access.h"
-#include "engine/storage/hash_terms.h"
+#include "engine/storage/hashed_change.h"
 #include "engine/storage/prefetcher.h"
 #include "engine/storage/schedule.h"
 #include "engine/world/finish_events.h"
@@ -97,11 +97,11 @@ bool CatchUp(WorldImpl& world, EntityId id, const Writes& writes) {
   const Entity entity = world.entities[id];
   if (!CatchesUp(entity.cohort, writes) || entity.updated_at() == world.time) return true;
   const std::size_t first_event = world.events.size();
-  WithdrawFromHash(entity);
   MutableEntity state = Open(entity);
+  HashedChange hashed(world.entities.hash(), id, entity, state);
   Advance(state, world.time, world.events);
   Close(entity, state, world.time);
-  DepositInHash(entity);
+  hashed.Finish(entity, world.entities.hash());
   FinishEvents(world, first_event);
   return !state.is_despawned;
 }
@@ -110,8 +110,8 @@ void WriteEntity(WorldImpl& world, EntityId id, const ModifyPlan& plan, std::siz
                  ModifyResult& result) {
   const Entity entity = world.entities[id];
   const std::size_t first_event = world.events.size();
-  WithdrawFromHash(entity);
   MutableEntity state = Open(entity);
+  HashedChange hashed(world.entities.hash(), id, entity, state);
   // A list may grow only while it is out of its column.
   InstanceList growing;
   if (!plan.writes.apply_effects.empty()) {
@@ -121,17 +121,15 @@ void WriteEntity(WorldImpl& world, EntityId id, const ModifyPlan& plan, std::siz
   if (Write(state, plan.writes, index, world.time, world.events))
     Close(entity, state, state.updated_at);
   if (!growing.empty()) entity.chunk.instances.Put(entity.index, std::move(growing));
-  DepositInHash(entity);
+  hashed.Finish(entity, world.entities.hash());
   if (!result.values.empty()) result.ids.push_back(id);
   for (auto& [slot, values] : result.values) values.push_back(state.view().Value(slot));
   if (world.events.size() > first_event) FinishEvents(world, first_event);
 }
 
-std::vector<Column> ColumnsReadBy(const WorldImpl& world, const Writes& writes,
-                                  const Archetype& kind) {
-  // A catch-up, a hash or a change of effects reads more than the attributes that are written.
-  if (kind.lod || world.entities.CohortsOf(kind).front().hash.is_kept() || writes.ChangesEffects())
-    return kind.AllColumns();
+std::vector<Column> ColumnsReadBy(const Writes& writes, const Archetype& kind) {
+  // A catch-up or a change of effects reads more than the attributes that are written.
+  if (kind.lod || writes.ChangesEffects()) return kind.AllColumns();
   std::vector<Slot> slots;
   slots.reserve(writes.written.to_clamp.size());
   for (const SlotBounds& written : writes.written.to_clamp) slots.push_back(written.slot);
@@ -153,9 +151,8 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   Recycle(impl.events);
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
-  Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
-    return ColumnsReadBy(impl, plan.writes, kind);
-  });
+  Prefetcher prefetcher(impl.entities, targets.ids,
+                        [&](const Archetype& kind) { return ColumnsReadBy(plan.writes, kind); });
   EventFolder folder(impl.event_limit);
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
     prefetcher.Before(i);

@@ -28,9 +28,8 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     if (auto& places = impl.places[kind.index]) places->Move(moves[kind.index]);
     moves[kind.index].clear();
   };
-  Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& kind) {
-    const bool is_hashed = impl.entities.CohortsOf(kind).back().hash.is_kept();
-    return is_hashed ? kind.AllColumns() : std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
+  Prefetcher prefetcher(impl.entities, targets.ids, [&](const Archetype& /*kind*/) {
+    return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
   });
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
     prefetcher.Before(i);
@@ -39,9 +38,11 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
     const Position origin = entity.row().position();
     const Position destination = PositionInRow(command.positions, i, origin);
     if (destination == origin) continue;
-    WithdrawFromHash(entity);
     entity.row().set_position(destination);
-    DepositInHash(entity);
+    impl.entities.hash().AddTerms(
+        HashOfPlace(targets.ids[i], entity.kind(), entity.cohort.tier, destination) -
+            HashOfPlace(targets.ids[i], entity.kind(), entity.cohort.tier, origin),
+        1);
     if (!entity.kind().lod && !impl.places[entity.kind().index]) continue;
     std::vector<Relocation>& of_kind = moves[entity.kind().index];
     of_kind.push_back({{targets.ids[i], origin}, destination});

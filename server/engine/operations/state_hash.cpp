@@ -13,29 +13,28 @@ namespace {
 
 constexpr std::size_t kNanosToHashAnEntity = 20;
 
-// Starts to keep the sums of each cohort that has none.
-void HashDroppedCohorts(WorldImpl& world) {
+// Works out the sums that are not known: all of them, or some cohorts' chained terms.
+void CompleteSums(WorldImpl& world) {
   struct Task {
-    Cohort* cohort;
+    const Cohort* cohort;
     const Chunk* chunk;
     HashSums sums;
   };
+  KeptHash& hash = world.entities.hash();
+  const bool starts_over = !hash.is_kept();
+  if (starts_over) hash.KeepFromZero(world.entities.cohorts().size());
   std::vector<Task> tasks;
   std::size_t entities = 0;
-  for (Cohort& cohort : world.entities.cohorts()) {
-    if (cohort.hash.is_kept()) continue;
-    cohort.hash.KeepFromZero();
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    if (!starts_over && hash.KnowsChainedTerms(cohort)) continue;
+    hash.KeepChainedTermsFromZero(cohort);
     for (const Chunk& chunk : cohort.chunks) tasks.push_back({&cohort, &chunk});
     entities += cohort.size;
   }
-  RunTasks(world.workers, tasks.size(), entities * kNanosToHashAnEntity, [&](std::size_t i) {
-    HashSums sums;
-    for (std::size_t row = 0; row < tasks[i].chunk->rows.size(); ++row) {
-      sums += HashOfEntity({*tasks[i].cohort, *tasks[i].chunk, row});
-    }
-    tasks[i].sums = sums;
-  });
-  for (const Task& task : tasks) task.cohort->hash.Add(task.sums, 0, task.cohort->size);
+  const auto hash_of = starts_over ? HashOfChunk : HashOfChainedRules;
+  RunTasks(world.workers, tasks.size(), entities * kNanosToHashAnEntity,
+           [&](std::size_t i) { tasks[i].sums = hash_of(*tasks[i].cohort, *tasks[i].chunk); });
+  for (const Task& task : tasks) hash.Add(*task.cohort, task.sums, /*changes=*/0);
 }
 
 }  // namespace
@@ -46,9 +45,9 @@ std::uint64_t StateHash(World& world) {
 
 std::uint64_t HashWithoutConfig(World& world) {
   WorldImpl& impl = world.impl();
-  HashDroppedCohorts(impl);
-  std::uint64_t entities = impl.entities.keys().hash() + impl.lod.HashOfPins();
-  for (Cohort& cohort : impl.entities.cohorts()) entities += cohort.hash.Read();
+  CompleteSums(impl);
+  const std::uint64_t entities = impl.entities.hash().Read(impl.entities.size()) +
+                                 impl.entities.keys().hash() + impl.lod.HashOfPins();
   return HashOfValues(impl.tick, impl.time, impl.paused, ToNumber(impl.entities.next_id()),
                       impl.viewers.hash(), entities);
 }

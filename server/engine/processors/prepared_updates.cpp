@@ -60,6 +60,7 @@ bool PreparedUpdates::TakeOver(MutableEntity& entity, Micros time,
   const auto found = updates_.find(entity.row.id());
   if (found == updates_.end() || !found->second.update.is_done()) return false;
   const Prepared& prepared = found->second;
+  entity.BeforeChangeOfAll();
   CopyRow(prepared.record.row(), entity.row, entity.kind.column_count);
   *entity.instance_list = prepared.record.instances;
   entity.updated_at = prepared.entity.updated_at;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "engine/rules/archetype.h"
-#include "engine/storage/cohort_hash.h"
 #include "engine/storage/columns.h"
 #include "engine/storage/instance_column.h"
 #include "engine/storage/wake_index.h"
@@ -21,6 +20,7 @@ struct Chunk {
 // The entities of one archetype, tier and spread group, which always fall due together. All its
 // chunks but the last are full.
 struct Cohort {
+  std::size_t index = 0;  // Among all the cohorts of its world.
   const Archetype* kind = nullptr;
   Tier tier = Tier::kHigh;
   std::size_t spread_group = 0;
@@ -32,7 +32,6 @@ struct Cohort {
 
   std::vector<Chunk> chunks;
   std::size_t size = 0;
-  CohortHash hash;
 };
 
 }  // namespace tickwell

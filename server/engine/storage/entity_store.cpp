@@ -33,8 +33,11 @@ EntityStore::EntityStore(std::span<const Archetype> archetypes, std::size_t chun
     if (chunk_capacity > 0) capacity = std::min(capacity, chunk_capacity);
     for (const Tier tier : std::span(kTiers).first(kind.lod ? kTiers.size() : 1)) {
       for (std::size_t group = 0; group < SpreadGroups(kind); ++group) {
-        cohorts_.push_back(
-            {.kind = &kind, .tier = tier, .spread_group = group, .chunk_capacity = capacity});
+        cohorts_.push_back({.index = cohorts_.size(),
+                            .kind = &kind,
+                            .tier = tier,
+                            .spread_group = group,
+                            .chunk_capacity = capacity});
       }
     }
   }

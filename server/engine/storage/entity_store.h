@@ -9,6 +9,7 @@
 #include "engine/storage/cohort.h"
 #include "engine/storage/directory.h"
 #include "engine/storage/entity.h"
+#include "engine/storage/kept_hash.h"
 #include "engine/storage/keys.h"
 #include "engine/units.h"
 
@@ -27,6 +28,10 @@ class EntityStore {
   // Removing an entity removes its key.
   Keys& keys() { return keys_; }
   const Keys& keys() const { return keys_; }
+
+  // Whoever changes an entity keeps this up. See hashed_change.h.
+  KeptHash& hash() { return hash_; }
+  const KeptHash& hash() const { return hash_; }
 
   std::span<Cohort> cohorts() { return cohorts_; }
   std::span<const Cohort> cohorts() const { return cohorts_; }
@@ -78,6 +83,7 @@ class EntityStore {
   std::vector<std::size_t> first_cohort_;  // By archetype, with the end after the last.
   Directory directory_;
   Keys keys_;
+  KeptHash hash_;
   EntityId next_id_{1};
   std::size_t size_ = 0;
 };

@@ -1,7 +1,7 @@
 #include "engine/world/records.h"
 
 #include "engine/storage/entity_access.h"
-#include "engine/storage/hash_terms.h"
+#include "engine/storage/hashed_change.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -29,7 +29,7 @@ void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more
   CopyRow(row, entity.row(), cells.size());
   if (kind->wake_column) entity.chunk.wakes.Note(entity.index, row[*kind->wake_column]);
   entity.chunk.instances.Put(entity.index, instances);
-  DepositInHash(entity);
+  DepositInHash(world.entities.hash(), entity);
   if (key) world.entities.keys().Add(row.id(), key);
   if (auto& places = world.places[kind->index]) places->Insert(PlaceIn(row));
   if (LodClassifier* classifier = world.lod.ClassifierOf(*kind)) {
@@ -44,7 +44,7 @@ void RemoveEntity(WorldImpl& world, EntityId id) {
     classifier->Remove({id, entity.row().position()}, entity.cohort.tier);
   }
   if (auto& places = world.places[entity.kind().index]) places->Remove(PlaceIn(entity.row()));
-  WithdrawFromHash(entity);
+  WithdrawFromHash(world.entities.hash(), entity);
   world.entities.Remove(id);
 }
 

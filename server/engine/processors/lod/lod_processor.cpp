@@ -2,7 +2,7 @@
 
 #include "engine/base/buffers.h"
 #include "engine/storage/entity_access.h"
-#include "engine/storage/hash_terms.h"
+#include "engine/storage/hashed_change.h"
 #include "engine/storage/prefetcher.h"
 
 namespace tickwell {
@@ -13,8 +13,8 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
                 const PreparedUpdates* prepared, std::vector<Event>& events) {
   const Entity entity = entities[id];
   const LodSettings& lod = *entity.kind().lod;
-  WithdrawFromHash(entity);
   MutableEntity state = Open(entity);
+  HashedChange hashed(entities.hash(), id, entity, state, tier);
   if (lod.variable_ticking) {
     if (IsFrozen(entity.cohort)) SkipTime(state, frame.start);
     const bool freezes = tier == Tier::kOff && lod.off_policy == OffPolicy::kFreeze;
@@ -27,7 +27,7 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
     change.previous_tier = entity.cohort.tier;
     change.tier = tier;
   }
-  DepositInHash(entities.MoveToTier(id, tier));
+  hashed.Finish(entities.MoveToTier(id, tier), entities.hash());
 }
 
 }  // namespace

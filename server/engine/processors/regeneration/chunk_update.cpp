@@ -11,7 +11,7 @@
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile_update.h"
 #include "engine/storage/entity_access.h"
-#include "engine/storage/hash_terms.h"
+#include "engine/storage/hashed_change.h"
 
 namespace tickwell {
 namespace {
@@ -92,14 +92,13 @@ void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_r
   if (!due.chunk.instances.empty() && due.cohort.kind->has_attributes)
     PrefetchInstances(due, woken_rows);
   MakeRoom(due, woken_rows.size());
-  const bool is_hashed = due.cohort.hash.is_kept();
   for (const std::size_t row : woken_rows) {
     const Entity entity{due.cohort, due.chunk, row};
-    if (is_hashed) due.hash_change += -HashOfEntity(entity);
     MutableEntity state = Open(entity);
+    HashedChange hashed(due.hash, state.row.id(), entity, state);
     AdvanceInFrame(due.prepared, state, due.now, due.events);
     Close(entity, state, due.now);
-    if (is_hashed) due.hash_change += HashOfEntity(entity);
+    due.hash_change += hashed.Finish(entity);
     PassOnIfFull(due);
   }
 }
@@ -127,9 +126,11 @@ void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flippe
   }
   const RuleSet restarted = RulesModifiedBy(state.kind, flipped);
   if (restarted.none()) return;
+  HashedChange hashed(due.hash, state.row.id(), entity, state);
   EndRuns(state, restarted);
   BeginRuns(state, restarted);
   Close(entity, state, due.now);
+  due.hash_change += hashed.Finish(entity);
 }
 
 void UpdateChainedTile(const DueChunk& due, std::size_t first, bool has_stamps,

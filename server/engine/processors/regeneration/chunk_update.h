@@ -6,6 +6,7 @@
 #include "engine/base/event_limit.h"
 #include "engine/processors/prepared_updates.h"
 #include "engine/storage/cohort.h"
+#include "engine/storage/kept_hash.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -20,7 +21,9 @@ struct DueChunk {
   std::vector<Event>& events;
   std::size_t most_events;
   FrameEvents& frame_events;
-  HashSums& hash_change;  // For the cohort, which other threads share.
+  // Other threads share the hash, so what it must gain is summed apart.
+  const KeptHash& hash;
+  HashSums& hash_change;
 };
 
 // Room to work in, which is kept from frame to frame.

@@ -18,6 +18,7 @@ constexpr std::size_t kWokenChunksInTask = 16;
 void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
                                 const PreparedUpdates* prepared, const Workers& workers,
                                 FrameEvents& events, FrameStats& stats) {
+  KeptHash& hash = entities.hash();
   task_count_ = 0;
   estimated_nanos_ = 0;
   due_cohorts_.clear();
@@ -28,21 +29,23 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
     }
     stats.chunks_due += cohort.chunks.size();
     due_cohorts_.push_back(&cohort);
-    if (frame.end > cohort.updated_at) AddTasks(cohort, frame.end);
+    if (frame.end == cohort.updated_at) continue;
+    if (cohort.kind->has_chained_rules) hash.ForgetChainedTerms(cohort);
+    AddTasks(cohort, frame.end);
   }
 
   RunTasks(workers, task_count_, estimated_nanos_,
-           [&](std::size_t i) { RunTask(tasks_[i], prepared, frame.end, events); });
+           [&](std::size_t i) { RunTask(tasks_[i], hash, prepared, frame.end, events); });
 
   for (const Task& task : std::span(tasks_).first(task_count_)) {
     events.Add(task.events);
-    task.cohort->hash.Add(task.hash_change, 2 * task.entities_woken, task.cohort->size);
+    hash.Add(*task.cohort, task.hash_change, task.entities_woken);
     stats.entities_woken += task.entities_woken;
   }
   const std::uint64_t hash_of_time = HashOfTime(frame.end);
   for (Cohort* cohort : due_cohorts_) {
     cohort->updated_at = frame.end;
-    cohort->hash.SetAllUpdatedAt(hash_of_time);
+    hash.SetAllUpdatedAt(*cohort, hash_of_time);
   }
 }
 
@@ -54,7 +57,6 @@ std::size_t RegenerationProcessor::BufferBytes() const {
 
 void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   const bool chained = cohort.kind->has_chained_rules;
-  if (chained) cohort.hash.Drop();
   Task* task = nullptr;
   for (Chunk& chunk : cohort.chunks) {
     if (!chained && !chunk.wakes.AnyDue(now)) continue;
@@ -69,15 +71,16 @@ void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   }
 }
 
-void RegenerationProcessor::RunTask(Task& task, const PreparedUpdates* prepared, Micros now,
+void RegenerationProcessor::RunTask(Task& task, const KeptHash& hash,
+                                    const PreparedUpdates* prepared, Micros now,
                                     FrameEvents& events) const {
   Recycle(task.events);
   task.entities_woken = 0;
   task.hash_change = {};
   const std::size_t most_events = events.limit() / (2 * task_count_);
   const auto due = [&](std::size_t i) {
-    return DueChunk{*task.cohort, *task.chunks[i], prepared, now,
-                    task.events,  most_events,     events,   task.hash_change};
+    return DueChunk{*task.cohort, *task.chunks[i], prepared, now, task.events, most_events, events,
+                    hash,         task.hash_change};
   };
   // One chunk ahead, so that its cells arrive during the work on this one.
   PrepareChunk(due(0), task.buffers[0]);

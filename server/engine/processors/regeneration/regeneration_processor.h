@@ -38,7 +38,8 @@ class RegenerationProcessor {
   };
 
   void AddTasks(Cohort& cohort, Micros now);
-  void RunTask(Task& task, const PreparedUpdates* prepared, Micros now, FrameEvents& events) const;
+  void RunTask(Task& task, const KeptHash& hash, const PreparedUpdates* prepared, Micros now,
+               FrameEvents& events) const;
 
   std::vector<Task> tasks_;
   std::size_t task_count_ = 0;
