@@ -57,7 +57,6 @@ tickwell_test(engine_tests SOURCES
   engine/floating_point_test.cpp
   engine/forecast_test.cpp
   engine/lod/classification_test.cpp
-  engine/lod/octree_test.cpp
   engine/lod/variable_ticking_test.cpp
   engine/names_test.cpp
   engine/pulses_test.cpp
@@ -73,11 +72,13 @@ tickwell_test(engine_tests SOURCES
   engine/storage/directory_test.cpp
   engine/storage/entity_store_test.cpp
   engine/storage/keys_test.cpp
+  engine/storage/octree_test.cpp
   engine/targets_test.cpp
   engine/update_config_test.cpp
   engine/world_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
+  reference/herd_test.cpp
   reference/restore_test.cpp
 )
 

@@ -73,7 +73,11 @@ std::uint64_t BytesOfSlack(const WorldImpl& world) {
     const Columns& last = cohort.chunks.back().rows;
     bytes += (last.capacity() - last.size()) * last.column_count() * sizeof(double);
   }
-  for (const auto& places : world.places) bytes += places ? places->size() * kBytesOfPlace : 0;
+  for (const Archetype& kind : world.config.archetypes) {
+    // With LOD, the figure for a row counts the octree too.
+    const auto& places = world.places[kind.index];
+    if (places && !kind.lod) bytes += places->size() * kBytesOfPlace;
+  }
   if (world.prepared) bytes += world.prepared->bytes();
   return bytes + world.sources.bytes() + BytesOfBuffers(world.events) + world.lod.BufferBytes() +
          world.regeneration.BufferBytes();

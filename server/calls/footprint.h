@@ -19,7 +19,7 @@ inline constexpr std::uint64_t kBytesOfPin = 64;
 inline constexpr std::uint64_t kBytesOfViewer = 768;
 
 // In an octree.
-inline constexpr std::uint64_t kBytesOfPlace = 56;
+inline constexpr std::uint64_t kBytesOfPlace = 16;
 // What an instance takes in a snapshot's copy beyond what it takes in the world.
 inline constexpr std::uint64_t kExtraBytesOfSavedInstance = sizeof(SavedEffect) - sizeof(Instance);
 

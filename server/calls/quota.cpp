@@ -55,7 +55,7 @@ Status Quota::Reserve(const WorldImpl& world, const v1::SpawnRequest& request) {
   TICKWELL_RETURN_IF_ERROR(
       limits_.Check(&Limits::entities, world.entities.size() + SizeOfBatch(request), "count"));
   const Archetype* kind = KindNamed(world.config, request.entity_config());
-  const bool is_indexed = kind != nullptr && world.places[kind->index];
+  const bool is_indexed = kind != nullptr && !kind->lod && world.places[kind->index];
   return memory_.Grow(copies_ * BytesOfBatch(world.config, request) +
                           (is_indexed ? SizeOfBatch(request) * kBytesOfPlace : 0),
                       limits_, "count");
@@ -68,7 +68,7 @@ Status Quota::Reserve(const WorldImpl& world, const v1::Selector& selector) {
   const auto& names = selector.entity_configs();
   std::uint64_t entities = 0;
   for (const Archetype& kind : world.config.archetypes) {
-    if (kind.lod || world.places[kind.index]) continue;
+    if (world.places[kind.index]) continue;
     if (names.empty() || std::ranges::count(names, kind.name) > 0)
       entities += world.entities.CohortsOf(kind).front().size;
   }

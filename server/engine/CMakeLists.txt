@@ -60,10 +60,9 @@ tickwell_library(engine
   plans/spawn_plan.cpp
   processors/lod/lod_classifier.cpp
   processors/lod/lod_processor.cpp
-  processors/lod/octree.cpp
   processors/lod/point_grid.cpp
   processors/lod/population_limits.cpp
-  processors/lod/shells.cpp
+  processors/lod/recheck_schedule.cpp
   processors/lod/viewers.cpp
   processors/prepared_updates.cpp
   processors/regeneration/chunk_update.cpp
@@ -81,15 +80,17 @@ tickwell_library(engine
   simd/tile_update.cpp
   storage/cell_buffer.cpp
   storage/columns.cpp
+  storage/deadline_index.cpp
   storage/directory.cpp
   storage/entity_store.cpp
   storage/hash_terms.cpp
   storage/hashed_change.cpp
   storage/instance_column.cpp
   storage/keys.cpp
+  storage/octree.cpp
   storage/source_table.cpp
-  storage/wake_index.cpp
   world/records.cpp
+  world/repeats.cpp
   world/targets.cpp
 )
 target_include_directories(tickwell_engine PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -1,9 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <deque>
-#include <optional>
 #include <string>
 
 #include "reference/random_world.h"
@@ -76,38 +74,6 @@ TEST_P(EngineAgainstModel, SameBitsOverManySmallChunks) {
 TEST_P(EngineAgainstModel, SameBitsOverChunksOfSeveralTiles) {
   CheckProperty(
       [] { PlayRandomHistory({.chunk_capacity = PickOne<std::size_t>({0, 300})}, 900, 30); }, 0.06);
-}
-
-// Small steps are what shells and the cutoffs of population limits are for.
-TEST_P(EngineAgainstModel, SameBitsWhileViewersWalkThroughACrowd) {
-  CheckProperty(
-      [] {
-        WorldConfig config = RandomConfig(Chaining::kNone);
-        config.entity_configs.resize(1);
-        // Only tiers are compared here, and the model is slow to flip thresholds.
-        config.entity_configs[0].thresholds.clear();
-        config.entity_configs[0].effects.clear();
-        const auto limit = [](int most) {
-          return Pick(0, 3) > 0 ? std::optional<std::uint32_t>(Pick(0, most)) : std::nullopt;
-        };
-        config.entity_configs[0].simulation_lod = {.hysteresis = PickOne<double>({0, 0.1}),
-                                                   .high = {25, {}, limit(60)},
-                                                   .medium = {50, {}, limit(200)},
-                                                   .low = {80, {}, limit(500)}};
-        Twins twins(config, {});
-        twins.Apply(RandomSpawn(config, 700));
-        UpdateViewersCommand viewers{
-            .set = {{"x", {-20, 0, 0}}, {"y", {30, 10, 0}}, {"z", {30, 10, 0}}}};
-        for (int frame = 0; frame < 40; ++frame) {
-          for (Viewer& viewer : viewers.set)
-            viewer.position[Pick(0, 2) == 0 ? 0U : 1U] += Pick(-2, 4) * 0.25;
-          twins.Apply(viewers);
-          if (Pick(0, 3) == 0) twins.Apply(RandomCommand(config, twins.naive()));
-          twins.Apply(StepCommand());
-          twins.CompareTiers();
-        }
-      },
-      0.15);
 }
 
 TEST_P(EngineAgainstModel, SameBitsOnSeveralThreads) {

@@ -2,6 +2,7 @@
 // and the SIMD kernels need no integer conversion.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -12,10 +13,11 @@ namespace tickwell {
 
 using Column = std::size_t;
 
-// Every row starts with the id, the position and, given the trait, the attributes.
-inline constexpr Column kIdColumn = 0;
-constexpr Column AxisColumn(std::size_t axis) { return 1 + axis; }
-constexpr Column AttributeColumnOf(Slot slot) { return 1 + kAxes + slot; }
+// Every row starts with its place: the id and the position. They are wanted together, so they share
+// a cache line: the room of the first four columns holds one row's place after another. The true
+// columns follow, and first among them the attributes.
+inline constexpr std::size_t kPlaceCells = 1 + kAxes;
+constexpr Column AttributeColumnOf(Slot slot) { return kPlaceCells + slot; }
 
 // Columns are padded to a multiple of this many rows, so kernels work in whole vectors to the end.
 inline constexpr std::size_t kRowsPerCacheLine = 8;
@@ -24,47 +26,62 @@ inline constexpr std::size_t kRowsPerCacheLine = 8;
 template <typename Cell>
 class BasicRow {
  public:
-  BasicRow(Cell* first_cell, std::size_t stride) : first_cell_(first_cell), stride_(stride) {}
+  BasicRow(Cell* block, std::size_t stride, std::size_t index = 0)
+      : first_cell_(block + index),
+        stride_(static_cast<std::uint32_t>(stride)),
+        index_(static_cast<std::uint32_t>(index)) {}
 
   // NOLINTNEXTLINE(google-explicit-constructor): converts as `double*` does to `const double*`.
   operator BasicRow<const Cell>() const
     requires(!std::is_const_v<Cell>)
   {
-    return {first_cell_, stride_};
+    return {first_cell_ - index_, stride_, index_};
   }
 
+  // It must be a true column.
   Cell& operator[](Column column) const { return first_cell_[column * stride_]; }
-  BasicRow operator+(std::size_t rows) const { return {first_cell_ + rows, stride_}; }
+  BasicRow operator+(std::size_t rows) const {
+    return {first_cell_ - index_, stride_, index_ + rows};
+  }
 
   Cell& attribute(Slot slot) const { return (*this)[AttributeColumnOf(slot)]; }
 
   Micros time(Column column) const { return static_cast<Micros>((*this)[column]); }
   void set_time(Column column, Micros time) const { (*this)[column] = static_cast<double>(time); }
 
-  EntityId id() const {
-    return static_cast<EntityId>(static_cast<std::int64_t>((*this)[kIdColumn]));
-  }
+  Cell* place() const { return first_cell_ + (kPlaceCells - 1) * index_; }
+
+  EntityId id() const { return static_cast<EntityId>(static_cast<std::int64_t>(place()[0])); }
   void set_id(EntityId id) const {
-    (*this)[kIdColumn] = static_cast<double>(static_cast<std::int64_t>(id));
+    place()[0] = static_cast<double>(static_cast<std::int64_t>(id));
   }
 
-  Position position() const {
-    return {(*this)[AxisColumn(0)], (*this)[AxisColumn(1)], (*this)[AxisColumn(2)]};
-  }
+  Cell& coordinate(std::size_t axis) const { return place()[1 + axis]; }
+  Position position() const { return {coordinate(0), coordinate(1), coordinate(2)}; }
   void set_position(const Position& position) const {
-    for (std::size_t axis = 0; axis < kAxes; ++axis) (*this)[AxisColumn(axis)] = position[axis];
+    for (std::size_t axis = 0; axis < kAxes; ++axis) coordinate(axis) = position[axis];
   }
 
  private:
-  Cell* first_cell_;
-  std::size_t stride_;
+  Cell* first_cell_;  // Where its cell of column 0 would be.
+  std::uint32_t stride_;
+  std::uint32_t index_;
 };
 
 using Row = BasicRow<double>;
 using ConstRow = BasicRow<const double>;
 
+inline void CopyPlace(ConstRow from, Row to) { std::copy_n(from.place(), kPlaceCells, to.place()); }
+
 inline void CopyRow(ConstRow from, Row to, std::size_t column_count) {
-  for (Column column = 0; column < column_count; ++column) to[column] = from[column];
+  CopyPlace(from, to);
+  for (Column column = kPlaceCells; column < column_count; ++column) to[column] = from[column];
+}
+
+inline void CopyRows(ConstRow from, std::size_t count, Row to, std::size_t column_count) {
+  std::copy_n(from.place(), count * kPlaceCells, to.place());
+  for (Column column = kPlaceCells; column < column_count; ++column)
+    std::copy_n(&from[column], count, &to[column]);
 }
 
 }  // namespace tickwell

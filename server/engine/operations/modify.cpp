@@ -127,13 +127,13 @@ void WriteEntity(WorldImpl& world, EntityId id, const ModifyPlan& plan, std::siz
   if (world.events.size() > first_event) FinishEvents(world, first_event);
 }
 
-std::vector<Column> ColumnsReadBy(const Writes& writes, const Archetype& kind) {
+Prefetcher::Cells CellsReadBy(const Writes& writes, const Archetype& kind) {
   // A catch-up or a change of effects reads more than the attributes that are written.
-  if (kind.lod || writes.ChangesEffects()) return kind.AllColumns();
+  if (kind.lod || writes.ChangesEffects()) return Prefetcher::AllCells(kind);
   std::vector<Slot> slots;
   slots.reserve(writes.written.to_clamp.size());
   for (const SlotBounds& written : writes.written.to_clamp) slots.push_back(written.slot);
-  return kind.ColumnsToRead(slots);
+  return {kind.ColumnsToRead(slots)};
 }
 
 }  // namespace
@@ -152,7 +152,7 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
   Prefetcher prefetcher(impl.entities, targets.ids,
-                        [&](const Archetype& kind) { return ColumnsReadBy(plan.writes, kind); });
+                        [&](const Archetype& kind) { return CellsReadBy(plan.writes, kind); });
   EventFolder folder(impl.event_limit);
   for (std::size_t i = 0; i < targets.ids.size(); ++i) {
     prefetcher.Before(i);

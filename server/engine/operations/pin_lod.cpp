@@ -23,7 +23,7 @@ Result<Skipped> PinLod(World& world, const PinLodCommand& command) {
 
   for (const EntityId id : targets.ids) {
     const Entity entity = impl.entities[id];
-    impl.lod.ClassifierOf(entity.kind())->Pin(PlaceIn(entity.row()), command.tier);
+    impl.lod.ClassifierOf(entity.kind())->Pin(entity, command.tier);
   }
   return std::move(targets.skipped);
 }

@@ -60,7 +60,8 @@ class PageBuilder {
     for (const std::size_t row : taken_) page_.ids.push_back(tile_.id(row));
     for (auto& [slot, values] : page_.columns) AddTaken(tile_.Values(slot), values);
     for (std::size_t axis = 0; spec_.with_positions && axis < kAxes; ++axis) {
-      AddTaken(&tile_.rows()[AxisColumn(axis)], page_.positions[axis]);
+      for (const std::size_t row : taken_)
+        page_.positions[axis].push_back((tile_.rows() + row).coordinate(axis));
     }
     for (const EntityId id : std::span(page_.ids).last(taken_.size())) {
       if (spec_.with_tiers) page_.tiers.push_back(world_.entities[id].cohort.tier);

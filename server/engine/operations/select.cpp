@@ -1,14 +1,13 @@
 #include "engine/select.h"
 
-#include <array>
 #include <cstddef>
 #include <span>
 
-#include "engine/processors/lod/octree.h"
 #include "engine/query/gathered_tile.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
 #include "engine/simd/sort_ids.h"
+#include "engine/storage/octree.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -18,29 +17,23 @@ namespace {
 constexpr double kFinestCell = 0x1p-10;
 
 const Octree& PlacesOf(WorldImpl& world, const Archetype& kind) {
-  if (const LodClassifier* classifier = world.lod.ClassifierOf(kind)) return classifier->places();
   std::optional<Octree>& places = world.places[kind.index];
   if (places) return *places;
   places.emplace(kFinestCell);
   for (const Chunk& chunk : world.entities.CohortsOf(kind).front().chunks) {
     for (std::size_t row = 0; row < chunk.rows.size(); ++row)
-      places->Insert(PlaceIn(chunk.rows[row]));
+      places->Insert(chunk.rows[row].id(), chunk.rows[row].position(), world.entities);
   }
   return *places;
 }
 
-std::vector<EntityId> IdsNear(WorldImpl& world, const Selection& selection) {
+std::vector<EntityId> CandidatesNear(WorldImpl& world, const Selection& selection) {
   const auto& [center, radius] = *selection.near;
-  std::vector<PlacedEntity> found;
-  for (const Archetype& kind : world.config.archetypes) {
-    if (!selection.archetypes[kind.index]) continue;
-    PlacesOf(world, kind)
-        .FindInBands({&center, 1}, std::array{simd::Band{0, radius * radius}}, found);
-  }
   std::vector<EntityId> ids;
-  ids.reserve(found.size());
-  for (const PlacedEntity& entity : found) ids.push_back(entity.id);
-  simd::SortIds(ids);
+  for (const Archetype& kind : world.config.archetypes) {
+    if (selection.archetypes[kind.index])
+      PlacesOf(world, kind).FindCandidates({&center, 1}, {0, radius}, ids);
+  }
   return ids;
 }
 
@@ -54,6 +47,7 @@ std::vector<EntityId> MatchesAmong(const WorldImpl& world, const Selection& sele
   std::vector<EntityId> ids;
   for (GatheredTile tile(world, selection, /*with_positions=*/false); tile.Next(candidates);)
     AddIds(ids, tile, selection.Matches(tile));
+  simd::SortIds(ids);
   return ids;
 }
 
@@ -72,7 +66,7 @@ Result<std::vector<EntityId>> Select(World& world, const QuerySpec& spec) {
   TICKWELL_ASSIGN_OR_RETURN(Selection selection, ResolveQuery(impl, spec));
   selection.slots.clear();
   if (!selection.ids.empty()) return MatchesAmong(impl, selection, selection.ids);
-  if (selection.near) return MatchesAmong(impl, selection, IdsNear(impl, selection));
+  if (selection.near) return MatchesAmong(impl, selection, CandidatesNear(impl, selection));
   return AllMatches(impl, selection);
 }
 

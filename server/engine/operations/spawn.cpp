@@ -16,6 +16,7 @@
 #include "engine/entity/stacking.h"
 #include "engine/plans/row_maker.h"
 #include "engine/plans/spawn_plan.h"
+#include "engine/simd/tile.h"
 #include "engine/storage/entity_access.h"
 #include "engine/storage/hashed_change.h"
 #include "engine/world/finish_events.h"
@@ -89,12 +90,12 @@ void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
 void AddToIndexes(WorldImpl& world, const NewRows& added) {
   LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->kind);
   std::optional<Octree>& places = world.places[added.cohort->kind->index];
-  if (classifier == nullptr && !places && !world.entities.hash().is_kept()) return;
+  if (!places && !world.entities.hash().is_kept()) return;
   for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
     const Entity entity{*added.cohort, *added.chunk, row};
     DepositInHash(world.entities.hash(), entity);
-    if (classifier != nullptr) classifier->Add(PlaceIn(entity.row()));
-    if (places) places->Insert(PlaceIn(entity.row()));
+    if (classifier != nullptr) classifier->Add(entity);
+    if (places) places->Insert(entity.row().id(), entity.row().position(), world.entities);
   }
 }
 

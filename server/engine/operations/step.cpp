@@ -79,7 +79,8 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta,
   FrameStats stats;
   Recycle(impl.events);
   FrameEvents events(impl.events, impl.event_limit);
-  impl.lod.Run(impl.entities, impl.viewers, frame, prepared.get(), impl.workers, events, stats);
+  impl.lod.Run(impl.entities, impl.places, impl.viewers, frame, prepared.get(), impl.workers,
+               events, stats);
   if (on_finished) on_finished(Processor::kLod);
 
   impl.regeneration.Run(impl.entities, frame, prepared.get(), impl.workers, events, stats);

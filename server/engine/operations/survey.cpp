@@ -27,6 +27,13 @@ std::array<std::uint32_t, simd::kTileRows> BinsOf(std::span<const double> values
   return found;
 }
 
+std::span<const double> CopyCoordinates(const TileReader& tile, std::size_t axis,
+                                        simd::TileValues& buffer) {
+  buffer = {};  // Kernels read the padding too.
+  for (std::size_t i = 0; i < tile.size(); ++i) buffer[i] = (tile.rows() + i).coordinate(axis);
+  return std::span(buffer).first(tile.size());
+}
+
 simd::RowSet RowsWithin(Range range, std::span<const double> values) {
   return simd::Compare({Relation::kAtLeast, range.min}, values.data(), values.size()) &=
          simd::Compare({Relation::kAtMost, range.max}, values.data(), values.size());
@@ -107,8 +114,9 @@ bool Surveyor::AddNextChunk(const WorldImpl& world) {
 
 void Surveyor::AddToMap(const Cohort& cohort, TileReader& tile) {
   const MapSpec& map = *spec_.map;
-  const std::span xs(&tile.rows()[AxisColumn(0)], tile.size());
-  const std::span ys(&tile.rows()[AxisColumn(1)], tile.size());
+  std::array<simd::TileValues, 2> coordinates;
+  const auto xs = CopyCoordinates(tile, 0, coordinates[0]);
+  const auto ys = CopyCoordinates(tile, 1, coordinates[1]);
   survey_.extents[0].Add(xs);
   survey_.extents[1].Add(ys);
   const simd::RowSet inside = RowsWithin(map.area[0], xs) &= RowsWithin(map.area[1], ys);

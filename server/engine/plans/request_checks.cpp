@@ -69,14 +69,6 @@ void CheckPositions(const PositionColumns& positions, std::size_t rows, const Fi
   }
 }
 
-Position PositionInRow(const PositionColumns& positions, std::size_t row, Position position) {
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    if (!positions[axis].empty())
-      position[axis] = WithoutNegativeZero(ValueInRow(positions[axis], row));
-  }
-  return position;
-}
-
 std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
                               const FieldPath& path, Problems& problems) {
   if (name.empty()) return std::nullopt;

@@ -24,9 +24,6 @@ std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
 void CheckPositions(const PositionColumns& positions, std::size_t rows, const FieldPath& path,
                     Problems& problems);
 
-// Overwrites the axes that have a column.
-Position PositionInRow(const PositionColumns& positions, std::size_t row, Position position);
-
 // The `of` of a test, which may be no rule's target. Nothing if the name is empty.
 std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
                               const FieldPath& path, Problems& problems);

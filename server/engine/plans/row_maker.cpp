@@ -29,33 +29,35 @@ RowMaker::RowMaker(const AttributeCatalog& attributes, const SpawnCommand& comma
 }
 
 template <typename ValueOf>
-void RowMaker::FillColumn(Row rows, std::size_t count, Column column,
-                          const ValueOf& value_of) const {
+void RowMaker::FillCells(ConstRow rows, std::size_t count, Cells cells,
+                         const ValueOf& value_of) const {
   for (std::size_t i = 0; i < count; ++i) {
-    (rows + i)[column] =
+    cells.first[i * cells.step] =
         WithoutNegativeZero(value_of(ToNumber((rows + i).id()) - ToNumber(first_id_)));
   }
 }
 
 void RowMaker::Fill(Row rows, std::size_t count) const {
-  const auto fill = [&](Column column, std::span<const double> values) {
-    FillColumn(rows, count, column, [&](std::size_t index) { return ValueInRow(values, index); });
+  const auto fill = [&](Cells cells, std::span<const double> values) {
+    FillCells(rows, count, cells, [&](std::size_t index) { return ValueInRow(values, index); });
   };
-  const auto scatter = [&](Column column, RandomColumn values) {
-    FillColumn(rows, count, column, [values](std::size_t index) { return values[index]; });
+  const auto scatter = [&](Cells cells, RandomColumn values) {
+    FillCells(rows, count, cells, [values](std::size_t index) { return values[index]; });
   };
+  for (std::size_t i = 0; i < count; ++i) (rows + i).set_position({});
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    std::fill_n(&rows[AxisColumn(axis)], count, 0);
-    if (!command_.positions[axis].empty()) fill(AxisColumn(axis), command_.positions[axis]);
+    if (!command_.positions[axis].empty())
+      fill({&rows.coordinate(axis), kPlaceCells}, command_.positions[axis]);
   }
-  for (const auto& [axis, values] : scattered_axes_) scatter(AxisColumn(axis), values);
+  for (const auto& [axis, values] : scattered_axes_)
+    scatter({&rows.coordinate(axis), kPlaceCells}, values);
   if (!plan_.kind->has_attributes) return;
 
   const std::vector<double>& initial = plan_.kind->initial;
   for (Slot slot = 0; slot < initial.size(); ++slot)
     std::fill_n(&rows.attribute(slot), count, initial[slot]);
-  for (const SlotColumn& given : plan_.columns) fill(AttributeColumnOf(given.slot), given.values);
-  for (const auto& [slot, values] : scattered_slots_) scatter(AttributeColumnOf(slot), values);
+  for (const SlotColumn& given : plan_.columns) fill({&rows.attribute(given.slot)}, given.values);
+  for (const auto& [slot, values] : scattered_slots_) scatter({&rows.attribute(slot)}, values);
   for (const Stat& stat : plan_.kind->stats) {
     std::copy_n(&rows.attribute(stat.slot), count, &rows[stat.base_column]);
     for (std::size_t i = 0; i < count; ++i)

@@ -24,8 +24,14 @@ class RowMaker {
   void Fill(Row rows, std::size_t count) const;
 
  private:
+  // The same cell of one row after another.
+  struct Cells {
+    double* first = nullptr;
+    std::size_t step = 1;
+  };
+
   template <typename ValueOf>
-  void FillColumn(Row rows, std::size_t count, Column column, const ValueOf& value_of) const;
+  void FillCells(ConstRow rows, std::size_t count, Cells cells, const ValueOf& value_of) const;
 
   const AttributeCatalog& attributes_;
   const SpawnCommand& command_;

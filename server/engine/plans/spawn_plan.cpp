@@ -120,7 +120,7 @@ void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command
 
 void Population::Count(const Archetype& kind, std::size_t count) {
   // Beside its row, an entity has a place in the directory and, with LOD, in the octree.
-  const std::size_t index_bytes = kind.lod ? 64 : 8;
+  const std::size_t index_bytes = kind.lod ? 24 : 8;
   entities += count;
   bytes += count * (kind.column_count * sizeof(double) + index_bytes);
 }

@@ -34,7 +34,7 @@ void ForEachBusyEntity(const EntityStore& entities, FrameSpan frame, Micros shor
     if ((frame.end - cohort.updated_at) / kFewPulses < shortest_period || !IsDue(cohort, frame))
       continue;
     for (const Chunk& chunk : cohort.chunks) {
-      chunk.wakes.ForEachDueLine(frame.end, [&](std::size_t line) {
+      chunk.wakes.ForEachDueLine(static_cast<double>(frame.end), [&](std::size_t line) {
         const std::size_t end = std::min((line + 1) * kRowsPerCacheLine, chunk.rows.size());
         for (std::size_t row = line * kRowsPerCacheLine; row < end; ++row) {
           if (chunk.rows[row].time(*cohort.kind->wake_column) > frame.end) continue;

@@ -61,7 +61,9 @@ bool PreparedUpdates::TakeOver(MutableEntity& entity, Micros time,
   if (found == updates_.end() || !found->second.update.is_done()) return false;
   const Prepared& prepared = found->second;
   entity.BeforeChangeOfAll();
-  CopyRow(prepared.record.row(), entity.row, entity.kind.column_count);
+  // The frame may have set another recheck since the copy was made.
+  CopyRow(prepared.record.row(), entity.row,
+          entity.kind.recheck_column.value_or(entity.kind.column_count));
   *entity.instance_list = prepared.record.instances;
   entity.updated_at = prepared.entity.updated_at;
   entity.is_despawned = prepared.entity.is_despawned;

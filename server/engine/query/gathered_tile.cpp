@@ -32,6 +32,8 @@ bool GatheredTile::Next(std::span<const EntityId>& ids) {
     double* cells = &cells_[column * stride_];
     for (const ConstRow& row : rows_) *cells++ = row[column];
   }
+  for (std::size_t i = 0; with_positions_ && i < size(); ++i)
+    CopyPlace(rows_[i], {cells_.data(), stride_, i});
   return size() > 0;
 }
 
@@ -50,8 +52,6 @@ void GatheredTile::Begin(const Archetype& kind, std::size_t most_rows) {
     if (test.of) slots.push_back(*test.of);
   }
   columns_ = kind.ColumnsToRead(slots);
-  for (std::size_t axis = 0; with_positions_ && axis < kAxes; ++axis)
-    columns_.push_back(AxisColumn(axis));
 }
 
 void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
@@ -60,9 +60,11 @@ void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
   ids_.push_back(id);
   rows_.push_back(state.row);
   for (const Column column : columns_) Prefetch(state.row[column]);
+  if (with_positions_) Prefetch(*state.row.place());
   // A scratch copy lasts only until the next is made.
-  if (&state.row[kIdColumn] == &entity.row()[kIdColumn]) return;
-  const Row own(&cells_[size() - 1], stride_);
+  if (state.row.place() == entity.row().place()) return;
+  const Row own(cells_.data(), stride_, size() - 1);
+  CopyPlace(state.row, own);
   for (const Column column : columns_) own[column] = state.row[column];
   rows_.back() = own;
 }

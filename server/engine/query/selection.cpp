@@ -51,8 +51,7 @@ void Selection::LeaveOutThoseWithoutAttributes(const CompiledConfig& config) {
 
 simd::RowSet Selection::RowsNear(ConstRow rows, std::size_t count) const {
   if (!near) return simd::RowSet::FirstRows(count);
-  const simd::Band within{0, near->radius * near->radius};
-  return simd::FindInBands({&near->center, 1}, {&within, 1}, rows, count);
+  return simd::FindNear(near->center, near->radius * near->radius, rows, count);
 }
 
 Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec) {

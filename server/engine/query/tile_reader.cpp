@@ -42,9 +42,7 @@ void TileReader::Project() {
 
   copy_.resize(kind.column_count * simd::kTileRows);
   const Row copy(copy_.data(), simd::kTileRows);
-  for (Column column = 0; column < kind.column_count; ++column) {
-    std::copy_n(&rows_[column], size_, &copy[column]);
-  }
+  CopyRows(rows_, size_, copy, kind.column_count);
   cut.ForEach([&](std::size_t row) {
     const MutableEntity projected = entity_reader_.Copy({cohort_, chunk_, first_ + row});
     StopAllRuns(projected);

@@ -35,8 +35,8 @@ RuleSet ModifiableRules(const Archetype& kind) {
 }  // namespace
 
 std::vector<Column> Archetype::AllColumns() const {
-  std::vector<Column> columns(column_count);
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<Column> columns(column_count - kPlaceCells);
+  std::iota(columns.begin(), columns.end(), kPlaceCells);
   return columns;
 }
 
@@ -101,6 +101,7 @@ void LayOut(Archetype& kind, std::span<const CompiledEffect> effects, std::span<
   kind.stamp_column =
       columns_if(kind.has_chained_rules || (kind.lod && kind.lod->variable_ticking));
   kind.wake_column = columns_if(watches_a_run || kind.has_cuts);
+  kind.recheck_column = columns_if(kind.lod.has_value());
 }
 
 }  // namespace tickwell

@@ -52,6 +52,8 @@ struct Archetype : EntityTemplate {
   std::optional<Column> stamp_column;
   // When a test of one of its runs will next flip, or an instance pulse or end. Only where one can.
   std::optional<Column> wake_column;
+  // With LOD: the odometer reading at which its tier must be checked again. It is the last column.
+  std::optional<Column> recheck_column;
   std::size_t column_count = 0;
 
   // Whether time stands still for its entities in that tier.
@@ -71,7 +73,7 @@ struct Archetype : EntityTemplate {
     return index_of_rule ? RuleSet(1U << *index_of_rule) : RuleSet();
   }
 
-  // For prefetching: all of them, and those that hold some attributes' values.
+  // For prefetching: all the true columns, and those that hold some attributes' values.
   std::vector<Column> AllColumns() const;
   std::vector<Column> ColumnsToRead(std::span<const Slot> slots) const;
 

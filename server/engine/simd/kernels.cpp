@@ -102,9 +102,14 @@ struct Runs {
 };
 
 HWY_INLINE Vec SquaredDistances(ConstRow rows, const Position& point) {
-  const Vec dx = hn::Sub(Load(&rows[AxisColumn(0)]), Splat(point[0]));
-  const Vec dy = hn::Sub(Load(&rows[AxisColumn(1)]), Splat(point[1]));
-  const Vec dz = hn::Sub(Load(&rows[AxisColumn(2)]), Splat(point[2]));
+  Vec ids;
+  Vec xs;
+  Vec ys;
+  Vec zs;
+  hn::LoadInterleaved4(Tag(), rows.place(), ids, xs, ys, zs);
+  const Vec dx = hn::Sub(xs, Splat(point[0]));
+  const Vec dy = hn::Sub(ys, Splat(point[1]));
+  const Vec dz = hn::Sub(zs, Splat(point[2]));
   return hn::Add(hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)), hn::Mul(dz, dz));
 }
 
@@ -170,13 +175,13 @@ void ApplyChainedRuleKernel(const Rule& rule, Row rows, std::size_t count, const
   }
 }
 
-DueInLine FindDueKernel(const double* wakes, std::size_t count, double now) {
+DueInLine FindDueKernel(const double* deadlines, std::size_t count, double now) {
   unsigned due = 0;
   Vec least = Splat(kInfinity);
   for (std::size_t i = 0; i < kRowsPerCacheLine; i += hn::Lanes(Tag())) {
     const Mask is_real = hn::Lt(hn::Iota(Tag(), static_cast<double>(i)),
                                 Splat(static_cast<double>(static_cast<int>(count))));
-    const Vec times = hn::IfThenElse(is_real, Load(wakes + i), Splat(kInfinity));
+    const Vec times = hn::IfThenElse(is_real, Load(deadlines + i), Splat(kInfinity));
     const Mask is_due = hn::Le(times, Splat(now));
     std::array<std::uint8_t, 8> bits{};
     hn::StoreMaskBits(Tag(), is_due, bits.data());
@@ -218,36 +223,9 @@ RowSet CompareKernel(const Comparison& test, const double* values, std::size_t c
   });
 }
 
-RowSet FindInBandsKernel(std::span<const Position> centers, std::span<const Band> bands,
-                         ConstRow rows, std::size_t count) {
+RowSet FindNearKernel(const Position& center, double radius2, ConstRow rows, std::size_t count) {
   return Select(count, [&](std::size_t i) HWY_ATTR {
-    Mask inside = hn::FirstN(Tag(), 0);
-    for (const Position& center : centers) {
-      const Vec distances2 = SquaredDistances(rows + i, center);
-      for (const auto& [low2, high2] : bands) {
-        inside = hn::Or(inside,
-                        hn::And(hn::Ge(distances2, Splat(low2)), hn::Le(distances2, Splat(high2))));
-      }
-      if (hn::AllTrue(Tag(), inside)) break;
-    }
-    return inside;
-  });
-}
-
-RowSet FindCrossingsKernel(std::span<const Movement> movements, std::span<const double> reaches2,
-                           ConstRow rows, std::size_t count) {
-  return Select(count, [&](std::size_t i) HWY_ATTR {
-    Mask crossed = hn::FirstN(Tag(), 0);
-    for (const Movement& movement : movements) {
-      const Vec before = SquaredDistances(rows + i, movement.from);
-      const Vec after = SquaredDistances(rows + i, movement.to);
-      for (const double reach2 : reaches2) {
-        crossed =
-            hn::Or(crossed, hn::Xor(hn::Lt(before, Splat(reach2)), hn::Lt(after, Splat(reach2))));
-      }
-      if (hn::AllTrue(Tag(), crossed)) break;
-    }
-    return crossed;
+    return hn::Le(SquaredDistances(rows + i, center), Splat(radius2));
   });
 }
 
@@ -262,8 +240,7 @@ HWY_EXPORT(EvaluateRunsKernel);
 HWY_EXPORT(ApplyChainedRuleKernel);
 HWY_EXPORT(FindDueKernel);
 HWY_EXPORT(CompareKernel);
-HWY_EXPORT(FindInBandsKernel);
-HWY_EXPORT(FindCrossingsKernel);
+HWY_EXPORT(FindNearKernel);
 
 void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
                   double* values) {
@@ -275,8 +252,8 @@ void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const doubl
   HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
 }
 
-DueInLine FindDue(const double* wakes, std::size_t count, double now) {
-  return HWY_DYNAMIC_DISPATCH(FindDueKernel)(wakes, count, now);
+DueInLine FindDue(const double* deadlines, std::size_t count, double now) {
+  return HWY_DYNAMIC_DISPATCH(FindDueKernel)(deadlines, count, now);
 }
 
 RowSet Compare(const Comparison& test, const double* values, std::size_t count,
@@ -284,14 +261,8 @@ RowSet Compare(const Comparison& test, const double* values, std::size_t count,
   return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count, factors);
 }
 
-RowSet FindInBands(std::span<const Position> centers, std::span<const Band> bands, ConstRow rows,
-                   std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(FindInBandsKernel)(centers, bands, rows, count);
-}
-
-RowSet FindCrossings(std::span<const Movement> movements, std::span<const double> reaches2,
-                     ConstRow rows, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(FindCrossingsKernel)(movements, reaches2, rows, count);
+RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(FindNearKernel)(center, radius2, rows, count);
 }
 
 }  // namespace tickwell::simd

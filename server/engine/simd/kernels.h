@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
 #include "engine/base/row.h"
 #include "engine/comparison.h"
@@ -36,31 +35,14 @@ struct DueInLine {
   double least_of_rest = kInfinity;
 };
 
-// Which of the first `count` wake times in one cache line have come.
-DueInLine FindDue(const double* wakes, std::size_t count, double now);
+// Which of the first `count` deadlines in one cache line have come.
+DueInLine FindDue(const double* deadlines, std::size_t count, double now);
 
 // The rows of a tile whose value passes the test. Any `factors` multiply its limit, row by row.
 RowSet Compare(const Comparison& test, const double* values, std::size_t count,
                const double* factors = nullptr);
 
-// The squared distances from `low2` to `high2`, both included.
-struct Band {
-  double low2 = 0;
-  double high2 = 0;
-};
-
-// The rows of a tile that lie in some band around some center.
-RowSet FindInBands(std::span<const Position> centers, std::span<const Band> bands, ConstRow rows,
-                   std::size_t count);
-
-// A point that went from one place to another. Either place may be infinitely far away.
-struct Movement {
-  Position from{};
-  Position to{};
-};
-
-// The rows of a tile for which some movement changes the truth of `d2 < reach2` for some reach.
-RowSet FindCrossings(std::span<const Movement> movements, std::span<const double> reaches2,
-                     ConstRow rows, std::size_t count);
+// The rows of a tile whose squared distance from `center` is at most `radius2`.
+RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count);
 
 }  // namespace tickwell::simd

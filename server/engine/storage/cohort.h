@@ -5,8 +5,8 @@
 
 #include "engine/rules/archetype.h"
 #include "engine/storage/columns.h"
+#include "engine/storage/deadline_index.h"
 #include "engine/storage/instance_column.h"
-#include "engine/storage/wake_index.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -14,7 +14,8 @@ namespace tickwell {
 struct Chunk {
   Columns rows;
   InstanceColumn instances;
-  WakeIndex wakes;
+  DeadlineIndex wakes;
+  DeadlineIndex rechecks;
 };
 
 // The entities of one archetype, tier and spread group, which always fall due together. All its

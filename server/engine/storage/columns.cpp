@@ -33,9 +33,7 @@ void Columns::RemoveLast() {
 void Columns::Reallocate(std::size_t rows) {
   const std::size_t capacity = PaddedRows(rows);
   CellBuffer cells = AllocateCells(capacity * column_count_);
-  for (Column column = 0; column < column_count_; ++column) {
-    std::copy_n(cells_.get() + column * capacity_, size_, cells.get() + column * capacity);
-  }
+  if (size_ > 0) CopyRows((*this)[0], size_, {cells.get(), capacity}, column_count_);
   cells_ = std::move(cells);
   capacity_ = static_cast<std::uint32_t>(capacity);
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "engine/base/row.h"
 #include "engine/storage/cell_buffer.h"
@@ -22,8 +23,11 @@ class Columns {
   std::size_t capacity() const { return capacity_; }
   std::size_t column_count() const { return column_count_; }
 
-  Row operator[](std::size_t row) { return {cells_.get() + row, capacity_}; }
-  ConstRow operator[](std::size_t row) const { return {cells_.get() + row, capacity_}; }
+  Row operator[](std::size_t row) { return {cells_.get(), capacity_, row}; }
+  ConstRow operator[](std::size_t row) const { return {cells_.get(), capacity_, row}; }
+
+  // It must have a row.
+  std::span<const double> column(Column column) const { return {&(*this)[0][column], size_}; }
 
   // Adds a row for the caller to fill in. If that takes more room, it makes room for `more_to_come`
   // as well, up to `max_rows` in all.

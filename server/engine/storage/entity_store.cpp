@@ -20,6 +20,7 @@ void MoveRow(const Entity& from, const Entity& to) {
   const Archetype& kind = from.kind();
   CopyRow(from.row(), to.row(), kind.column_count);
   if (kind.wake_column) to.chunk.wakes.Note(to.index, to.row()[*kind.wake_column]);
+  if (kind.recheck_column) to.chunk.rechecks.Note(to.index, to.row()[*kind.recheck_column]);
   if (!from.chunk.instances.empty())
     to.chunk.instances.Put(to.index, from.chunk.instances.Take(from.index));
 }

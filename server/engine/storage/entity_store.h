@@ -40,6 +40,8 @@ class EntityStore {
     return SliceFor(kind, cohorts());
   }
 
+  const Archetype& KindAt(std::size_t index) const { return *cohorts_[first_cohort_[index]].kind; }
+
   struct InstanceTotals {
     std::size_t capacity = 0;  // How many their lists have room for.
     std::size_t bytes = 0;

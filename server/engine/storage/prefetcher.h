@@ -17,11 +17,17 @@ namespace tickwell {
 // load those of the entities that come next.
 class Prefetcher {
  public:
-  // Lists the columns of an archetype that the loop reads.
-  using ColumnsOf = std::function<std::vector<Column>(const Archetype&)>;
+  // What the loop reads of an entity.
+  struct Cells {
+    std::vector<Column> columns;
+    bool with_place = false;
+  };
+  using CellsOf = std::function<Cells(const Archetype&)>;
 
-  Prefetcher(const EntityStore& entities, std::span<const EntityId> ids, ColumnsOf columns_of)
-      : entities_(entities), ids_(ids), columns_of_(std::move(columns_of)) {}
+  static Cells AllCells(const Archetype& kind) { return {kind.AllColumns(), /*with_place=*/true}; }
+
+  Prefetcher(const EntityStore& entities, std::span<const EntityId> ids, CellsOf cells_of)
+      : entities_(entities), ids_(ids), cells_of_(std::move(cells_of)) {}
 
   // To be called before the work on `ids[i]`. An entity need not exist.
   void Before(std::size_t i) {
@@ -30,22 +36,24 @@ class Prefetcher {
     const ConstEntity entity = entities_[ids_[i + kDistance]];
     const ConstRow row = entity.row();
     entity.chunk.instances.PrefetchGroup(entity.index);
-    for (const Column column : ColumnsFor(entity.kind())) Prefetch(row[column]);
+    const Cells& cells = CellsFor(entity.kind());
+    if (cells.with_place) Prefetch(*row.place());
+    for (const Column column : cells.columns) Prefetch(row[column]);
   }
 
  private:
   static constexpr std::size_t kDistance = 8;
 
-  const std::vector<Column>& ColumnsFor(const Archetype& kind) {
-    if (kind.index >= columns_.size()) columns_.resize(kind.index + 1);
-    if (!columns_[kind.index]) columns_[kind.index] = columns_of_(kind);
-    return *columns_[kind.index];
+  const Cells& CellsFor(const Archetype& kind) {
+    if (kind.index >= cells_.size()) cells_.resize(kind.index + 1);
+    if (!cells_[kind.index]) cells_[kind.index] = cells_of_(kind);
+    return *cells_[kind.index];
   }
 
   const EntityStore& entities_;
   std::span<const EntityId> ids_;
-  ColumnsOf columns_of_;
-  std::vector<std::optional<std::vector<Column>>> columns_;  // By archetype.
+  CellsOf cells_of_;
+  std::vector<std::optional<Cells>> cells_;  // By archetype.
 };
 
 }  // namespace tickwell

@@ -31,19 +31,20 @@ void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more
   entity.chunk.instances.Put(entity.index, instances);
   DepositInHash(world.entities.hash(), entity);
   if (key) world.entities.keys().Add(row.id(), key);
-  if (auto& places = world.places[kind->index]) places->Insert(PlaceIn(row));
+  if (auto& places = world.places[kind->index])
+    places->Insert(row.id(), row.position(), world.entities);
   if (LodClassifier* classifier = world.lod.ClassifierOf(*kind)) {
-    classifier->Add(PlaceIn(row));
-    if (pin) classifier->Pin(PlaceIn(row), pin);
+    classifier->Add(entity);
+    if (pin) classifier->Pin(entity, pin);
   }
 }
 
 void RemoveEntity(WorldImpl& world, EntityId id) {
   const Entity entity = world.entities[id];
   if (LodClassifier* classifier = world.lod.ClassifierOf(entity.kind())) {
-    classifier->Remove({id, entity.row().position()}, entity.cohort.tier);
+    classifier->Remove(id, entity.cohort.tier);
   }
-  if (auto& places = world.places[entity.kind().index]) places->Remove(PlaceIn(entity.row()));
+  if (auto& places = world.places[entity.kind().index]) places->Remove(id, entity.row().position());
   WithdrawFromHash(world.entities.hash(), entity);
   world.entities.Remove(id);
 }

@@ -11,12 +11,12 @@
 #include "engine/base/event_limit.h"
 #include "engine/event.h"
 #include "engine/processors/lod/lod_processor.h"
-#include "engine/processors/lod/octree.h"
 #include "engine/processors/lod/viewers.h"
 #include "engine/processors/prepared_updates.h"
 #include "engine/processors/regeneration/regeneration_processor.h"
 #include "engine/rules/compiled_config.h"
 #include "engine/storage/entity_store.h"
+#include "engine/storage/octree.h"
 #include "engine/storage/source_table.h"
 #include "engine/units.h"
 #include "engine/workers.h"
@@ -33,7 +33,11 @@ struct WorldImpl {
         chunk_capacity(options.chunk_capacity),
         entities(config.archetypes, options.chunk_capacity),
         places(config.archetypes.size()),
-        lod(config.archetypes) {}
+        lod(config.archetypes) {
+    for (const Archetype& kind : config.archetypes) {
+      if (kind.lod) places[kind.index].emplace(kind.lod->FinestUsefulLength());
+    }
+  }
 
   // For what a transaction could not take back.
   Status CheckNoTransaction(std::string_view what) const {
@@ -56,7 +60,7 @@ struct WorldImpl {
   EntityStore entities;
   Viewers viewers;
   SourceTable sources;
-  // By archetype, for those without LOD. Each is made when Select first needs it.
+  // By archetype. One without LOD gets its own only when Select first needs it.
   std::vector<std::optional<Octree>> places;
 
   std::vector<Event> events;

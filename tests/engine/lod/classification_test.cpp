@@ -1,5 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
 #include "support/test_world.h"
 
 namespace tickwell {
@@ -122,12 +126,19 @@ TEST(Pin, IsRefusedWithoutTheTrait) {
   EXPECT_THAT(PinLod(world, {{world.SpawnAt(0)}, kLow}), IsInvalid("entity 1", "simulation_lod"));
 }
 
-TEST(ClassificationCost, FollowsWhatMoved) {
+// Around the viewer, with one entity to eight square units.
+TestWorld FieldOf(std::uint32_t count) {
   TestWorld world(PoolLodConfig());
+  const double half = std::sqrt(2.0 * count);
   Must(Spawn(world, {.entity_config = "unit",
-                     .count = 20'000,
-                     .scatter = {.position = {Range{-200, 200}, Range{-200, 200}}}}));
-  EXPECT_GE(world.Frame(0s).entities_classified, 20'000);
+                     .count = count,
+                     .scatter = {.position = {Range{-half, half}, Range{-half, half}}}}));
+  EXPECT_GE(world.Frame(0s).entities_classified, count);
+  return world;
+}
+
+TEST(ClassificationCost, FollowsWhatMoved) {
+  TestWorld world = FieldOf(20'000);
   EXPECT_EQ(world.Frame(1s).entities_classified, 0);
   world.PlaceViewer(0);
   EXPECT_EQ(world.Frame(1s).entities_classified, 0);
@@ -136,6 +147,27 @@ TEST(ClassificationCost, FollowsWhatMoved) {
   world.PlaceViewer(0.5);
   EXPECT_THAT(world.Frame(1s).entities_classified,
               testing::AllOf(testing::Gt(0), testing::Lt(100)));
+}
+
+TEST(ClassificationCost, DoesNotGrowWithWhatIsFarFromAViewer) {
+  const auto classified_in = [](TestWorld world) {
+    std::size_t classified = 0;
+    for (int frame = 0; frame < 100; ++frame) {
+      world.PlaceViewer(frame < 99 ? frame * 0.5 : -80);
+      classified += world.Frame(1s).entities_classified;
+    }
+    return classified;
+  };
+  EXPECT_LT(classified_in(FieldOf(100'000)), classified_in(FieldOf(10'000)) * 3 / 2);
+}
+
+TEST(ClassificationCost, IsSmallWhenEveryoneTakesASmallStep) {
+  TestWorld world = FieldOf(20'000);
+  Page page = Must(Query(world, {}, {.with_positions = true}));
+  for (double& x : page.positions[0]) x += 0.05;
+  Must(Move(world, {page.ids, page.positions}));
+  EXPECT_THAT(world.Frame(1s).entities_classified,
+              testing::AllOf(testing::Gt(0), testing::Lt(1'000)));
 }
 
 }  // namespace

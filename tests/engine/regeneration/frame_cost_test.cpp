@@ -19,7 +19,7 @@ std::vector<double> AllCells(const World& world) {
   std::vector<double> cells;
   for (const Cohort& cohort : world.impl().entities.cohorts()) {
     for (const Chunk& chunk : cohort.chunks) {
-      for (Column column = 0; column < chunk.rows.column_count(); ++column) {
+      for (Column column = kPlaceCells; column < chunk.rows.column_count(); ++column) {
         for (std::size_t row = 0; row < chunk.rows.size(); ++row)
           cells.push_back(chunk.rows[row][column]);
       }
@@ -111,9 +111,9 @@ TEST(OptionalState, ExistsOnlyWhereItsTraitDoes) {
   const std::size_t whole = columns(WithThresholds(config));
   EXPECT_EQ(columns(config), whole - 1);  // The wake time.
   UnitOf(config).simulation_lod.reset();
-  EXPECT_EQ(columns(config), whole - 2);  // The stamp.
+  EXPECT_EQ(columns(config), whole - 3);  // The stamp and the recheck.
   UnitOf(config).regeneration.reset();
-  EXPECT_EQ(columns(config), whole - 4);  // An anchor for each rule.
+  EXPECT_EQ(columns(config), whole - 5);  // An anchor for each rule.
   UnitOf(config).attributes.reset();
   EXPECT_EQ(columns(config), 4);  // The id and the position.
 }

@@ -21,7 +21,8 @@ std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column
 void SaveColumns(const Archetype& kind, ConstRow rows, std::size_t count, Micros cohort_updated_at,
                  SavedEntities& saved) {
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    saved.positions[axis] = CopyOfColumn(rows, count, AxisColumn(axis));
+    saved.positions[axis].resize(count);
+    for (std::size_t i = 0; i < count; ++i) saved.positions[axis][i] = (rows + i).coordinate(axis);
   }
   for (Slot slot = 0; slot < kind.initial.size(); ++slot) {
     saved.attributes.push_back(CopyOfColumn(rows, count, AttributeColumnOf(slot)));
@@ -110,8 +111,7 @@ void WorldImage::CopyChunks(const WorldImpl& world) {
            [&](std::size_t i) {
              const Columns& from = *originals[i];
              const Row to(&cells_[blocks_[i].first_cell], from.size());
-             for (Column column = 0; column < from.column_count(); ++column)
-               std::copy_n(&from[0][column], from.size(), &to[column]);
+             CopyRows(from[0], from.size(), to, from.column_count());
            });
 }
 

@@ -61,7 +61,7 @@ class SavedRows {
   void ReadCells(std::size_t i, Row row) const {
     row.set_id(saved_.ids[i]);
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      row[AxisColumn(axis)] = WithoutNegativeZero(saved_.positions[axis][i]);
+      row.coordinate(axis) = WithoutNegativeZero(saved_.positions[axis][i]);
     }
     for (Slot slot = 0; slot < kind_.initial.size(); ++slot) {
       row.attribute(slot) = WithoutNegativeZero(saved_.attributes[slot][i]);

@@ -1,189 +1,148 @@
 #include "engine/processors/lod/lod_classifier.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <utility>
 
 #include "engine/base/buffers.h"
 #include "engine/base/parallel.h"
-#include "engine/simd/sort_ids.h"
-#include "engine/storage/prefetcher.h"
+#include "engine/base/prefetch.h"
 
 namespace tickwell {
 namespace {
 
-constexpr std::size_t kEntitiesPerTask = 1'024;
-constexpr std::size_t kNanosPerEntity = 20;
-
-// Every distinct squared distance at which a tier can change, ascending.
-std::vector<double> ReachesOf(const LodSettings& settings) {
-  std::vector<double> reaches2(settings.enter_reach2.begin(), settings.enter_reach2.end());
-  reaches2.insert(reaches2.end(), settings.stay_reach2.begin(), settings.stay_reach2.end());
-  SortAndDropRepeats(reaches2);
-  std::erase(reaches2, 0.0);
-  return reaches2;
-}
-
-// Cells much smaller than the innermost tier would only make the tree deeper.
-double FinestCellSize(const std::vector<double>& reaches2) {
-  return reaches2.empty() ? 1 : std::max(std::sqrt(reaches2.front()) / 16, 1e-6);
-}
-
-// The reaches never fall from one tier to the next, so this is a count, and needs no branch.
-Tier TierAt(const LodSettings& settings, double distance2, Tier was) {
-  std::size_t beyond = 0;
-  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    const auto& reaches2 = was <= kTiers[i] ? settings.stay_reach2 : settings.enter_reach2;
-    beyond += distance2 >= reaches2[i] ? 1 : 0;
-  }
-  return kTiers[beyond];
-}
-
-double FurthestMove(std::span<const simd::Movement> movements) {
-  double furthest2 = 0;
-  for (const auto& [from, to] : movements)
-    furthest2 = std::max(furthest2, SquaredDistance(from, to));
-  return std::sqrt(furthest2);
-}
+constexpr std::size_t kMostClassifierTasks = 16;
+constexpr std::size_t kNanosToClassify = 50;
 
 }  // namespace
 
 LodClassifier::LodClassifier(const Archetype& kind)
-    : kind_(&kind),
-      settings_(*kind.lod),
-      reaches2_(ReachesOf(settings_)),
-      places_(FinestCellSize(reaches2_)),
-      shells_(reaches2_),
-      limits_(settings_) {}
+    : boundaries_(*kind.lod),
+      schedule_(*kind.recheck_column, boundaries_.WidestReach()),
+      limits_(*kind.lod) {}
 
-void LodClassifier::Add(const PlacedEntity& entity) {
-  places_.Insert(entity);
-  MarkDirty(entity);
+void LodClassifier::Remove(EntityId id, Tier tier) {
+  pins_.Set(id, std::nullopt);
+  if (limits_.Concerns(tier)) has_changes_ = true;
 }
 
-void LodClassifier::Remove(const PlacedEntity& entity, Tier tier) {
-  places_.Remove(entity);
-  pins_.Set(entity.id, std::nullopt);
-  if (limits_.Concerns(tier)) has_vacancy_ = true;
+void LodClassifier::Pin(const Entity& entity, std::optional<Tier> tier) {
+  pins_.Set(entity.row().id(), tier);
+  NoteChange().MakeDue(entity);
 }
 
-void LodClassifier::Move(std::span<const Relocation> moves) {
-  places_.Move(moves);
-  for (const Relocation& move : moves) MarkDirty({move.entity.id, move.destination});
-}
-
-void LodClassifier::Pin(const PlacedEntity& entity, std::optional<Tier> tier) {
-  pins_.Set(entity.id, tier);
-  MarkDirty(entity);
+std::size_t LodClassifier::BufferBytes() const {
+  std::size_t bytes = schedule_.BufferBytes() + BytesOfBuffers(due_chunks_, tasks_, results_);
+  for (const Task& task : tasks_)
+    bytes += BytesOfBuffers(task.due.lines, task.due.rows, task.results);
+  return bytes;
 }
 
 std::span<const Classification> LodClassifier::Classify(const Scene& scene,
                                                         std::size_t& classified) {
-  Recycle(candidates_);
-  Recycle(ids_);
   Recycle(results_);
-  if (!scene.movements.empty())
-    viewer_grid_.Build(scene.viewers, std::sqrt(settings_.stay_reach2.back()));
-  FindCandidates(scene);
-  classified += candidates_.size();
-  SiftCandidates(scene);
-
-  const bool ranks_may_shift =
-      std::exchange(has_vacancy_, false) || !ids_.empty() || !scene.movements.empty();
-  if (limits_.Concerns(Tier::kHigh) && ranks_may_shift) {
-    ClassifyWithLimits(scene);
-    classified += results_.size();
-  } else {
-    ClassifyIds(scene);
+  for (Task& task : tasks_) Recycle(task.results);
+  if (!scene.movements.empty()) {
+    viewer_grid_.Build(scene.viewers, schedule_.horizon().distance());
+    NoteChange().FollowViewers(scene.entities, scene.places, scene.movements, scene.viewers.size());
   }
+  if (!std::exchange(has_changes_, false)) return {};
+
+  classified += ClassifyThoseDue(scene);
+  if (limits_.Concerns(Tier::kHigh)) classified += ApplyLimits(scene);
   std::erase_if(results_, [](const Classification& entity) { return entity.tier == entity.was; });
   return results_;
 }
 
-// A world that takes moves but runs no frames must not grow without bound.
-void LodClassifier::MarkDirty(const PlacedEntity& entity) {
-  if (is_everyone_dirty_) return;
-  dirty_.push_back(entity);
-  is_everyone_dirty_ = dirty_.size() > 2 * places_.size() + 64;
-}
-
-void LodClassifier::FindCandidates(const Scene& scene) {
-  if (std::exchange(is_everyone_dirty_, false)) {
-    shells_.Clear();
-    places_.FindInBands(std::array<Position, 1>(), std::array{simd::Band{0, kInfinity}},
-                        candidates_);
-  } else {
-    candidates_.assign(dirty_.begin(), dirty_.end());
-    shells_.Note(candidates_);
-    shells_.FindCrossings(places_, scene.movements, candidates_);
-  }
-  Recycle(dirty_);
-}
-
-// Lists the candidates that may change their tier or compete for one. A candidate may be judged by
-// a place that it has left. If that leaves it out, no harm is done, as its present place has a turn
-// too.
-void LodClassifier::SiftCandidates(const Scene& scene) {
-  constexpr std::size_t kAhead = 16;
-  const std::size_t count = candidates_.size();
-  const std::size_t tasks = (count + kEntitiesPerTask - 1) / kEntitiesPerTask;
-  ids_.resize(count);
-  RunTasks(scene.workers, tasks, count * kNanosPerEntity, [&](std::size_t task) {
-    const std::size_t end = std::min(count, (task + 1) * kEntitiesPerTask);
-    for (std::size_t i = task * kEntitiesPerTask; i < end; ++i) {
-      if (i + kAhead < count) scene.entities.PrefetchLocation(candidates_[i + kAhead].id);
-      const Classification entity = ClassifyByDistance(scene, candidates_[i]);
-      ids_[i] = entity.tier != entity.was || limits_.Concerns(entity.tier) ? entity.id : EntityId();
+// Replaces the results with those who change their tier or compete for one, and returns how many it
+// looked at. Those who compete get their slack only once the limits have been applied.
+std::size_t LodClassifier::ClassifyThoseDue(const Scene& scene) {
+  due_chunks_.clear();
+  for (Cohort& cohort : scene.entities.CohortsOf(scene.kind)) {
+    for (Chunk& chunk : cohort.chunks) {
+      if (chunk.rechecks.AnyDue(schedule_.odometer().reading()))
+        due_chunks_.emplace_back(&cohort, &chunk);
     }
-  });
-  std::erase(ids_, EntityId());
-}
-
-// Replaces the results with those of `ids_`, by where they are now.
-void LodClassifier::ClassifyIds(const Scene& scene) {
-  simd::SortIds(ids_);
-  results_.clear();
-  Prefetcher prefetcher(scene.entities, ids_, [](const Archetype& /*kind*/) {
-    return std::vector{AxisColumn(0), AxisColumn(1), AxisColumn(2)};
-  });
-  for (std::size_t i = 0; i < ids_.size(); ++i) {
-    prefetcher.Before(i);
-    results_.push_back(
-        ClassifyByDistance(scene, {ids_[i], scene.entities[ids_[i]].row().position()}));
   }
+  const std::size_t count = std::min(due_chunks_.size(), kMostClassifierTasks);
+  tasks_.resize(std::max(tasks_.size(), count));
+  const std::size_t estimate = std::max(last_classified_, due_chunks_.size()) * kNanosToClassify;
+  RunTasks(scene.workers, count, estimate, [&](std::size_t i) {
+    tasks_[i].results.clear();
+    tasks_[i].classified = 0;
+    for (std::size_t next = i; next < due_chunks_.size(); next += count)
+      ClassifyChunk(scene, *due_chunks_[next].first, *due_chunks_[next].second, tasks_[i]);
+  });
+
+  results_.clear();
+  last_classified_ = 0;
+  for (const Task& task : std::span(tasks_).first(count)) {
+    results_.insert(results_.end(), task.results.begin(), task.results.end());
+    last_classified_ += task.classified;
+  }
+  return last_classified_;
 }
 
-Classification LodClassifier::ClassifyByDistance(const Scene& scene,
-                                                 const PlacedEntity& entity) const {
-  // An id that a transaction took back may since have gone to another kind of entity.
-  if (!scene.entities.Contains(entity.id) || &scene.entities[entity.id].kind() != kind_) return {};
-  double distance2 = settings_.stay_reach2.back();
-  for (const std::size_t viewer : viewer_grid_.Near(entity.position))
-    distance2 = std::min(distance2, SquaredDistance(entity.position, scene.viewers[viewer]));
-  const Tier was = scene.entities[entity.id].cohort.tier;
-  const std::optional<Tier> pin = pins_.Of(entity.id);
-  return {entity.id, distance2, was, pin.value_or(TierAt(settings_, distance2, was)),
+void LodClassifier::ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chunk,
+                                  Task& task) const {
+  constexpr std::size_t kAhead = 16;
+  const double now = schedule_.odometer().reading();
+  const std::span<const double> deadlines = chunk.rows.column(*scene.kind.recheck_column);
+  chunk.rechecks.TakeDueLines(now, deadlines.size(), task.due);
+  for (const std::size_t line : task.due.lines) Prefetch(deadlines[line * kRowsPerCacheLine]);
+  chunk.rechecks.TakeDueRows(now, deadlines, task.due);
+
+  const std::vector<std::uint16_t>& rows = task.due.rows;
+  for (std::size_t i = 0; i < rows.size() + kAhead; ++i) {
+    if (i < rows.size()) Prefetch(*chunk.rows[rows[i]].place());
+    if (i < kAhead) continue;
+    const Entity entity{cohort, chunk, rows[i - kAhead]};
+    const Classification result = ClassifyByDistance(scene, entity.row(), cohort.tier);
+    if (!Competes(result)) schedule_.SetSlack(entity, SlackOf(result));
+    if (Competes(result) || result.tier != result.was) task.results.push_back(result);
+  }
+  task.classified += rows.size();
+}
+
+Classification LodClassifier::ClassifyByDistance(const Scene& scene, ConstRow row, Tier was) const {
+  const Position position = row.position();
+  double distance2 = kInfinity;
+  for (const std::size_t viewer : viewer_grid_.Near(position))
+    distance2 = std::min(distance2, SquaredDistance(position, scene.viewers[viewer]));
+  const std::optional<Tier> pin = pins_.Of(row.id());
+  return {row.id(), distance2, was, pin.value_or(boundaries_.TierAt(distance2, was)),
           pin.has_value()};
 }
 
-void LodClassifier::ClassifyWithLimits(const Scene& scene) {
-  const auto classify_with_those_in = [&](std::span<const simd::Band> bands) {
-    candidates_.clear();
-    if (!bands.empty()) places_.FindInBands(scene.viewers, bands, candidates_);
-    for (const PlacedEntity& entity : candidates_) ids_.push_back(entity.id);
-    ClassifyIds(scene);
-  };
-  classify_with_those_in(limits_.BandsAtCutoffs(FurthestMove(scene.movements)));
-  if (limits_.ApplyAtCutoffs(results_, CountOtherMembers(scene.entities))) return;
-  classify_with_those_in(std::array{limits_.Reach()});
-  limits_.ApplyToAll(results_);
+double LodClassifier::SlackOf(const Classification& entity) const {
+  const double distance = std::sqrt(entity.distance2);
+  if (entity.pinned || distance >= schedule_.horizon().distance()) return kInfinity;
+  return boundaries_.SlackAt(distance, entity.tier);
+}
+
+// Returns how many more it looked at.
+std::size_t LodClassifier::ApplyLimits(const Scene& scene) {
+  std::size_t classified = 0;
+  const bool is_enough = limits_.ApplyAtCutoffs(results_, CountOtherMembers(scene));
+  if (!is_enough) {
+    for (const Classification& entity : results_) schedule_.MakeDue(scene.entities[entity.id]);
+    schedule_.MakeDue(scene.entities, scene.places, scene.viewers, limits_.Reach());
+    classified = ClassifyThoseDue(scene);
+    limits_.ApplyToAll(results_);
+  }
+  const double shift = limits_.CenterBands(schedule_.odometer().reading() - reading_after_limits_);
+  if (is_enough) schedule_.Advance(shift);
+  reading_after_limits_ = schedule_.odometer().reading();
+  for (const Classification& entity : results_) {
+    schedule_.SetSlack(scene.entities[entity.id],
+                       std::min(SlackOf(entity), limits_.SlackAt(std::sqrt(entity.distance2))));
+  }
+  return classified;
 }
 
 // Those who are neither among the results nor pinned.
-CountByTier LodClassifier::CountOtherMembers(const EntityStore& entities) const {
+CountByTier LodClassifier::CountOtherMembers(const Scene& scene) const {
   CountByTier counts{};
-  for (const Cohort& cohort : entities.CohortsOf(*kind_))
+  for (const Cohort& cohort : scene.entities.CohortsOf(scene.kind))
     counts[IndexOf(cohort.tier)] += cohort.size;
   for (const Classification& entity : results_) {
     --counts[IndexOf(entity.was)];

@@ -1,23 +1,20 @@
-// Classifying again changes nothing unless something moved, so a frame classifies only:
-//  - entities that were spawned, moved, pinned or unpinned;
-//  - entities that a viewer's tier boundary swept over;
-//  - where a population limit may have shifted, those who compete for its last places.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "engine/base/buffers.h"
-#include "engine/processors/lod/octree.h"
 #include "engine/processors/lod/pins.h"
 #include "engine/processors/lod/point_grid.h"
 #include "engine/processors/lod/population_limits.h"
-#include "engine/processors/lod/shells.h"
-#include "engine/rules/lod_settings.h"
-#include "engine/simd/kernels.h"
+#include "engine/processors/lod/recheck_schedule.h"
+#include "engine/processors/lod/tier_boundaries.h"
+#include "engine/processors/lod/viewers.h"
+#include "engine/rules/archetype.h"
 #include "engine/storage/entity_store.h"
+#include "engine/storage/octree.h"
 #include "engine/units.h"
 #include "engine/workers.h"
 
@@ -25,57 +22,70 @@ namespace tickwell {
 
 // What a frame classifies by.
 struct Scene {
-  const EntityStore& entities;
+  EntityStore& entities;
+  const Archetype& kind;
+  const Octree& places;
   std::span<const Position> viewers;
-  std::span<const simd::Movement> movements;  // Of the viewers, since the last frame.
+  std::span<const Movement> movements;  // Of the viewers, since the last frame.
   const Workers& workers;
 };
 
-// Decides the tiers of one archetype's entities.
+// Decides the tiers of one archetype's entities. It looks only at those that are due for a recheck,
+// and at none unless something has moved, come or gone.
 class LodClassifier {
  public:
   explicit LodClassifier(const Archetype& kind);
 
-  void Add(const PlacedEntity& entity);
-  void Remove(const PlacedEntity& entity, Tier tier);
-  void Move(std::span<const Relocation> moves);
-  void Pin(const PlacedEntity& entity, std::optional<Tier> tier);
+  void Add(const Entity& entity) { NoteChange().MakeDue(entity); }
+  void Remove(EntityId id, Tier tier);
+  void Pin(const Entity& entity, std::optional<Tier> tier);
 
-  const Octree& places() const { return places_; }
+  const RecheckSchedule& schedule() const { return schedule_; }
+  // Returns the schedule, which must be told of the change.
+  RecheckSchedule& NoteChange() {
+    has_changes_ = true;
+    return schedule_;
+  }
+
   const Pins& pins() const { return pins_; }
-  // The memory that it keeps from frame to frame, beside its index.
-  std::size_t BufferBytes() const { return BytesOfBuffers(dirty_, candidates_, ids_, results_); }
+  // The memory that it keeps from frame to frame.
+  std::size_t BufferBytes() const;
 
   // Lists, once each, the entities whose tier has changed. The caller must carry that out before
   // the next call, until which the result lasts. Adds to `classified` how many it looked at.
   std::span<const Classification> Classify(const Scene& scene, std::size_t& classified);
 
  private:
-  void MarkDirty(const PlacedEntity& entity);
-  void FindCandidates(const Scene& scene);
-  void SiftCandidates(const Scene& scene);
-  void ClassifyIds(const Scene& scene);
-  Classification ClassifyByDistance(const Scene& scene, const PlacedEntity& entity) const;
-  void ClassifyWithLimits(const Scene& scene);
-  CountByTier CountOtherMembers(const EntityStore& entities) const;
+  // The work on some chunks. Each has cache lines of its own, since threads work on neighbours.
+  struct alignas(64) Task {
+    DueBuffers due;
+    std::vector<Classification> results;
+    std::size_t classified = 0;
+  };
 
-  const Archetype* kind_;
-  LodSettings settings_;
-  std::vector<double> reaches2_;
+  std::size_t ClassifyThoseDue(const Scene& scene);
+  void ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chunk, Task& task) const;
+  Classification ClassifyByDistance(const Scene& scene, ConstRow row, Tier was) const;
+  double SlackOf(const Classification& entity) const;
+  bool Competes(const Classification& entity) const {
+    return limits_.Concerns(entity.tier) && !entity.pinned;
+  }
 
-  Octree places_;
-  Shells shells_;
+  std::size_t ApplyLimits(const Scene& scene);
+  CountByTier CountOtherMembers(const Scene& scene) const;
+
+  TierBoundaries boundaries_;
+  RecheckSchedule schedule_;
   PointGrid viewer_grid_;
   PopulationLimits limits_;
   Pins pins_;
-  // May hold entities that are gone, and places that an entity has since left.
-  std::vector<PlacedEntity> dirty_;
-  bool is_everyone_dirty_ = false;
-  bool has_vacancy_ = false;  // An entity left a limited tier by despawning.
+  bool has_changes_ = false;
+  double reading_after_limits_ = 0;  // Of the odometer.
+  std::size_t last_classified_ = 0;
 
   // Buffers that are kept from frame to frame.
-  std::vector<PlacedEntity> candidates_;
-  std::vector<EntityId> ids_;
+  std::vector<std::pair<Cohort*, Chunk*>> due_chunks_;
+  std::vector<Task> tasks_;
   std::vector<Classification> results_;
 };
 

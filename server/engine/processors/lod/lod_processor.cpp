@@ -68,18 +68,19 @@ std::size_t LodProcessor::BufferBytes() const {
   return bytes;
 }
 
-void LodProcessor::Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
-                       const PreparedUpdates* prepared, const Workers& workers, FrameEvents& events,
-                       FrameStats& stats) {
+void LodProcessor::Run(EntityStore& entities, std::span<const std::optional<Octree>> places,
+                       Viewers& viewers, FrameSpan frame, const PreparedUpdates* prepared,
+                       const Workers& workers, FrameEvents& events, FrameStats& stats) {
   viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
-  for (auto& classifier : classifiers_) {
-    if (!classifier) continue;
-    const auto changes = classifier->Classify({entities, viewers.positions(), movements_, workers},
-                                              stats.entities_classified);
+  for (std::size_t index = 0; index < classifiers_.size(); ++index) {
+    if (!classifiers_[index]) continue;
+    const Scene scene{
+        entities, entities.KindAt(index), *places[index], viewers.positions(), movements_, workers};
+    const auto changes = classifiers_[index]->Classify(scene, stats.entities_classified);
     Recycle(changed_ids_);
     for (const Classification& change : changes) changed_ids_.push_back(change.id);
-    Prefetcher prefetcher(entities, changed_ids_, &Archetype::AllColumns);
+    Prefetcher prefetcher(entities, changed_ids_, Prefetcher::AllCells);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       prefetcher.Before(i);
       ChangeTier(entities, changes[i].id, changes[i].tier, frame, prepared, events.list());

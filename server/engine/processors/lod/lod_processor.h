@@ -11,8 +11,8 @@
 #include "engine/processors/lod/viewers.h"
 #include "engine/processors/prepared_updates.h"
 #include "engine/rules/archetype.h"
-#include "engine/simd/kernels.h"
 #include "engine/storage/entity_store.h"
+#include "engine/storage/octree.h"
 #include "engine/storage/schedule.h"
 #include "engine/workers.h"
 
@@ -31,13 +31,13 @@ class LodProcessor {
   std::size_t BufferBytes() const;
 
   // Appends, in no particular order, the tier changes and the events of their updates.
-  void Run(EntityStore& entities, Viewers& viewers, FrameSpan frame,
-           const PreparedUpdates* prepared, const Workers& workers, FrameEvents& events,
-           FrameStats& stats);
+  void Run(EntityStore& entities, std::span<const std::optional<Octree>> places, Viewers& viewers,
+           FrameSpan frame, const PreparedUpdates* prepared, const Workers& workers,
+           FrameEvents& events, FrameStats& stats);
 
  private:
   std::vector<std::optional<LodClassifier>> classifiers_;  // By archetype.
-  std::vector<simd::Movement> movements_;
+  std::vector<Movement> movements_;
   std::vector<EntityId> changed_ids_;
 };
 

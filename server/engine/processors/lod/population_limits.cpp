@@ -10,7 +10,7 @@ PopulationLimits::PopulationLimits(const LodSettings& settings) : limits_(settin
   for (std::size_t i = 0; i < kBoundedTiers; ++i) {
     if (!limits_[i]) continue;
     coarsest_ = kTiers[i];
-    reach2_ = settings.stay_reach2[i];
+    reach_ = std::sqrt(settings.stay_reach2[i]) * 1.001;  // With room for rounding.
   }
 }
 
@@ -21,22 +21,6 @@ void PopulationLimits::ApplyToAll(std::span<Classification> everyone) {
   knows_cutoffs_ = true;
 }
 
-std::vector<simd::Band> PopulationLimits::BandsAtCutoffs(double furthest_move) {
-  std::vector<simd::Band> bands;
-  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    if (!cutoffs2_[i]) continue;
-    // By chance alone, the cutoff for n entities on a plane varies by one part in 2 sqrt(n). The
-    // bands allow four times that, which is also far more than any rounding.
-    const double cutoff = std::sqrt(*cutoffs2_[i]);
-    const double margin =
-        furthest_move * 1.001 + 2 * cutoff / std::sqrt(*limits_[i] + 1.0) + 1e-100;
-    const double low = std::max(cutoff - margin, 0.0);
-    bands_[i] = {low * low, (cutoff + margin) * (cutoff + margin)};
-    bands.push_back({bands_[i].low2, std::min(bands_[i].high2, reach2_)});
-  }
-  return bands;
-}
-
 bool PopulationLimits::ApplyAtCutoffs(std::span<Classification> some, const CountByTier& others) {
   if (!knows_cutoffs_) return false;
   for (std::size_t i = 0; i < kBoundedTiers; ++i) {
@@ -44,10 +28,35 @@ bool PopulationLimits::ApplyAtCutoffs(std::span<Classification> some, const Coun
     if (others[i] > *limits_[i]) return false;
     const std::optional<double> cutoff2 = KeepNearest(some, kTiers[i], *limits_[i] - others[i]);
     if (cutoff2.has_value() != cutoffs2_[i].has_value()) return false;
-    if (cutoff2 && (*cutoff2 < bands_[i].low2 || *cutoff2 > bands_[i].high2)) return false;
+    const double cutoff = std::sqrt(cutoff2.value_or(0));
+    if (cutoff2 && (cutoff < bands_[i].inner || cutoff > bands_[i].outer)) return false;
     cutoffs2_[i] = cutoff2;
   }
   return true;
+}
+
+double PopulationLimits::CenterBands(double stride) {
+  double shift = 0;
+  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
+    if (!cutoffs2_[i]) continue;
+    // By chance alone, the cutoff for n entities on a plane varies by one part in 2 sqrt(n). The
+    // bands allow four times that.
+    const double cutoff = std::sqrt(*cutoffs2_[i]);
+    const double margin = stride + 2 * cutoff / std::sqrt(*limits_[i] + 1.0);
+    const Ring band{cutoff - margin, cutoff + margin};
+    shift = std::max({shift, bands_[i].inner - band.inner, band.outer - bands_[i].outer});
+    bands_[i] = band;
+  }
+  return shift;
+}
+
+double PopulationLimits::SlackAt(double distance) const {
+  double slack = kInfinity;
+  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
+    if (cutoffs2_[i])
+      slack = std::min(slack, std::max(bands_[i].inner - distance, distance - bands_[i].outer));
+  }
+  return slack;
 }
 
 std::optional<double> PopulationLimits::KeepNearest(std::span<Classification> entities, Tier tier,

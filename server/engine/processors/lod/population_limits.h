@@ -1,7 +1,7 @@
 // A tier that is over its `max_count` keeps its nearest entities, so it has a cutoff: a distance
 // that its members are within and its other candidates beyond. From one frame to the next that
-// moves only a little. So a frame first ranks only the entities near each cutoff, and everyone in
-// reach only if a cutoff turns out to have moved further.
+// moves only a little. So a frame first ranks only the entities in a band around each cutoff, and
+// everyone in reach only if a cutoff turns out to have left its band.
 #pragma once
 
 #include <array>
@@ -12,14 +12,14 @@
 #include <vector>
 
 #include "engine/rules/lod_settings.h"
-#include "engine/simd/kernels.h"
+#include "engine/storage/octree.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
 struct Classification {
   EntityId id{};
-  double distance2 = 0;  // To the nearest viewer, capped at the widest reach.
+  double distance2 = 0;  // To the nearest viewer. Beyond the horizon it may be too great.
   Tier was = Tier::kOff;
   Tier tier = Tier::kOff;
   bool pinned = false;
@@ -35,16 +35,20 @@ class PopulationLimits {
   bool Concerns(Tier tier) const { return coarsest_ && tier <= *coarsest_; }
 
   // Around each viewer: all who may hold a limited tier.
-  simd::Band Reach() const { return {0, reach2_}; }
+  Ring Reach() const { return {0, reach_}; }
   // Drops the farthest of `everyone` within that, each of whom is listed once.
   void ApplyToAll(std::span<Classification> everyone);
 
-  // Around each viewer: where the cutoffs should lie, if no viewer has moved further than this.
-  std::vector<simd::Band> BandsAtCutoffs(double furthest_move);
-  // As ApplyToAll, given only those in these bands and those who have moved or crossed a reach.
+  // As ApplyToAll, given only those who may be in a band, or may have crossed a band or a reach.
   // `others` counts the rest of each tier's members, but for pinned ones. It returns false, and
   // leaves their tiers wrong, if that is not enough to go by.
   bool ApplyAtCutoffs(std::span<Classification> some, const CountByTier& others);
+
+  // Lays the bands around the cutoffs, with room for them to move by `stride` more than chance
+  // would have it. Returns the furthest that an edge has moved outward.
+  double CenterBands(double stride);
+  // How far a distance is from the nearest band. It is negative inside one.
+  double SlackAt(double distance) const;
 
  private:
   // Returns the squared distance of the nearest that it dropped.
@@ -53,11 +57,11 @@ class PopulationLimits {
 
   std::array<std::optional<std::uint32_t>, kBoundedTiers> limits_;
   std::optional<Tier> coarsest_;
-  double reach2_ = 0;
+  double reach_ = 0;
   bool knows_cutoffs_ = false;
-  std::array<std::optional<double>, kBoundedTiers>
-      cutoffs2_;  // Of the tiers that are over their limit.
-  std::array<simd::Band, kBoundedTiers> bands_;
+  // Squared, of the tiers that are over their limit.
+  std::array<std::optional<double>, kBoundedTiers> cutoffs2_;
+  std::array<Ring, kBoundedTiers> bands_;
 };
 
 }  // namespace tickwell

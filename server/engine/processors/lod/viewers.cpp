@@ -36,7 +36,7 @@ void Viewers::Expire(Micros now) {
   }
 }
 
-void Viewers::TakeMovements(std::vector<simd::Movement>& movements) {
+void Viewers::TakeMovements(std::vector<Movement>& movements) {
   movements.clear();
   for (const auto& [name, origin] : origins_) {
     const auto viewer = viewers_.find(name);

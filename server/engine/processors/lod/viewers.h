@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <cstdint>
-#include "engine/simd/kernels.h"
 #include "engine/snapshot/saved_state.h"
 #include "engine/units.h"
 
@@ -16,6 +15,11 @@ namespace tickwell {
 
 // Where a viewer comes from when it is added, and goes when it is removed.
 inline constexpr Position kNowhere = {kInfinity, kInfinity, kInfinity};
+
+struct Movement {
+  Position from{};
+  Position to{};
+};
 
 // The points that LOD distances are measured from, and how they moved since the last frame.
 class Viewers {
@@ -30,7 +34,7 @@ class Viewers {
 
   // Fills in the net movement of each viewer since the last call, and brings `positions` up to
   // date.
-  void TakeMovements(std::vector<simd::Movement>& movements);
+  void TakeMovements(std::vector<Movement>& movements);
 
   const std::vector<Position>& positions() const { return positions_; }
 

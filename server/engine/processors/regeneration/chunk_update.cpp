@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 
 #include "engine/base/prefetch.h"
@@ -45,31 +44,14 @@ void PrefetchValue(const Archetype& kind, ConstRow row, Slot slot) {
   if (rule->bounds.max_attribute) Prefetch(row.attribute(*rule->bounds.max_attribute));
 }
 
-// The cells that a wake is sure to read.
+// The columns that a wake is sure to read.
 void PrefetchForWake(const Archetype& kind, ConstRow row) {
   Prefetch(row[*kind.wake_column]);
-  Prefetch(row[kIdColumn]);
   if (kind.stamp_column) Prefetch(row[*kind.stamp_column]);
   if (kind.rules.empty()) return;
   for (const Threshold& threshold : kind.thresholds) {
     PrefetchValue(kind, row, threshold.attribute);
     if (threshold.of) Prefetch(row.attribute(*threshold.of));
-  }
-}
-
-void FindDueRows(const DueChunk& due, WakeBuffers& buffers) {
-  const Archetype& kind = *due.cohort.kind;
-  const Columns& rows = due.chunk.rows;
-  buffers.rows.clear();
-  for (const std::size_t line : buffers.lines) {
-    const std::size_t first = line * kRowsPerCacheLine;
-    const simd::DueInLine found = simd::FindDue(&rows[first][*kind.wake_column],
-                                                std::min(kRowsPerCacheLine, rows.size() - first),
-                                                static_cast<double>(due.now));
-    due.chunk.wakes.Note(first, found.least_of_rest);
-    for (unsigned bits = found.bits; bits != 0; bits &= bits - 1)
-      buffers.rows.push_back(
-          static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));
   }
 }
 
@@ -89,6 +71,7 @@ void PrefetchInstances(const DueChunk& due, const std::vector<std::uint16_t>& wo
 }
 
 void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
+  for (const std::size_t row : woken_rows) Prefetch(*due.chunk.rows[row].place());
   if (!due.chunk.instances.empty() && due.cohort.kind->has_attributes)
     PrefetchInstances(due, woken_rows);
   MakeRoom(due, woken_rows.size());
@@ -159,20 +142,19 @@ void UpdateChainedTile(const DueChunk& due, std::size_t first, bool has_stamps,
 
 }  // namespace
 
-void PrepareChunk(const DueChunk& due, WakeBuffers& buffers) {
-  std::vector<std::uint16_t>& lines = buffers.lines;
+void PrepareChunk(const DueChunk& due, DueBuffers& buffers) {
   const Columns& rows = due.chunk.rows;
-  lines.clear();
-  if (due.chunk.wakes.AnyDue(due.now)) due.chunk.wakes.TakeDue(due.now, lines, buffers.rows);
-  // The rows of a line may have been removed.
-  while (!lines.empty() && lines.back() * kRowsPerCacheLine >= rows.size()) lines.pop_back();
-  for (const std::size_t line : lines)
+  due.chunk.wakes.TakeDueLines(static_cast<double>(due.now), rows.size(), buffers);
+  for (const std::size_t line : buffers.lines)
     PrefetchForWake(*due.cohort.kind, rows[line * kRowsPerCacheLine]);
 }
 
 // A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
-void UpdateChunk(const DueChunk& due, WakeBuffers& buffers) {
-  FindDueRows(due, buffers);
+void UpdateChunk(const DueChunk& due, DueBuffers& buffers) {
+  buffers.rows.clear();
+  if (const auto wake = due.cohort.kind->wake_column)
+    due.chunk.wakes.TakeDueRows(static_cast<double>(due.now), due.chunk.rows.column(*wake),
+                                buffers);
   WakeEntities(due, buffers.rows);
   if (!due.cohort.kind->has_chained_rules) return;
   const auto& lod = due.cohort.kind->lod;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <vector>
 
 #include "engine/base/event_limit.h"
@@ -26,17 +26,11 @@ struct DueChunk {
   HashSums& hash_change;
 };
 
-// Room to work in, which is kept from frame to frame.
-struct WakeBuffers {
-  std::vector<std::uint16_t> lines;
-  std::vector<std::uint16_t> rows;  // Those that were woken.
-};
-
 // Comes first. It finds where entities wake, and starts to load them.
-void PrepareChunk(const DueChunk& due, WakeBuffers& buffers);
+void PrepareChunk(const DueChunk& due, DueBuffers& buffers);
 
 // The entity loop. It updates the entities whose wake time has come, and applies chained rules to
-// the rest. Threads may run it on different chunks.
-void UpdateChunk(const DueChunk& due, WakeBuffers& buffers);
+// the rest. It leaves the woken rows in the buffers. Threads may run it on different chunks.
+void UpdateChunk(const DueChunk& due, DueBuffers& buffers);
 
 }  // namespace tickwell

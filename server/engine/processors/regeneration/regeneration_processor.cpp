@@ -59,7 +59,7 @@ void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
   const bool chained = cohort.kind->has_chained_rules;
   Task* task = nullptr;
   for (Chunk& chunk : cohort.chunks) {
-    if (!chained && !chunk.wakes.AnyDue(now)) continue;
+    if (!chained && !chunk.wakes.AnyDue(static_cast<double>(now))) continue;
     if (task == nullptr || task->chunks.size() == (chained ? 1 : kWokenChunksInTask)) {
       if (task_count_ == tasks_.size()) tasks_.emplace_back();
       task = &tasks_[task_count_++];

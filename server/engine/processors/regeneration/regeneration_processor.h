@@ -31,7 +31,7 @@ class RegenerationProcessor {
   struct alignas(64) Task {
     Cohort* cohort = nullptr;
     std::vector<Chunk*> chunks;
-    std::array<WakeBuffers, 2> buffers;
+    std::array<DueBuffers, 2> buffers;
     std::vector<Event> events;
     std::size_t entities_woken = 0;
     HashSums hash_change;

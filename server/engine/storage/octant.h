@@ -1,6 +1,6 @@
-// The geometry of an octree. Space is a grid of cells whose size is a power of two, so that a
-// point's cell and every border are exact. A node of one cell divides its entities by the bits of
-// their ids instead, so that a crowd on one spot still makes small leaves.
+// The geometry of an octree, whose finest nodes are the cells of a lattice. A node of one cell
+// divides its entities by the bits of their ids instead, so that a crowd on one spot still makes
+// small leaves.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/base/lattice.h"
 #include "engine/limits.h"
 #include "engine/units.h"
 
@@ -20,27 +21,24 @@ inline constexpr std::size_t kOctants = 8;
 struct OctreeGrid {
   // At this size its outermost cells reach out for ever.
   static constexpr int kMostLevels = 50;
+  static_assert(std::int64_t{1} << kMostLevels == 2 * Lattice::kHalfWidth);
 
-  double cell_size = 1;
-  double cells_per_unit = 1 / cell_size;
+  Lattice cells;
   int levels = 1;
 };
 
 // The way from the root toward one entity.
 class OctreePath {
  public:
-  OctreePath() = default;
   OctreePath(const OctreeGrid& grid, EntityId id, const Position& point)
       : id_(ToNumber(id)), level_(grid.levels) {
-    constexpr auto kFarthest =
-        static_cast<double>(std::int64_t{1} << (OctreeGrid::kMostLevels - 1));
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      auto cell = static_cast<std::int64_t>(
-          std::clamp(point[axis] * grid.cells_per_unit, 1 - kFarthest, kFarthest - 1));
-      if (static_cast<double>(cell) * grid.cell_size > point[axis]) --cell;
-      cell_[axis] = static_cast<std::uint64_t>(cell + (std::int64_t{1} << (grid.levels - 1)));
-    }
+    const std::int64_t half_width = std::int64_t{1} << (grid.levels - 1);
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      cell_[axis] = static_cast<std::uint64_t>(grid.cells.CellOf(point[axis]) + half_width);
   }
+
+  // The node that it has come to is 2^level cells a side.
+  int level() const { return std::max(level_, 0); }
 
   // Before any step.
   bool IsInsideRoot() const { return ((cell_[0] | cell_[1] | cell_[2]) >> level_) == 0; }
@@ -49,7 +47,7 @@ class OctreePath {
   bool SharesStepsWith(const OctreePath& other) const {
     const std::uint64_t differences =
         (cell_[0] ^ other.cell_[0]) | (cell_[1] ^ other.cell_[1]) | (cell_[2] ^ other.cell_[2]);
-    return (differences >> std::max(level_, 0)) == 0;
+    return (differences >> level()) == 0;
   }
 
   // Returns the child to go to.
@@ -71,7 +69,7 @@ class OctreePath {
 class Octant {
  public:
   explicit Octant(const OctreeGrid& root)
-      : size_(std::ldexp(root.cell_size, root.levels)), levels_(root.levels) {
+      : size_(std::ldexp(root.cells.side(), root.levels)), levels_(root.levels) {
     corner_.fill(-size_ / 2);
     const double reach = root.levels == OctreeGrid::kMostLevels ? kMaxMagnitude : 0;
     low_.fill(std::min(-size_ / 2, -reach));

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/base/buffers.h"
+#include "engine/base/row.h"
+#include "engine/processors/lod/horizon.h"
+#include "engine/processors/lod/odometer.h"
+#include "engine/processors/lod/viewers.h"
+#include "engine/storage/entity.h"
+#include "engine/storage/entity_store.h"
+#include "engine/storage/octree.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Knows which of one archetype's entities may have changed their tier. It hears of all that moves,
+// and keeps their deadlines so that every such entity is due. See odometer.h and horizon.h.
+class RecheckSchedule {
+ public:
+  RecheckSchedule(Column column, double reach)
+      : column_(column), odometer_(reach), horizon_(reach) {}
+
+  const Odometer& odometer() const { return odometer_; }
+  const Horizon& horizon() const { return horizon_; }
+  std::size_t BufferBytes() const { return BytesOfBuffers(found_); }
+
+  // Threads may call it for entities of different chunks.
+  void SetSlack(const Entity& entity, double slack) const {
+    SetDeadline(entity, odometer_.DeadlineAfter(slack));
+  }
+  void MakeDue(const Entity& entity) const { SetDeadline(entity, kAtOnce); }
+  // Of all that stand in the ring around some center, and maybe of more.
+  void MakeDue(EntityStore& entities, const Octree& places, std::span<const Position> centers,
+               Ring ring);
+
+  // For the longest walk of some entities, or for a boundary that has moved.
+  void Advance(double distance) { odometer_.Advance(distance); }
+  // For an entity's leap. Leaving its cell of the horizon's lattice counts as an infinite one.
+  void NoteLeap(const Entity& entity, double distance) const;
+  void FollowViewers(EntityStore& entities, const Octree& places,
+                     std::span<const Movement> movements, std::size_t viewer_count);
+
+ private:
+  static constexpr double kAtOnce = -1;
+
+  void SetDeadline(const Entity& entity, double deadline) const {
+    entity.row()[column_] = deadline;
+    entity.chunk.rechecks.Note(entity.index, deadline);
+  }
+
+  Column column_;
+  Odometer odometer_;
+  Horizon horizon_;
+  std::vector<EntityId> found_;  // Kept from frame to frame.
+};
+
+}  // namespace tickwell

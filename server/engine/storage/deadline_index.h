@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/base/row.h"
+#include "engine/units.h"
+
+namespace tickwell {
+
+// Room for a search to work in, which its user keeps from frame to frame.
+struct DueBuffers {
+  std::vector<std::uint16_t> lines;  // Of kRowsPerCacheLine rows each.
+  std::vector<std::uint16_t> rows;
+};
+
+// For a column of deadlines, such as wake times: finds the rows of a chunk that are due without
+// reading the others. It is a tree of lower bounds, each node a cache line: one for each line of
+// rows, one for each line of those, and so on. A bound that is too low costs one needless look,
+// which corrects it, so postponing or removing a row needs no upkeep.
+class DeadlineIndex {
+ public:
+  bool AnyDue(double now) const { return earliest_ <= now; }
+
+  // To be called whenever a row gets a deadline.
+  void Note(std::size_t row, double deadline) {
+    const std::size_t line = row / kFanOut;
+    if (line / kFanOut >= levels_[0].size()) Grow(line);
+    Lower(0, line, deadline);
+  }
+
+  // A search has two halves, so that the caller can start to load the lines in between. The first
+  // lists the lines that may have a due row. The second lists those rows, in order, and forgets
+  // them: Note must give each its next deadline.
+  void TakeDueLines(double now, std::size_t row_count, DueBuffers& due);
+  void TakeDueRows(double now, std::span<const double> deadlines, DueBuffers& due);
+
+  // Visits the same lines, and changes nothing.
+  template <typename Visit>
+  void ForEachDueLine(double now, const Visit& visit) const {
+    for (std::size_t node = 0; AnyDue(now) && node < levels_.back().size(); ++node)
+      VisitDueOfNode<kLevels - 1>(node, now, visit);
+  }
+
+ private:
+  static constexpr std::size_t kFanOut = kRowsPerCacheLine;
+  static constexpr std::size_t kLevels = 3;
+
+  struct alignas(64) Node {
+    std::array<double, kFanOut> bounds;
+  };
+
+  void Lower(std::size_t level, std::size_t index, double deadline) {
+    for (; level < kLevels; ++level, index /= kFanOut) {
+      double& bound = levels_[level][index / kFanOut].bounds[index % kFanOut];
+      bound = std::min(bound, deadline);
+    }
+    earliest_ = std::min(earliest_, deadline);
+  }
+
+  template <std::size_t Level, typename Visit>
+  void VisitDueOfNode(std::size_t node, double now, const Visit& visit) const {
+    for (std::size_t i = 0; i < kFanOut; ++i) {
+      if (levels_[Level][node].bounds[i] > now) continue;
+      if constexpr (Level == 0) {
+        visit(node * kFanOut + i);
+      } else {
+        VisitDueOfNode<Level - 1>(node * kFanOut + i, now, visit);
+      }
+    }
+  }
+
+  void Grow(std::size_t line);
+  void TakeDueOfNode(std::size_t level, std::size_t node, double now,
+                     std::vector<std::uint16_t>& due);
+
+  double earliest_ = kInfinity;
+  std::array<std::vector<Node>, kLevels> levels_;
+};
+
+}  // namespace tickwell

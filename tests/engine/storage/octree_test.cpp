@@ -1,0 +1,98 @@
+#include "engine/storage/octree.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "engine/world/world_impl.h"
+#include "reference/random_world.h"
+#include "support/property.h"
+#include "support/test_world.h"
+
+namespace tickwell {
+namespace {
+
+using reference::Pick;
+using reference::PickOne;
+
+void SpawnCluster(TestWorld& world) {
+  const double center = PickOne<double>({0, 40, -300, 1e7, 1e30});
+  const double size = PickOne<double>({0, 1, 100});
+  const Range around{center - size, center + size};
+  Must(Spawn(world, {.entity_config = "unit",
+                     .count = PickOne<std::uint32_t>({5, 900}),
+                     .scatter = {.position = {around, around, Range{-size, size}}}}));
+}
+
+Page AllPlaces(const TestWorld& world) { return Must(Query(world, {}, {.with_positions = true})); }
+
+void DespawnSome(TestWorld& world) {
+  DespawnCommand despawn{AllPlaces(world).ids};
+  const auto keep_one_in = PickOne<std::uint64_t>({1, 2, 30});
+  std::erase_if(despawn.ids, [&](EntityId id) { return ToNumber(id) % keep_one_in == 0; });
+  Must(Despawn(world, despawn));
+}
+
+// Whole numbers lie on the borders of cells.
+void MoveAll(TestWorld& world) {
+  Page page = AllPlaces(world);
+  const double stride = PickOne<double>({0.01, 3, -50});
+  const bool rounds = Pick(0, 3) == 0;
+  for (std::size_t i = 0; i < page.ids.size(); ++i) {
+    double& coordinate = page.positions[i % kAxes][i];
+    coordinate = rounds ? std::round(coordinate + stride) : coordinate + stride;
+  }
+  Must(Move(world, {page.ids, page.positions}));
+}
+
+TEST(Octree, FindsAllInARingOnceWhileItGrowsAndShrinks) {
+  CheckProperty(
+      [] {
+        TestWorld world(PoolLodConfig());
+        const Octree& tree = *world.impl().places[0];
+        for (int round = 0; round < 6; ++round) {
+          SpawnCluster(world);
+          DespawnSome(world);
+          MoveAll(world);
+          RC_ASSERT(tree.size() == world.entity_count());
+
+          const std::vector<Position> centers = {{Pick(-60, 60) * 1.0, Pick(-60, 60) * 1.0, 0},
+                                                 {Pick(-60, 60) * 1.0, 0, 0.5}};
+          const Ring ring = PickOne<Ring>({{0, 20}, {40, 45}, {0, kInfinity}});
+          std::vector<EntityId> found;
+          tree.FindCandidates(centers, ring, found);
+          std::ranges::sort(found);
+          RC_ASSERT(std::ranges::adjacent_find(found) == found.end());
+
+          std::vector<EntityId> expected = AllPlaces(world).ids;
+          RC_ASSERT(std::ranges::includes(expected, found));
+          std::erase_if(expected, [&](EntityId id) {
+            return std::ranges::none_of(centers, [&](const Position& center) {
+              const double distance2 =
+                  SquaredDistance(world.impl().entities[id].row().position(), center);
+              return distance2 >= ring.inner * ring.inner && distance2 <= ring.outer * ring.outer;
+            });
+          });
+          RC_ASSERT(std::ranges::includes(found, expected));
+        }
+      },
+      0.3);
+}
+
+TEST(Octree, LeavesOutWhatIsFarFromTheRing) {
+  TestWorld world(PoolLodConfig());
+  const Range map{-1'000, 1'000};
+  Must(Spawn(world,
+             {.entity_config = "unit", .count = 20'000, .scatter = {.position = {map, map}}}));
+  std::vector<EntityId> found;
+  world.impl().places[0]->FindCandidates(std::vector<Position>{{500, 500, 0}}, {0, 10}, found);
+  EXPECT_GT(found.size(), 0);
+  EXPECT_LT(found.size(), 1'000);
+}
+
+}  // namespace
+}  // namespace tickwell

@@ -1,0 +1,138 @@
+// Small steps are what slack, the horizon and the cutoffs of population limits are for. The model
+// knows none of them, and classifies everyone on every frame.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "reference/random_world.h"
+#include "reference/twins.h"
+#include "support/property.h"
+
+namespace tickwell::reference {
+namespace {
+
+class Herd {
+ public:
+  // All lengths are in `unit`s, around a point that is `offset` from the origin.
+  Herd(double unit, double offset, WorldOptions options)
+      : unit_(unit), offset_(offset), config_(MakeConfig()), twins_(config_, std::move(options)) {
+    SpawnCommand spawn{.entity_config = config_.entity_configs[0].name, .count = 400};
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+      for (std::size_t i = 0; i < spawn.count; ++i) spawn.positions[axis].push_back(Anywhere());
+    }
+    twins_.Apply(spawn);
+    for (const char* name : {"x", "y", "z"}) viewers_.set.push_back({name, {offset_, offset_, 0}});
+  }
+
+  void RunFrame() {
+    if (viewer_stride_ > 0 || Pick(0, 4) == 0) MoveViewers();
+    for (int i = 0; i < commands_; ++i) MoveEntities();
+    if (Pick(0, 8) == 0) twins_.Apply(RandomCommand(config_, twins_.naive()));
+    twins_.Apply(StepCommand());
+    twins_.CompareTiers();
+  }
+
+  Twins& twins() { return twins_; }
+
+ private:
+  WorldConfig MakeConfig() const {
+    WorldConfig config = RandomConfig(Chaining::kNone);
+    config.entity_configs.resize(1);
+    // Only tiers are compared here, and the model is slow to flip thresholds.
+    config.entity_configs[0].thresholds.clear();
+    config.entity_configs[0].effects.clear();
+    const auto limit = [](int most) {
+      return Pick(0, 2) > 0 ? std::optional<std::uint32_t>(Pick(0, most)) : std::nullopt;
+    };
+    config.entity_configs[0].simulation_lod = {.hysteresis = PickOne<double>({0, 0.1}),
+                                               .high = {25 * unit_, {}, limit(30)},
+                                               .medium = {50 * unit_, {}, limit(100)},
+                                               .low = {80 * unit_, {}, limit(250)}};
+    return config;
+  }
+
+  // From -1 to 1, in steps that make ties. RapidCheck would be slow to draw so many.
+  double Fraction() { return static_cast<double>(random_() % 129) / 64 - 1; }
+  double Anywhere() { return offset_ + Fraction() * extent_ * unit_; }
+
+  // Each keeps to its heading, so that it meets entities from beyond its horizon.
+  void MoveViewers() {
+    for (std::size_t i = 0; i < viewers_.set.size(); ++i) {
+      Position& position = viewers_.set[i].position;
+      position[i % 2] += viewer_stride_ * unit_ * (i < 2 ? 1 : -0.5);
+      if (Pick(0, 60) == 0) position = {Anywhere(), Anywhere(), 0};
+    }
+    twins_.Apply(viewers_);
+  }
+
+  // They drift one way too. A few leap, or come twice.
+  void MoveEntities() {
+    MoveCommand move;
+    for (const auto& [id, entity] : twins_.naive().entities()) {
+      if (random_() % movers_one_in_ == 0) move.ids.push_back(id);
+    }
+    if (move.ids.empty()) return;
+    if (Pick(0, 3) == 0) move.ids.push_back(PickOne(move.ids));
+    if (Pick(0, 3) == 0) std::ranges::shuffle(move.ids, random_);
+    for (const EntityId id : move.ids) {
+      const Position& from = twins_.naive().entities().at(id).position;
+      move.positions[0].push_back(from[0] - stride_ * unit_);
+      move.positions[1].push_back(random_() % 200 == 0 ? Anywhere()
+                                                       : from[1] + Fraction() * stride_ * unit_);
+    }
+    twins_.Apply(move);
+  }
+
+  std::mt19937 random_{static_cast<std::uint32_t>(Pick(0, 1'000'000))};
+  double unit_;
+  double offset_;
+  double extent_ = PickOne<double>({60, 200});
+  double viewer_stride_ = PickOne<double>({0, 0.25, 3});
+  double stride_ = PickOne<double>({0.1, 1, 3});
+  std::uint32_t movers_one_in_ = PickOne<std::uint32_t>({1, 1, 6, 50});
+  int commands_ = Pick(0, 3);
+  WorldConfig config_;
+  Twins twins_;
+  UpdateViewersCommand viewers_;
+};
+
+void WalkHerd(double unit, double offset, WorldOptions options) {
+  Herd herd(unit, offset, std::move(options));
+  herd.twins().CompareHashes();
+  for (int frame = 0; frame < 40; ++frame) {
+    herd.RunFrame();
+    // Reading it keeps the hash up, and the model's takes long.
+    StateHash(herd.twins().engine());
+  }
+  herd.twins().CompareHashes();
+}
+
+TEST(HerdAgainstModel, SameTiersWhileEveryoneWalks) {
+  CheckProperty([] { WalkHerd(1, 0, {.chunk_capacity = PickOne<std::size_t>({0, 40})}); }, 0.4);
+}
+
+TEST(HerdAgainstModel, SameTiersOnSeveralThreads) {
+  CheckProperty(
+      [] {
+        WalkHerd(1, 0, {.workers = {OnThreads(3), /*least_shared_nanos=*/0}, .chunk_capacity = 40});
+      },
+      0.06);
+}
+
+// Squares underflow, sums round, and lattices run out of cells.
+TEST(HerdAgainstModel, SameTiersAtTheEndsOfTheNumbers) {
+  CheckProperty(
+      [] {
+        const double unit = PickOne<double>({1e-162, 1e-30, 0.1, 1e36});
+        WalkHerd(unit, unit < 1 ? unit * PickOne<double>({0, 1e15, -3e16}) : 0, {});
+      },
+      0.16);
+}
+
+}  // namespace
+}  // namespace tickwell::reference
