@@ -9,7 +9,6 @@
 #include "wire/values.h"
 
 namespace tickwell::calls {
-namespace {
 
 std::uint64_t HashIfDue(World& world, bool even_if_costly) {
   constexpr std::size_t kMostChainedEntities = 10'000;
@@ -19,8 +18,6 @@ std::uint64_t HashIfDue(World& world, bool even_if_costly) {
   }
   return even_if_costly || chained <= kMostChainedEntities ? StateHash(world) : 0;
 }
-
-}  // namespace
 
 void Recorder::NoteChange(const wire::Message& request, World& world) {
   if (!costly_hash_interval_) return;

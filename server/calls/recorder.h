@@ -37,6 +37,9 @@ class Recorder {
   std::optional<v1::ChangeRecord> record_;
 };
 
+// The state hash, or 0 if it is costly in this world and not asked for even so.
+std::uint64_t HashIfDue(World& world, bool even_if_costly);
+
 // The request that NoteChange wrote down. Null if the record has none.
 const google::protobuf::Message* RequestIn(const v1::ChangeRecord& record);
 

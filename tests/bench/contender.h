@@ -29,7 +29,8 @@ class Contender {
 
 class EngineContender final : public Contender {
  public:
-  EngineContender(const Workload& workload, const Workers& workers, bool hashes = false);
+  // If `is_stored`, it takes every hash that the server takes of a stored world.
+  EngineContender(const Workload& workload, const Workers& workers, bool is_stored = false);
 
   void RunFrame(const FrameInput& input) override;
   Values ReadAll() override;
@@ -37,8 +38,10 @@ class EngineContender final : public Contender {
   World& world() { return world_; }
 
  private:
+  void AfterCommand(const Status& outcome);
+
   Workload workload_;
-  bool hashes_;
+  bool is_stored_;
   World world_;
 };
 

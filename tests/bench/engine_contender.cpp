@@ -3,6 +3,7 @@
 
 #include "bench/contender.h"
 #include "bench/measure.h"
+#include "calls/recorder.h"
 #include "engine/engine.h"
 #include "wire/config.h"
 
@@ -16,17 +17,20 @@ World MakeWorld(const Workload& workload, const Workers& workers) {
 
 }  // namespace
 
-EngineContender::EngineContender(const Workload& workload, const Workers& workers, bool hashes)
-    : workload_(workload), hashes_(hashes), world_(MakeWorld(workload, workers)) {}
+EngineContender::EngineContender(const Workload& workload, const Workers& workers, bool is_stored)
+    : workload_(workload), is_stored_(is_stored), world_(MakeWorld(workload, workers)) {
+  if (is_stored) StateHash(world_);  // For its first snapshot.
+}
 
 void EngineContender::RunFrame(const FrameInput& input) {
-  if (workload_.has_lod) Require(UpdateViewers(world_, input.viewers));
-  if (workload_.has_crowd) Require(Move(world_, input.moves).status());
-  if (workload_.is_live) Require(Modify(world_, input.hits).status());
+  if (workload_.has_lod) AfterCommand(UpdateViewers(world_, input.viewers));
+  if (workload_.has_crowd) AfterCommand(Move(world_, input.moves).status());
+  if (workload_.is_live) AfterCommand(Modify(world_, input.hits).status());
   for (const ModifyCommand& cast : input.casts) {
-    if (!cast.ids.empty()) Require(Modify(world_, cast).status());
+    if (!cast.ids.empty()) AfterCommand(Modify(world_, cast).status());
   }
   tickwell::RunFrame(world_, input.delta);
+  if (is_stored_) calls::HashIfDue(world_, world_.tick % calls::Recorder::kCostlyHashInterval == 0);
   for (const Event& event : world_.events)
     counter.events += event.type == EventType::kThreshold ? 1 : 0;
 
@@ -41,7 +45,11 @@ void EngineContender::RunFrame(const FrameInput& input) {
                             .where = {{"Health", Comparison{Relation::kBelow, 20}}}};
     counter.scanned += Summarize(world_, wounded)->count;
   }
-  if (hashes_) StateHash(world_);
+}
+
+void EngineContender::AfterCommand(const Status& outcome) {
+  Require(outcome);
+  if (is_stored_) calls::HashIfDue(world_, /*even_if_costly=*/false);
 }
 
 Values EngineContender::ReadAll() {

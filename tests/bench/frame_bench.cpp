@@ -1,4 +1,4 @@
-// Each workload's frame, beside the peers'.
+// Each workload's frame as a stored world runs it, beside the same without hashes and the peers'.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bench/race.h"
+#include "engine/state_hash.h"
 
 namespace tickwell::bench {
 namespace {
@@ -29,17 +30,20 @@ void RequireAgreement(Contender& engine, Contender& peer) {
 double MeasureFrames(const Workload& workload, std::size_t thread_count,
                      benchmark::UserCounters& counters) {
   const Threads threads(thread_count);
-  EngineContender engine(workload, threads.workers());
+  EngineContender engine(workload, threads.workers(), /*is_stored=*/true);
+  EngineContender unhashed(workload, threads.workers());
   const Values start = engine.ReadAll();
   const auto bare = MakeBarePeer(workload, start, threads.workers());
   const auto entt = MakeEnttPeer(workload, start, threads.workers());
-  std::vector<Contender*> contenders = {&engine, bare.get()};
+  std::vector<Contender*> contenders = {&engine, &unhashed, bare.get()};
   if (entt) contenders.push_back(entt.get());
 
   const std::vector<double> seconds = Race(contenders, Script(workload, start));
-  for (std::size_t i = 1; i < contenders.size(); ++i) {
+  Require(StateHash(engine.world()) == StateHash(unhashed.world()), "the kept hash is right");
+  counters["unhashed_ms"] = seconds[1] * 1e3;
+  for (std::size_t i = 2; i < contenders.size(); ++i) {
     RequireAgreement(engine, *contenders[i]);
-    const std::string peer = i == 1 ? "bare" : "entt";
+    const std::string peer = i == 2 ? "bare" : "entt";
     counters[peer + "_ms"] = seconds[i] * 1e3;
     counters["x_" + peer] = seconds[i] / seconds[0];
   }
@@ -49,18 +53,25 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
   return seconds[0];
 }
 
+void RegisterFrames(const Workload& workload, std::uint32_t entities) {
+  const std::string size = entities < 1'000'000 ? fmt::format("{}k", entities / 1'000)
+                                                : fmt::format("{}M", entities / 1'000'000);
+  for (const std::size_t threads : {1, 2}) {
+    Register(fmt::format("frame/{}/{}/threads:{}", workload.name, size, threads),
+             std::bind_front(MeasureFrames, WithEntities(workload, entities), threads));
+  }
+}
+
 }  // namespace
 
 void RegisterFrameBenchmarks() {
-  for (const std::uint32_t millions : {1, 10}) {
+  for (const Workload& herd : kHerds) RegisterFrames(herd, 100'000);
+  RegisterFrames(kScramble, 100'000);
+  for (const std::uint32_t entities : {1'000'000, 10'000'000}) {
     for (const Workload& workload :
-         {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained, kCombat, kCombatAlone, kFactory}) {
-      for (const std::size_t threads : {1, 2}) {
-        Register(
-            fmt::format("frame/{}/{}M/threads:{}", workload.name, millions, threads),
-            std::bind_front(MeasureFrames, WithEntities(workload, millions * 1'000'000), threads));
-      }
-    }
+         {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained, kCombat, kCombatAlone, kFactory})
+      RegisterFrames(workload, entities);
+    for (const Workload& herd : kHerds) RegisterFrames(herd, entities);
   }
 }
 

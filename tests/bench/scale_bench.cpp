@@ -1,4 +1,4 @@
-// Memory, spawning, hashing, and how costs grow.
+// Memory, spawning, and how costs grow.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -93,15 +93,6 @@ double MeasureSpawning(benchmark::UserCounters& counters) {
   return ours[3];
 }
 
-double MeasureHashing(const Workload& workload, benchmark::UserCounters& counters) {
-  EngineContender plain(workload, {});
-  EngineContender hashing(workload, {}, /*hashes=*/true);
-  const std::vector<double> seconds = Race({&plain, &hashing}, Script(workload, {}));
-  Require(StateHash(plain.world()) == StateHash(hashing.world()), "the kept hash is right");
-  counters["x_unhashed"] = seconds[1] / seconds[0];
-  return seconds[1];
-}
-
 double SecondsOfAFrame(const Workload& workload) {
   EngineContender engine(workload, {});
   return Race({&engine}, Script(workload, engine.ReadAll()))[0];
@@ -152,8 +143,6 @@ void RegisterScaleBenchmarks() {
   Register("memory/steady", std::bind_front(MeasureMemory, kSteady));
   Register("memory/lod", std::bind_front(MeasureMemory, kLod));
   Register("spawn/1M", MeasureSpawning);
-  Register("hash/live/1M", std::bind_front(MeasureHashing, kLive));
-  Register("hash/live/10M", std::bind_front(MeasureHashing, WithEntities(kLive, 10'000'000)));
 
   Workload many_viewers = kLod;
   many_viewers.viewers *= 10;

@@ -109,18 +109,20 @@ FrameInput Script::NextFrame() {
   if (workload_.has_crowd) AddMoves(input);
   if (workload_.pulses != Pulses::kNone) AddCasts(input);
   if (!workload_.is_live) return input;
-  input.hits = {.ids = OnePercentAtRandom(), .add = {{"Health"}}};
+  input.hits = {.ids = SomeAtRandom(100), .add = {{"Health"}}};
   for (std::size_t i = 0; i < input.hits.ids.size(); ++i)
     input.hits.add[0].values.push_back(-30 * Draw());
-  input.reads = OnePercentAtRandom();
+  input.reads = SomeAtRandom(100);
   return input;
 }
 
-// One from each hundred, so that none comes twice, in a random order.
-std::vector<EntityId> Script::OnePercentAtRandom() {
+// One from each group, so that none comes twice.
+std::vector<EntityId> Script::SomeAtRandom(std::uint32_t one_in, bool are_shuffled) {
   std::vector<EntityId> ids;
-  for (std::uint64_t first = 1; first + 99 <= workload_.entities; first += 100) {
-    ids.push_back(EntityId{first + static_cast<std::uint64_t>(Draw() * 100)});
+  ids.reserve(workload_.entities / one_in);
+  for (std::uint64_t first = 1; first + one_in - 1 <= workload_.entities; first += one_in) {
+    ids.push_back(EntityId{first + static_cast<std::uint64_t>(Draw() * one_in)});
+    if (!are_shuffled) continue;
     std::swap(ids.back(), ids[static_cast<std::size_t>(Draw() * static_cast<double>(ids.size()))]);
   }
   return ids;
@@ -139,12 +141,14 @@ void Script::AddViewers(FrameInput& input) const {
   }
 }
 
-// Each takes a step of up to 5 m along each axis.
 void Script::AddMoves(FrameInput& input) {
-  input.moves.ids = OnePercentAtRandom();
+  const auto [one_in, step, are_shuffled] = workload_.movers;
+  input.moves.ids = SomeAtRandom(one_in, are_shuffled);
   for (std::size_t axis = 0; axis < places_.size(); ++axis) {
+    input.moves.positions[axis].reserve(input.moves.ids.size());
     for (const EntityId id : input.moves.ids) {
-      input.moves.positions[axis].push_back(places_[axis][ToNumber(id) - 1] += 10 * Draw() - 5);
+      double& coordinate = places_[axis][ToNumber(id) - 1];
+      input.moves.positions[axis].push_back(coordinate += step * (2 * Draw() - 1));
     }
   }
 }

@@ -23,6 +23,13 @@ enum class Pulses : std::uint8_t {
   kFactory,
 };
 
+// Who moves on each frame: one at random from each group of so many ids.
+struct Movers {
+  std::uint32_t one_in = 100;
+  double step = 5;  // The most along each axis.
+  bool are_shuffled = true;
+};
+
 struct Workload {
   const char* name = "";
   double target = 0;  // How many times as fast as EnTT Tickwell should be.
@@ -30,6 +37,7 @@ struct Workload {
   bool is_chained = false;
   bool has_lod = false;
   bool has_crowd = false;  // Population limits, and entities that move.
+  Movers movers;
   bool is_live = false;
   bool scans = false;
   bool has_rules = true;
@@ -41,17 +49,37 @@ struct Workload {
 };
 
 inline constexpr Workload kIdle{.name = "idle", .target = 500, .crosses_threshold = false};
-inline constexpr Workload kSteady{.name = "steady", .target = 30};
-inline constexpr Workload kLod{.name = "lod", .target = 10, .has_lod = true};
+inline constexpr Workload kSteady{.name = "steady", .target = 25};
+inline constexpr Workload kLod{.name = "lod", .target = 15, .has_lod = true};
 inline constexpr Workload kCrowd{.name = "crowd", .target = 3, .has_lod = true, .has_crowd = true};
-inline constexpr Workload kLive{.name = "live", .target = 2, .is_live = true};
-inline constexpr Workload kScan{.name = "scan", .target = 1.5, .scans = true};
+inline constexpr Workload kLive{.name = "live", .target = 1.5, .is_live = true};
+inline constexpr Workload kScan{.name = "scan", .target = 2, .scans = true};
 inline constexpr Workload kChained{.name = "chained", .target = 1.25, .is_chained = true};
 inline constexpr Workload kCombat{.name = "combat", .target = 3, .pulses = Pulses::kCombat};
 inline constexpr Workload kCombatAlone{
     .name = "combat_alone", .target = 3, .has_rules = false, .pulses = Pulses::kCombat};
 inline constexpr Workload kFactory{
     .name = "factory", .target = 5, .has_rules = false, .pulses = Pulses::kFactory};
+
+// A crowd that walks.
+constexpr Workload Herd(const char* name, double target, std::uint32_t one_in, bool are_shuffled) {
+  return {.name = name,
+          .target = target,
+          .has_lod = true,
+          .has_crowd = true,
+          .movers = {one_in, 0.2, are_shuffled}};
+}
+
+inline constexpr Workload kHerd = Herd("herd_all", 1, 1, false);
+inline constexpr std::array kHerds = {Herd("herd_hundredth", 3, 100, false),
+                                      Herd("herd_hundredth_shuffled", 3, 100, true),
+                                      Herd("herd_sixth", 1.5, 6, false),
+                                      Herd("herd_sixth_shuffled", 1.5, 6, true),
+                                      kHerd,
+                                      Herd("herd_all_shuffled", 1, 1, true)};
+// The worst case: everyone jumps across tiers on every frame.
+inline constexpr Workload kScramble{
+    .name = "scramble", .target = 1, .has_lod = true, .has_crowd = true, .movers = {1, 500, true}};
 
 inline constexpr std::size_t kCombatEffects = 3;
 inline constexpr std::size_t kFactoryEffects = 6;
@@ -94,11 +122,14 @@ class Script {
 
   // These come before the timing. They classify everyone, and start the pulses at random times.
   std::size_t warm_up_frames() const { return std::max<std::size_t>(first_casts_.size(), 1); }
+  std::size_t moves_in_frame() const {
+    return workload_.has_crowd ? workload_.entities / workload_.movers.one_in : 0;
+  }
   FrameInput NextFrame();
 
  private:
   double Draw() { return fractions_[draws_++]; }
-  std::vector<EntityId> OnePercentAtRandom();
+  std::vector<EntityId> SomeAtRandom(std::uint32_t one_in, bool are_shuffled = true);
   void AddViewers(FrameInput& input) const;
   void AddMoves(FrameInput& input);
   void PlanFirstCasts();

@@ -33,10 +33,7 @@ class Peer final : public Contender {
         timers_(workload) {}
 
   void RunFrame(const FrameInput& input) override {
-    for (std::size_t i = 0; i < input.moves.ids.size(); ++i) {
-      storage_.PositionOf(input.moves.ids[i]) = {input.moves.positions[0][i],
-                                                 input.moves.positions[1][i]};
-    }
+    Move(input.moves);
     for (std::size_t i = 0; i < input.hits.ids.size(); ++i) {
       double& health = *storage_.At(input.hits.ids[i]).health;
       health = std::max(health + input.hits.add[0].values[i], 0.0);
@@ -85,6 +82,21 @@ class Peer final : public Contender {
       total += sum;
     });
     return total;
+  }
+
+  // It trusts that no id comes twice.
+  void Move(const MoveCommand& moves) {
+    constexpr std::size_t kNanosPerMove = 5;
+    constexpr std::size_t kAhead = 16;
+    const std::size_t count = moves.ids.size();
+    const bool prefetches = workload_.movers.are_shuffled;
+    RunTasks(workers_, kTasks, count * kNanosPerMove, [&](std::size_t task) {
+      for (std::size_t i = task * count / kTasks; i < (task + 1) * count / kTasks; ++i) {
+        if (prefetches && i + kAhead < count)
+          __builtin_prefetch(&storage_.PositionOf(moves.ids[i + kAhead]));
+        storage_.PositionOf(moves.ids[i]) = {moves.positions[0][i], moves.positions[1][i]};
+      }
+    });
   }
 
   double SumOfReads(std::span<const EntityId> ids) {
