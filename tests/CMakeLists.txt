@@ -54,10 +54,12 @@ tickwell_test(engine_tests SOURCES
   engine/config/compile_test.cpp
   engine/effects_test.cpp
   engine/event_limit_test.cpp
+  engine/event_order_test.cpp
   engine/floating_point_test.cpp
   engine/forecast_test.cpp
   engine/lod/classification_test.cpp
   engine/lod/variable_ticking_test.cpp
+  engine/move_test.cpp
   engine/names_test.cpp
   engine/pulses_test.cpp
   engine/query/query_test.cpp

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/base/buffers.h"
+#include "engine/world/world_impl.h"
 #include "wire/fields.h"
 #include "wire/reply_capacity.h"
 
@@ -24,7 +24,7 @@ Status MakeChange(const Method& method, WorldState& state, const Message& reques
                   Message& response) {
   TICKWELL_RETURN_IF_ERROR(state.read_only_reason);
   // Not every change replaces the events of the one before.
-  Recycle(state.world.events);
+  state.world.impl().ClearEvents();
   state.LimitEvents();
   wire::ReplyCapacity capacity;
   TICKWELL_RETURN_IF_ERROR(method.handler(state, request, response, capacity));

@@ -10,6 +10,7 @@
 #include "calls/footprint.h"
 #include "calls/world_state.h"
 #include "engine/config/compile.h"
+#include "engine/rules/config_hash.h"
 #include "wire/config.h"
 
 namespace tickwell::calls {
@@ -68,7 +69,7 @@ Status Quota::Reserve(const WorldImpl& world, const v1::Selector& selector) {
   const auto& names = selector.entity_configs();
   std::uint64_t entities = 0;
   for (const Archetype& kind : world.config.archetypes) {
-    if (world.places[kind.index]) continue;
+    if (kind.lod || world.places[kind.index]) continue;
     if (names.empty() || std::ranges::count(names, kind.name) > 0)
       entities += world.entities.CohortsOf(kind).front().size;
   }
@@ -116,12 +117,14 @@ Status Quota::Reserve(const WorldImpl& /*world*/, const v1::StepRequest& request
   return limits_.Check(&Limits::frames, request.frames(), "frames");
 }
 
-// The new world is built beside the old.
+// Unless only its tuning changes, the new world is built beside the old.
 Status Quota::Reserve(const WorldImpl& world, const v1::UpdateConfigRequest& request) {
   if (!request.has_config()) return {};
   TICKWELL_RETURN_IF_ERROR(CheckConfig(request.config()));
   const std::optional<CompiledConfig> config = CompileQuietly(request.config());
   if (!config) return {};
+  const std::uint64_t of_config = BytesOfEmptyWorld(*config) + BytesToCompile(request.config());
+  if (DifferOnlyInTuning(world.config, *config)) return memory_.Grow(of_config, limits_, "config");
   std::uint64_t after = 0;
   for (const Cohort& cohort : world.entities.cohorts()) {
     if (cohort.size > 0) after += BytesOfNewEntities(*config, cohort.kind->name, cohort.size);
@@ -129,9 +132,7 @@ Status Quota::Reserve(const WorldImpl& world, const v1::UpdateConfigRequest& req
   after += BytesOfTables(world);
   const std::uint64_t before = BytesOfEntities(world);
   const std::uint64_t at_peak = std::max(before + after, copies_ * after);
-  return memory_.Grow(BytesOfEmptyWorld(*config) + BytesToCompile(request.config()) + at_peak -
-                          std::min(at_peak, copies_ * before),
-                      limits_, "config");
+  return memory_.Grow(of_config + at_peak - std::min(at_peak, copies_ * before), limits_, "config");
 }
 
 Status Quota::ReserveNewWorld(const v1::WorldConfig& config) {

@@ -9,6 +9,7 @@ tickwell_library(engine
   base/floating_point.cpp
   base/names.cpp
   base/problems.cpp
+  base/sort_ids.cpp
   base/source.cpp
   config/check_feedback.cpp
   config/check_modifiers.cpp
@@ -37,6 +38,7 @@ tickwell_library(engine
   operations/get_entities.cpp
   operations/migration/entity_migrator.cpp
   operations/migration/losses.cpp
+  operations/migration/retune.cpp
   operations/modify.cpp
   operations/move.cpp
   operations/pin_lod.cpp
@@ -76,7 +78,7 @@ tickwell_library(engine
   rules/compiled_config.cpp
   rules/config_hash.cpp
   simd/kernels.cpp
-  simd/sort_ids.cpp
+  simd/move_kernels.cpp
   simd/tile_update.cpp
   storage/cell_buffer.cpp
   storage/columns.cpp
@@ -89,6 +91,8 @@ tickwell_library(engine
   storage/keys.cpp
   storage/octree.cpp
   storage/source_table.cpp
+  world/move_tracker.cpp
+  world/mover.cpp
   world/records.cpp
   world/repeats.cpp
   world/targets.cpp
@@ -99,7 +103,8 @@ target_link_libraries(tickwell_engine PUBLIC fmt::fmt
 # A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so
 # whatever includes them needs the flag as well.
 target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)
-# Highway compiles this file again for each instruction set.
-set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway compiles these files again for each instruction set.
+set_source_files_properties(simd/kernels.cpp simd/move_kernels.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its loops test what is the same for every row, and only this level moves such tests out.
 target_compile_options(tickwell_engine PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "reference/random_world.h"
 #include "support/property.h"
 #include "support/test_world.h"
@@ -38,6 +39,19 @@ class Reloading : public testing::Test {
   WorldConfig config_ = Config();
   TestWorld world_{config_};
 };
+
+TEST_F(Reloading, NewRatesAndDistancesLeaveEntitiesWhereTheyAre) {
+  const double* const place = world_.impl().entities[kFirst].row().place();
+  config_.regeneration_profiles[0].rules[0].constant_rate = 10;
+  LodOf(config_).low.distance = 200;
+  const std::uint64_t hash = StateHash(world_);
+  Must(Reload(world_, config_, {.dry_run = true}));
+  EXPECT_EQ(StateHash(world_), hash);
+  Must(Reload(world_, config_));
+  EXPECT_EQ(world_.impl().entities[kFirst].row().place(), place);
+  world_.Frame(0s);
+  EXPECT_EQ(world_.Get().tier, Tier::kLow);
+}
 
 TEST_F(Reloading, AppliesOwedTimeUnderTheOldRulesAndThenSwitches) {
   config_.regeneration_profiles[0].rules[0].constant_rate = 10;

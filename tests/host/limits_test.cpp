@@ -86,9 +86,13 @@ TEST_F(Limited, WorldsAndTheirCopiesShareTheMemoryAndGiveItBack) {
   Must(Spawn("count: 15000"));
   EXPECT_THAT(server.Create("second", crowd), IsPast("--max-memory"));
   EXPECT_THAT(Fork(), IsPast("--max-memory"));
-  EXPECT_THAT(
-      (server.Send<v1::UpdateConfigRequest, v1::UpdateConfigResponse>("{config: " + crowd + "}")),
-      IsPast("--max-memory"));
+  const auto reload = [&](const std::string& config) {
+    return server.Send<v1::UpdateConfigRequest, v1::UpdateConfigResponse>("{config: " + config +
+                                                                          "}");
+  };
+  EXPECT_THAT(reload("{entity_configs: [{name: 'e'}, {name: 'f'}]}"), IsPast("--max-memory"));
+  // New tuning needs no copy.
+  Must(reload("{entity_configs: [{name: 'e'}], tick_rate: 60}"));
   Must(server.Delete(""));
   EXPECT_EQ(*server.host_.context().memory, 0);
   Must(server.Create("second", crowd));

@@ -4,6 +4,7 @@
 #include <deque>
 #include <string>
 
+#include "engine/world/world_impl.h"
 #include "reference/random_world.h"
 #include "reference/twins.h"
 #include "support/property.h"
@@ -28,25 +29,44 @@ void PlayRandomHistory(WorldOptions options, int batch, int commands) {
   }
 }
 
+// Every sixth command is followed by `reload(twins, new config)`.
+template <typename Reload>
+void PlayWithNewConfigs(WorldConfig (*edit)(WorldConfig), const Reload& reload) {
+  std::deque<WorldConfig> configs = {RandomConfig(Chaining::kAllowed)};
+  Twins twins(configs.back(), {.chunk_capacity = 16});
+  for (const std::string batch : {"a", "b", "c"}) {
+    SpawnCommand spawn = RandomSpawn(configs.back(), 10);
+    for (int i = 0; i < 10; ++i) spawn.keys.push_back(batch + std::to_string(i));
+    twins.Apply(spawn);
+  }
+  for (int i = 1; i <= 30; ++i) {
+    const WorldConfig& config = twins.naive().config();
+    twins.Apply(RandomCommand(config, twins.naive()));
+    if (i % 6 == 0) reload(twins, configs.emplace_back(edit(config)));
+    twins.CompareHashes();
+  }
+  twins.CompareEntities(/*projected=*/true);
+}
+
 TEST(EngineAgainstModelOfUpdateConfig, SameBitsAcrossNewConfigs) {
   int accepted = 0;
   CheckProperty([&] {
-    std::deque<WorldConfig> configs = {RandomConfig(Chaining::kAllowed)};
-    Twins twins(configs.back(), {.chunk_capacity = 16});
-    for (const std::string batch : {"a", "b", "c"}) {
-      SpawnCommand spawn = RandomSpawn(configs.back(), 10);
-      for (int i = 0; i < 10; ++i) spawn.keys.push_back(batch + std::to_string(i));
-      twins.Apply(spawn);
-    }
-    for (int i = 1; i <= 30; ++i) {
-      const WorldConfig& config = twins.naive().config();
-      twins.Apply(RandomCommand(config, twins.naive()));
-      if (i % 6 == 0 && twins.UpdateConfig(configs.emplace_back(RandomEdit(config)))) ++accepted;
-      twins.CompareHashes();
-    }
-    twins.CompareEntities(/*projected=*/true);
+    PlayWithNewConfigs(RandomEdit, [&](Twins& twins, const WorldConfig& config) {
+      if (twins.UpdateConfig(config)) ++accepted;
+    });
   });
   EXPECT_GT(accepted, 0);
+}
+
+// The model migrates every entity, as the engine does for any other change.
+TEST(EngineAgainstModelOfUpdateConfig, SameBitsWhenRetunedInPlace) {
+  CheckProperty([] {
+    PlayWithNewConfigs(RandomRetuning, [](Twins& twins, const WorldConfig& config) {
+      const Cohort* const cohorts = twins.engine().impl().entities.cohorts().data();
+      RC_ASSERT(twins.UpdateConfig(config));
+      RC_ASSERT(twins.engine().impl().entities.cohorts().data() == cohorts);
+    });
+  });
 }
 
 TEST(EngineAgainstModelOfWholeNumbers, SameBitsWhereInstantsCoincide) {

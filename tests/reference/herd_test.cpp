@@ -12,6 +12,7 @@
 #include "reference/random_world.h"
 #include "reference/twins.h"
 #include "support/property.h"
+#include "support/simd_targets.h"
 
 namespace tickwell::reference {
 namespace {
@@ -33,6 +34,7 @@ class Herd {
     if (viewer_stride_ > 0 || Pick(0, 4) == 0) MoveViewers();
     for (int i = 0; i < commands_; ++i) MoveEntities();
     if (Pick(0, 8) == 0) twins_.Apply(RandomCommand(config_, twins_.naive()));
+    if (Pick(0, 20) == 0) twins_.ApplyAndRollBack(config_);
     twins_.Apply(StepCommand());
     twins_.CompareTiers();
   }
@@ -86,6 +88,8 @@ class Herd {
                                                        : from[1] + Fraction() * stride_ * unit_);
     }
     twins_.Apply(move);
+    // Reading it keeps the hash up, and the model's takes long.
+    StateHash(twins_.engine());
   }
 
   std::mt19937 random_{static_cast<std::uint32_t>(Pick(0, 1'000'000))};
@@ -104,12 +108,17 @@ class Herd {
 void WalkHerd(double unit, double offset, WorldOptions options) {
   Herd herd(unit, offset, std::move(options));
   herd.twins().CompareHashes();
-  for (int frame = 0; frame < 40; ++frame) {
-    herd.RunFrame();
-    // Reading it keeps the hash up, and the model's takes long.
-    StateHash(herd.twins().engine());
-  }
+  for (int frame = 0; frame < 40; ++frame) herd.RunFrame();
   herd.twins().CompareHashes();
+}
+
+using HerdOnEveryTarget = OnEverySimdTarget;
+INSTANTIATE_TEST_SUITE_P(, HerdOnEveryTarget, HerdOnEveryTarget::Targets(),
+                         HerdOnEveryTarget::Name);
+
+// The kernels hash moves by themselves, and the model has the library do it.
+TEST_P(HerdOnEveryTarget, SameTiersAndHash) {
+  CheckProperty([] { WalkHerd(1, 0, {}); }, 0.05);
 }
 
 TEST(HerdAgainstModel, SameTiersWhileEveryoneWalks) {

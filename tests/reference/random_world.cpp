@@ -314,6 +314,36 @@ WorldConfig RandomEdit(WorldConfig config) {
   return config;
 }
 
+WorldConfig RandomRetuning(WorldConfig config) {
+  const auto maybe_scale = [](double& number) {
+    if (OneIn(3)) number *= PickOne<double>({0, -1, 0.5, 1.3});
+  };
+  const auto retune = [&](std::vector<ModifierConfig>& modifiers) {
+    for (ModifierConfig& modifier : modifiers) {
+      maybe_scale(modifier.rate_bonus);
+      if (!modifier.ChangesValue()) maybe_scale(modifier.rate_scale);
+    }
+  };
+  for (auto& profile : config.regeneration_profiles) {
+    for (RuleConfig& rule : profile.rules) {
+      maybe_scale(rule.constant_rate);
+      maybe_scale(rule.rate_attribute_scale);
+    }
+  }
+  for (EffectConfig& effect : config.effects) retune(effect.modifiers);
+  for (EntityConfig& entity : config.entity_configs) {
+    for (ThresholdConfig& threshold : entity.thresholds) retune(threshold.modifiers);
+    if (!entity.simulation_lod || OneIn(2)) continue;
+    SimulationLodTrait& lod = *entity.simulation_lod;
+    const double factor = PickOne<double>({0.6, 1, 1.5});
+    for (TierConfig* tier : {&lod.high, &lod.medium, &lod.low}) {
+      if (tier->distance) *tier->distance *= factor;
+      if (OneIn(3)) tier->max_count = Maybe(static_cast<std::uint32_t>(Pick(0, 9)));
+    }
+  }
+  return config;
+}
+
 SpawnCommand RandomSpawn(const WorldConfig& config, int count) {
   const auto rows = static_cast<std::size_t>(count);
   return {.entity_config = PickOne(config.entity_configs).name,

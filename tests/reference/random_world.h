@@ -31,6 +31,8 @@ WorldConfig RandomConfig(Chaining chaining);
 WorldConfig RandomWholeNumberConfig();
 // The config with some parts of another, so that some rules go on as before and some do not.
 WorldConfig RandomEdit(WorldConfig config);
+// The same with other rates, distances and limits.
+WorldConfig RandomRetuning(WorldConfig config);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);
 ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids);
 QuerySpec RandomQuery(const WorldConfig& config);

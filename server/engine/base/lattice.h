@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "engine/units.h"
 
@@ -21,6 +21,7 @@ class Lattice {
       : side_(std::ldexp(1, std::ilogb(side))), cells_per_unit_(1 / side_) {}
 
   double side() const { return side_; }
+  double cells_per_unit() const { return cells_per_unit_; }
 
   // A border belongs to the cell that is further from 0, which is quicker to find than the floor.
   std::int64_t CellOf(double coordinate) const {
@@ -29,14 +30,12 @@ class Lattice {
     return coordinate < 0 ? ~cell : cell;
   }
 
-  // It is false in the outermost cells, as they have no size.
+  // Here even the outermost cells end.
   bool InOneCell(const Position& a, const Position& b) const {
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      if (a[axis] == b[axis]) continue;
-      const std::int64_t cell = CellOf(a[axis]);
-      if (cell != CellOf(b[axis]) || cell == kHalfWidth - 1 || cell == -kHalfWidth) return false;
-    }
-    return true;
+    const auto cell_of = [&](double coordinate) {
+      return std::pair(coordinate < 0, std::floor(std::abs(coordinate) * cells_per_unit_));
+    };
+    return std::ranges::equal(a, b, {}, cell_of, cell_of);
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -22,6 +23,23 @@ void RunTasks(const Workers& workers, std::size_t count, std::size_t estimated_n
     return;
   }
   for (std::size_t i = 0; i < count; ++i) task(i);
+}
+
+// Into how many ranges to divide work of this length, so that threads can share it evenly.
+inline std::size_t CountRanges(const Workers& workers, std::size_t estimated_nanos) {
+  constexpr std::size_t kMostRanges = 16;
+  if (!workers.parallel_for) return 1;
+  return std::clamp<std::size_t>(2 * estimated_nanos / (workers.least_shared_nanos + 1), 1,
+                                 kMostRanges);
+}
+
+// Calls `task(range, first, end)` for each of those ranges of `items`.
+template <typename Task>
+void RunRanges(const Workers& workers, std::size_t items, std::size_t estimated_nanos,
+               const Task& task) {
+  const std::size_t count = CountRanges(workers, estimated_nanos);
+  RunTasks(workers, count, estimated_nanos,
+           [&](std::size_t i) { task(i, i * items / count, (i + 1) * items / count); });
 }
 
 }  // namespace tickwell

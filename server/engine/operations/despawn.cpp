@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "engine/base/buffers.h"
 #include "engine/world/finish_events.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
@@ -12,7 +11,7 @@ namespace tickwell {
 Result<Skipped> Despawn(World& world, const DespawnCommand& command) {
   WorldImpl& impl = world.impl();
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
-  Recycle(impl.events);
+  impl.ClearEvents();
   for (const EntityId id : targets.ids) {
     if (!impl.entities.Contains(id)) continue;
     impl.events.push_back({.type = EventType::kDespawned,

@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engine/base/buffers.h"
 #include "engine/base/names.h"
 #include "engine/entity/conditions.h"
 #include "engine/plans/modify_plan.h"
@@ -148,7 +147,7 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
     TICKWELL_RETURN_IF_ERROR(CheckRequirements(impl, plan, targets, command.skip_missing));
   }
 
-  Recycle(impl.events);
+  impl.ClearEvents();
   ModifyResult result{.skipped = std::move(targets.skipped)};
   for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
   Prefetcher prefetcher(impl.entities, targets.ids,

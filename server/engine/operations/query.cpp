@@ -11,11 +11,11 @@
 #include <utility>
 
 #include "engine/base/parallel.h"
+#include "engine/base/sort_ids.h"
 #include "engine/query/gathered_tile.h"
 #include "engine/query/ranking.h"
 #include "engine/query/scan.h"
 #include "engine/query/selection.h"
-#include "engine/simd/sort_ids.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -121,7 +121,7 @@ std::vector<EntityId> ScanForIds(const WorldImpl& world, const Selection& select
     std::ranges::nth_element(ids, ids.begin() + static_cast<std::ptrdiff_t>(wanted));
     ids.resize(wanted + 1);
   }
-  simd::SortIds(ids);
+  SortIds(ids);
   return ids;
 }
 

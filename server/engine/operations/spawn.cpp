@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/buffers.h"
 #include "engine/base/floating_point.h"
 #include "engine/base/names.h"
 #include "engine/base/parallel.h"
@@ -87,21 +86,26 @@ void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
   }
 }
 
-void AddToIndexes(WorldImpl& world, const NewRows& added) {
+void AddToHashAndLod(WorldImpl& world, const NewRows& added) {
   LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->kind);
-  std::optional<Octree>& places = world.places[added.cohort->kind->index];
-  if (!places && !world.entities.hash().is_kept()) return;
+  if (classifier == nullptr && !world.entities.hash().is_kept()) return;
   for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
     const Entity entity{*added.cohort, *added.chunk, row};
     DepositInHash(world.entities.hash(), entity);
     if (classifier != nullptr) classifier->Add(entity);
-    if (places) places->Insert(entity.row().id(), entity.row().position(), world.entities);
   }
+}
+
+void AddToOctree(Octree& places, const EntityStore& entities, EntityId first_id,
+                 std::size_t count) {
+  std::vector<EntityId> ids(count);
+  for (std::size_t i = 0; i < count; ++i) ids[i] = first_id + i;
+  places.InsertAll(ids, entities);
 }
 
 // A batch is one event, unless its entities have keys to tell.
 void GiveKeysAndReport(WorldImpl& world, const SpawnCommand& command, Event spawned) {
-  Recycle(world.events);
+  world.ClearEvents();
   if (command.keys.empty() && command.count > 0) {
     spawned.count = command.count;
     world.events.push_back(spawned);
@@ -130,7 +134,9 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
   const std::vector<NewRows> added = AddRows(impl.entities, *plan.kind, command.count);
   RunTasks(impl.workers, added.size(), command.count * kNanosToFillARow,
            [&](std::size_t i) { FillRows(added[i], maker, impl.time); });
-  for (const NewRows& rows : added) AddToIndexes(impl, rows);
+  for (const NewRows& rows : added) AddToHashAndLod(impl, rows);
+  if (auto& places = impl.places[plan.kind->index])
+    AddToOctree(*places, impl.entities, first_id, command.count);
   GiveKeysAndReport(
       impl, command,
       {.type = EventType::kSpawned, .id = first_id, .kind = plan.kind, .time = impl.time});

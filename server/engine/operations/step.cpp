@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/base/buffers.h"
 #include "engine/base/floating_point.h"
 #include "engine/limits.h"
 #include "engine/operations/prepare_frame.h"
@@ -77,8 +76,11 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta,
   impl.time = frame.end;
 
   FrameStats stats;
-  Recycle(impl.events);
+  impl.ClearEvents();
   FrameEvents events(impl.events, impl.event_limit);
+  for (const Archetype& kind : impl.config.archetypes) {
+    if (kind.lod) impl.PlacesOf(kind);
+  }
   impl.lod.Run(impl.entities, impl.places, impl.viewers, frame, prepared.get(), impl.workers,
                events, stats);
   if (on_finished) on_finished(Processor::kLod);

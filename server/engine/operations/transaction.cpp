@@ -1,10 +1,14 @@
 #include "engine/transaction.h"
 
-#include "engine/world/records.h"
-#include "engine/world/world_impl.h"
-
+#include <cstddef>
+#include <ranges>
 #include <stdexcept>
 #include <utility>
+#include <vector>
+
+#include "engine/world/mover.h"
+#include "engine/world/records.h"
+#include "engine/world/world_impl.h"
 
 namespace tickwell {
 namespace {
@@ -21,6 +25,15 @@ void RollBackEntities(WorldImpl& world, const UndoLog& undo) {
   world.entities.set_next_id(undo.next_id);
 }
 
+// It comes after the records, which may have been saved between two moves.
+void RollBackMove(WorldImpl& world, const UndoLog::Moved& moved) {
+  PositionColumns origins;
+  for (const Position& origin : moved.origins) {
+    for (std::size_t axis = 0; axis < kAxes; ++axis) origins[axis].push_back(origin[axis]);
+  }
+  MoveEntities(world, LocateMovers(world, moved.ids), origins);
+}
+
 }  // namespace
 
 Transaction::Transaction(World& world) : world_(&world.impl()) {
@@ -32,6 +45,7 @@ Transaction::~Transaction() {
   if (world_ == nullptr) return;
   const UndoLog& undo = *world_->undo_log;
   RollBackEntities(*world_, undo);
+  for (const UndoLog::Moved& moved : std::views::reverse(undo.moves)) RollBackMove(*world_, moved);
   for (const auto& [name, viewer] : undo.viewers) {
     if (viewer) {
       world_->viewers.Set(name, *viewer);

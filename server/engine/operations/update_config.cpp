@@ -10,8 +10,10 @@
 #include "engine/limits.h"
 #include "engine/operations/migration/entity_migrator.h"
 #include "engine/operations/migration/losses.h"
+#include "engine/operations/migration/retune.h"
 #include "engine/plans/spawn_plan.h"
 #include "engine/query/entity_reader.h"
+#include "engine/rules/config_hash.h"
 #include "engine/world/records.h"
 #include "engine/world/world_impl.h"
 
@@ -35,11 +37,15 @@ Status CheckEntitiesFit(const WorldImpl& world, const CompiledConfig& config) {
       kMaxEntityBytes >> 30);
 }
 
-// Fills a new world from an old one, which stays as it is.
+// Fills a new world from an old one, which stays as it is. A dry run only finds the losses.
 class Migration {
  public:
-  Migration(const WorldImpl& old, WorldImpl& world)
-      : old_(old), world_(world), reader_(old, /*projected=*/true), folder_(old.event_limit) {
+  Migration(const WorldImpl& old, WorldImpl& world, bool is_dry_run)
+      : old_(old),
+        world_(world),
+        is_dry_run_(is_dry_run),
+        reader_(old, /*projected=*/true),
+        folder_(old.event_limit) {
     for (const Archetype& old_kind : old.config.archetypes) {
       auto& migrator = migrators_.emplace_back();
       if (const Archetype* kind = NamesakeOf(old_kind, world.config)) {
@@ -69,10 +75,12 @@ class Migration {
     SortEvents(events);
     record_.key = old_.entities.keys().Of(id);
     if (!present.is_despawned) Insert(entity, present, events);
+    if (is_dry_run_) return;
     folder_.Fold(events, 0);
     for (Event& event : events) {
       event.tick = old_.tick;
       event.key = record_.key;
+      if (event.type == EventType::kDespawned) event.position = present.row.position();
       world_.events.push_back(std::move(event));
     }
   }
@@ -98,11 +106,12 @@ class Migration {
       change.previous_tier = entity.cohort.tier;
       change.tier = record_.tier;
     }
-    InsertEntity(world_, record_);
+    if (!is_dry_run_) InsertEntity(world_, record_);
   }
 
   const WorldImpl& old_;
   WorldImpl& world_;
+  bool is_dry_run_;
   EntityReader reader_;
   EventFolder folder_;
   std::vector<std::optional<EntityMigrator>> migrators_;  // By old archetype.
@@ -129,9 +138,13 @@ Result<std::vector<std::string>> UpdateConfig(World& world, const WorldConfig& c
   std::optional<CompiledConfig> compiled = Compile(config, problems);
   if (!compiled) return problems.ToStatus();
   TICKWELL_RETURN_IF_ERROR(CheckEntitiesFit(impl, *compiled));
+  if (DifferOnlyInTuning(impl.config, *compiled)) {
+    if (!options.dry_run) Retune(impl, *std::move(compiled));
+    return std::vector<std::string>();
+  }
 
   WorldImpl updated(*std::move(compiled), {impl.workers, impl.chunk_capacity});
-  const Losses losses = Migration(impl, updated).Run();
+  const Losses losses = Migration(impl, updated, options.dry_run).Run();
   std::vector<std::string> lines = losses.Describe();
   if (losses.CostEntities() || (!lines.empty() && !options.accept_loss)) {
     return RefuseLosses(lines, losses.CostEntities());

@@ -4,6 +4,7 @@
 
 #include "engine/base/names.h"
 #include "engine/limits.h"
+#include "engine/simd/kernels.h"
 
 namespace tickwell {
 namespace {
@@ -15,10 +16,9 @@ void CheckColumn(std::span<const double> values, std::size_t rows, const FieldPa
                    values.size(), rows);
     return;
   }
+  if (simd::AreAllInRange(values)) return;
   const auto bad = std::ranges::find_if_not(values, IsInRange);
-  if (bad != values.end()) {
-    problems.CheckNumber(path[static_cast<std::size_t>(bad - values.begin())], *bad);
-  }
+  problems.CheckNumber(path[static_cast<std::size_t>(bad - values.begin())], *bad);
 }
 
 Condition ResolvePresenceTest(const CompiledConfig& config, const AttributeTest& test,

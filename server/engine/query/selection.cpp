@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "engine/base/floating_point.h"
+#include "engine/base/sort_ids.h"
 #include "engine/problems.h"
 #include "engine/simd/kernels.h"
-#include "engine/simd/sort_ids.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
 
@@ -70,7 +70,7 @@ Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec) {
   for (const std::string& key : spec.keys) {
     selection.ids.push_back(world.entities.keys().Find(key).value_or(kMissing));
   }
-  simd::SortIds(selection.ids);
+  SortIds(selection.ids);
   if (spec.tiers.empty()) selection.tiers.set();
   for (const Tier tier : spec.tiers) selection.tiers.set(IndexOf(tier));
   if (!selection.slots.empty() || AnyTestsAnAttribute(selection.tests))

@@ -1,5 +1,6 @@
 #include "engine/rules/config_hash.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -10,10 +11,13 @@
 namespace tickwell {
 namespace {
 
+enum class Tuning : std::uint8_t { kIncluded, kLeftOut };
+
 class ConfigWords {
  public:
-  explicit ConfigWords(const CompiledConfig& config) {
-    Add(config.tick_rate, config.attributes.size());
+  ConfigWords(const CompiledConfig& config, Tuning tuning) : tuning_(tuning) {
+    AddTuning(config.tick_rate);
+    Add(config.attributes.size());
     for (Slot slot = 0; slot < config.attributes.size(); ++slot) {
       const auto& [fixed, max_attribute] = config.attributes[slot].bounds;
       Add(config.attributes.names()[slot], fixed.min, fixed.max, max_attribute);
@@ -51,6 +55,11 @@ class ConfigWords {
     (AddOne(values), ...);
   }
 
+  template <typename... Values>
+  void AddTuning(const Values&... values) {
+    if (tuning_ == Tuning::kIncluded) Add(values...);
+  }
+
   template <typename Value>
   void AddOne(const Value& value) {
     words_.push_back(ToWord(value));
@@ -69,14 +78,20 @@ class ConfigWords {
   }
 
   void AddOne(const Modifier& modifier) {
-    Add(modifier.target, modifier.rate_scale, modifier.rate_bonus, modifier.suspend);
+    Add(modifier.target);
+    AddTuning(modifier.rate_scale, modifier.rate_bonus);
+    Add(modifier.suspend);
   }
 
   void AddOne(const ValueModifier& modifier) {
     Add(modifier.target, modifier.bonus, modifier.percent);
   }
 
-  void AddOne(const PulseAmount& entry) { Add(entry.attribute, entry.amount, entry.of); }
+  void AddOne(const PulseAmount& entry) {
+    Add(entry.attribute);
+    AddTuning(entry.amount);
+    Add(entry.of);
+  }
 
   void AddOne(const Condition& condition) {
     Add(condition.effect);
@@ -93,8 +108,10 @@ class ConfigWords {
   }
 
   void AddOne(const Rule& rule) {
-    Add(rule.target, rule.constant_rate, rule.interval, rule.rate_attribute);
-    if (rule.rate_attribute) Add(rule.rate_attribute_scale);
+    Add(rule.target);
+    AddTuning(rule.constant_rate);
+    Add(rule.interval, rule.rate_attribute);
+    if (rule.rate_attribute) AddTuning(rule.rate_attribute_scale);
   }
 
   void AddOne(const Threshold& threshold) {
@@ -104,9 +121,9 @@ class ConfigWords {
 
   void AddOne(const LodSettings& lod) {
     for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-      Add(lod.enter_reach2[i], lod.stay_reach2[i], lod.max_count[i]);
+      AddTuning(lod.enter_reach2[i], lod.stay_reach2[i], lod.max_count[i]);
     }
-    for (const Micros interval : lod.interval) Add(interval);
+    for (const Micros interval : lod.interval) AddTuning(interval);
     Add(static_cast<int>(lod.off_policy), lod.variable_ticking, lod.spread, lod.catch_up_on_write);
   }
 
@@ -114,13 +131,19 @@ class ConfigWords {
     Add(kind.name, kind.has_attributes, kind.initial, kind.rules, kind.thresholds, kind.lod);
   }
 
+  Tuning tuning_;
   std::vector<std::uint64_t> words_;
 };
 
 }  // namespace
 
 std::uint64_t HashOfConfig(const CompiledConfig& config) {
-  return HashOfWords(ConfigWords(config).words());
+  return HashOfWords(ConfigWords(config, Tuning::kIncluded).words());
+}
+
+bool DifferOnlyInTuning(const CompiledConfig& a, const CompiledConfig& b) {
+  return std::ranges::equal(ConfigWords(a, Tuning::kLeftOut).words(),
+                            ConfigWords(b, Tuning::kLeftOut).words());
 }
 
 }  // namespace tickwell

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -31,12 +29,6 @@ struct LodSettings {
   bool variable_ticking = false;
   bool spread = false;
   bool catch_up_on_write = true;
-
-  // Dividing space much finer than the innermost tier would only make an octree deeper.
-  double FinestUsefulLength() const {
-    const auto* reach2 = std::ranges::upper_bound(enter_reach2, 0.0);
-    return reach2 != enter_reach2.end() ? std::max(std::sqrt(*reach2) / 16, 1e-6) : 1;
-  }
 };
 
 }  // namespace tickwell

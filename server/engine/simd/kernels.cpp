@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "engine/base/row.h"
+#include "engine/limits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/simd/kernels.cpp"
@@ -223,6 +224,14 @@ RowSet CompareKernel(const Comparison& test, const double* values, std::size_t c
   });
 }
 
+bool AreAllInRangeKernel(std::span<const double> values) {
+  const std::size_t whole = values.size() - values.size() % hn::Lanes(Tag());
+  Mask are_in_range = hn::FirstN(Tag(), kRowsPerCacheLine);
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(Tag()))
+    are_in_range = hn::And(are_in_range, hn::Le(hn::Abs(Stream(&values[i])), Splat(kMaxMagnitude)));
+  return hn::AllTrue(Tag(), are_in_range) && std::ranges::all_of(values.subspan(whole), IsInRange);
+}
+
 RowSet FindNearKernel(const Position& center, double radius2, ConstRow rows, std::size_t count) {
   return Select(count, [&](std::size_t i) HWY_ATTR {
     return hn::Le(SquaredDistances(rows + i, center), Splat(radius2));
@@ -241,6 +250,7 @@ HWY_EXPORT(ApplyChainedRuleKernel);
 HWY_EXPORT(FindDueKernel);
 HWY_EXPORT(CompareKernel);
 HWY_EXPORT(FindNearKernel);
+HWY_EXPORT(AreAllInRangeKernel);
 
 void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
                   double* values) {
@@ -263,6 +273,10 @@ RowSet Compare(const Comparison& test, const double* values, std::size_t count,
 
 RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(FindNearKernel)(center, radius2, rows, count);
+}
+
+bool AreAllInRange(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(AreAllInRangeKernel)(values);
 }
 
 }  // namespace tickwell::simd

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "engine/base/row.h"
 #include "engine/comparison.h"
@@ -44,5 +45,8 @@ RowSet Compare(const Comparison& test, const double* values, std::size_t count,
 
 // The rows of a tile whose squared distance from `center` is at most `radius2`.
 RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count);
+
+// IsInRange for any number of values, which need no padding.
+bool AreAllInRange(std::span<const double> values);
 
 }  // namespace tickwell::simd

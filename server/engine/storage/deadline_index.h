@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/base/prefetch.h"
 #include "engine/base/row.h"
 #include "engine/units.h"
 
@@ -32,6 +33,8 @@ class DeadlineIndex {
     if (line / kFanOut >= levels_[0].size()) Grow(line);
     Lower(0, line, deadline);
   }
+
+  void PrefetchForNote(std::size_t row) const { Prefetch(levels_[0][row / kFanOut / kFanOut]); }
 
   // A search has two halves, so that the caller can start to load the lines in between. The first
   // lists the lines that may have a due row. The second lists those rows, in order, and forgets

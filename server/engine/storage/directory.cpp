@@ -5,6 +5,27 @@
 
 namespace tickwell {
 
+// Ids that ascend mostly share their page with the one before, and others are each a cache miss.
+LocatedIds Directory::FindAll(std::span<const EntityId> ids, Location* locations) const {
+  constexpr std::size_t kAhead = 32;
+  LocatedIds found;
+  const Page* page = nullptr;
+  std::uint64_t previous = 0;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const std::uint64_t id = ToNumber(ids[i]);
+    if (i == 0 || id / kPageIds != previous / kPageIds) {
+      page = PageOf(id);
+      if (i + kAhead < ids.size()) PrefetchLocation(ids[i + kAhead]);
+    }
+    const Location location = page != nullptr ? page->locations[id % kPageIds] : FindInList(ids[i]);
+    if (!location.exists()) found.all_exist = false;
+    if (id <= previous) found.ascend = false;
+    locations[i] = location;
+    previous = id;
+  }
+  return found;
+}
+
 void Directory::Set(EntityId id, Location location) {
   const std::size_t index = ToNumber(id) / kSegmentIds;
   if (index >= segments_.size()) segments_.resize(index + 1);

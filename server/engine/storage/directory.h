@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/base/prefetch.h"
@@ -23,6 +24,11 @@ struct Location {
   bool exists() const { return chunk != kNoChunk; }
 };
 
+struct LocatedIds {
+  bool all_exist = true;
+  bool ascend = true;  // Strictly, so that none comes twice.
+};
+
 // Finds an entity's row from its id. Ids are mostly dense, so this is an array, in pages that are
 // grouped in segments. A page with few ids in use is a sorted list instead, and one with none is
 // freed, so ids that have come and gone cost next to nothing.
@@ -33,6 +39,8 @@ class Directory {
     const Page* page = PageOf(ToNumber(id));
     return page != nullptr ? page->locations[ToNumber(id) % kPageIds] : FindInList(id);
   }
+  // The same for many, with room for a location for each.
+  LocatedIds FindAll(std::span<const EntityId> ids, Location* locations) const;
   void PrefetchLocation(EntityId id) const {
     if (const Page* page = PageOf(ToNumber(id))) Prefetch(page->locations[ToNumber(id) % kPageIds]);
   }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 
 #include "engine/base/row.h"
 #include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
+#include "engine/storage/directory.h"
 #include "engine/units.h"
 
 namespace tickwell {
@@ -30,6 +32,11 @@ struct BasicEntity {
   }
 
   const Archetype& kind() const { return *cohort.kind; }
+  Location location() const {
+    return {.cohort = static_cast<std::uint16_t>(cohort.index),
+            .row = static_cast<std::uint16_t>(index),
+            .chunk = static_cast<std::uint32_t>(&chunk - cohort.chunks.data())};
+  }
   auto row() const { return chunk.rows[index]; }
   std::span<const Instance> instances() const { return chunk.instances[index]; }
 

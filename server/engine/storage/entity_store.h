@@ -53,6 +53,15 @@ class EntityStore {
   void PrefetchLocation(EntityId id) const { directory_.PrefetchLocation(id); }
   std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }
 
+  // A location lasts as long as a view of its entity does.
+  LocatedIds LocateAll(std::span<const EntityId> ids, Location* locations) const {
+    return directory_.FindAll(ids, locations);
+  }
+  Entity At(Location location) {
+    Cohort& cohort = cohorts_[location.cohort];
+    return {cohort, cohort.chunks[location.chunk], location.row};
+  }
+
   // The entity must exist.
   Entity operator[](EntityId id) { return At(directory_.Find(id)); }
   ConstEntity operator[](EntityId id) const {
@@ -71,11 +80,6 @@ class EntityStore {
   template <typename Cohorts>
   Cohorts SliceFor(const Archetype& kind, Cohorts all) const {
     return all.first(first_cohort_[kind.index + 1]).subspan(first_cohort_[kind.index]);
-  }
-
-  Entity At(Location location) {
-    Cohort& cohort = cohorts_[location.cohort];
-    return {cohort, cohort.chunks[location.chunk], location.row};
   }
 
   Location AppendRow(const Archetype& kind, Tier tier, EntityId id, std::size_t more_to_come);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 #include "engine/base/prefetch.h"
+#include "engine/base/sort_ids.h"
+#include "engine/storage/prefetcher.h"
 
 namespace tickwell {
 namespace {
@@ -13,10 +16,58 @@ constexpr std::size_t kLeafCapacity = 256;
 // Well below the capacity, so that an entity pacing over a border does not split and merge a node.
 constexpr std::size_t kCollapseAt = kLeafCapacity / 2;
 
+// Cells much smaller than the innermost tier would only make the tree deeper. Without LOD, the
+// game's unit of length is not known, and only a crowd on one spot makes a tree that deep.
+double FinestSideFor(const Archetype& kind) {
+  constexpr double kFinest = 0x1p-10;
+  if (!kind.lod) return kFinest;
+  const auto& reaches2 = kind.lod->enter_reach2;
+  const auto* innermost2 = std::ranges::upper_bound(reaches2, 0.0);
+  return std::max(innermost2 != reaches2.end() ? std::sqrt(*innermost2) / 16 : 0, kFinest);
+}
+
 // It grows by less than a vector would, as these lists are most of the tree's memory.
 void AppendToLeaf(std::vector<EntityId>& ids, EntityId id) {
   if (ids.size() == ids.capacity()) ids.reserve(ids.size() + ids.size() / 4 + 8);
   ids.push_back(id);
+}
+
+// Of each axis of a box, for sorting. With the place in a list, a key then fits in 64 bits.
+constexpr int kBitsOfAxis = 10;
+constexpr int kBitsOfIndex = 32;
+
+// Near points mostly get near numbers, as their coordinates' bits take turns: a Morton code.
+std::uint64_t SpatialOrderOf(const Position& point, const Position& low, double extent) {
+  std::uint64_t order = 0;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const auto cell =
+        static_cast<unsigned>((point[axis] - low[axis]) / extent * ((1 << kBitsOfAxis) - 1));
+    for (int bit = 0; bit < kBitsOfAxis; ++bit)
+      order |= std::uint64_t{(cell >> bit) & 1} << (kAxes * static_cast<std::size_t>(bit) + axis);
+  }
+  return order;
+}
+
+// Ids that are near in the result mostly stand near each other.
+std::vector<EntityId> InSpatialOrder(std::span<const EntityId> ids, const EntityStore& entities) {
+  Position low{kInfinity, kInfinity, kInfinity};
+  Position high{-kInfinity, -kInfinity, -kInfinity};
+  for (const EntityId id : ids) {
+    const Position point = entities[id].row().position();
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      low[axis] = std::min(low[axis], point[axis]);
+      high[axis] = std::max(high[axis], point[axis]);
+    }
+  }
+  const double extent = std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2], 1e-100});
+  // The list holds the keys at first, since it may be large.
+  std::vector<EntityId> sorted(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    sorted[i] = EntityId{
+        SpatialOrderOf(entities[ids[i]].row().position(), low, extent) << kBitsOfIndex | i};
+  SortIds(sorted);
+  for (EntityId& key : sorted) key = ids[static_cast<std::uint32_t>(key)];
+  return sorted;
 }
 
 }  // namespace
@@ -63,6 +114,19 @@ void Octree::Insert(EntityId id, const Position& position, const EntityStore& en
   }
   ++node->size;
   AppendToLeaf(node->ids, id);
+}
+
+// In the order of space, the way down stays in the cache, and so do the entities of a leaf that
+// splits.
+void Octree::InsertAll(std::span<const EntityId> ids, const EntityStore& entities) {
+  const std::vector<EntityId> sorted = InSpatialOrder(ids, entities);
+  Prefetcher prefetcher(entities, sorted, [](const Archetype& /*kind*/) {
+    return Prefetcher::Cells{.with_place = true};
+  });
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    prefetcher.Before(i);
+    Insert(sorted[i], entities[sorted[i]].row().position(), entities);
+  }
 }
 
 void Octree::Remove(EntityId id, const Position& position) {
@@ -132,6 +196,18 @@ void Octree::Collapse(Node& node) {
     node.ids.insert(node.ids.end(), child.ids.begin(), child.ids.end());
   }
   node.children.reset();
+}
+
+Octree MakeOctree(const Archetype& kind, const EntityStore& entities) {
+  std::vector<EntityId> ids;
+  for (const Cohort& cohort : entities.CohortsOf(kind)) {
+    for (const Chunk& chunk : cohort.chunks) {
+      for (std::size_t row = 0; row < chunk.rows.size(); ++row) ids.push_back(chunk.rows[row].id());
+    }
+  }
+  Octree tree(FinestSideFor(kind));
+  tree.InsertAll(ids, entities);
+  return tree;
 }
 
 }  // namespace tickwell

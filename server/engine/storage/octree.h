@@ -30,6 +30,8 @@ class Octree {
 
   // The entity and all that are in the tree must be stored, each at a position in its leaf.
   void Insert(EntityId id, const Position& position, const EntityStore& entities);
+  // The same for many, and much faster.
+  void InsertAll(std::span<const EntityId> ids, const EntityStore& entities);
   // The position must be in the entity's leaf.
   void Remove(EntityId id, const Position& position);
 
@@ -57,5 +59,8 @@ class Octree {
   Node root_;
   int lowest_split_level_ = OctreeGrid::kMostLevels;  // Ever.
 };
+
+// An octree of all the archetype's entities.
+Octree MakeOctree(const Archetype& kind, const EntityStore& entities);
 
 }  // namespace tickwell

@@ -1,13 +1,11 @@
 #include "engine/world/repeats.h"
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <ranges>
 #include <unordered_set>
+#include <vector>
 
-#include "engine/simd/sort_ids.h"
-#include "engine/world/targets.h"
+#include "engine/base/sort_ids.h"
 
 namespace tickwell {
 namespace {
@@ -15,34 +13,32 @@ namespace {
 // Clearing this many bits takes about as long as sorting one id.
 constexpr std::uint64_t kMostBitsPerId = 512;
 
-void KeepLastWithBits(std::vector<EntityId>& ids, EntityId greatest) {
-  std::vector<bool> is_seen(ToNumber(greatest) + 1);
-  for (EntityId& id : std::views::reverse(ids)) {
-    auto bit = is_seen[ToNumber(id)];
-    if (bit) id = kMissing;
-    bit = true;
-  }
-}
-
-void KeepLastWithSet(std::vector<EntityId>& ids) {
-  std::unordered_set<EntityId> seen;
-  for (EntityId& id : std::views::reverse(ids)) {
-    if (!seen.insert(id).second) id = kMissing;
+template <typename Insert>
+void KeepLast(std::span<const EntityId> ids, std::span<Location> locations, const Insert& insert) {
+  for (std::size_t i = ids.size(); i-- > 0;) {
+    if (locations[i].exists() && !insert(ids[i])) locations[i] = {};
   }
 }
 
 }  // namespace
 
-void KeepLastOfRepeats(std::vector<EntityId>& ids) {
-  if (std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end()) return;
-  const EntityId greatest = std::ranges::max(ids);
-  if (ToNumber(greatest) / kMostBitsPerId < ids.size()) {
-    KeepLastWithBits(ids, greatest);
+void KeepLastOfRepeats(std::span<const EntityId> ids, EntityId next_id,
+                       std::span<Location> locations) {
+  if (ToNumber(next_id) / kMostBitsPerId < ids.size()) {
+    std::vector<bool> is_seen(ToNumber(next_id));
+    KeepLast(ids, locations, [&](EntityId id) {
+      auto bit = is_seen[ToNumber(id)];
+      const bool is_new = !bit;
+      bit = true;
+      return is_new;
+    });
     return;
   }
-  std::vector<EntityId> distinct = ids;
-  simd::SortIds(distinct);
-  if (distinct.size() < ids.size()) KeepLastWithSet(ids);
+  std::vector<EntityId> distinct(ids.begin(), ids.end());
+  SortIds(distinct);
+  if (distinct.size() == ids.size()) return;
+  std::unordered_set<EntityId> seen;
+  KeepLast(ids, locations, [&](EntityId id) { return seen.insert(id).second; });
 }
 
 }  // namespace tickwell

@@ -1,12 +1,15 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
+#include "engine/storage/directory.h"
 #include "engine/units.h"
 
 namespace tickwell {
 
-// Where an id comes more than once, turns all but its last into kMissing.
-void KeepLastOfRepeats(std::vector<EntityId>& ids);
+// Where an id comes more than once, clears the locations of all but its last. There is one for each
+// id, and those that do not exist are left alone.
+void KeepLastOfRepeats(std::span<const EntityId> ids, EntityId next_id,
+                       std::span<Location> locations);
 
 }  // namespace tickwell

@@ -40,9 +40,12 @@ Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityI
   return targets;
 }
 
+void NoteTouched(WorldImpl& world, std::span<const EntityId> ids) {
+  if (auto& touched = world.touched) touched->insert(touched->end(), ids.begin(), ids.end());
+}
+
 void PrepareToChange(WorldImpl& world, const Targets& targets) {
-  if (auto& touched = world.touched)
-    touched->insert(touched->end(), targets.ids.begin(), targets.ids.end());
+  NoteTouched(world, targets.ids);
   if (!world.undo_log) return;
   UndoLog& undo = *world.undo_log;
   for (const EntityId id : targets.ids) {

@@ -26,10 +26,12 @@ struct Targets {
 Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityId> ids,
                             std::span<const std::string> keys, bool skip_missing);
 
+void NoteTouched(WorldImpl& world, std::span<const EntityId> ids);
+
 // Notes that the entities are touched, and lets an open transaction remember them as they are.
 void PrepareToChange(WorldImpl& world, const Targets& targets);
 
-// Both, for a command that changes its targets.
+// Finds and prepares, for a command that changes its targets.
 template <typename Command>
 Result<Targets> ClaimTargets(WorldImpl& world, const Command& command) {
   Result<Targets> targets =

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "engine/entity/entity_record.h"
 #include "engine/snapshot/saved_state.h"
@@ -13,9 +14,16 @@ namespace tickwell {
 
 // How a world was when its transaction began, as far as that has touched it.
 struct UndoLog {
+  // A move saves only where its entities were, which takes far less time than their records.
+  struct Moved {
+    std::vector<EntityId> ids;
+    std::vector<Position> origins;  // Of an id that comes twice, only the last counts.
+  };
+
   EntityId next_id{};
   bool paused = false;
   std::unordered_map<EntityId, EntityRecord> entities;
+  std::vector<Moved> moves;  // Oldest first.
   std::map<std::string, std::optional<ViewerState>> viewers;
 };
 

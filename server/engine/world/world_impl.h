@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/buffers.h"
 #include "engine/base/event_limit.h"
 #include "engine/event.h"
 #include "engine/processors/lod/lod_processor.h"
@@ -33,10 +34,15 @@ struct WorldImpl {
         chunk_capacity(options.chunk_capacity),
         entities(config.archetypes, options.chunk_capacity),
         places(config.archetypes.size()),
-        lod(config.archetypes) {
-    for (const Archetype& kind : config.archetypes) {
-      if (kind.lod) places[kind.index].emplace(kind.lod->FinestUsefulLength());
-    }
+        lod(config.archetypes) {}
+
+  // A tier with a long interval raises its events in bursts, which grow with the world.
+  void ClearEvents() { Recycle(events, 2 * entities.size()); }
+
+  const Octree& PlacesOf(const Archetype& kind) {
+    std::optional<Octree>& tree = places[kind.index];
+    if (!tree) tree = MakeOctree(kind, entities);
+    return *tree;
   }
 
   // For what a transaction could not take back.
@@ -60,7 +66,7 @@ struct WorldImpl {
   EntityStore entities;
   Viewers viewers;
   SourceTable sources;
-  // By archetype. One without LOD gets its own only when Select first needs it.
+  // By archetype. Each is made when it is first needed: by Select or, with LOD, by the first frame.
   std::vector<std::optional<Octree>> places;
 
   std::vector<Event> events;

@@ -53,7 +53,7 @@ TEST(Octree, FindsAllInARingOnceWhileItGrowsAndShrinks) {
   CheckProperty(
       [] {
         TestWorld world(PoolLodConfig());
-        const Octree& tree = *world.impl().places[0];
+        const Octree& tree = world.impl().PlacesOf(world.impl().config.archetypes[0]);
         for (int round = 0; round < 6; ++round) {
           SpawnCluster(world);
           DespawnSome(world);
@@ -88,6 +88,7 @@ TEST(Octree, LeavesOutWhatIsFarFromTheRing) {
   const Range map{-1'000, 1'000};
   Must(Spawn(world,
              {.entity_config = "unit", .count = 20'000, .scatter = {.position = {map, map}}}));
+  world.Frame(0s);
   std::vector<EntityId> found;
   world.impl().places[0]->FindCandidates(std::vector<Position>{{500, 500, 0}}, {0, 10}, found);
   EXPECT_GT(found.size(), 0);

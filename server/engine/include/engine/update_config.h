@@ -22,7 +22,8 @@ struct UpdateConfigOptions {
 // Attributes, entity configs, thresholds and effects are matched by name. Starting entities and
 // viewers are checked, and otherwise ignored. `problems` is as for CreateWorld.
 //
-// Returns the losses that were accepted, a line each. It builds the new world beside the old one.
+// Returns the losses that were accepted, a line each. If more changes than rates, distances and
+// the like, it builds the new world beside the old one.
 Result<std::vector<std::string>> UpdateConfig(World& world, const WorldConfig& config,
                                               Problems& problems, UpdateConfigOptions options = {});
 

@@ -5,6 +5,7 @@
 
 #include "engine/base/buffers.h"
 #include "engine/base/parallel.h"
+#include "engine/base/pipeline.h"
 #include "engine/base/prefetch.h"
 
 namespace tickwell {
@@ -28,6 +29,15 @@ void LodClassifier::Remove(EntityId id, Tier tier) {
 void LodClassifier::Pin(const Entity& entity, std::optional<Tier> tier) {
   pins_.Set(entity.row().id(), tier);
   NoteChange().MakeDue(entity);
+}
+
+void LodClassifier::Retune(const Archetype& kind, EntityStore& entities,
+                           std::span<const Position> viewers) {
+  Pins pins = std::move(pins_);
+  *this = LodClassifier(kind);
+  pins_ = std::move(pins);
+  viewer_grid_.Build(viewers, schedule_.horizon().distance());
+  NoteChange().StartWith(entities.CohortsOf(kind), viewers);
 }
 
 std::size_t LodClassifier::BufferBytes() const {
@@ -84,7 +94,6 @@ std::size_t LodClassifier::ClassifyThoseDue(const Scene& scene) {
 
 void LodClassifier::ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chunk,
                                   Task& task) const {
-  constexpr std::size_t kAhead = 16;
   const double now = schedule_.odometer().reading();
   const std::span<const double> deadlines = chunk.rows.column(*scene.kind.recheck_column);
   chunk.rechecks.TakeDueLines(now, deadlines.size(), task.due);
@@ -92,14 +101,14 @@ void LodClassifier::ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chu
   chunk.rechecks.TakeDueRows(now, deadlines, task.due);
 
   const std::vector<std::uint16_t>& rows = task.due.rows;
-  for (std::size_t i = 0; i < rows.size() + kAhead; ++i) {
-    if (i < rows.size()) Prefetch(*chunk.rows[rows[i]].place());
-    if (i < kAhead) continue;
-    const Entity entity{cohort, chunk, rows[i - kAhead]};
-    const Classification result = ClassifyByDistance(scene, entity.row(), cohort.tier);
+  const auto prefetch = [&](std::size_t i) { Prefetch(*chunk.rows[rows[i]].place()); };
+  Pipeline(0, rows.size(), prefetch, [&](std::size_t i) {
+    const Entity entity{cohort, chunk, rows[i]};
+    Classification result = ClassifyByDistance(scene, entity.row(), cohort.tier);
+    result.location = entity.location();
     if (!Competes(result)) schedule_.SetSlack(entity, SlackOf(result));
     if (Competes(result) || result.tier != result.was) task.results.push_back(result);
-  }
+  });
   task.classified += rows.size();
 }
 
@@ -124,7 +133,8 @@ std::size_t LodClassifier::ApplyLimits(const Scene& scene) {
   std::size_t classified = 0;
   const bool is_enough = limits_.ApplyAtCutoffs(results_, CountOtherMembers(scene));
   if (!is_enough) {
-    for (const Classification& entity : results_) schedule_.MakeDue(scene.entities[entity.id]);
+    for (const Classification& entity : results_)
+      schedule_.MakeDue(scene.entities.At(entity.location));
     schedule_.MakeDue(scene.entities, scene.places, scene.viewers, limits_.Reach());
     classified = ClassifyThoseDue(scene);
     limits_.ApplyToAll(results_);
@@ -133,8 +143,10 @@ std::size_t LodClassifier::ApplyLimits(const Scene& scene) {
   if (is_enough) schedule_.Advance(shift);
   reading_after_limits_ = schedule_.odometer().reading();
   for (const Classification& entity : results_) {
-    schedule_.SetSlack(scene.entities[entity.id],
-                       std::min(SlackOf(entity), limits_.SlackAt(std::sqrt(entity.distance2))));
+    const double slack = SlackOf(entity);
+    const double to_bands =
+        slack < kInfinity ? limits_.SlackAt(std::sqrt(entity.distance2)) : slack;
+    schedule_.SetSlack(scene.entities.At(entity.location), std::min(slack, to_bands));
   }
   return classified;
 }

@@ -39,6 +39,8 @@ class LodClassifier {
   void Add(const Entity& entity) { NoteChange().MakeDue(entity); }
   void Remove(EntityId id, Tier tier);
   void Pin(const Entity& entity, std::optional<Tier> tier);
+  // For new distances or limits. The viewers are where the last frame saw them.
+  void Retune(const Archetype& kind, EntityStore& entities, std::span<const Position> viewers);
 
   const RecheckSchedule& schedule() const { return schedule_; }
   // Returns the schedule, which must be told of the change.

@@ -23,6 +23,7 @@ struct Classification {
   Tier was = Tier::kOff;
   Tier tier = Tier::kOff;
   bool pinned = false;
+  Location location;
 };
 
 using CountByTier = std::array<std::size_t, kTiers.size()>;

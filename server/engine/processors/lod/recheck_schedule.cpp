@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/storage/prefetcher.h"
+#include "engine/base/pipeline.h"
 
 namespace tickwell {
 namespace {
@@ -14,26 +14,33 @@ double LengthOf(const Movement& movement) {
 
 }  // namespace
 
-void RecheckSchedule::MakeDue(EntityStore& entities, const Octree& places,
-                              std::span<const Position> centers, Ring ring) {
-  Recycle(found_);
-  if (centers.empty()) return;
-  places.FindCandidates(centers, ring, found_);
-  Prefetcher prefetcher(entities, found_,
-                        [&](const Archetype& /*kind*/) { return Prefetcher::Cells{{column_}}; });
-  for (std::size_t i = 0; i < found_.size(); ++i) {
-    prefetcher.Before(i);
-    MakeDue(entities[found_[i]]);
+void RecheckSchedule::StartWith(std::span<Cohort> cohorts, std::span<const Position> viewers) {
+  for (const Position& viewer : viewers) horizon_.Leap({kNowhere, viewer});
+  for (Cohort& cohort : cohorts) {
+    for (Chunk& chunk : cohort.chunks) {
+      for (std::size_t row = 0; row < chunk.rows.size(); ++row) MakeDue({cohort, chunk, row});
+    }
   }
 }
 
-void RecheckSchedule::NoteLeap(const Entity& entity, double distance) const {
-  const double deadline = entity.row()[column_];
-  if (distance == kInfinity) {
-    MakeDue(entity);
-  } else if (deadline != kInfinity) {
-    SetDeadline(entity, odometer_.DeadlineAfterLeap(deadline, distance));
-  }
+template <typename Visit>
+void RecheckSchedule::ForEachCandidate(EntityStore& entities, const Octree& places,
+                                       std::span<const Position> centers, Ring ring,
+                                       const Visit& visit) {
+  Recycle(found_);
+  Recycle(locations_);
+  if (centers.empty()) return;
+  places.FindCandidates(centers, ring, found_);
+  locations_.resize(found_.size());
+  entities.LocateAll(found_, locations_.data());
+  Pipeline(
+      0, found_.size(), [&](std::size_t i) { PrefetchDeadline(entities.At(locations_[i])); },
+      [&](std::size_t i) { visit(entities.At(locations_[i])); });
+}
+
+void RecheckSchedule::MakeDue(EntityStore& entities, const Octree& places,
+                              std::span<const Position> centers, Ring ring) {
+  ForEachCandidate(entities, places, centers, ring, [&](const Entity& entity) { MakeDue(entity); });
 }
 
 void RecheckSchedule::FollowViewers(EntityStore& entities, const Octree& places,
@@ -57,7 +64,10 @@ void RecheckSchedule::FollowViewers(EntityStore& entities, const Octree& places,
   }
   std::erase(ends_of_leaps, kNowhere);
   MakeDue(entities, places, ends_of_leaps, {0, horizon_.distance()});
-  MakeDue(entities, places, new_anchors, horizon_.RingAfterWalk(stride));
+  ForEachCandidate(entities, places, new_anchors, horizon_.RingAfterWalk(stride),
+                   [&](const Entity& entity) {
+                     if (entity.row()[column_] == kInfinity) MakeDue(entity);
+                   });
 }
 
 }  // namespace tickwell

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/base/buffers.h"
+#include "engine/base/prefetch.h"
 #include "engine/base/row.h"
 #include "engine/processors/lod/horizon.h"
 #include "engine/processors/lod/odometer.h"
@@ -24,7 +25,15 @@ class RecheckSchedule {
 
   const Odometer& odometer() const { return odometer_; }
   const Horizon& horizon() const { return horizon_; }
-  std::size_t BufferBytes() const { return BytesOfBuffers(found_); }
+  std::size_t BufferBytes() const { return BytesOfBuffers(found_, locations_); }
+
+  // For a new schedule in a world that is under way. Everyone is due.
+  void StartWith(std::span<Cohort> cohorts, std::span<const Position> viewers);
+
+  static void PrefetchDeadline(const Entity& entity) {
+    Prefetch(entity.row()[*entity.kind().recheck_column]);
+    entity.chunk.rechecks.PrefetchForNote(entity.index);
+  }
 
   // Threads may call it for entities of different chunks.
   void SetSlack(const Entity& entity, double slack) const {
@@ -38,7 +47,10 @@ class RecheckSchedule {
   // For the longest walk of some entities, or for a boundary that has moved.
   void Advance(double distance) { odometer_.Advance(distance); }
   // For an entity's leap. Leaving its cell of the horizon's lattice counts as an infinite one.
-  void NoteLeap(const Entity& entity, double distance) const;
+  void NoteLeap(const Entity& entity, double distance) const {
+    const double deadline = odometer_.DeadlineAfterLeap(entity.row()[column_], distance);
+    SetDeadline(entity, distance == kInfinity ? kAtOnce : deadline);
+  }
   void FollowViewers(EntityStore& entities, const Octree& places,
                      std::span<const Movement> movements, std::size_t viewer_count);
 
@@ -50,10 +62,16 @@ class RecheckSchedule {
     entity.chunk.rechecks.Note(entity.index, deadline);
   }
 
+  template <typename Visit>
+  void ForEachCandidate(EntityStore& entities, const Octree& places,
+                        std::span<const Position> centers, Ring ring, const Visit& visit);
+
   Column column_;
   Odometer odometer_;
   Horizon horizon_;
-  std::vector<EntityId> found_;  // Kept from frame to frame.
+  // Buffers that are kept from frame to frame.
+  std::vector<EntityId> found_;
+  std::vector<Location> locations_;
 };
 
 }  // namespace tickwell

@@ -1,5 +1,6 @@
 #include "engine/processors/regeneration/regeneration_processor.h"
 
+#include <algorithm>
 #include <span>
 
 #include "engine/base/buffers.h"
@@ -11,42 +12,58 @@ namespace {
 
 constexpr std::size_t kNanosPerChainedRow = 1;
 constexpr std::size_t kNanosPerWokenChunk = 1'000;
-constexpr std::size_t kWokenChunksInTask = 16;
+constexpr std::size_t kWokenChunksInTask = 8;
 
 }  // namespace
 
 void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
                                 const PreparedUpdates* prepared, const Workers& workers,
                                 FrameEvents& events, FrameStats& stats) {
-  KeptHash& hash = entities.hash();
-  task_count_ = 0;
-  estimated_nanos_ = 0;
   due_cohorts_.clear();
   for (Cohort& cohort : entities.cohorts()) {
-    if (!IsDue(cohort, frame)) {
-      stats.chunks_skipped += cohort.chunks.size();
-      continue;
-    }
-    stats.chunks_due += cohort.chunks.size();
-    due_cohorts_.push_back(&cohort);
-    if (frame.end == cohort.updated_at) continue;
-    if (cohort.kind->has_chained_rules) hash.ForgetChainedTerms(cohort);
-    AddTasks(cohort, frame.end);
+    const bool is_due = IsDue(cohort, frame);
+    (is_due ? stats.chunks_due : stats.chunks_skipped) += cohort.chunks.size();
+    if (is_due) due_cohorts_.push_back(&cohort);
+  }
+  stats.entities_woken += UpdateDueCohorts(entities.hash(), frame.end, prepared, workers, events);
+}
+
+void RegenerationProcessor::CatchUpAll(EntityStore& entities, Micros now, const Workers& workers,
+                                       FrameEvents& events) {
+  due_cohorts_.clear();
+  for (Cohort& cohort : entities.cohorts()) {
+    if (!IsFrozen(cohort)) due_cohorts_.push_back(&cohort);
+  }
+  UpdateDueCohorts(entities.hash(), now, /*prepared=*/nullptr, workers, events);
+}
+
+// Returns how many entities woke.
+std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
+                                                    const PreparedUpdates* prepared,
+                                                    const Workers& workers, FrameEvents& events) {
+  task_count_ = 0;
+  estimated_nanos_ = 0;
+  for (Cohort* cohort : due_cohorts_) {
+    if (cohort->updated_at == now) continue;
+    if (cohort->kind->has_chained_rules) hash.ForgetChainedTerms(*cohort);
+    AddTasks(*cohort, now);
   }
 
   RunTasks(workers, task_count_, estimated_nanos_,
-           [&](std::size_t i) { RunTask(tasks_[i], hash, prepared, frame.end, events); });
+           [&](std::size_t i) { RunTask(tasks_[i], hash, prepared, now, events); });
 
+  std::size_t woken = 0;
   for (const Task& task : std::span(tasks_).first(task_count_)) {
     events.Add(task.events);
     hash.Add(*task.cohort, task.hash_change, task.entities_woken);
-    stats.entities_woken += task.entities_woken;
+    woken += task.entities_woken;
   }
-  const std::uint64_t hash_of_time = HashOfTime(frame.end);
+  const std::uint64_t hash_of_time = HashOfTime(now);
   for (Cohort* cohort : due_cohorts_) {
-    cohort->updated_at = frame.end;
+    cohort->updated_at = now;
     hash.SetAllUpdatedAt(*cohort, hash_of_time);
   }
+  return woken;
 }
 
 std::size_t RegenerationProcessor::BufferBytes() const {
@@ -74,7 +91,7 @@ void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
 void RegenerationProcessor::RunTask(Task& task, const KeptHash& hash,
                                     const PreparedUpdates* prepared, Micros now,
                                     FrameEvents& events) const {
-  Recycle(task.events);
+  Recycle(task.events, /*kept_bytes=*/std::min(2 * task.cohort->size, kHugePageBytes));
   task.entities_woken = 0;
   task.hash_change = {};
   const std::size_t most_events = events.limit() / (2 * task_count_);

@@ -22,6 +22,9 @@ class RegenerationProcessor {
   void Run(EntityStore& entities, FrameSpan frame, const PreparedUpdates* prepared,
            const Workers& workers, FrameEvents& events, FrameStats& stats);
 
+  // Likewise for every entity that is not frozen, whether or not it is due.
+  void CatchUpAll(EntityStore& entities, Micros now, const Workers& workers, FrameEvents& events);
+
   // The memory that it keeps from frame to frame for events.
   std::size_t BufferBytes() const;
 
@@ -37,6 +40,8 @@ class RegenerationProcessor {
     HashSums hash_change;
   };
 
+  std::size_t UpdateDueCohorts(KeptHash& hash, Micros now, const PreparedUpdates* prepared,
+                               const Workers& workers, FrameEvents& events);
   void AddTasks(Cohort& cohort, Micros now);
   void RunTask(Task& task, const KeptHash& hash, const PreparedUpdates* prepared, Micros now,
                FrameEvents& events) const;

@@ -1,4 +1,4 @@
-#include "engine/simd/sort_ids.h"
+#include "engine/base/sort_ids.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace tickwell::simd {
+namespace tickwell {
 
 void SortIds(std::vector<EntityId>& ids) {
   // Highway's sorter asks the system for a random seed, which takes longer than sorting a few.
@@ -22,4 +22,4 @@ void SortIds(std::vector<EntityId>& ids) {
   ids.erase(std::ranges::unique(ids).begin(), ids.end());
 }
 
-}  // namespace tickwell::simd
+}  // namespace tickwell

@@ -4,9 +4,9 @@
 
 #include "engine/units.h"
 
-namespace tickwell::simd {
+namespace tickwell {
 
 // As SortAndDropRepeats, and several times faster on a long list.
 void SortIds(std::vector<EntityId>& ids);
 
-}  // namespace tickwell::simd
+}  // namespace tickwell

@@ -1,0 +1,129 @@
+#include "engine/world/mover.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <cstddef>
+
+#include "engine/base/parallel.h"
+#include "engine/base/pipeline.h"
+#include "engine/base/prefetch.h"
+#include "engine/world/move_tracker.h"
+#include "engine/world/repeats.h"
+
+namespace tickwell {
+namespace {
+
+constexpr std::size_t kNanosToLocate = 5;
+constexpr std::size_t kNanosToMove = 20;
+
+// A command's columns, each of which has no value, one for all, or one for each.
+class Destinations {
+ public:
+  explicit Destinations(const PositionColumns& positions) {
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      if (!positions[axis].empty()) values_[axis] = positions[axis].data();
+      row_masks_[axis] = positions[axis].size() == 1 ? 0 : ~std::size_t{0};
+    }
+  }
+
+  Position Of(std::size_t row, Position position) const {
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      if (values_[axis] != nullptr)
+        position[axis] = WithoutNegativeZero(values_[axis][row & row_masks_[axis]]);
+    }
+    return position;
+  }
+
+ private:
+  std::array<const double*, kAxes> values_{};
+  std::array<std::size_t, kAxes> row_masks_{};
+};
+
+// By archetype, the longest moves that should count as walks. It goes by a sample.
+std::vector<double> ChooseStrides(WorldImpl& world, std::span<const Location> locations,
+                                  const Destinations& destinations) {
+  constexpr std::size_t kMostSamples = 128;
+  // Odd, so that it does not fall in step with ids that take turns.
+  const std::size_t interval = std::max<std::size_t>(locations.size() / kMostSamples, 16) | 1;
+  std::vector<std::vector<double>> distances(world.config.archetypes.size());
+  for (std::size_t i = interval - 1; i < locations.size(); i += interval) {
+    if (!locations[i].exists()) continue;
+    const Entity entity = world.entities.At(locations[i]);
+    const Position from = entity.row().position();
+    distances[entity.kind().index].push_back(
+        std::sqrt(SquaredDistance(from, destinations.Of(i, from))));
+  }
+
+  std::vector<double> strides(distances.size());
+  for (const Archetype& kind : world.config.archetypes) {
+    if (!kind.lod || !world.places[kind.index] || distances[kind.index].empty()) continue;
+    const Odometer& odometer = world.lod.ClassifierOf(kind)->schedule().odometer();
+    const double share_of_a_sample =
+        static_cast<double>(interval) / static_cast<double>(world.places[kind.index]->size());
+    // The longest walk is seldom among the samples.
+    strides[kind.index] = 1.25 * odometer.ChooseStride(distances[kind.index], share_of_a_sample);
+  }
+  return strides;
+}
+
+[[gnu::flatten]] void MoveRange(EntityStore& entities, std::span<const Location> locations,
+                                const Destinations destinations, Position* origins,
+                                std::size_t first, std::size_t end, MoveTracker& tracker) {
+  const auto prefetch = [&](std::size_t i) {
+    if (locations[i].exists()) Prefetch(*entities.At(locations[i]).row().place());
+  };
+  Pipeline(first, end, prefetch, [&](std::size_t i) {
+    const Location location = locations[i];
+    if (!location.exists()) return;
+    const Entity entity = entities.At(location);
+    const Row row = entity.row();
+    const Position from = row.position();
+    const Position to = destinations.Of(i, from);
+    row.set_position(to);
+    if (origins != nullptr) origins[i] = from;
+    tracker.Add(location, entity.cohort, row.id(), {from, to});
+  });
+  tracker.Finish();
+}
+
+}  // namespace
+
+Movers LocateMovers(const WorldImpl& world, std::span<const EntityId> ids) {
+  const EntityStore& entities = world.entities;
+  std::vector<Location> locations(ids.size());
+  std::atomic<bool> has_missing = false;
+  std::atomic<bool> may_repeat = false;
+  RunRanges(world.workers, ids.size(), ids.size() * kNanosToLocate,
+            [&](std::size_t /*range*/, std::size_t first, std::size_t end) {
+              const LocatedIds found =
+                  entities.LocateAll(ids.subspan(first, end - first), locations.data() + first);
+              if (!found.all_exist) has_missing = true;
+              if (!found.ascend || (first > 0 && first < end && ids[first - 1] >= ids[first]))
+                may_repeat = true;
+            });
+  if (may_repeat) KeepLastOfRepeats(ids, entities.next_id(), locations);
+  return {std::move(locations), has_missing};
+}
+
+void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns& positions,
+                  std::vector<Position>* origins) {
+  const std::span<const Location> locations = movers.locations;
+  const Destinations destinations(positions);
+  const std::vector<double> strides = ChooseStrides(world, locations, destinations);
+  if (origins != nullptr) origins->resize(locations.size());
+
+  const std::size_t nanos = locations.size() * kNanosToMove;
+  std::vector<MoveTracker> trackers;
+  while (trackers.size() < CountRanges(world.workers, nanos)) trackers.emplace_back(world, strides);
+  RunRanges(world.workers, locations.size(), nanos,
+            [&](std::size_t range, std::size_t first, std::size_t end) {
+              MoveRange(world.entities, locations, destinations,
+                        origins != nullptr ? origins->data() : nullptr, first, end,
+                        trackers[range]);
+            });
+  MoveTracker::Commit(world, trackers);
+}
+
+}  // namespace tickwell
