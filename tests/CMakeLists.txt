@@ -129,6 +129,7 @@ tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   host/threads_test.cpp
   journal/fake_file_system.cpp
   journal/files_test.cpp
+  journal/move_codec_test.cpp
 )
 
 tickwell_test(client_tests LIBRARIES tickwell::cli SOURCES client/cli_test.cpp)

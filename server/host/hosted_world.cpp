@@ -188,8 +188,8 @@ void HostedWorld::RecordChanges(WallTime start) {
   if (!record) return;
   record->set_sequence(state_->sequence);
   *record->mutable_made_at() = calendar_.Stamp();
-  if (scheduler_) scheduler_->Append(*record, context_.clock.Now() - start);
   recordings_.Append(*record, context_.limits);
+  if (scheduler_) scheduler_->Append(*std::move(record), context_.clock.Now() - start);
   UpdateRecorder();
 }
 

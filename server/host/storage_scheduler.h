@@ -32,7 +32,7 @@ class StorageScheduler : public std::enable_shared_from_this<StorageScheduler> {
                    Backlog backlog, Executor on_strand, std::function<void()> on_due);
 
   // `work` is how long the change took.
-  void Append(const v1::ChangeRecord& record, std::chrono::nanoseconds work);
+  void Append(v1::ChangeRecord record, std::chrono::nanoseconds work);
 
   // Calls `done` when all records so far may be shown.
   void AwaitSafe(Done done);

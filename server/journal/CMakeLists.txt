@@ -5,6 +5,7 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 tickwell_library(journal
   files/record_reader.cpp
   files/records.cpp
+  files/move_codec.cpp
   files/new_file.cpp
   files/parts.cpp
   files/posix_file_system.cpp

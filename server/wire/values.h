@@ -51,6 +51,7 @@ std::string SerializeInOrder(const google::protobuf::Message& message);
 template <typename Response>
 void AddRows(const std::vector<EntityId>& ids, const std::vector<ValueColumn>& columns,
              const std::vector<std::string>& names, Response& response) {
+  response.mutable_ids()->Reserve(response.ids_size() + static_cast<int>(ids.size()));
   for (const EntityId id : ids) response.add_ids(ToNumber(id));
   for (const auto& [slot, values] : columns) {
     v1::AttributeColumn& column = *response.add_columns();

@@ -98,6 +98,28 @@ TEST_F(Copies, RecordingReachesBackOverSnapshotsAndRestarts) {
   EXPECT_EQ(Replay(Record("{hash_interval: 7}"))->replayer().hashes_checked(), 4 + 1);
 }
 
+TEST_F(Copies, LargeMovesSurviveSnapshotsAndRestartsAndAreRecordedAsTheyWereSent) {
+  Must(server_->Send<v1::SpawnRequest, v1::SpawnResponse>("{entity_config: 'unit', count: 300}"));
+  v1::MoveRequest move;
+  v1::MoveResponse response;
+  for (int frame = 0; frame < 9; ++frame) {
+    move.Clear();
+    move.set_request_id(std::to_string(frame));
+    for (int id = 1; id <= 300; ++id) {
+      move.add_ids(static_cast<std::uint64_t>(id));
+      move.mutable_positions()->add_x(id + 0.1 * frame);
+    }
+    Must(server_->Run(JobFor(move, response)));
+    // From here on, a restart goes on in the same segment.
+    if (frame == 2 || frame == 5) LosePowerAndStart();
+  }
+  const Sight before = LookAt(*server_);
+  LosePowerAndStart();
+  Must(server_->Run(JobFor(move, response)));
+  EXPECT_EQ(LookAt(*server_), before);
+  EXPECT_EQ(StateHash(Replay(Record())->state().world), server_->GetWorld().hash());
+}
+
 TEST_F(Copies, FollowingJoinsThePastWithoutAGapOrARepeat) {
   Must(server_->Step("{frames: 2}"));
   const auto download = Must(server_->host_.Record(FromJson<v1::RecordRequest>("{follow: true}")));

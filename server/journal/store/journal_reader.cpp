@@ -25,6 +25,7 @@ Result<std::optional<v1::ChangeRecord>> JournalReader::Next() {
     TICKWELL_ASSIGN_OR_RETURN(const auto payload, segments_[current_].NextOfLog(is_newest));
     if (payload) {
       TICKWELL_RETURN_IF_ERROR(segment().Locate(ParseStored(*payload, record.emplace())));
+      TICKWELL_RETURN_IF_ERROR(segment().Locate(moves_.Unpack(*record)));
     }
     if (payload || is_newest) return record;
     const RecordReader& next = segments_[current_ + 1];
@@ -33,6 +34,7 @@ Result<std::optional<v1::ChangeRecord>> JournalReader::Next() {
                                      segment().last_number(), next.path(), next.last_number()));
     }
     ++current_;
+    moves_ = {};
   }
 }
 

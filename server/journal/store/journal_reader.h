@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/status.h"
+#include "journal/files/move_codec.h"
 #include "journal/files/record_reader.h"
 #include "journal/store/world_folder.h"
 #include "tickwell/v1/stored.pb.h"
@@ -35,6 +36,7 @@ class JournalReader {
 
   std::vector<RecordReader> segments_;
   std::size_t current_ = 0;
+  MoveCodec moves_;
 };
 
 }  // namespace tickwell::journal

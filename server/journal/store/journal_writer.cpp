@@ -57,7 +57,8 @@ JournalWriter::JournalWriter(WorldFolder folder, const JournalTail& tail, Execut
       segment_(tail.segment),
       safe_bytes_(tail.good_bytes) {}
 
-std::size_t JournalWriter::Append(const v1::ChangeRecord& record) {
+std::size_t JournalWriter::Append(v1::ChangeRecord record) {
+  moves_.Pack(record);
   const std::string payload = record.SerializeAsString();
   const std::scoped_lock lock(mutex_);
   Batch& batch = OpenBatch();
@@ -78,6 +79,7 @@ void JournalWriter::Await(Safety safety, Done done) {
 }
 
 void JournalWriter::StartSegment(Done done) {
+  moves_ = {};
   const std::scoped_lock lock(mutex_);
   // A batch of its own, so that its failure refuses no change that is already safe.
   AddWaiter(Safety::kSynced, [](const Status& /*outcome*/) {});

@@ -11,6 +11,7 @@
 
 #include "engine/status.h"
 #include "journal/files/file_system.h"
+#include "journal/files/move_codec.h"
 #include "journal/store/executor.h"
 #include "journal/store/recovery.h"
 #include "journal/store/world_folder.h"
@@ -44,7 +45,7 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
   JournalWriter(WorldFolder folder, const JournalTail& tail, Executor executor);
 
   // Returns how many bytes that took.
-  std::size_t Append(const v1::ChangeRecord& record);
+  std::size_t Append(v1::ChangeRecord record);
 
   // Calls `done` when every record so far is that safe.
   void Await(Safety safety, Done done);
@@ -82,6 +83,7 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
 
   const WorldFolder folder_;
   const Executor executor_;
+  MoveCodec moves_;  // Append and StartSegment share it, so they may not run at once.
 
   mutable std::mutex mutex_;
   std::deque<Batch> batches_;
