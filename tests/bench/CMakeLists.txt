@@ -23,6 +23,7 @@ add_executable(tickwell-bench
   engine_contender.cpp
   frame_bench.cpp
   main.cpp
+  paced_bench.cpp
   redis_peer.cpp
   scale_bench.cpp
   server_bench.cpp

@@ -40,6 +40,7 @@ int main(int argc, char** argv) {
   tickwell::bench::RegisterAbilityBenchmarks();
   tickwell::bench::RegisterScaleBenchmarks();
   tickwell::bench::RegisterServerBenchmarks();
+  tickwell::bench::RegisterPacedBenchmarks();
   tickwell::bench::RegisterClusterBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() == 0 || tickwell::bench::has_failed ? 1 : 0;
 }

@@ -24,6 +24,7 @@ void RegisterFrameBenchmarks();
 void RegisterAbilityBenchmarks();
 void RegisterScaleBenchmarks();
 void RegisterServerBenchmarks();
+void RegisterPacedBenchmarks();
 void RegisterClusterBenchmarks();
 
 inline void Require(const Status& status) {

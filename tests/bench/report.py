@@ -2,7 +2,7 @@
 """Usage: report.py RESULTS.json CHART.svg
 
 Turns the output of `./dev bench --benchmark_out=RESULTS.json` into the chart of
-docs/performance.md, and prints the cells of its table.
+docs/performance.md, and prints the cells of its tables.
 """
 
 import json
@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-LEFT, DECADE, ROW, BAR = 190, 110, 56, 11
+LEFT, DECADE, ROW, BAR = 260, 95, 44, 9
 COLOURS = {
     "1M, 1 thread": "#2f6fdb",
     "1M, 2 threads": "#8db4f2",
@@ -23,17 +23,18 @@ COLOURS = {
 @dataclass
 class Frame:
     milliseconds: float
+    unhashed_milliseconds: float
     ratio: float
     aim: float
 
 
-def read_frames(path: Path) -> dict[str, list[Frame]]:
-    """By workload, in the order of COLOURS."""
+def read_frames(path: Path, sizes: set[str]) -> dict[str, list[Frame]]:
+    """By workload, in the order in which they ran."""
     frames: dict[str, list[Frame]] = {}
     for run in json.loads(path.read_text())["benchmarks"]:
-        kind, workload, *_ = run["name"].split("/")
-        if kind == "frame":
-            frame = Frame(run["real_time"], run["x_entt"], run["x_target"])
+        kind, workload, size, *_ = run["name"].split("/")
+        if kind == "frame" and size in sizes:
+            frame = Frame(run["real_time"], run["unhashed_ms"], run["x_entt"], run["x_target"])
             frames.setdefault(workload, []).append(frame)
     return frames
 
@@ -64,7 +65,7 @@ def draw_workload(top: int, workload: str, frames: list[Frame]) -> list[str]:
 
 def draw(frames: dict[str, list[Frame]]) -> str:
     top, bottom = 64, 64 + ROW * len(frames)
-    title = "How many times as fast as tuned EnTT. The black mark is the aim."
+    title = "How many times as fast as tuned EnTT, as stored. The black mark is the aim."
     shapes = [box(0, 0, 720, bottom + 24, "#fff"), text(12, 20, title)]
     for i, (name, colour) in enumerate(COLOURS.items()):
         shapes += [box(12 + 140 * i, 33, 10, 10, colour), text(27 + 140 * i, 43, name)]
@@ -78,12 +79,19 @@ def draw(frames: dict[str, list[Frame]]) -> str:
     return "\n".join([head, *shapes, "</svg>\n"])
 
 
-def main(results: Path, chart: Path) -> None:
-    frames = read_frames(results)
-    chart.write_text(draw(frames))
+def print_table(frames: dict[str, list[Frame]]) -> None:
     for workload, row in frames.items():
-        cells = (f"{rounded(f.milliseconds)} ms, {rounded(f.ratio)}x" for f in row)
-        print(f"| {workload} | {row[0].aim:g}x | {' | '.join(cells)} |")
+        cells = " | ".join(f"{rounded(f.milliseconds)} ms, {rounded(f.ratio)}x" for f in row)
+        unhashed = rounded(row[0].unhashed_milliseconds)
+        print(f"| {workload} | {row[0].aim:g}x | {cells} | {unhashed} ms |")
+    print()
+
+
+def main(results: Path, chart: Path) -> None:
+    large = read_frames(results, {"1M", "10M"})
+    chart.write_text(draw(large))
+    print_table(large)
+    print_table(read_frames(results, {"100k"}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// Memory, spawning, and how costs grow.
+// Memory, spawning, reloading, and how costs grow.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -93,6 +93,37 @@ double MeasureSpawning(benchmark::UserCounters& counters) {
   return ours[3];
 }
 
+// On two threads, with the hash that a stored world takes after it.
+double MeasureReload(void (*edit)(WorldConfig&), benchmark::UserCounters& counters) {
+  const Threads threads(2);
+  EngineContender engine(kLod, threads.workers(), /*is_stored=*/true);
+  Race({&engine}, Script(kLod, {}));
+  Problems problems;
+  WorldConfig config = wire::ToConfig(ConfigOf(kLod), problems);
+  edit(config);
+  const auto reload = [&](bool is_dry_run) {
+    return SecondsOf([&] {
+      Require(UpdateConfig(engine.world(), config, problems, {is_dry_run}).status());
+      StateHash(engine.world());
+    });
+  };
+  counters["dry_run_ms"] = reload(true) * 1e3;
+  const double seconds = reload(false);
+  counters["next_frame_ms"] = SecondsOf([&] { RunFrame(engine.world(), std::nullopt); }) * 1e3;
+  return seconds;
+}
+
+void ChangeARate(WorldConfig& config) {
+  config.regeneration_profiles[0].rules[2].constant_rate = -2;
+}
+void ChangeAllRates(WorldConfig& config) {
+  for (RuleConfig& rule : config.regeneration_profiles[0].rules) rule.constant_rate *= 2;
+}
+void ChangeADistance(WorldConfig& config) {
+  config.entity_configs[0].simulation_lod->low.distance = 850;
+}
+void AddAnAttribute(WorldConfig& config) { config.schemas.combat->push_back({"Armor"}); }
+
 double SecondsOfAFrame(const Workload& workload) {
   EngineContender engine(workload, {});
   return Race({&engine}, Script(workload, engine.ReadAll()))[0];
@@ -143,6 +174,10 @@ void RegisterScaleBenchmarks() {
   Register("memory/steady", std::bind_front(MeasureMemory, kSteady));
   Register("memory/lod", std::bind_front(MeasureMemory, kLod));
   Register("spawn/1M", MeasureSpawning);
+  Register("reload/rate", std::bind_front(MeasureReload, ChangeARate));
+  Register("reload/all_rates", std::bind_front(MeasureReload, ChangeAllRates));
+  Register("reload/distance", std::bind_front(MeasureReload, ChangeADistance));
+  Register("reload/attribute", std::bind_front(MeasureReload, AddAnAttribute));
 
   Workload many_viewers = kLod;
   many_viewers.viewers *= 10;

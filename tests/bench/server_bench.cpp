@@ -142,25 +142,6 @@ double MeasureSmallWorlds(bool is_stored, benchmark::UserCounters& counters) {
   return 10;
 }
 
-// The engine alone, paced as the server paces it, which gives every frame's time.
-double MeasureRealTime(benchmark::UserCounters& counters) {
-  constexpr std::uint32_t kRate = 60;
-  const Threads threads(2);
-  EngineContender engine(WithEntities(kSteady, 50'000'000), threads.workers());
-  std::vector<double> frames;
-  const auto start = std::chrono::steady_clock::now();
-  for (std::uint64_t tick = 0; tick < std::uint64_t{20} * kRate; ++tick) {
-    std::this_thread::sleep_until(start +
-                                  std::chrono::microseconds(DurationOfFrames(kRate, 0, tick)));
-    frames.push_back(
-        SecondsOf([&] { engine.RunFrame({.delta = DurationOfFrames(kRate, tick, 1)}); }));
-  }
-  std::ranges::sort(frames);
-  counters["p99_ms"] = frames[frames.size() * 99 / 100] * 1e3;
-  counters["worst_ms"] = frames.back() * 1e3;
-  return frames[frames.size() / 2];
-}
-
 // The surveys of an open inspector, without its rests.
 double MeasureInspector(benchmark::UserCounters& counters) {
   constexpr int kRounds = 30;
@@ -216,7 +197,6 @@ void RegisterServerBenchmarks() {
   Register("server/restart", MeasureRestart);
   Register("real_time/1000_worlds/in_memory", std::bind_front(MeasureSmallWorlds, false));
   Register("real_time/1000_worlds/stored", std::bind_front(MeasureSmallWorlds, true));
-  Register("real_time/50M", MeasureRealTime);
 }
 
 }  // namespace tickwell::bench
