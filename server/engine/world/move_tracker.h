@@ -19,7 +19,7 @@
 
 namespace tickwell {
 
-// Takes note of one thread's share of a command's moves. It changes nothing in the world until
+// Makes one thread's share of a command's moves. It changes nothing but positions until
 // Commit, since threads may not do that side by side.
 class alignas(64) MoveTracker {
  public:
@@ -27,23 +27,28 @@ class alignas(64) MoveTracker {
   MoveTracker(WorldImpl& world, std::span<const double> strides)
       : world_(&world), strides_(strides), batches_(strides.size()) {}
 
-  // An entity may come once, in all of a command's trackers.
-  void Add(Location location, const Cohort& cohort, EntityId id, const Movement& move) {
+  // Sets each coordinate to `destination(axis, coordinate)`. An entity may come once, in all of a
+  // command's trackers.
+  template <typename Destination>
+  void Move(Location location, const Cohort& cohort, Row entity, const Destination& destination) {
     std::unique_ptr<Batch>& own = batches_[cohort.kind->index];
     if (!own) [[unlikely]]
       own = MakeBatch(*cohort.kind);
     Batch& batch = *own;
     const std::size_t row = batch.size++;
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      batch.moves.from[axis][row] = move.from[axis];
-      batch.moves.to[axis][row] = move.to[axis];
+      double& coordinate = entity.coordinate(axis);
+      const double from = coordinate;
+      batch.moves.from[axis][row] = from;
+      batch.moves.to[axis][row] = coordinate = destination(axis, from);
     }
-    batch.moves.labels[row] = HashLabel(id, HashedPart::kPlace);
+    batch.moves.labels[row] = HashLabel(entity.id(), HashedPart::kPlace);
     batch.moves.tiers[row] = IndexOf(cohort.tier);
     batch.locations[row] = location;
-    if (batch.size == simd::MoveBatch::kRows) Flush(batch);
+    if (row + 1 == simd::MoveBatch::kRows) [[unlikely]]
+      Flush(batch);
   }
-  // Comes after the last Add.
+  // Comes after the last Move.
   void Finish();
 
   static void Commit(WorldImpl& world, std::span<const MoveTracker> trackers);
@@ -67,8 +72,9 @@ class alignas(64) MoveTracker {
     double distance = 0;
   };
 
-  std::unique_ptr<Batch> MakeBatch(const Archetype& kind) const;
-  void Flush(Batch& batch);
+  // Inlined, these would take the registers that the loop over moves needs.
+  [[gnu::noinline]] std::unique_ptr<Batch> MakeBatch(const Archetype& kind) const;
+  [[gnu::noinline]] void Flush(Batch& batch);
   void NoteCrossing(const Batch& batch, std::size_t row);
 
   void LeaveOctrees() const;

@@ -28,12 +28,12 @@ class Destinations {
     }
   }
 
-  Position Of(std::size_t row, Position position) const {
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      if (values_[axis] != nullptr)
-        position[axis] = WithoutNegativeZero(values_[axis][row & row_masks_[axis]]);
-    }
-    return position;
+  double Of(std::size_t row, std::size_t axis, double from) const {
+    if (values_[axis] == nullptr) return from;
+    return WithoutNegativeZero(values_[axis][row & row_masks_[axis]]);
+  }
+  Position Of(std::size_t row, const Position& from) const {
+    return {Of(row, 0, from[0]), Of(row, 1, from[1]), Of(row, 2, from[2])};
   }
 
  private:
@@ -71,19 +71,23 @@ std::vector<double> ChooseStrides(WorldImpl& world, std::span<const Location> lo
 [[gnu::flatten]] void MoveRange(EntityStore& entities, std::span<const Location> locations,
                                 const Destinations destinations, Position* origins,
                                 std::size_t first, std::size_t end, MoveTracker& tracker) {
-  const auto prefetch = [&](std::size_t i) {
-    if (locations[i].exists()) Prefetch(*entities.At(locations[i]).row().place());
+  struct Found {
+    const Cohort* cohort = nullptr;
+    double* place = nullptr;
   };
-  Pipeline(first, end, prefetch, [&](std::size_t i) {
-    const Location location = locations[i];
-    if (!location.exists()) return;
-    const Entity entity = entities.At(location);
-    const Row row = entity.row();
-    const Position from = row.position();
-    const Position to = destinations.Of(i, from);
-    row.set_position(to);
-    if (origins != nullptr) origins[i] = from;
-    tracker.Add(location, entity.cohort, row.id(), {from, to});
+  const auto find = [&](std::size_t i) {
+    if (!locations[i].exists()) return Found();
+    const Entity entity = entities.At(locations[i]);
+    Prefetch(*entity.row().place());
+    return Found{&entity.cohort, entity.row().place()};
+  };
+  PipelineFinds(first, end, find, [&](std::size_t i, Found found) {
+    if (found.cohort == nullptr) return;
+    const auto destination = [&](std::size_t axis, double from) {
+      if (origins != nullptr) origins[i][axis] = from;
+      return destinations.Of(i, axis, from);
+    };
+    tracker.Move(locations[i], *found.cohort, Row(found.place, 1), destination);
   });
   tracker.Finish();
 }
