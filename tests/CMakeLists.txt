@@ -82,6 +82,7 @@ tickwell_test(engine_tests SOURCES
   reference/engine_against_model_test.cpp
   reference/herd_test.cpp
   reference/restore_test.cpp
+  reference/shared_writes_test.cpp
 )
 
 # Apart, since it replaces `new`, which the sanitizers want for themselves.

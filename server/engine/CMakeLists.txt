@@ -95,7 +95,9 @@ tickwell_library(engine
   world/mover.cpp
   world/records.cpp
   world/repeats.cpp
+  world/shared_writes.cpp
   world/targets.cpp
+  world/writer.cpp
 )
 target_include_directories(tickwell_engine PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(tickwell_engine PUBLIC fmt::fmt

@@ -7,16 +7,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/event_order.h"
 #include "engine/base/names.h"
 #include "engine/entity/conditions.h"
 #include "engine/plans/modify_plan.h"
 #include "engine/storage/entity_access.h"
-#include "engine/storage/hashed_change.h"
-#include "engine/storage/prefetcher.h"
-#include "engine/storage/schedule.h"
-#include "engine/world/finish_events.h"
+#include "engine/world/entity_write.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
+#include "engine/world/writer.h"
 
 namespace tickwell {
 namespace {
@@ -30,12 +29,6 @@ Status CheckHaveAttributes(const WorldImpl& world, const Targets& targets) {
                            ToNumber(id), Quoted(entities[id].kind().name));
   }
   return {};
-}
-
-// So that time the entity was owed can't heal the hit that follows.
-bool CatchesUp(const Cohort& cohort, const Writes& writes) {
-  const auto& lod = cohort.kind->lod;
-  return lod && !IsFrozen(cohort) && (lod->catch_up_on_write || writes.ChangesEffects());
 }
 
 std::string DescribeFailure(const Condition& test, const MutableEntity& state,
@@ -91,50 +84,6 @@ Status CheckRequirements(const WorldImpl& world, const ModifyPlan& plan, const T
   return {};
 }
 
-// Returns whether the entity is still there.
-bool CatchUp(WorldImpl& world, EntityId id, const Writes& writes) {
-  const Entity entity = world.entities[id];
-  if (!CatchesUp(entity.cohort, writes) || entity.updated_at() == world.time) return true;
-  const std::size_t first_event = world.events.size();
-  MutableEntity state = Open(entity);
-  HashedChange hashed(world.entities.hash(), id, entity, state);
-  Advance(state, world.time, world.events);
-  Close(entity, state, world.time);
-  hashed.Finish(entity, world.entities.hash());
-  FinishEvents(world, first_event);
-  return !state.is_despawned;
-}
-
-void WriteEntity(WorldImpl& world, EntityId id, const ModifyPlan& plan, std::size_t index,
-                 ModifyResult& result) {
-  const Entity entity = world.entities[id];
-  const std::size_t first_event = world.events.size();
-  MutableEntity state = Open(entity);
-  HashedChange hashed(world.entities.hash(), id, entity, state);
-  // A list may grow only while it is out of its column.
-  InstanceList growing;
-  if (!plan.writes.apply_effects.empty()) {
-    growing = entity.chunk.instances.Take(entity.index);
-    state.instance_list = &growing;
-  }
-  if (Write(state, plan.writes, index, world.time, world.events))
-    Close(entity, state, state.updated_at);
-  if (!growing.empty()) entity.chunk.instances.Put(entity.index, std::move(growing));
-  hashed.Finish(entity, world.entities.hash());
-  if (!result.values.empty()) result.ids.push_back(id);
-  for (auto& [slot, values] : result.values) values.push_back(state.view().Value(slot));
-  if (world.events.size() > first_event) FinishEvents(world, first_event);
-}
-
-Prefetcher::Cells CellsReadBy(const Writes& writes, const Archetype& kind) {
-  // A catch-up or a change of effects reads more than the attributes that are written.
-  if (kind.lod || writes.ChangesEffects()) return Prefetcher::AllCells(kind);
-  std::vector<Slot> slots;
-  slots.reserve(writes.written.to_clamp.size());
-  for (const SlotBounds& written : writes.written.to_clamp) slots.push_back(written.slot);
-  return {kind.ColumnsToRead(slots)};
-}
-
 }  // namespace
 
 Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
@@ -149,23 +98,12 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
 
   impl.ClearEvents();
   ModifyResult result{.skipped = std::move(targets.skipped)};
-  for (const Slot slot : plan.returned) result.values.push_back({.slot = slot});
-  Prefetcher prefetcher(impl.entities, targets.ids,
-                        [&](const Archetype& kind) { return CellsReadBy(plan.writes, kind); });
-  EventFolder folder(impl.event_limit);
-  for (std::size_t i = 0; i < targets.ids.size(); ++i) {
-    prefetcher.Before(i);
-    const EntityId id = targets.ids[i];
-    if (id == kMissing) continue;
-    const std::size_t first_event = impl.events.size();
-    if (impl.entities.Contains(id) && CatchUp(impl, id, plan.writes)) {
-      WriteEntity(impl, id, plan, i, result);
-    } else if (i < command.ids.size()) {
-      result.skipped.ids.push_back(id);
+  for (const std::size_t row : WriteEntities(impl, plan, targets.ids, result)) {
+    if (row < command.ids.size()) {
+      result.skipped.ids.push_back(command.ids[row]);
     } else {
-      result.skipped.keys.push_back(command.keys[i - command.ids.size()]);
+      result.skipped.keys.push_back(command.keys[row - command.ids.size()]);
     }
-    if (impl.events.size() > first_event) folder.Fold(impl.events, first_event);
   }
   result.events = ThresholdEventsIn(impl.events);
   return result;

@@ -54,6 +54,7 @@ class EntityStore {
   std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }
 
   // A location lasts as long as a view of its entity does.
+  Location Locate(EntityId id) const { return directory_.Find(id); }
   LocatedIds LocateAll(std::span<const EntityId> ids, Location* locations) const {
     return directory_.FindAll(ids, locations);
   }

@@ -1,0 +1,74 @@
+// What a command's write does to one stored entity. It touches only the entity's own chunk, so
+// threads may work on different chunks side by side.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "engine/entity/write.h"
+#include "engine/event.h"
+#include "engine/storage/entity_access.h"
+#include "engine/storage/hashed_change.h"
+#include "engine/storage/prefetcher.h"
+#include "engine/storage/schedule.h"
+#include "engine/units.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+// So that time the entity was owed can't heal the hit that follows.
+inline bool CatchesUp(const Cohort& cohort, const Writes& writes) {
+  const auto& lod = cohort.kind->lod;
+  return lod && !IsFrozen(cohort) && (lod->catch_up_on_write || writes.ChangesEffects());
+}
+
+// The two that change an entity return what the hash must gain.
+class EntityWrite {
+ public:
+  EntityWrite(WorldImpl& world, const Writes& writes, std::vector<Event>& events)
+      : hash_(world.entities.hash()), now_(world.time), writes_(writes), events_(events) {}
+
+  bool MustCatchUp(const Entity& entity) const {
+    return CatchesUp(entity.cohort, writes_) && entity.updated_at() != now_;
+  }
+
+  HashSums CatchUp(EntityId id, const Entity& entity) const {
+    MutableEntity state = Open(entity);
+    HashedChange hashed(hash_, id, entity, state);
+    Advance(state, now_, events_);
+    Close(entity, state, now_);
+    return hashed.Finish(entity);
+  }
+
+  HashSums Apply(EntityId id, const Entity& entity, std::size_t row) const {
+    MutableEntity state = Open(entity);
+    HashedChange hashed(hash_, id, entity, state);
+    // A list may grow only while it is out of its column.
+    InstanceList growing;
+    if (!writes_.apply_effects.empty()) {
+      growing = entity.chunk.instances.Take(entity.index);
+      state.instance_list = &growing;
+    }
+    if (Write(state, writes_, row, now_, events_)) Close(entity, state, state.updated_at);
+    if (!growing.empty()) entity.chunk.instances.Put(entity.index, std::move(growing));
+    return hashed.Finish(entity);
+  }
+
+  Prefetcher::Cells CellsRead(const Archetype& kind) const {
+    // A catch-up or a change of effects reads more than the attributes that are written.
+    if (kind.lod || writes_.ChangesEffects()) return Prefetcher::AllCells(kind);
+    std::vector<Slot> slots;
+    slots.reserve(writes_.written.to_clamp.size());
+    for (const SlotBounds& written : writes_.written.to_clamp) slots.push_back(written.slot);
+    return {kind.ColumnsToRead(slots)};
+  }
+
+ private:
+  const KeptHash& hash_;
+  Micros now_;
+  const Writes& writes_;
+  std::vector<Event>& events_;
+};
+
+}  // namespace tickwell
