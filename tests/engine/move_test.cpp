@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "engine/world/world_impl.h"
@@ -51,6 +52,25 @@ TEST(Move, IsTakenBackBeforeAndAfterOtherChanges) {
   }
   EXPECT_THAT(XsOf(world), ElementsAre(1, 1));
   EXPECT_EQ(StateHash(world), hash);
+}
+
+TEST(Move, NoOctreeIsKeptWhileEveryoneLeaps) {
+  TestWorld world(PoolLodConfig());
+  world.PlaceViewer(0);
+  MoveCommand move;
+  for (int i = 0; i < 100; ++i) move.ids.push_back(world.SpawnAt(0));
+  world.Frame(0s);
+  const auto& octree = world.impl().places.front();
+  for (const auto& [x, tier] : {std::pair(500.0, Tier::kOff), {15, Tier::kMedium}}) {
+    move.positions[0] = {x};
+    Must(Move(world, move));
+    world.Frame(0s);
+    EXPECT_FALSE(octree.has_value());
+    EXPECT_THAT(world.Tiers(), testing::Each(tier));
+  }
+  world.Frame(0s);
+  EXPECT_TRUE(octree.has_value());
+  EXPECT_EQ(world.Frame(0s).entities_classified, 0);
 }
 
 TEST(Move, NamesABadNumberWhereverItIsInALongColumn) {

@@ -9,6 +9,7 @@
 #include <random>
 #include <vector>
 
+#include "engine/world/world_impl.h"
 #include "reference/random_world.h"
 #include "reference/twins.h"
 #include "support/property.h"
@@ -33,6 +34,7 @@ class Herd {
   void RunFrame() {
     if (viewer_stride_ > 0 || Pick(0, 4) == 0) MoveViewers();
     for (int i = 0; i < commands_; ++i) MoveEntities();
+    if (Pick(0, scrambles_one_in_) == 0) Scramble();
     if (Pick(0, 8) == 0) twins_.Apply(RandomCommand(config_, twins_.naive()));
     if (Pick(0, 20) == 0) twins_.ApplyAndRollBack(config_);
     twins_.Apply(StepCommand());
@@ -92,6 +94,19 @@ class Herd {
     StateHash(twins_.engine());
   }
 
+  // The engine stops keeping track, and sometimes a selection brings its octree back.
+  void Scramble() {
+    MoveCommand move;
+    for (const auto& [id, entity] : twins_.naive().entities()) {
+      move.ids.push_back(id);
+      move.positions[0].push_back(Anywhere());
+    }
+    twins_.Apply(move);
+    if (Pick(0, 3) == 0)
+      twins_.engine().impl().PlacesOf(twins_.engine().impl().config.archetypes[0]);
+    if (Pick(0, 2) == 0) MoveEntities();
+  }
+
   std::mt19937 random_{static_cast<std::uint32_t>(Pick(0, 1'000'000))};
   double unit_;
   double offset_;
@@ -99,6 +114,7 @@ class Herd {
   double viewer_stride_ = PickOne<double>({0, 0.25, 3});
   double stride_ = PickOne<double>({0.1, 1, 3});
   std::uint32_t movers_one_in_ = PickOne<std::uint32_t>({1, 1, 6, 50});
+  int scrambles_one_in_ = PickOne<int>({3, 20, 1'000});
   int commands_ = Pick(0, 3);
   WorldConfig config_;
   Twins twins_;

@@ -79,7 +79,7 @@ FrameStats RunFrame(World& world, std::optional<Micros> delta,
   impl.ClearEvents();
   FrameEvents events(impl.events, impl.event_limit);
   for (const Archetype& kind : impl.config.archetypes) {
-    if (kind.lod) impl.PlacesOf(kind);
+    if (kind.lod && impl.lod.ClassifierOf(kind)->NeedsOctree()) impl.PlacesOf(kind);
   }
   impl.lod.Run(impl.entities, impl.places, impl.viewers, frame, prepared.get(), impl.workers,
                events, stats);

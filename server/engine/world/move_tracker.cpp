@@ -50,7 +50,7 @@ void MoveTracker::Flush(Batch& batch) {
   count_ += std::exchange(batch.size, 0);
   if (world_->entities.hash().is_kept())
     hash_change_ += simd::HashChangeOfMoves(batch.moves, batch.kind->index);
-  // With LOD, no frame has run yet, and everyone is due for the first.
+  // With LOD, the next frame then classifies everyone.
   if (!world_->places[batch.kind->index]) return;
   const Lattice& finer = batch.leaves.side() < batch.horizon.side() ? batch.leaves : batch.horizon;
   const simd::SiftedMoves sifted = simd::SiftMoves(batch.moves, finer, batch.stride2);

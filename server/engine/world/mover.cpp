@@ -41,29 +41,57 @@ class Destinations {
   std::array<std::size_t, kAxes> row_masks_{};
 };
 
-// By archetype, the longest moves that should count as walks. It goes by a sample.
-std::vector<double> ChooseStrides(WorldImpl& world, std::span<const Location> locations,
-                                  const Destinations& destinations) {
+// The distances of some of one archetype's moves.
+struct Sample {
+  std::vector<double> distances;
+  double share_of_each = 0;  // How much of the archetype each stands for.
+};
+
+// By archetype.
+std::vector<Sample> TakeSamples(WorldImpl& world, std::span<const Location> locations,
+                                const Destinations& destinations) {
   constexpr std::size_t kMostSamples = 128;
   // Odd, so that it does not fall in step with ids that take turns.
   const std::size_t interval = std::max<std::size_t>(locations.size() / kMostSamples, 16) | 1;
-  std::vector<std::vector<double>> distances(world.config.archetypes.size());
+  std::vector<Sample> samples(world.config.archetypes.size());
   for (std::size_t i = interval - 1; i < locations.size(); i += interval) {
     if (!locations[i].exists()) continue;
     const Entity entity = world.entities.At(locations[i]);
     const Position from = entity.row().position();
-    distances[entity.kind().index].push_back(
+    samples[entity.kind().index].distances.push_back(
         std::sqrt(SquaredDistance(from, destinations.Of(i, from))));
   }
-
-  std::vector<double> strides(distances.size());
   for (const Archetype& kind : world.config.archetypes) {
-    if (!kind.lod || !world.places[kind.index] || distances[kind.index].empty()) continue;
-    const Odometer& odometer = world.lod.ClassifierOf(kind)->schedule().odometer();
-    const double share_of_a_sample =
-        static_cast<double>(interval) / static_cast<double>(world.places[kind.index]->size());
+    if (samples[kind.index].distances.empty()) continue;
+    std::size_t size = 0;
+    for (const Cohort& cohort : world.entities.CohortsOf(kind)) size += cohort.size;
+    samples[kind.index].share_of_each = static_cast<double>(interval) / static_cast<double>(size);
+  }
+  return samples;
+}
+
+// Whether so many go so far that keeping up the octree costs more than classifying everyone.
+bool IsScramble(const Sample& sample, const Odometer& odometer) {
+  const auto leaps = std::ranges::count_if(
+      sample.distances, [&](double distance) { return distance > odometer.LongestStride(); });
+  return static_cast<double>(leaps) * sample.share_of_each > 0.4;
+}
+
+// Returns, by archetype, the longest moves that should count as walks. It gives up the octree of
+// one that is scrambled. These choices change only the cost.
+std::vector<double> PrepareTracking(WorldImpl& world, std::vector<Sample> samples) {
+  std::vector<double> strides(samples.size());
+  for (const Archetype& kind : world.config.archetypes) {
+    Sample& sample = samples[kind.index];
+    if (!kind.lod || sample.distances.empty()) continue;
+    LodClassifier& classifier = *world.lod.ClassifierOf(kind);
+    const Odometer& odometer = classifier.schedule().odometer();
+    if (IsScramble(sample, odometer)) {
+      classifier.NoteScramble();
+      world.places[kind.index].reset();
+    }
     // The longest walk is seldom among the samples.
-    strides[kind.index] = 1.25 * odometer.ChooseStride(distances[kind.index], share_of_a_sample);
+    strides[kind.index] = 1.25 * odometer.ChooseStride(sample.distances, sample.share_of_each);
   }
   return strides;
 }
@@ -115,7 +143,8 @@ void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns&
                   std::vector<Position>* origins) {
   const std::span<const Location> locations = movers.locations;
   const Destinations destinations(positions);
-  const std::vector<double> strides = ChooseStrides(world, locations, destinations);
+  const std::vector<double> strides =
+      PrepareTracking(world, TakeSamples(world, locations, destinations));
   if (origins != nullptr) origins->resize(locations.size());
 
   const std::size_t nanos = locations.size() * kNanosToMove;

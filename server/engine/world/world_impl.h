@@ -66,7 +66,7 @@ struct WorldImpl {
   EntityStore entities;
   Viewers viewers;
   SourceTable sources;
-  // By archetype. Each is made when it is first needed: by Select or, with LOD, by the first frame.
+  // By archetype. Each is made when it is first needed: by Select or, with LOD, by a frame.
   std::vector<std::optional<Octree>> places;
 
   std::vector<Event> events;

@@ -131,7 +131,7 @@ void Retune(WorldImpl& world, CompiledConfig config) {
   RetuneEntities(world);
   for (const Archetype& kind : world.config.archetypes) {
     if (kind.lod && !HaveSameTiers(*old_config.archetypes[kind.index].lod, *kind.lod))
-      world.lod.ClassifierOf(kind)->Retune(kind, world.entities, world.viewers.positions());
+      world.lod.ClassifierOf(kind)->Retune(kind);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "engine/base/lattice.h"
@@ -29,6 +30,12 @@ class Horizon {
   // Around a new anchor, after walks of up to `stride`: where entities may need a deadline.
   Ring RingAfterWalk(double stride) const {
     return {(reach_ - stride) * 0.999, reach_ + longest_leash_ + Diagonal()};
+  }
+
+  // The caller must recheck everyone.
+  void Restart(std::span<const Position> viewers) {
+    anchors_.clear();
+    for (const Position& viewer : viewers) Leap({kNowhere, viewer});
   }
 
   // Returns whether the viewer has anchored anew.

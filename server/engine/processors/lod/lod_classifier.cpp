@@ -31,13 +31,10 @@ void LodClassifier::Pin(const Entity& entity, std::optional<Tier> tier) {
   NoteChange().MakeDue(entity);
 }
 
-void LodClassifier::Retune(const Archetype& kind, EntityStore& entities,
-                           std::span<const Position> viewers) {
+void LodClassifier::Retune(const Archetype& kind) {
   Pins pins = std::move(pins_);
   *this = LodClassifier(kind);
   pins_ = std::move(pins);
-  viewer_grid_.Build(viewers, schedule_.horizon().distance());
-  NoteChange().StartWith(entities.CohortsOf(kind), viewers);
 }
 
 std::size_t LodClassifier::BufferBytes() const {
@@ -51,20 +48,37 @@ std::span<const Classification> LodClassifier::Classify(const Scene& scene,
                                                         std::size_t& classified) {
   Recycle(results_);
   for (Task& task : tasks_) Recycle(task.results);
-  if (!scene.movements.empty()) {
-    viewer_grid_.Build(scene.viewers, schedule_.horizon().distance());
-    NoteChange().FollowViewers(scene.entities, scene.places, scene.movements, scene.viewers.size());
-  }
-  if (!std::exchange(has_changes_, false)) return {};
-
-  classified += ClassifyThoseDue(scene);
-  if (limits_.Concerns(Tier::kHigh)) classified += ApplyLimits(scene);
+  classified += tracking_ == Tracking::kOn ? ClassifyChanges(scene) : ClassifyEveryone(scene);
   std::erase_if(results_, [](const Classification& entity) { return entity.tier == entity.was; });
   return results_;
 }
 
-// Replaces the results with those who change their tier or compete for one, and returns how many it
-// looked at. Those who compete get their slack only once the limits have been applied.
+// This and the next three return how many they looked at.
+std::size_t LodClassifier::ClassifyEveryone(const Scene& scene) {
+  tracking_ = scene.places ? Tracking::kOn : Tracking::kOff;
+  has_changes_ = false;
+  viewer_grid_.Build(scene.viewers, schedule_.horizon().distance());
+  schedule_.Restart(scene.entities.CohortsOf(scene.kind), scene.viewers);
+  const std::size_t classified = ClassifyThoseDue(scene);
+  if (!limits_.Concerns(Tier::kHigh)) return classified;
+  limits_.ApplyToAll(results_);
+  ScheduleResults(scene, /*have_all_competed=*/true);
+  return classified;
+}
+
+std::size_t LodClassifier::ClassifyChanges(const Scene& scene) {
+  if (!scene.movements.empty()) {
+    viewer_grid_.Build(scene.viewers, schedule_.horizon().distance());
+    NoteChange().FollowViewers(scene.entities, *scene.places, scene.movements,
+                               scene.viewers.size());
+  }
+  if (!std::exchange(has_changes_, false)) return 0;
+  const std::size_t classified = ClassifyThoseDue(scene);
+  return classified + (limits_.Concerns(Tier::kHigh) ? ApplyLimits(scene) : 0);
+}
+
+// Replaces the results with those who change their tier or compete for one. Those who compete get
+// their slack only once the limits have been applied.
 std::size_t LodClassifier::ClassifyThoseDue(const Scene& scene) {
   due_chunks_.clear();
   for (Cohort& cohort : scene.entities.CohortsOf(scene.kind)) {
@@ -128,19 +142,23 @@ double LodClassifier::SlackOf(const Classification& entity) const {
   return boundaries_.SlackAt(distance, entity.tier);
 }
 
-// Returns how many more it looked at.
 std::size_t LodClassifier::ApplyLimits(const Scene& scene) {
   std::size_t classified = 0;
   const bool is_enough = limits_.ApplyAtCutoffs(results_, CountOtherMembers(scene));
   if (!is_enough) {
     for (const Classification& entity : results_)
       schedule_.MakeDue(scene.entities.At(entity.location));
-    schedule_.MakeDue(scene.entities, scene.places, scene.viewers, limits_.Reach());
+    schedule_.MakeDue(scene.entities, *scene.places, scene.viewers, limits_.Reach());
     classified = ClassifyThoseDue(scene);
     limits_.ApplyToAll(results_);
   }
+  ScheduleResults(scene, /*have_all_competed=*/!is_enough);
+  return classified;
+}
+
+void LodClassifier::ScheduleResults(const Scene& scene, bool have_all_competed) {
   const double shift = limits_.CenterBands(schedule_.odometer().reading() - reading_after_limits_);
-  if (is_enough) schedule_.Advance(shift);
+  if (!have_all_competed) schedule_.Advance(shift);
   reading_after_limits_ = schedule_.odometer().reading();
   for (const Classification& entity : results_) {
     const double slack = SlackOf(entity);
@@ -148,7 +166,6 @@ std::size_t LodClassifier::ApplyLimits(const Scene& scene) {
         slack < kInfinity ? limits_.SlackAt(std::sqrt(entity.distance2)) : slack;
     schedule_.SetSlack(scene.entities.At(entity.location), std::min(slack, to_bands));
   }
-  return classified;
 }
 
 // Those who are neither among the results nor pinned.

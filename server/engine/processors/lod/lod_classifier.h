@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
@@ -24,7 +25,7 @@ namespace tickwell {
 struct Scene {
   EntityStore& entities;
   const Archetype& kind;
-  const Octree& places;
+  const std::optional<Octree>& places;  // It must be there if the classifier needs it.
   std::span<const Position> viewers;
   std::span<const Movement> movements;  // Of the viewers, since the last frame.
   const Workers& workers;
@@ -39,8 +40,12 @@ class LodClassifier {
   void Add(const Entity& entity) { NoteChange().MakeDue(entity); }
   void Remove(EntityId id, Tier tier);
   void Pin(const Entity& entity, std::optional<Tier> tier);
-  // For new distances or limits. The viewers are where the last frame saw them.
-  void Retune(const Archetype& kind, EntityStore& entities, std::span<const Position> viewers);
+  // For new distances or limits.
+  void Retune(const Archetype& kind);
+  // For a move that takes so many so far that it is cheaper to classify everyone than to keep
+  // track.
+  void NoteScramble() { tracking_ = Tracking::kScrambled; }
+  bool NeedsOctree() const { return tracking_ != Tracking::kScrambled; }
 
   const RecheckSchedule& schedule() const { return schedule_; }
   // Returns the schedule, which must be told of the change.
@@ -58,6 +63,9 @@ class LodClassifier {
   std::span<const Classification> Classify(const Scene& scene, std::size_t& classified);
 
  private:
+  // Unless it is on, the deadlines mean nothing and the next frame classifies everyone.
+  enum class Tracking : std::uint8_t { kOn, kOff, kScrambled };
+
   // The work on some chunks. Each has cache lines of its own, since threads work on neighbours.
   struct alignas(64) Task {
     DueBuffers due;
@@ -65,6 +73,8 @@ class LodClassifier {
     std::size_t classified = 0;
   };
 
+  std::size_t ClassifyEveryone(const Scene& scene);
+  std::size_t ClassifyChanges(const Scene& scene);
   std::size_t ClassifyThoseDue(const Scene& scene);
   void ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chunk, Task& task) const;
   Classification ClassifyByDistance(const Scene& scene, ConstRow row, Tier was) const;
@@ -74,6 +84,7 @@ class LodClassifier {
   }
 
   std::size_t ApplyLimits(const Scene& scene);
+  void ScheduleResults(const Scene& scene, bool have_all_competed);
   CountByTier CountOtherMembers(const Scene& scene) const;
 
   TierBoundaries boundaries_;
@@ -81,6 +92,7 @@ class LodClassifier {
   PointGrid viewer_grid_;
   PopulationLimits limits_;
   Pins pins_;
+  Tracking tracking_ = Tracking::kOff;
   bool has_changes_ = false;
   double reading_after_limits_ = 0;  // Of the odometer.
   std::size_t last_classified_ = 0;

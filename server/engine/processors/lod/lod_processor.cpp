@@ -76,7 +76,7 @@ void LodProcessor::Run(EntityStore& entities, std::span<const std::optional<Octr
   for (std::size_t index = 0; index < classifiers_.size(); ++index) {
     if (!classifiers_[index]) continue;
     const Scene scene{
-        entities, entities.KindAt(index), *places[index], viewers.positions(), movements_, workers};
+        entities, entities.KindAt(index), places[index], viewers.positions(), movements_, workers};
     const auto changes = classifiers_[index]->Classify(scene, stats.entities_classified);
     Recycle(changed_ids_);
     for (const Classification& change : changes) changed_ids_.push_back(change.id);

@@ -14,8 +14,8 @@ double LengthOf(const Movement& movement) {
 
 }  // namespace
 
-void RecheckSchedule::StartWith(std::span<Cohort> cohorts, std::span<const Position> viewers) {
-  for (const Position& viewer : viewers) horizon_.Leap({kNowhere, viewer});
+void RecheckSchedule::Restart(std::span<Cohort> cohorts, std::span<const Position> viewers) {
+  horizon_.Restart(viewers);
   for (Cohort& cohort : cohorts) {
     for (Chunk& chunk : cohort.chunks) {
       for (std::size_t row = 0; row < chunk.rows.size(); ++row) MakeDue({cohort, chunk, row});

@@ -27,8 +27,8 @@ class RecheckSchedule {
   const Horizon& horizon() const { return horizon_; }
   std::size_t BufferBytes() const { return BytesOfBuffers(found_, locations_); }
 
-  // For a new schedule in a world that is under way. Everyone is due.
-  void StartWith(std::span<Cohort> cohorts, std::span<const Position> viewers);
+  // Forgets all that it has heard, and makes everyone due.
+  void Restart(std::span<Cohort> cohorts, std::span<const Position> viewers);
 
   static void PrefetchDeadline(const Entity& entity) {
     Prefetch(entity.row()[*entity.kind().recheck_column]);
