@@ -12,7 +12,8 @@ namespace tickwell {
 // The ids that Query would return, ascending, for a command to name.
 //
 // With `near`, the cost follows how many entities lie near. For that, the first such call gives the
-// world an index of the places of entities without LOD, which it keeps until UpdateConfig.
+// world an index of the places of entities without LOD, which lasts until an UpdateConfig that
+// changes more than rates and distances.
 Result<std::vector<EntityId>> Select(World& world, const QuerySpec& spec);
 
 }  // namespace tickwell
