@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -37,27 +38,32 @@ void DespawnSome(TestWorld& world) {
   Must(Despawn(world, despawn));
 }
 
-// Whole numbers lie on the borders of cells.
+// A third at a time, since a scramble would give up the tree. Whole numbers lie on the borders of
+// cells.
 void MoveAll(TestWorld& world) {
-  Page page = AllPlaces(world);
+  const Page page = AllPlaces(world);
   const double stride = PickOne<double>({0.01, 3, -50});
   const bool rounds = Pick(0, 3) == 0;
+  std::array<MoveCommand, kAxes> along;
   for (std::size_t i = 0; i < page.ids.size(); ++i) {
-    double& coordinate = page.positions[i % kAxes][i];
-    coordinate = rounds ? std::round(coordinate + stride) : coordinate + stride;
+    const std::size_t axis = i % kAxes;
+    const double coordinate = page.positions[axis][i] + stride;
+    along[axis].ids.push_back(page.ids[i]);
+    along[axis].positions[axis].push_back(rounds ? std::round(coordinate) : coordinate);
   }
-  Must(Move(world, {page.ids, page.positions}));
+  for (const MoveCommand& move : along) Must(Move(world, move));
 }
 
 TEST(Octree, FindsAllInARingOnceWhileItGrowsAndShrinks) {
   CheckProperty(
       [] {
         TestWorld world(PoolLodConfig());
-        const Octree& tree = world.impl().PlacesOf(world.impl().config.archetypes[0]);
+        world.impl().PlacesOf(world.impl().config.archetypes[0]);
         for (int round = 0; round < 6; ++round) {
           SpawnCluster(world);
           DespawnSome(world);
           MoveAll(world);
+          const Octree& tree = world.impl().places[0].value();
           RC_ASSERT(tree.size() == world.entity_count());
 
           const std::vector<Position> centers = {{Pick(-60, 60) * 1.0, Pick(-60, 60) * 1.0, 0},
