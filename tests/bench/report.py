@@ -34,7 +34,9 @@ def read_frames(path: Path, sizes: set[str]) -> dict[str, list[Frame]]:
     for run in json.loads(path.read_text())["benchmarks"]:
         kind, workload, size, *_ = run["name"].split("/")
         if kind == "frame" and size in sizes:
-            frame = Frame(run["real_time"], run["unhashed_ms"], run["x_entt"], run["x_target"])
+            frame = Frame(
+                run["real_time"], run["unhashed_ms"], run["x_entt"], run["x_target"]
+            )
             frames.setdefault(workload, []).append(frame)
     return frames
 
@@ -65,7 +67,7 @@ def draw_workload(top: int, workload: str, frames: list[Frame]) -> list[str]:
 
 def draw(frames: dict[str, list[Frame]]) -> str:
     top, bottom = 64, 64 + ROW * len(frames)
-    title = "How many times as fast as tuned EnTT, as stored. The black mark is the aim."
+    title = "Times as fast as tuned EnTT, as stored. The black mark is the aim."
     shapes = [box(0, 0, 720, bottom + 24, "#fff"), text(12, 20, title)]
     for i, (name, colour) in enumerate(COLOURS.items()):
         shapes += [box(12 + 140 * i, 33, 10, 10, colour), text(27 + 140 * i, 43, name)]
@@ -81,7 +83,10 @@ def draw(frames: dict[str, list[Frame]]) -> str:
 
 def print_table(frames: dict[str, list[Frame]]) -> None:
     for workload, row in frames.items():
-        cells = " | ".join(f"{rounded(f.milliseconds)} ms, {rounded(f.ratio)}x" for f in row)
+        cells = " | ".join(
+            f"{rounded(frame.milliseconds)} ms, {rounded(frame.ratio)}x"
+            for frame in row
+        )
         unhashed = rounded(row[0].unhashed_milliseconds)
         print(f"| {workload} | {row[0].aim:g}x | {cells} | {unhashed} ms |")
     print()
