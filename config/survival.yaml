@@ -47,6 +47,7 @@ entity_configs:
   - name: villager
     attributes: {}
     regeneration: {profile: survivor}
+    movement: {speed: 1.5}
     simulation_lod:
       variable_ticking: true
       spread: true
@@ -72,6 +73,7 @@ entity_configs:
     parent: villager
     attributes: {initial: {Armor: 5}}
     regeneration: {profile: predator}
+    movement: {speed: 3}
 
   # Nobody sees a distant field, so it is brought up to date only when someone comes near.
   - name: crop
@@ -94,11 +96,24 @@ entity_configs:
       - {name: burnt_out, attribute: Fuel, at_most: 0, despawn: true}
 
 entities:
+  # The players. Each column has a value for each of them.
   - entity_config: villager
-    keys: [alice, bob]
-    positions: {x: [0, 2_500], y: [0, -1_200]}
+    keys: [alice, bob, carol]
+    positions: {x: [0, 2_500, -6_000], y: [0, -1_200, 4_000]}
+    walk:
+      waypoints:
+        - {x: [100, 1_500, 0], y: [0, 0, -3_000]}
+        - {x: [100, 1_500, 3_000], y: [100, 2_000, -3_000]}
+        - {x: 0, y: 0}
+      speeds: [2, 5, 8]
+      relative: true
+      loop: true
   - entity_config: villager
-    count: 399_998
+    count: 399_997
+    walk:
+      waypoints: [{x: 20}, {y: 15}, {x: 0}, {y: 0}]
+      relative: true
+      loop: true
     scatter:
       x: &map {min: -10_000, max: 10_000}
       y: *map
@@ -107,6 +122,10 @@ entities:
         - {attribute: Hunger, min: 20, max: 100}
   - entity_config: wolf
     count: 90_000
+    walk:
+      waypoints: [{x: -60, y: 25}, {x: -10, y: 70}, {x: 0, y: 0}]
+      relative: true
+      loop: true
     scatter:
       x: *map
       y: *map
@@ -128,6 +147,6 @@ entities:
         - {attribute: Fuel, min: 10, max: 100}
 
 viewers:
-  - {name: player1, position: {x: 0, y: 0}}
-  - {name: player2, position: {x: 2_500, y: -1_200}}
-  - {name: player3, position: {x: -6_000, y: 4_000}}
+  - {name: player1, follow_key: alice}
+  - {name: player2, follow_key: bob}
+  - {name: player3, follow_key: carol}

@@ -22,6 +22,7 @@ add_library(test_support STATIC
   reference/naive_instances.cpp
   reference/naive_lod.cpp
   reference/naive_migration.cpp
+  reference/naive_route.cpp
   reference/naive_update.cpp
   reference/naive_world.cpp
   reference/random_world.cpp
@@ -66,6 +67,7 @@ tickwell_test(engine_tests SOURCES
   engine/processors/regeneration/thresholds_test.cpp
   engine/pulses_test.cpp
   engine/query/query_test.cpp
+  engine/routes_test.cpp
   engine/semantics_test.cpp
   engine/snapshot_test.cpp
   engine/stacking_test.cpp

@@ -101,6 +101,16 @@ Status CheckHoldOneValue(const std::vector<AttributeColumn>& columns, const char
   return {};
 }
 
+Status CheckHoldOneValue(const RouteSpec& route) {
+  const auto has_many = [](const std::vector<double>& column) { return column.size() > 1; };
+  const auto any_has_many = [&](const PositionColumns& point) {
+    return std::ranges::any_of(point, has_many);
+  };
+  if (!has_many(route.speeds) && std::ranges::none_of(route.waypoints, any_has_many)) return {};
+  return InvalidArgument("{}: a column has several values, but the call has a `select`; give one",
+                         has_many(route.speeds) ? "speeds" : "waypoints");
+}
+
 Status SelectTargets(WorldState& state, const v1::ModifyRequest& request,
                      v1::ModifyResponse& response, ModifyCommand& command) {
   TICKWELL_RETURN_IF_ERROR(CheckHoldOneValue(command.set, "set"));
@@ -182,6 +192,17 @@ Status HandleMove(WorldState& state, const v1::MoveRequest& request, v1::MoveRes
   const auto command = wire::WithTargetsOf<MoveCommand>(
       request, {.positions = wire::ToColumns(request.positions())});
   TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, Move(state.world, command));
+  wire::AddSkipped(skipped, response, capacity);
+  return {};
+}
+
+Status HandleWalk(WorldState& state, const v1::WalkRequest& request, v1::WalkResponse& response,
+                  wire::ReplyCapacity& capacity) {
+  auto command = wire::WithTargetsOf<WalkCommand>(request, {.route = wire::ToRouteSpec(request)});
+  if (request.has_select()) TICKWELL_RETURN_IF_ERROR(CheckHoldOneValue(command.route));
+  TICKWELL_RETURN_IF_ERROR(ApplySelector(state, request, response, command));
+  TICKWELL_ASSIGN_OR_RETURN(const Skipped skipped, Walk(state.world, command));
+  wire::AddEvents(state.world.events(), response, capacity);
   wire::AddSkipped(skipped, response, capacity);
   return {};
 }

@@ -31,6 +31,7 @@ ChangeHandler<v1::SpawnRequest, v1::SpawnResponse> HandleSpawn;
 ChangeHandler<v1::DespawnRequest, v1::DespawnResponse> HandleDespawn;
 ChangeHandler<v1::ModifyRequest, v1::ModifyResponse> HandleModify;
 ChangeHandler<v1::MoveRequest, v1::MoveResponse> HandleMove;
+ChangeHandler<v1::WalkRequest, v1::WalkResponse> HandleWalk;
 ChangeHandler<v1::ExportEntitiesRequest, v1::ExportEntitiesResponse> HandleExportEntities;
 ChangeHandler<v1::ImportEntitiesRequest, v1::ImportEntitiesResponse> HandleImportEntities;
 ChangeHandler<v1::UpdateViewersRequest, v1::UpdateViewersResponse> HandleUpdateViewers;

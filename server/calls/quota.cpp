@@ -27,7 +27,8 @@ std::uint32_t SizeOfBatch(const Batch& batch) {
 
 template <typename Batch>
 std::uint64_t BytesOfBatch(const Footprint& footprint, const Batch& batch) {
-  std::uint64_t bytes = footprint.OfSpawn(batch.entity_config(), SizeOfBatch(batch));
+  std::uint64_t bytes = footprint.OfSpawn(batch.entity_config(), SizeOfBatch(batch)) +
+                        footprint.OfRoutes(SizeOfBatch(batch), CountOf(batch.walk().waypoints()));
   for (const std::string& key : batch.keys()) bytes += footprint.OfKey(key);
   return bytes;
 }
@@ -83,6 +84,12 @@ Status Quota::ReserveForEach(const World& world, const v1::PinLodRequest& reques
                              std::uint64_t count) {
   if (request.lod() == v1::LOD_UNSPECIFIED) return {};
   return memory_.Grow(FootprintOf(world).OfPins(count), limits_, "ids");
+}
+
+Status Quota::ReserveForEach(const World& world, const v1::WalkRequest& request,
+                             std::uint64_t count) {
+  return memory_.Grow(FootprintOf(world).OfRoutes(count, CountOf(request.waypoints())), limits_,
+                      "waypoints");
 }
 
 Status Quota::Reserve(const World& world, const v1::UpdateViewersRequest& request) {

@@ -75,6 +75,7 @@ class Quota {
 
   Status ReserveForEach(const World& world, const v1::ModifyRequest& request, std::uint64_t count);
   Status ReserveForEach(const World& world, const v1::PinLodRequest& request, std::uint64_t count);
+  Status ReserveForEach(const World& world, const v1::WalkRequest& request, std::uint64_t count);
   // Other calls add nothing to their entities.
   static Status ReserveForEach(const World& /*world*/, const google::protobuf::Message& /*request*/,
                                std::uint64_t /*count*/) {

@@ -44,6 +44,7 @@ void ListViewers(const World& world, v1::GetWorldResponse& response) {
     v1::Viewer& viewer = *response.add_viewers();
     viewer.set_name(name);
     *viewer.mutable_position() = wire::ToMessage(state.position);
+    viewer.set_follow(ToNumber(state.follow));
     if (state.expires_at != kNever)
       *viewer.mutable_ttl() = wire::ToDuration(state.expires_at - world.time());
   }
@@ -89,10 +90,6 @@ std::size_t PageSize(const World& world, const QuerySpec& spec, const v1::QueryR
                   wire::kMaxReplyBytes / (kIdAndLodBytes + key_bytes + numbers * sizeof(double)));
 }
 
-void Assign(const std::vector<double>& values, google::protobuf::RepeatedField<double>* field) {
-  field->Add(values.begin(), values.end());
-}
-
 Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryRequest& request,
                 v1::QueryResponse& response) {
   TICKWELL_ASSIGN_OR_RETURN(const EntityId after, ParsePageToken(request.page_token()));
@@ -113,11 +110,7 @@ Status ReadPage(const World& world, const QuerySpec& spec, const v1::QueryReques
 
   wire::AddRows(page.ids, page.columns, world.attribute_names(), response);
   for (const Name& key : page.keys) response.add_keys(key.text());
-  if (request.with_positions()) {
-    Assign(page.positions[0], response.mutable_positions()->mutable_x());
-    Assign(page.positions[1], response.mutable_positions()->mutable_y());
-    Assign(page.positions[2], response.mutable_positions()->mutable_z());
-  }
+  if (request.with_positions()) wire::Describe(page.positions, *response.mutable_positions());
   for (const Tier tier : page.tiers) response.add_lods(wire::ToLod(tier));
   if (page.has_more && !page_spec.order_by)
     response.set_next_page_token(std::to_string(ToNumber(page.ids.back())));
@@ -159,6 +152,10 @@ class ForecastWriter final : public ForecastSink {
     }
   }
 
+  void AddPositions(const PositionColumns& positions) override {
+    wire::Describe(positions, *entity_->mutable_positions());
+  }
+
   void EndEntity(const std::vector<ValueColumn>& columns) override {
     wire::AddColumns(columns, world_.attribute_names(), *entity_->mutable_columns());
   }
@@ -182,10 +179,11 @@ Status CheckForecastFits(const World& world, const ForecastQuery& query) {
   for (const std::string& name : names)
     of_entity += name.size() / sizeof(double) + 1 + query.steps.frames;
   const std::size_t entities = query.ids.size() + query.keys.size();
+  if (AnyCanWalk(world, query.ids, query.keys)) of_entity += kAxes * query.steps.frames;
   if (entities <= wire::ReplyCapacity::kNumbers / of_entity) return {};
   return ResourceExhausted(
       "steps: {} for {} attributes of {} entities would pass the limit of {} numbers in a reply, "
-      "names included; use fewer and longer steps, or fewer attributes or entities",
+      "names and positions included; use fewer and longer steps, or fewer attributes or entities",
       query.steps.frames, names.size(), entities, wire::ReplyCapacity::kNumbers);
 }
 

@@ -9,9 +9,10 @@
 namespace tickwell::calls {
 
 std::uint64_t HashIfDue(World& world, bool even_if_costly) {
-  constexpr std::size_t kMaxChainedEntities = 10'000;
-  return even_if_costly || CountChainedEntities(world) <= kMaxChainedEntities ? StateHash(world)
-                                                                              : 0;
+  constexpr std::size_t kMaxEntitiesRead = 10'000;
+  const std::size_t to_read =
+      HasUnhashedMoves(world) ? world.entity_count() : CountChainedEntities(world);
+  return even_if_costly || to_read <= kMaxEntitiesRead ? StateHash(world) : 0;
 }
 
 void Recorder::NoteChange(const wire::Message& request, World& world) {

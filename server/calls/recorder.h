@@ -13,8 +13,8 @@ namespace tickwell::calls {
 // Writes down each change that a world accepts, with the hashes that let a replay check itself.
 class Recorder {
  public:
-  // A hash follows every change and frame, unless the world has so many chained entities that it
-  // would cost far more than the frame. Then by default it follows one tick in this many.
+  // A hash follows every change and frame, unless it would have to read very many entities: chained
+  // ones, or all after a large Move. Then by default it follows one tick in this many.
   static constexpr std::uint32_t kCostlyHashInterval = 64;
 
   // It starts off, and then costs nothing.

@@ -72,6 +72,7 @@ std::vector<Method> MakeTable() {
       Changes(HandleDespawn),
       Changes(HandleModify),
       Changes(HandleMove),
+      Changes(HandleWalk),
       Changes(HandleExportEntities),
       Changes(HandleImportEntities),
       Changes(HandleUpdateViewers),

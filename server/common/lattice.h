@@ -21,21 +21,12 @@ class Lattice {
       : side_(std::ldexp(1, std::ilogb(side))), cells_per_unit_(1 / side_) {}
 
   double side() const { return side_; }
-  double cells_per_unit() const { return cells_per_unit_; }
 
   // A border belongs to the cell that is further from 0, which is quicker to find than the floor.
   std::int64_t CellOf(double coordinate) const {
     const auto cell = static_cast<std::int64_t>(
         std::min(std::abs(coordinate) * cells_per_unit_, static_cast<double>(kHalfWidth - 1)));
     return coordinate < 0 ? ~cell : cell;
-  }
-
-  // Unlike CellOf, this does not clamp far coordinates into the outermost cells.
-  bool InOneCell(const Position& a, const Position& b) const {
-    const auto cell_of = [&](double coordinate) {
-      return std::pair(coordinate < 0, std::floor(std::abs(coordinate) * cells_per_unit_));
-    };
-    return std::ranges::equal(a, b, {}, cell_of, cell_of);
   }
 
  private:

@@ -10,8 +10,7 @@ target_link_libraries(tickwell_engine PUBLIC $<BUILD_INTERFACE:fmt::fmt>
 # A fused multiply-add rounds once where the rules round twice. The headers hold arithmetic too, so
 # whatever includes them needs the flag as well.
 target_compile_options(tickwell_engine PUBLIC -ffp-contract=off)
-# Highway compiles these files again for each instruction set.
-set_source_files_properties(simd/kernels.cpp simd/move_kernels.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway compiles this file again for each instruction set.
+set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its loops test what is the same for every row, and only this level moves such tests out.
 target_compile_options(tickwell_engine PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -105,6 +105,10 @@ void NoteLastCommand(World& world);
 // Validates `require` as Modify does, for a command that may turn out to have no entity.
 Status ValidateRequirements(const World& world, const std::vector<AttributeTest>& require);
 
+// Whether any of these entities has the movement trait, so that a forecast gives its positions.
+bool AnyCanWalk(const World& world, std::span<const EntityId> ids,
+                std::span<const std::string> keys);
+
 // Replays.
 
 std::uint32_t FormatVersionOf(const World& world);
@@ -116,11 +120,14 @@ bool HaveSameConfig(const World& a, const World& b);
 // Counts the entities with chained rules. Their values depend on how long frames are, and each
 // costs a visit in every hash.
 std::size_t CountChainedEntities(const World& world);
+// Whether the next hash must read every position, because a large Move has come since the last.
+bool HasUnhashedMoves(const World& world);
 
 // Finding what has changed.
 
 // The entities and viewers that commands have named since the last Clear, so that watchers need
-// check no others. Includes those that a refused command named.
+// check no others. Includes those that a refused command named, walkers that a frame has updated
+// out of turn or given another pace, and viewers whose entity has moved.
 class Touched {
  public:
   struct Departure {
@@ -152,6 +159,9 @@ class Touched {
 
 // While this has a value, commands record in it what they name. Whoever sets it must clear it.
 std::optional<Touched>& TouchedIn(World& world);
+
+// Adds up, frame by frame, how far the fastest walker goes.
+double DistanceWalked(const World& world);
 
 // Visits those of the entities that exist, with their index in `ids`.
 void VisitPositions(const World& world, std::span<const EntityId> ids,
@@ -189,6 +199,7 @@ class Footprint {
   std::uint64_t OfViewers(std::uint64_t count) const;
   std::uint64_t OfPins(std::uint64_t entities) const;
   std::uint64_t OfEffects(std::uint64_t entities, std::uint64_t instances) const;
+  std::uint64_t OfRoutes(std::uint64_t count, std::uint64_t waypoints) const;
   std::uint64_t OfImport(const World& exported) const;
   // The octrees still needed to find entities by position: of these entity configs, or of all.
   std::uint64_t OfSpatialIndex(std::span<const std::string> entity_configs) const;

@@ -105,6 +105,10 @@ void AreaIndex::NoteChanges(const calls::WorldState& state, const Touched& touch
   if (empty()) return;
   MarkTouched(state.world, touched);
   NotifyThoseDue(state.world.time());
+  if (std::exchange(walked_, DistanceWalked(state.world)) == DistanceWalked(state.world)) return;
+  for (const auto& subscription : subscriptions_) {
+    if (subscription->area.IsMarginUsedUp(state.world)) Notify(*subscription);
+  }
 }
 
 void AreaIndex::MarkAll() {

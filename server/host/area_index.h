@@ -93,7 +93,7 @@ struct AreaSubscription {
 
 // Tells each of a world's areas of the changes that concern it. The cost follows the number of
 // changes, and not of areas or entities. A change finds its areas by position, a viewer by name,
-// and the passing of time by a schedule.
+// and the passing of time by a schedule. Only a frame in which someone walks looks at every area.
 //
 // Not thread-safe: use it, and its subscriptions, on the world's strand.
 class AreaIndex {
@@ -131,6 +131,7 @@ class AreaIndex {
   AreaSubscription::Schedule schedule_;
   std::size_t weight_ = 0;  // About as many changes cost as much as reading all areas afresh.
   double time_scale_ = 0;
+  double walked_ = 0;
 };
 
 }  // namespace tickwell::host

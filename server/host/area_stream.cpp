@@ -32,18 +32,27 @@ void AddColumnNames(const World& world, std::span<const Slot> slots,
   }
 }
 
+void Append(const Position& position, v1::Positions& positions) {
+  positions.add_x(position[0]);
+  positions.add_y(position[1]);
+  positions.add_z(position[2]);
+}
+
 // Each of these two returns the most bytes that it can have added.
 std::size_t AddRow(const AreaUpdate::Row& row, v1::WatchAreaResponse& message) {
+  const Position& velocity = row.extrapolation->velocity;
+  if (velocity != Position{} || message.has_velocities()) {
+    v1::Positions& velocities = *message.mutable_velocities();
+    while (velocities.x_size() < message.ids_size()) Append({}, velocities);
+    Append(velocity, velocities);
+  }
   message.add_ids(ToNumber(row.id));
-  v1::Positions& positions = *message.mutable_positions();
-  positions.add_x(row.position[0]);
-  positions.add_y(row.position[1]);
-  positions.add_z(row.position[2]);
+  Append(row.position, *message.mutable_positions());
   for (int column = 0; const auto& [value, rate] : row.extrapolation->lines) {
     message.mutable_columns(column)->add_values(value);
     message.mutable_rates(column++)->add_values(rate);
   }
-  return sizeof(row.id) + sizeof(row.position) + row.extrapolation->lines.size() * sizeof(Line);
+  return sizeof(row.id) + 2 * sizeof(Position) + row.extrapolation->lines.size() * sizeof(Line);
 }
 
 std::size_t AddArrival(const World& world, EntityId id, v1::WatchAreaResponse& message) {
@@ -94,7 +103,8 @@ Result<PullStream::Interval> AreaStream::Begin(const calls::WorldState& state) {
   Area area({.viewer = request_.viewer(),
              .radius = request_.radius(),
              .entity_configs = wire::ToStrings(request_.entity_configs()),
-             .attributes = wire::ToStrings(request_.attributes())});
+             .attributes = wire::ToStrings(request_.attributes()),
+             .leave_radius = request_.leave_radius()});
   TICKWELL_RETURN_IF_ERROR(area.Resolve(state.world));
   TICKWELL_RETURN_IF_ERROR(
       state.quota->ReserveSpatialIndex(state.world, request_.entity_configs(), "radius"));

@@ -28,6 +28,29 @@ Result<Tier> ToSavedTier(int lod) {
   return **tier;
 }
 
+void DescribeRoute(const SavedRoute& route, v1::SavedRoute& saved) {
+  const auto& [id, waypoints, loop, speed, start, anchor] = route;
+  saved.set_id(ToNumber(id));
+  for (const Position& point : waypoints)
+    saved.mutable_coordinates()->Add(point.begin(), point.end());
+  saved.set_loop(loop);
+  if (speed) saved.set_speed(*speed);
+  saved.set_start(start);
+  saved.set_anchor(anchor);
+}
+
+SavedRoute ToSavedRoute(const v1::SavedRoute& saved) {
+  SavedRoute route{.id = EntityId{saved.id()},
+                   .loop = saved.loop(),
+                   .speed = wire::If(saved.has_speed(), saved.speed()),
+                   .start = saved.start(),
+                   .anchor = saved.anchor()};
+  for (int i = 0; i + 2 < saved.coordinates_size(); i += kAxes)
+    route.waypoints.push_back(
+        {saved.coordinates(i), saved.coordinates(i + 1), saved.coordinates(i + 2)});
+  return route;
+}
+
 void DescribeSideTables(const SavedEntities& entities, v1::SavedEntities& message) {
   for (const auto& [id, key] : entities.keys) {
     v1::SavedKey& saved = *message.add_keys();
@@ -48,6 +71,7 @@ void DescribeSideTables(const SavedEntities& entities, v1::SavedEntities& messag
     saved.set_source(std::string(source.text()));
     saved.set_progress(progress);
   }
+  for (const SavedRoute& route : entities.routes) DescribeRoute(route, *message.add_routes());
 }
 
 }  // namespace
@@ -65,6 +89,7 @@ void Describe(const SavedHead& head, v1::SavedWorld& saved) {
     viewer.set_name(name);
     *viewer.mutable_position() = wire::ToMessage(state.position);
     viewer.set_expires_at(state.expires_at);
+    viewer.set_follow(ToNumber(state.follow));
   }
 }
 
@@ -76,7 +101,8 @@ SavedHead ToSavedHead(const v1::SavedWorld& saved) {
                  .hash = saved.hash(),
                  .format_version = std::max(saved.format_version(), 2U)};
   for (const v1::SavedViewer& viewer : saved.viewers()) {
-    head.viewers[viewer.name()] = {wire::ToPosition(viewer.position()), viewer.expires_at()};
+    head.viewers[viewer.name()] = {wire::ToPosition(viewer.position()), viewer.expires_at(),
+                                   EntityId{viewer.follow()}};
   }
   return head;
 }
@@ -85,9 +111,7 @@ void Describe(const SavedEntities& entities, v1::SavedEntities& message) {
   message.set_entity_config(static_cast<std::uint32_t>(entities.entity_config));
   message.set_lod(wire::ToLod(entities.tier));
   for (const EntityId id : entities.ids) message.add_ids(ToNumber(id));
-  Fill(entities.positions[0], message.mutable_positions()->mutable_x());
-  Fill(entities.positions[1], message.mutable_positions()->mutable_y());
-  Fill(entities.positions[2], message.mutable_positions()->mutable_z());
+  wire::Describe(entities.positions, *message.mutable_positions());
   Fill(entities.updated_at, message.mutable_updated_at());
   for (const auto& values : entities.attributes)
     Fill(values, message.add_attributes()->mutable_values());
@@ -120,6 +144,7 @@ Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message) {
     entities.effects.push_back({EntityId{effect.id()}, effect.effect(), effect.strength(),
                                 effect.ends_at(), Name(effect.source()), effect.progress()});
   }
+  entities.routes = wire::ConvertEach(message.routes(), ToSavedRoute);
   return entities;
 }
 

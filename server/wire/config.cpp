@@ -129,6 +129,12 @@ ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
           .of = threshold.of()};
 }
 
+MovementTrait ToMovementTrait(const v1::MovementTrait& message) {
+  MovementTrait trait{.speed_attribute = message.speed_attribute()};
+  if (message.has_speed()) trait.speed = message.speed();
+  return trait;
+}
+
 EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
   const auto& initial = entity.attributes().initial();
   return {
@@ -139,7 +145,8 @@ EntityConfig ToEntityConfig(const v1::EntityConfig& entity) {
           If(entity.has_regeneration(), RegenerationTrait{entity.regeneration().profile()}),
       .simulation_lod = If(entity.has_simulation_lod(), ToLodTrait(entity.simulation_lod())),
       .thresholds = ConvertEach(entity.thresholds(), ToThreshold),
-      .effects = ToStrings(entity.effects())};
+      .effects = ToStrings(entity.effects()),
+      .movement = If(entity.has_movement(), ToMovementTrait(entity.movement()))};
 }
 
 void CheckEnums(const v1::WorldConfig& config, Problems& problems) {

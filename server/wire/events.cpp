@@ -11,6 +11,8 @@ v1::EventType TypeOf(const Event& event) {
   switch (event.type) {
     case EventType::kSpawned:
       return v1::EVENT_TYPE_SPAWNED;
+    case EventType::kArrived:
+      return v1::EVENT_TYPE_ARRIVED;
     case EventType::kTierChanged:
       return v1::EVENT_TYPE_LOD_CHANGED;
     case EventType::kEffectEnded:
@@ -61,7 +63,9 @@ void Describe(const Event& event, v1::Event& message) {
   if (!event.cause_effect.empty()) message.mutable_cause()->set_effect(event.cause_effect.text());
   if (!event.cause_source.empty()) message.mutable_cause()->set_source(event.cause_source.text());
   if (!event.source.empty()) message.set_source(event.source.text());
-  if (event.type == EventType::kDespawned && event.position != kUnknownPosition)
+  const bool has_position =
+      event.type == EventType::kDespawned || event.type == EventType::kArrived;
+  if (has_position && event.position != kUnknownPosition)
     *message.mutable_position() = ToMessage(event.position);
   if (event.type == EventType::kTierChanged) {
     message.set_lod(ToLod(event.tier));

@@ -43,6 +43,14 @@ void DescribeStates(const EntityInfo& info, v1::Entity& entity) {
   }
 }
 
+void DescribeRoute(const RouteState& route, v1::RouteState& message) {
+  *message.mutable_velocity() = ToMessage(route.velocity);
+  for (const Position& waypoint : route.waypoints) *message.add_waypoints() = ToMessage(waypoint);
+  message.set_loop(route.loop);
+  message.set_pace(route.pace);
+  if (route.arrives_at) *message.mutable_arrives_at() = ToDuration(*route.arrives_at);
+}
+
 v1::Range RangeOf(const Extent& extent) {
   v1::Range range;
   range.set_min(extent.min);
@@ -102,6 +110,7 @@ void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1:
     DescribeRegeneration(info, names, *entity.mutable_regeneration());
   }
   DescribeStates(info, entity);
+  if (info.route) DescribeRoute(*info.route, *entity.mutable_route());
 }
 
 SurveySpec ToSurveySpec(const v1::SurveyRequest& request) {

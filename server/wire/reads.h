@@ -21,7 +21,9 @@ Result<QuerySpec> ToFilters(const Message& message) {
                  .entity_configs = ToStrings(message.entity_configs()),
                  .near = If(message.has_near(),
                             Sphere{ToPosition(message.near().center()), message.near().radius()}),
-                 .keys = ToStrings(message.keys())};
+                 .keys = ToStrings(message.keys()),
+                 .near_entity = EntityId{message.near().entity()},
+                 .near_key = message.near().key()};
   for (const int lod : message.lods()) {
     TICKWELL_ASSIGN_OR_RETURN(const std::optional<Tier> tier, ToTier(lod, "lods"));
     if (!tier) return InvalidArgument("lods: LOD_UNSPECIFIED is no tier; leave it out");

@@ -82,6 +82,12 @@ PositionColumns ToColumns(const v1::Positions& positions) {
   return {ToVector(positions.x()), ToVector(positions.y()), ToVector(positions.z())};
 }
 
+void Describe(const PositionColumns& columns, v1::Positions& positions) {
+  positions.mutable_x()->Add(columns[0].begin(), columns[0].end());
+  positions.mutable_y()->Add(columns[1].begin(), columns[1].end());
+  positions.mutable_z()->Add(columns[2].begin(), columns[2].end());
+}
+
 std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& columns) {
   return ConvertEach(columns, [](const v1::AttributeColumn& column) {
     return AttributeColumn{column.attribute(), ToVector(column.values())};
@@ -91,7 +97,8 @@ std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& colu
 std::vector<Viewer> ToViewers(const Repeated<v1::Viewer>& viewers) {
   return ConvertEach(viewers, [](const v1::Viewer& viewer) {
     return Viewer{viewer.name(), ToPosition(viewer.position()),
-                  If(viewer.has_ttl(), ToMicros(viewer.ttl()))};
+                  If(viewer.has_ttl(), ToMicros(viewer.ttl())), EntityId{viewer.follow()},
+                  viewer.follow_key()};
   });
 }
 

@@ -38,6 +38,7 @@ std::vector<EntityId> ToIds(const google::protobuf::RepeatedField<std::uint64_t>
 std::vector<std::string> ToStrings(const Repeated<std::string>& texts);
 std::vector<AttributeTest> ToTests(const Repeated<v1::AttributeTest>& tests);
 PositionColumns ToColumns(const v1::Positions& positions);
+void Describe(const PositionColumns& columns, v1::Positions& positions);
 std::vector<AttributeColumn> ToColumns(const Repeated<v1::AttributeColumn>& columns);
 std::vector<Viewer> ToViewers(const Repeated<v1::Viewer>& viewers);
 Scatter ToScatter(const v1::Scatter& scatter);
@@ -92,6 +93,16 @@ Command WithTargetsOf(const Request& request, Command command = {}) {
   return command;
 }
 
+// Of a WalkRequest or a Route.
+template <typename Message>
+RouteSpec ToRouteSpec(const Message& message) {
+  const auto to_columns = [](const v1::Positions& waypoint) { return ToColumns(waypoint); };
+  return {.waypoints = ConvertEach(message.waypoints(), to_columns),
+          .speeds = {message.speeds().begin(), message.speeds().end()},
+          .loop = message.loop(),
+          .relative = message.relative()};
+}
+
 // Of a SpawnRequest or an EntityBatch.
 template <typename Message>
 SpawnCommand ToSpawnCommand(const Message& message) {
@@ -102,7 +113,8 @@ SpawnCommand ToSpawnCommand(const Message& message) {
           .positions = ToColumns(message.positions()),
           .attributes = ToColumns(message.attributes()),
           .scatter = ToScatter(message.scatter()),
-          .keys = ToStrings(message.keys())};
+          .keys = ToStrings(message.keys()),
+          .walk = ToRouteSpec(message.walk())};
 }
 
 }  // namespace tickwell::wire

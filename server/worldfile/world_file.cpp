@@ -33,12 +33,15 @@ void CheckMeaning(const v1::WorldConfig& config, const FieldPath& path, const So
 void CheckExpectation(const v1::Expectation& expect, const FieldPath& path,
                       const SourceMap& source_map, Problems& problems) {
   if (!expect.has_count() && expect.values().empty() && expect.thresholds().empty() &&
-      !source_map.IsWritten(path / "effects") && !source_map.IsWritten(path / "events")) {
+      !expect.has_position() && !source_map.IsWritten(path / "effects") &&
+      !source_map.IsWritten(path / "events")) {
     AddError(problems, path,
-             "it checks nothing; give `values`, `effects`, `thresholds`, `events` or `count`");
+             "it checks nothing; give `values`, `position`, `effects`, `thresholds`, `events` or "
+             "`count`");
   }
   if (expect.has_count() && expect.count() == 0 &&
-      (!expect.values().empty() || !expect.thresholds().empty() || !expect.effects().empty()))
+      (!expect.values().empty() || !expect.thresholds().empty() || !expect.effects().empty() ||
+       expect.has_position()))
     AddError(problems, path / "count",
              "0 leaves no entity for the other checks; remove it, or them");
   CheckNotNegative(problems, path / "within", expect.within());
@@ -59,6 +62,7 @@ bool ActsOnNobody(const v1::ScenarioStep& step) {
   return (step.has_modify() && has_no_target(step.modify())) ||
          (step.has_despawn() && has_no_target(step.despawn())) ||
          (step.has_pin_lod() && has_no_target(step.pin_lod())) ||
+         (step.has_walk() && has_no_target(step.walk())) ||
          (step.has_move() && names_none(step.move()));
 }
 

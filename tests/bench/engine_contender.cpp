@@ -25,13 +25,15 @@ EngineContender::EngineContender(const Workload& workload, const Workers& worker
 void EngineContender::RunFrame(const FrameInput& input) {
   if (workload_.has_lod) AfterCommand(UpdateViewers(world_, input.viewers));
   if (workload_.has_crowd) AfterCommand(Move(world_, input.moves).status());
+  if (!input.walks.ids.empty()) AfterCommand(Walk(world_, input.walks).status());
   if (workload_.is_live) AfterCommand(Modify(world_, input.hits).status());
   for (const ModifyCommand& cast : input.casts) {
     if (!cast.ids.empty()) AfterCommand(Modify(world_, cast).status());
   }
   *tickwell::RunFrame(world_, input.delta);
-  if (is_stored_)
-    calls::HashIfDue(world_, world_.tick() % calls::Recorder::kCostlyHashInterval == 0);
+  // Half an interval early, so that even the shortest race pays for one of these.
+  constexpr std::uint64_t kInterval = calls::Recorder::kCostlyHashInterval;
+  if (is_stored_) calls::HashIfDue(world_, world_.tick() % kInterval == kInterval / 2);
   for (const Event& event : world_.events())
     counter.events += event.type == EventType::kThreshold ? 1 : 0;
 

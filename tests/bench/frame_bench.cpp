@@ -21,6 +21,9 @@ void RequireAgreement(Contender& engine, Contender& peer) {
   const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-9; };
   for (std::size_t slot = 0; slot < 4; ++slot)
     Require(std::ranges::equal(ours[slot], theirs[slot], are_close), "the values agree");
+  const auto are_near = [](double a, double b) { return std::abs(a - b) <= 1e-6; };
+  Require(theirs[5].empty() || std::ranges::equal(ours[5], theirs[5], are_near),
+          "the positions agree");
   Require(engine.counter.events == peer.counter.events, "the events agree");
   Require(engine.counter.scanned == peer.counter.scanned, "the scans agree");
   Require(are_close((1 + engine.counter.sum_of_reads) / (1 + peer.counter.sum_of_reads), 1),
@@ -39,6 +42,10 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
   if (entt) contenders.push_back(entt.get());
 
   const std::vector<double> seconds = Race(contenders, Script(workload, start));
+  // An arrival updates an entity out of turn, which the peers leave out. This brings all level.
+  for (Contender* contender : contenders) {
+    if (workload.walking != Walking::kNone) contender->RunFrame({.delta = kIntervals.back()});
+  }
   Require(StateHash(engine.world()) == StateHash(unhashed.world()), "the kept hash is right");
   counters["unhashed_ms"] = seconds[1] * 1e3;
   for (std::size_t i = 2; i < contenders.size(); ++i) {
@@ -47,8 +54,8 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
     counters[peer + "_ms"] = seconds[i] * 1e3;
     counters["x_" + peer] = seconds[i] / seconds[0];
   }
-  counters["events"] =
-      static_cast<double>(engine.counter.events) / static_cast<double>(engine.world().tick());
+  counters["events"] = static_cast<double>(engine.counter.events) * kSecond / kTickRate /
+                       static_cast<double>(engine.world().time());
   return seconds[0];
 }
 
@@ -71,6 +78,8 @@ void RegisterFrameBenchmarks() {
          {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained, kCombat, kCombatAlone, kFactory})
       RegisterFrames(workload, entities);
     for (const Workload& herd : kHerds) RegisterFrames(herd, entities);
+    for (const Workload& workload : {kTeleport, kPatrol, kErrands})
+      RegisterFrames(workload, entities);
   }
 }
 

@@ -158,6 +158,31 @@ double SecondsOfOneSpot(const Workload& spread_out) {
   });
 }
 
+double MeasureConfigs(benchmark::UserCounters& counters) {
+  Workload one = WithEntities(kLod, 10'000);
+  one.viewers = 1'000;
+  Workload hundred = one;
+  hundred.entity_configs = 100;
+  EngineContender first(one, {}, /*is_stored=*/true);
+  EngineContender second(hundred, {}, /*is_stored=*/true);
+  const std::vector<double> seconds = Race({&first, &second}, Script(one, {}));
+  counters["x_with_100"] = seconds[1] / seconds[0];
+  return seconds[0];
+}
+
+// A walker's bytes beyond those of an entity that could walk, and stands.
+double MeasureWalkerMemory(benchmark::UserCounters& counters) {
+  EngineContender engine(kErrands, {});
+  WalkCommand walk{DespawnOf(EntityId{1}, kErrands.entities).ids,
+                   {.waypoints = {{{{500}}}}, .relative = true}};
+  for (int frame = 0; frame < 3; ++frame) *RunFrame(engine.world(), 0);
+  const double before = ResidentBytes();
+  const double seconds = SecondsOf([&] { Require(Walk(engine.world(), walk).status()); });
+  for (int frame = 0; frame < 3; ++frame) *RunFrame(engine.world(), 0);
+  counters["more_bytes_each"] = (ResidentBytes() - before) / kErrands.entities;
+  return seconds;
+}
+
 // Reports how many times as long `larger` takes, which is ten times the work.
 void RegisterGrowth(const std::string& name, double (*seconds_of)(const Workload&),
                     const Workload& smaller, const Workload& larger) {
@@ -173,6 +198,8 @@ void RegisterGrowth(const std::string& name, double (*seconds_of)(const Workload
 void RegisterScaleBenchmarks() {
   Register("memory/steady", std::bind_front(MeasureMemory, kSteady));
   Register("memory/lod", std::bind_front(MeasureMemory, kLod));
+  Register("memory/walker", MeasureWalkerMemory);
+  Register("growth/entity_configs", MeasureConfigs);
   Register("spawn/1M", MeasureSpawning);
   Register("reload/rate", std::bind_front(MeasureReload, ChangeARate));
   Register("reload/all_rates", std::bind_front(MeasureReload, ChangeAllRates));

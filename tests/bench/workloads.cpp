@@ -27,6 +27,24 @@ std::string LodText(const Workload& workload) {
       kHysteresis, tier(0), tier(1), tier(2), kIntervals[3]);
 }
 
+std::string ChildrenText(const Workload& workload) {
+  std::string text;
+  for (std::uint32_t i = 1; i < workload.entity_configs; ++i)
+    text += fmt::format("  - {{name: unit{}, parent: unit}}\n", i);
+  return text;
+}
+
+std::string BatchesText(const Workload& workload) {
+  std::string text;
+  for (std::uint32_t i = 1; i < workload.entity_configs; ++i) {
+    text += fmt::format(
+        "  - {{entity_config: unit{0}, count: {1}, scatter: {{x: {{max: {2}}}, y: {{max: {2}}}, "
+        "attributes: [{{attribute: Hunger, max: 100}}]}}}}\n",
+        i, workload.entities / workload.entity_configs, workload.map_size);
+  }
+  return text;
+}
+
 std::size_t EffectCount(Pulses pulses) {
   if (pulses == Pulses::kNone) return 0;
   return pulses == Pulses::kCombat ? kCombatEffects : kFactoryEffects;
@@ -75,6 +93,8 @@ entity_configs:
     {regeneration}
     thresholds: [{{name: hungry, attribute: Hunger, below: 20}}]
     {lod}
+    {movement}
+{children}
 entities:
   - entity_config: unit
     count: {entities}
@@ -88,13 +108,19 @@ entities:
         - {{attribute: Hunger, min: {least_hunger}, max: 100}}
         - {{attribute: Mana, min: 0, max: 100}}
         - {{attribute: Power, min: 0, max: 100}}
+{batches}
 )",
       fmt::arg("tick_rate", kTickRate), fmt::arg("effects", EffectsText(workload.pulses)),
       fmt::arg("regeneration", workload.has_rules ? "regeneration: {profile: steady}" : ""),
       fmt::arg("least_stamina", workload.pulses == Pulses::kFactory ? -100 : 0),
       fmt::arg("source", workload.is_chained ? "Hunger" : "Power"),
       fmt::arg("lod", workload.has_lod ? LodText(workload) : ""),
-      fmt::arg("entities", workload.entities), fmt::arg("map", workload.map_size),
+      fmt::arg("movement", workload.walking != Walking::kNone
+                               ? fmt::format("movement: {{speed: {}}}", kPace)
+                               : ""),
+      fmt::arg("children", ChildrenText(workload)), fmt::arg("batches", BatchesText(workload)),
+      fmt::arg("entities", workload.entities / workload.entity_configs),
+      fmt::arg("map", workload.map_size),
       fmt::arg("least_hunger", workload.crosses_threshold ? 0 : 60));
 }
 
@@ -104,7 +130,10 @@ Script::Script(const Workload& workload, const Values& start) : workload_(worklo
 }
 
 FrameInput Script::NextFrame() {
-  FrameInput input{.delta = DurationOfFrames(kTickRate, tick_++, 1)};
+  const bool is_long = workload_.walking != Walking::kNone && tick_ < warm_up_frames() * kTickRate;
+  const std::uint64_t first_tick = std::exchange(tick_, tick_ + (is_long ? kTickRate : 1));
+  FrameInput input{.delta = DurationOfFrames(kTickRate, first_tick, tick_ - first_tick)};
+  if (workload_.walking != Walking::kNone) AddWalks(first_tick, input);
   if (workload_.has_lod) AddViewers(input);
   if (workload_.has_crowd) AddMoves(input);
   if (workload_.pulses != Pulses::kNone) AddCasts(input);
@@ -150,6 +179,24 @@ void Script::AddMoves(FrameInput& input) {
       double& coordinate = places_[axis][ToNumber(id) - 1];
       input.moves.positions[axis].push_back(coordinate += step * (2 * Draw() - 1));
     }
+  }
+}
+
+void Script::AddWalks(std::uint64_t first_tick, FrameInput& input) {
+  const bool patrols = workload_.walking == Walking::kPatrol;
+  if (patrols && first_tick > 0) return;
+  const std::uint64_t period = patrols ? 1 : 10 * kTickRate;
+  auto& [ids, route, keys, skip_missing] = input.walks;
+  for (std::uint64_t tick = first_tick; tick < std::min(tick_, first_tick + period); ++tick) {
+    for (std::uint64_t id = 1 + tick % period; id <= workload_.entities; id += period)
+      ids.push_back(EntityId{id});
+  }
+  route = {.waypoints = std::vector<PositionColumns>(patrols ? 4 : 1),
+           .loop = patrols,
+           .relative = true};
+  for (PositionColumns& point : route.waypoints) {
+    for (std::size_t i = 0; i < 2 * ids.size(); ++i)
+      point[i % 2].push_back((patrols ? 50 : 20) * (2 * Draw() - 1));
   }
 }
 

@@ -23,6 +23,14 @@ enum class Pulses : std::uint8_t {
   kFactory,
 };
 
+enum class Walking : std::uint8_t {
+  kNone,
+  // All walk loops of four waypoints, each within 50 m along an axis of where they started.
+  kPatrol,
+  // Each gets a new destination every 10 s, within 20 m along an axis. About half get there.
+  kErrands,
+};
+
 // Who moves on each frame: one at random from each group of so many ids.
 struct Movers {
   std::uint32_t one_in = 100;
@@ -41,9 +49,11 @@ struct Workload {
   bool scans = false;
   bool has_rules = true;
   Pulses pulses = Pulses::kNone;
+  Walking walking = Walking::kNone;
 
   std::uint32_t entities = 1'000'000;
   std::size_t viewers = 64;
+  std::uint32_t entity_configs = 1;  // They are all alike, and share the entities.
   double map_size = 20'000;
 };
 
@@ -60,7 +70,13 @@ inline constexpr Workload kCombatAlone{
 inline constexpr Workload kFactory{
     .name = "factory", .has_rules = false, .pulses = Pulses::kFactory};
 
-// A crowd that walks.
+inline constexpr Workload kPatrol{
+    .name = "patrol", .has_lod = true, .walking = Walking::kPatrol, .viewers = 200};
+inline constexpr Workload kErrands{
+    .name = "errands", .has_lod = true, .walking = Walking::kErrands, .viewers = 200};
+inline constexpr double kPace = 1.5;
+
+// A crowd that is moved a little at a time.
 constexpr Workload Herd(const char* name, std::uint32_t one_in, bool are_shuffled) {
   return {.name = name, .has_lod = true, .has_crowd = true, .movers = {one_in, 0.2, are_shuffled}};
 }
@@ -103,6 +119,7 @@ struct FrameInput {
   Micros delta = 0;
   UpdateViewersCommand viewers;
   MoveCommand moves;
+  WalkCommand walks;
   ModifyCommand hits;  // It adds to Health.
   std::vector<EntityId> reads;
   std::vector<ModifyCommand> casts;  // One for each effect.
@@ -115,8 +132,11 @@ class Script {
  public:
   Script(const Workload& workload, const Values& start);
 
-  // These come before the timing. They classify everyone, and start the pulses at random times.
-  std::size_t warm_up_frames() const { return std::max<std::size_t>(first_casts_.size(), 1); }
+  // These come before the timing. They classify everyone, and start the pulses at random times. For
+  // walkers they last a second each, so that their leashes no longer run out in step.
+  std::size_t warm_up_frames() const {
+    return workload_.walking != Walking::kNone ? 60 : std::max<std::size_t>(first_casts_.size(), 1);
+  }
   std::size_t moves_in_frame() const {
     return workload_.has_crowd ? workload_.entities / workload_.movers.one_in : 0;
   }
@@ -127,6 +147,7 @@ class Script {
   std::vector<EntityId> SomeAtRandom(std::uint32_t one_in, bool are_shuffled = true);
   void AddViewers(FrameInput& input) const;
   void AddMoves(FrameInput& input);
+  void AddWalks(std::uint64_t first_tick, FrameInput& input);
   void PlanFirstCasts();
   void AddCasts(FrameInput& input);
 

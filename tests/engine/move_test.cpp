@@ -19,7 +19,8 @@ std::vector<double> XsOf(const TestWorld& world) {
   return Must(Query(world, {}, {.with_positions = true})).positions[0];
 }
 
-// Repeats are found in one way among dense ids, and in another among sparse ones.
+// Repeats, which keep a move on one thread, are found in one way among dense ids, and in another
+// among sparse ones.
 TEST(Move, LastRowOfAnEntityCounts) {
   for (const std::uint64_t first : {1U, 1'000'000U}) {
     TestWorld world(PoolLodConfig(), {.workers = {OnThreads(2), /*min_shared_nanos=*/0}});

@@ -41,14 +41,14 @@ class Reloading : public testing::Test {
 };
 
 TEST_F(Reloading, NewRatesAndDistancesLeaveEntitiesWhereTheyAre) {
-  const double* const prefix = world_.impl().entities[kFirst].row().prefix();
+  const double* const cell = &world_.impl().entities[kFirst].row()[kIdColumn];
   config_.regeneration_profiles[0].rules[0].constant_rate = 10;
   LodOf(config_).low.distance = 200;
   const std::uint64_t hash = StateHash(world_);
   Must(Reload(world_, config_, {.dry_run = true}));
   EXPECT_EQ(StateHash(world_), hash);
   Must(Reload(world_, config_));
-  EXPECT_EQ(world_.impl().entities[kFirst].row().prefix(), prefix);
+  EXPECT_EQ(&world_.impl().entities[kFirst].row()[kIdColumn], cell);
   world_.Frame(0s);
   EXPECT_EQ(world_.Get().tier, Tier::kLow);
 }

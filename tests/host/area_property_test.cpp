@@ -36,6 +36,8 @@ class RandomPlay {
     } else if (choice < 4) {
       eye_[Pick(0, 2) == 0 ? 0 : 1] += PickOne<double>({0.5, -0.5, 3, -3, 25, -25});
       Play(UpdateViewersCommand{.set = {{"eye", eye_}}});
+    } else if (choice < 7) {
+      Play(StepCommand{PickOne<Micros>({30'000, 400'000})});
     } else {
       Play(reference::RandomCommand(twins_.naive().config(), twins_.naive()));
     }
@@ -105,6 +107,9 @@ class RandomPlay {
   static void Run(calls::WorldState& state, const MoveCommand& command) {
     Must(Move(state.world, command));
   }
+  static void Run(calls::WorldState& state, const WalkCommand& command) {
+    Must(Walk(state.world, command));
+  }
   static void Run(calls::WorldState& state, const PinLodCommand& command) {
     Must(PinLod(state.world, command));
   }
@@ -135,7 +140,9 @@ class RandomPlay {
       const Archetype& archetype = world.impl().entities[id].archetype();
       RC_ASSERT(mirrored[row].id == ToNumber(id));
       RC_ASSERT(mirrored[row].entity_config == archetype.name);
-      RC_ASSERT(mirrored[row].position == world.impl().entities[id].row().position());
+      const double allowed = world.impl().entities[id].walks() ? 1e-9 : 0;
+      for (std::size_t axis = 0; axis < kAxes; ++axis)
+        RC_ASSERT(std::abs(mirrored[row].position[axis] - page.positions[axis][row]) <= allowed);
       for (const auto& [slot, values] : page.columns) {
         const bool is_chained = archetype.RuleFor(slot) != archetype.RunFor(slot);
         const double expected = is_chained ? Must(world.ReadAttribute(id, slot)) : values[row];

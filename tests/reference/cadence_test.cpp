@@ -21,6 +21,7 @@ using Crossing = std::tuple<std::uint64_t, Micros, std::string, bool, std::strin
 
 struct Outcome {
   std::vector<std::vector<double>> values;
+  std::vector<Position> positions;
   std::vector<Crossing> crossings;
 };
 
@@ -47,11 +48,16 @@ Outcome RunInRandomFrames(const WorldConfig& config, const SpawnCommand& spawn,
   }
   // The one stated exception.
   RC_PRE(std::ranges::count(events, EventType::kOutOfCuts, &Event::type) == 0);
-  events = ThresholdEventsIn(events);
+  std::erase_if(events, [](const Event& event) {
+    return event.type != EventType::kThreshold && event.type != EventType::kArrived;
+  });
   const std::vector<EntityId> ids = Must(Query(world, {})).ids;
 
   Outcome outcome;
-  for (const EntityId id : ids) outcome.values.push_back(world.Get(id).attributes);
+  for (const EntityId id : ids) {
+    outcome.values.push_back(world.Get(id).attributes);
+    outcome.positions.push_back(world.Get(id).position);
+  }
   for (const Event& event : events) {
     outcome.crossings.emplace_back(ToNumber(event.id), event.time, event.threshold.text(),
                                    event.entered, event.cause_effect.text());
@@ -84,6 +90,7 @@ TEST(UnchainedRules, GiveTheSameBitsAndEventTimesAtAnyFrameRateAndLod) {
     const Outcome first = RunInRandomFrames(with_lod, spawn, writes);
     const Outcome second = RunInRandomFrames(without_lod, spawn, writes);
     RC_ASSERT(first.values == second.values);
+    RC_ASSERT(first.positions == second.positions);
     RC_ASSERT(first.crossings == second.crossings);
   });
 }

@@ -28,8 +28,10 @@ struct Future final : ForecastSink {
     for (const Event& event : some) events[current].push_back(Of(event));
   }
   void EndEntity(const std::vector<ValueColumn>& all) override { columns[current] = all; }
+  void AddPositions(const PositionColumns& all) override { positions[current] = all; }
 
   EntityId current{};
+  std::map<EntityId, PositionColumns> positions;
   std::map<EntityId, std::vector<Happening>> events;
   std::map<EntityId, std::vector<ValueColumn>> columns;
 };
@@ -58,6 +60,8 @@ TEST(ForecastTest, ChangesNothingAndIsWhatSteppingThenGives) {
       for (const Event& event : world.events()) events[event.id].push_back(Future::Of(event));
       for (const EntityId id : ids) {
         if (!world.impl().entities.Contains(id)) continue;
+        if (world.impl().entities[id].archetype().movement)
+          RC_ASSERT(future.positions.at(id)[1].at(step) == world.Get(id).position[1]);
         for (const auto& [slot, values] : future.columns.at(id))
           RC_ASSERT(values.at(step) == Must(world.ReadAttribute(id, slot)));
       }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "engine/world/world_impl.h"
@@ -28,12 +29,18 @@ class Herd {
       for (std::size_t i = 0; i < spawn.count; ++i) spawn.positions[axis].push_back(Anywhere());
     }
     twins_.Apply(spawn);
+    spawn.entity_config = config_.entity_configs[1].name;
+    spawn.count = 100;
+    for (std::vector<double>& column : std::span(spawn.positions).first(2))
+      column.resize(spawn.count);
+    twins_.Apply(spawn);
     for (const char* name : {"x", "y", "z"}) viewers_.set.push_back({name, {offset_, offset_, 0}});
   }
 
   void RunFrame() {
     if (viewer_stride_ > 0 || Pick(0, 4) == 0) MoveViewers();
     for (int i = 0; i < commands_; ++i) MoveEntities();
+    if (Pick(0, walks_one_in_) == 0) SendSomeOff();
     if (Pick(0, mass_teleports_one_in_) == 0) TeleportMany();
     if (Pick(0, 8) == 0) twins_.Apply(RandomCommand(config_, twins_.naive()));
     if (Pick(0, 20) == 0) twins_.ApplyAndRollBack(config_);
@@ -46,17 +53,25 @@ class Herd {
  private:
   WorldConfig MakeConfig() const {
     WorldConfig config = RandomConfig(Chaining::kNone);
-    config.entity_configs.resize(1);
-    // Only tiers are compared here, and the model is slow to flip thresholds.
-    config.entity_configs[0].thresholds.clear();
-    config.entity_configs[0].effects.clear();
+    config.entity_configs.resize(2);
     const auto limit = [](int most) {
       return Pick(0, 2) > 0 ? std::optional<std::uint32_t>(Pick(0, most)) : std::nullopt;
     };
-    config.entity_configs[0].simulation_lod = {.hysteresis = PickOne<double>({0, 0.1}),
-                                               .high = {25 * unit_, {}, limit(30)},
-                                               .medium = {50 * unit_, {}, limit(100)},
-                                               .low = {80 * unit_, {}, limit(250)}};
+    // The second is in the first one's layer, or in one of its own.
+    for (double scale = unit_; EntityConfig & entity : config.entity_configs) {
+      // Only tiers are compared here, and the model is slow to flip thresholds.
+      entity.thresholds.clear();
+      entity.effects.clear();
+      entity.movement = {30 * stride_ * unit_};
+      entity.simulation_lod = {
+          .variable_ticking = Pick(0, 2) == 0,
+          .hysteresis = PickOne<double>({0, 0.1}),
+          .high = {25 * scale, {}, limit(30)},
+          .medium = {50 * scale, {}, limit(100)},
+          .low = {80 * scale, {}, limit(250)},
+          .off = {.policy = PickOne<OffPolicy>({OffPolicy::kTick, OffPolicy::kFreeze})}};
+      scale *= PickOne<double>({1, 0.5, 0.1});
+    }
     return config;
   }
 
@@ -84,7 +99,7 @@ class Herd {
     if (Pick(0, 3) == 0) move.ids.push_back(PickOne(move.ids));
     if (Pick(0, 3) == 0) std::ranges::shuffle(move.ids, random_);
     for (const EntityId id : move.ids) {
-      const Position& from = twins_.naive().entities().at(id).position;
+      const Position from = twins_.naive().entities().at(id).PositionAt(twins_.naive().time());
       move.positions[0].push_back(from[0] - stride_ * unit_);
       move.positions[1].push_back(random_() % 200 == 0 ? Anywhere()
                                                        : from[1] + Fraction() * stride_ * unit_);
@@ -92,6 +107,22 @@ class Herd {
     twins_.Apply(move);
     // Reading it keeps the hash up, and the model's takes long.
     StateHash(twins_.engine());
+  }
+
+  // On patrols, some of which stay within a leash, or on errands.
+  void SendSomeOff() {
+    WalkCommand walk{.route = {.loop = Pick(0, 2) == 0, .relative = true}};
+    for (const auto& [id, entity] : twins_.naive().entities()) {
+      if (random_() % 3 == 0) walk.ids.push_back(id);
+    }
+    if (walk.ids.empty()) return;
+    const double size = PickOne<double>({1, 10, 200}) * unit_;
+    for (PositionColumns& point : walk.route.waypoints = std::vector<PositionColumns>(3)) {
+      for (std::size_t i = 0; i < 2 * walk.ids.size(); ++i)
+        point[i % 2].push_back(Fraction() * size);
+    }
+    twins_.Apply(walk);
+    twins_.Apply(UpdateViewersCommand{.set = {{.name = "follower", .follow = PickOne(walk.ids)}}});
   }
 
   // The engine stops keeping track, and sometimes a selection brings its octree back.
@@ -115,6 +146,7 @@ class Herd {
   double stride_ = PickOne<double>({0.1, 1, 3});
   std::uint32_t movers_one_in_ = PickOne<std::uint32_t>({1, 1, 6, 50});
   int mass_teleports_one_in_ = PickOne<int>({3, 20, 1'000});
+  int walks_one_in_ = PickOne<int>({4, 20, 1'000});
   int commands_ = Pick(0, 3);
   WorldConfig config_;
   Twins twins_;
@@ -132,7 +164,6 @@ using HerdOnEveryTarget = OnEverySimdTarget;
 INSTANTIATE_TEST_SUITE_P(, HerdOnEveryTarget, HerdOnEveryTarget::Targets(),
                          HerdOnEveryTarget::Name);
 
-// The kernels hash moves by themselves, and the model has the library do it.
 TEST_P(HerdOnEveryTarget, SameTiersAndHash) {
   CheckProperty([] { WalkHerd(1, 0, {}); }, 0.05);
 }
@@ -149,7 +180,7 @@ TEST(HerdAgainstModel, SameTiersOnSeveralThreads) {
       0.06);
 }
 
-// Squares underflow, sums round, and lattices run out of cells.
+// Squares underflow, sums round, and floats run out of range.
 TEST(HerdAgainstModel, SameTiersAtTheEndsOfTheNumbers) {
   CheckProperty(
       [] {

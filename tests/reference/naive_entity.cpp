@@ -56,6 +56,7 @@ NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, 
   }
   std::vector<NaiveEvent> none;
   FinishWrite(changes, {}, none);
+  Walk(command.walk, row, none);
 }
 
 void NaiveEntity::Write(const ModifyCommand& command, std::size_t row, Micros now,
@@ -86,6 +87,7 @@ void NaiveEntity::FinishWrite(NaiveChanges changes, const NaiveEvent& pattern,
     if (changes.written.contains(stat)) WorkOutStat(stat);
   }
   ClampWritten(changes.written);
+  FollowSpeed();
   for (const RuleConfig& rule : *rules) {
     if (changes.written.contains(rule.target) ||
         (rule.UsesRateAttribute() && changes.written.contains(rule.rate_attribute)))
@@ -164,8 +166,8 @@ double NaiveEntity::LimitOf(const AttributeTest& test) const {
 }
 
 bool NaiveEntity::Holds(const AttributeTest& test) const {
-  if (!test.has_effect.empty()) return !OctreeOf(IndexOfEffect(test.has_effect)).empty();
-  if (!test.lacks_effect.empty()) return OctreeOf(IndexOfEffect(test.lacks_effect)).empty();
+  if (!test.has_effect.empty()) return !PlacesOf(IndexOfEffect(test.has_effect)).empty();
+  if (!test.lacks_effect.empty()) return PlacesOf(IndexOfEffect(test.lacks_effect)).empty();
   const double value = values.at(test.attribute);
   const Relation relation = test.test->relation;
   const double limit = LimitOf(test);

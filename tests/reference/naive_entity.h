@@ -18,6 +18,7 @@
 
 namespace tickwell::reference {
 
+// An arrival has no threshold, and the x of its position as its value.
 struct NaiveEvent {
   EntityId id{};
   std::string threshold;
@@ -44,6 +45,19 @@ struct NaiveInstance {
   Micros progress = 0;
   bool is_awake = false;
   std::vector<bool> truths;  // Of its effect's `while`, at the last check.
+};
+
+struct NaiveRoute {
+  std::vector<Position> points;  // From point 0 on.
+  std::vector<double> lengths;   // Up to each point.
+  bool loops = false;
+  std::optional<double> speed;
+  double pace = 0;
+  double start = 0;
+  Micros walked = 0;
+
+  double DistanceAfter(Micros more) const;
+  Position PositionAfter(Micros more) const;
 };
 
 // What a write or an update has changed so far.
@@ -82,7 +96,12 @@ class NaiveEntity {
   NaiveEntity(const WorldConfig& world, const SpawnCommand& command, std::size_t row,
               EntityId new_id, Micros now);
 
-  void Update(Micros time, std::vector<NaiveEvent>& events);
+  // With `only_cuts`, it stops at its last cut, or once it has no route.
+  void Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts = false);
+  // These are in naive_route.cpp. Walk takes an entity that is up to date.
+  void Walk(const RouteSpec& spec, std::size_t row, std::vector<NaiveEvent>& events);
+  void Stop(Micros now);
+  Position PositionAt(Micros now) const;
   void Write(const ModifyCommand& command, std::size_t row, Micros now,
              std::vector<NaiveEvent>& events);
 
@@ -103,7 +122,8 @@ class NaiveEntity {
   const EntityConfig* config;
   const std::vector<RuleConfig>* rules;
   std::optional<std::string> key;
-  Position position{};
+  Position position{};  // Or point 0 of its route.
+  std::optional<NaiveRoute> route;
   Tier tier;
   std::optional<Tier> pin;
   Micros updated_at;
@@ -147,9 +167,14 @@ class NaiveEntity {
   void MakePulses(const std::vector<std::size_t>& due, std::vector<NaiveEvent>& events);
   void Pulse(const NaiveInstance& instance, std::vector<NaiveEvent>& events);
 
+  // These are in naive_route.cpp.
+  void FollowSpeed();
+  Micros Arrival(Micros until) const;
+  void ArriveIfThere(std::vector<NaiveEvent>& events);
+
   // These are in naive_instances.cpp.
   std::size_t IndexOfEffect(const std::string& name) const;
-  std::vector<std::size_t> OctreeOf(std::size_t effect) const;
+  std::vector<std::size_t> PlacesOf(std::size_t effect) const;
   std::optional<std::size_t> FrontOf(std::size_t effect) const;
   bool IsInFront(std::size_t place) const;
   void NoteChange(std::size_t effect, NaiveChanges& changes) const;

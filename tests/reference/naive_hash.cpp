@@ -84,6 +84,8 @@ class ConfigWords {
     }
     if (!entity.effects.empty()) Add(4, place, entity.effects.size());
     for (const std::string& name : entity.effects) Add(PlaceOfEffect(name));
+    if (entity.movement)
+      Add(5, place, entity.movement->speed, SlotOf(entity.movement->speed_attribute));
   }
 
   template <typename... Values>
@@ -195,6 +197,16 @@ std::uint64_t TermOfInstance(const NaiveEntity& entity, std::size_t place, std::
            instance.is_awake && effect.every ? origin - instance.progress : instance.progress);
 }
 
+std::uint64_t TermOfRoute(const NaiveRoute& route, std::uint64_t label, Micros origin) {
+  std::vector<double> numbers;
+  for (std::size_t i = 1; i < route.points.size(); ++i) {
+    for (const double coordinate : route.points[i]) numbers.push_back(coordinate + 0.0);
+    numbers.push_back(route.lengths[i]);
+  }
+  return H(label + 6, XXH3_64bits(numbers.data(), numbers.size() * 8), route.loops,
+           route.speed.value_or(-1), route.start, origin - route.walked);
+}
+
 std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
   const std::uint64_t label = ToNumber(entity.id) * 1024;
   const Micros origin = IsFrozen(entity) ? 0 : entity.updated_at;
@@ -202,6 +214,7 @@ std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
   std::uint64_t sum = H(label, entity.config - config.entity_configs.data(), entity.tier, x, y, z);
   sum += (H(label + 1) | 1) * H(IsFrozen(entity) ? kNever : entity.updated_at);
   if (entity.key) sum += H(label + 2, *entity.key);
+  if (entity.route) sum += TermOfRoute(*entity.route, label, origin);
   if (entity.pin) sum += H(label + 3, *entity.pin);
   for (std::size_t i = 0; i < entity.instances.size(); ++i)
     sum += TermOfInstance(entity, i, label, origin);
@@ -220,8 +233,11 @@ std::uint64_t NaiveHash(const NaiveWorld& world) {
   std::uint64_t entities = 0;
   for (const auto& [id, entity] : world.entities()) entities += SumOfTerms(world.config(), entity);
   std::uint64_t viewers = 0;
-  for (const auto& [name, position] : world.viewers())
-    viewers += H(name, position[0], position[1], position[2], world.EndOfViewer(name));
+  for (const auto& [name, viewer] : world.viewers()) {
+    const auto& [position, end, follow] = viewer;
+    viewers += follow != EntityId{} ? H(name, follow, end)
+                                    : H(name, position[0], position[1], position[2], end);
+  }
   return H(ConfigWords(world.config()).Hash(),
            H(world.tick(), world.time(), /*paused=*/false, world.next_id(), viewers, entities));
 }

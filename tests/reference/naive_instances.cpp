@@ -11,7 +11,7 @@ std::size_t NaiveEntity::IndexOfEffect(const std::string& name) const {
   return static_cast<std::size_t>(found - world_->effects.begin());
 }
 
-std::vector<std::size_t> NaiveEntity::OctreeOf(std::size_t effect) const {
+std::vector<std::size_t> NaiveEntity::PlacesOf(std::size_t effect) const {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < instances.size(); ++i) {
     if (instances[i].effect == effect) places.push_back(i);
@@ -24,7 +24,7 @@ std::optional<std::size_t> NaiveEntity::FrontOf(std::size_t effect) const {
   const Stacking stacking = world_->effects[effect].stacking;
   if (stacking != Stacking::kStrongest && stacking != Stacking::kQueue) return std::nullopt;
   std::optional<std::size_t> front;
-  for (const std::size_t i : OctreeOf(effect)) {
+  for (const std::size_t i : PlacesOf(effect)) {
     if (!front ||
         (stacking == Stacking::kStrongest && instances[i].strength > instances[*front].strength))
       front = i;
@@ -44,7 +44,7 @@ void NaiveEntity::NoteChange(std::size_t effect, NaiveChanges& changes) const {
 // Returns whether an instance that was there took it in.
 bool NaiveEntity::ApplyAgain(const NaiveInstance& instance) {
   const EffectConfig& effect = EffectOf(instance);
-  for (const std::size_t i : OctreeOf(instance.effect)) {
+  for (const std::size_t i : PlacesOf(instance.effect)) {
     NaiveInstance& held = instances[i];
     if (effect.stacking == Stacking::kMerge) {
       held.source = instance.source;
@@ -71,7 +71,7 @@ void NaiveEntity::Apply(NaiveInstance instance, NaiveChanges& changes) {
   NoteChange(index, changes);
   if (ApplyAgain(instance)) return;
   instance.strength = std::min(instance.strength, effect.max_strength.value_or(instance.strength));
-  const std::vector<std::size_t> before = OctreeOf(index);
+  const std::vector<std::size_t> before = PlacesOf(index);
   const bool is_full = before.size() == effect.max_instances.value_or(16);
   if (effect.stacking == Stacking::kQueue) {
     if (is_full) return;
@@ -92,7 +92,7 @@ void NaiveEntity::Apply(NaiveInstance instance, NaiveChanges& changes) {
   }
   instances.insert(std::ranges::upper_bound(instances, index, {}, &NaiveInstance::effect),
                    instance);
-  instances[FrontOf(index).value_or(OctreeOf(index).back())].progress = progress;
+  instances[FrontOf(index).value_or(PlacesOf(index).back())].progress = progress;
 }
 
 void NaiveEntity::RemoveIf(const std::function<bool(const NaiveInstance&)>& goes,
@@ -109,7 +109,7 @@ void NaiveEntity::RemoveIf(const std::function<bool(const NaiveInstance&)>& goes
       instances[*front].progress = gone.progress;
     if (EffectOf(gone).stacking != Stacking::kQueue) continue;
     const Micros own_time = *gone.time_left - (was_in_front ? 0 : *instances[place - 1].time_left);
-    for (const std::size_t i : OctreeOf(gone.effect)) {
+    for (const std::size_t i : PlacesOf(gone.effect)) {
       if (i >= place) *instances[i].time_left -= own_time;
     }
   }

@@ -12,9 +12,9 @@ const TierConfig& TierOf(const SimulationLodTrait& lod, std::size_t tier) {
   return *std::array{&lod.high, &lod.medium, &lod.low}[tier];
 }
 
-double Distance2(const Position& at, const std::map<std::string, Position>& viewers) {
+double Distance2(const Position& at, const std::vector<Position>& viewers) {
   double least = kInfinity;
-  for (const auto& [name, viewer] : viewers) {
+  for (const Position& viewer : viewers) {
     const double dx = at[0] - viewer[0];
     const double dy = at[1] - viewer[1];
     const double dz = at[2] - viewer[2];
@@ -34,12 +34,12 @@ Tier TierByDistance(const SimulationLodTrait& lod, double d2, Tier was) {
 
 }  // namespace
 
-void Classify(std::map<EntityId, NaiveEntity>& entities,
-              const std::map<std::string, Position>& viewers) {
+void Classify(std::map<EntityId, NaiveEntity>& entities, const std::vector<Position>& viewers,
+              Micros now) {
   std::vector<std::tuple<double, EntityId, NaiveEntity*>> unpinned;
   for (auto& [id, entity] : entities) {
     if (!entity.config->simulation_lod) continue;
-    const double d2 = Distance2(entity.position, viewers);
+    const double d2 = Distance2(entity.PositionAt(now), viewers);
     entity.tier =
         entity.pin.value_or(TierByDistance(*entity.config->simulation_lod, d2, entity.tier));
     if (!entity.pin) unpinned.emplace_back(d2, id, &entity);

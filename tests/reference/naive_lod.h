@@ -1,15 +1,15 @@
 #pragma once
 
 #include <map>
-#include <string>
+#include <vector>
 
 #include "reference/naive_world.h"
 
 namespace tickwell::reference {
 
 // Gives every entity with the LOD trait its tier for this frame.
-void Classify(std::map<EntityId, NaiveEntity>& entities,
-              const std::map<std::string, Position>& viewers);
+void Classify(std::map<EntityId, NaiveEntity>& entities, const std::vector<Position>& viewers,
+              Micros now);
 
 bool IsFrozen(const NaiveEntity& entity);
 

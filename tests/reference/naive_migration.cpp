@@ -35,6 +35,9 @@ NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
   entity.FinishWrite(all, {}, none);
   entity.key = key;
   entity.position = position;
+  entity.route = route;
+  if (!entity.config->movement) entity.Stop(updated_at);
+  entity.FollowSpeed();
   if (config->simulation_lod && entity.config->simulation_lod) {
     entity.tier = tier;
     entity.pin = pin;

@@ -7,25 +7,28 @@
 
 namespace tickwell::reference {
 
-void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events) {
+void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts) {
   std::vector<NaiveEvent> raised;
   Micros cuts = 0;
   Micros counted_from = updated_at;
-  while (updated_at < time && !is_despawned) {
-    const Micros end = std::min(time, NextPulseOrEnd());
+  while (updated_at < time && !is_despawned && (route || !only_cuts)) {
+    const Micros next = std::min(NextPulseOrEnd(), Arrival(time));
+    const Micros end = std::min(time, next);
     std::optional<Micros> cut;
     for (const AttributeTest& test : TestsThatCut()) {
       if (const auto flip = FirstFlip(test, cut.value_or(end))) cut = flip;
     }
     if (cut && cuts >= 1'000 + (updated_at - counted_from) / 1'000)
       cut = std::max(*cut, updated_at + 1'000);
+    if (only_cuts && std::min(cut.value_or(kNever), next) > time) break;
     if (cut && *cut <= end) ++cuts;
     if (UpdateInOnePart(std::min(cut.value_or(end), end), raised))
       std::tie(cuts, counted_from) = std::pair(0, updated_at);
   }
   std::ranges::stable_sort(raised, {}, [&](const NaiveEvent& event) {
-    return std::pair(
-        event.time, std::ranges::find(config->thresholds, event.threshold, &ThresholdConfig::name));
+    return std::tuple(
+        event.time, !event.threshold.empty(),
+        std::ranges::find(config->thresholds, event.threshold, &ThresholdConfig::name));
   });
   events.insert(events.end(), raised.begin(), raised.end());
 }
@@ -95,7 +98,9 @@ Micros NaiveEntity::NextPulseOrEnd() const {
 
 bool NaiveEntity::UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events) {
   const NaiveEntity before = *this;
+  if (route) route->walked += time - updated_at;
   ApplyRules(time);
+  ArriveIfThere(events);
   const auto has_ended = [](const NaiveInstance& instance) { return instance.time_left == 0; };
   std::vector<std::size_t> due;
   bool ends_a_stat = false;

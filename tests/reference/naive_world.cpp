@@ -6,13 +6,13 @@
 #include "reference/naive_lod.h"
 
 namespace tickwell::reference {
-namespace {
 
-void RemoveDespawned(std::map<EntityId, NaiveEntity>& entities) {
-  std::erase_if(entities, [](const auto& entry) { return entry.second.is_despawned; });
+void NaiveWorld::RemoveDespawned() {
+  std::erase_if(entities_, [](const auto& entry) { return entry.second.is_despawned; });
+  std::erase_if(viewers_, [&](const auto& entry) {
+    return entry.second.follow != EntityId{} && !entities_.contains(entry.second.follow);
+  });
 }
-
-}  // namespace
 
 std::optional<EntityId> NaiveWorld::Spawn(const SpawnCommand& command) {
   std::map<EntityId, NaiveEntity> batch;
@@ -33,7 +33,8 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::Modify(const ModifyCommand& c
     const auto& lod = entity.config->simulation_lod;
     const bool names_effects = !command.apply_effects.empty() || !command.remove_effects.empty() ||
                                !command.remove_sources.empty();
-    if (!lod || lod->catch_up_on_write || names_effects) entity.Update(time_, events);
+    if (!lod || lod->catch_up_on_write || names_effects || entity.route)
+      entity.Update(time_, events);
     if (entity.is_despawned && !command.require.empty()) return std::nullopt;
     if (entity.is_despawned) continue;
     for (const AttributeTest& test : command.require) {
@@ -41,8 +42,8 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::Modify(const ModifyCommand& c
     }
     entity.Write(command, row, time_, events);
   }
-  RemoveDespawned(entities);
   entities_ = std::move(entities);
+  RemoveDespawned();
   for (NaiveEvent& event : events) event.tick = tick_;
   return events;
 }
@@ -60,16 +61,19 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::UpdateConfig(const WorldConfi
   }
   config_ = &config;
   entities_ = std::move(entities);
+  RemoveDespawned();
   for (NaiveEvent& event : events) event.tick = tick_;
   return events;
 }
 
 void NaiveWorld::Despawn(const DespawnCommand& command) {
   for (const EntityId id : command.ids) entities_.erase(id);
+  RemoveDespawned();
 }
 
 void NaiveWorld::Move(const MoveCommand& command) {
   for (std::size_t row = 0; row < command.ids.size(); ++row) {
+    entities_.at(command.ids[row]).Stop(time_);
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
       if (command.positions[axis].empty()) continue;
       entities_.at(command.ids[row]).position[axis] = At(command.positions[axis], row) + 0.0;
@@ -77,12 +81,23 @@ void NaiveWorld::Move(const MoveCommand& command) {
   }
 }
 
+std::vector<NaiveEvent> NaiveWorld::Walk(const WalkCommand& command) {
+  std::vector<NaiveEvent> events;
+  for (std::size_t row = 0; row < command.ids.size(); ++row) {
+    NaiveEntity& entity = entities_.at(command.ids[row]);
+    entity.Update(time_, events);
+    if (!entity.is_despawned) entity.Walk(command.route, row, events);
+  }
+  RemoveDespawned();
+  for (NaiveEvent& event : events) event.tick = tick_;
+  return events;
+}
+
 void NaiveWorld::UpdateViewers(const UpdateViewersCommand& command) {
   for (const std::string& name : command.remove) viewers_.erase(name);
-  for (const Viewer& viewer : command.set) {
-    viewers_[viewer.name] = viewer.position;
-    viewer_ends_[viewer.name] = viewer.ttl ? time_ + *viewer.ttl : kNever;
-  }
+  for (const Viewer& viewer : command.set)
+    viewers_[viewer.name] = {viewer.position, viewer.ttl ? time_ + *viewer.ttl : kNever,
+                             viewer.follow};
 }
 
 void NaiveWorld::PinLod(const PinLodCommand& command) {
@@ -112,20 +127,26 @@ void NaiveWorld::RunFrame(Micros delta, std::vector<NaiveEvent>& events) {
   const Micros start = time_;
   ++tick_;
   time_ += delta;
-  std::erase_if(viewers_,
-                [&](const auto& viewer) { return viewer_ends_.at(viewer.first) <= time_; });
+  std::erase_if(viewers_, [&](const auto& viewer) { return viewer.second.expires_at <= time_; });
+  std::vector<Position> viewers;
+  for (const auto& [name, viewer] : viewers_) {
+    viewers.push_back(viewer.follow != EntityId{} ? entities_.at(viewer.follow).PositionAt(start)
+                                                  : viewer.position);
+  }
   std::map<EntityId, Tier> tiers_before;
   for (const auto& [id, entity] : entities_) tiers_before[id] = entity.tier;
-  Classify(entities_, viewers_);
+  Classify(entities_, viewers, start);
   for (auto& [id, entity] : entities_) {
     if (IsFrozen(entity)) {
       entity.Update(start, events);
       entity.updated_at = time_;
-    } else if (entity.tier != tiers_before[id] || IsDue(entity, start, time_)) {
-      entity.Update(time_, events);
+      continue;
     }
+    entity.Update(time_, events, /*only_cuts=*/true);
+    if (entity.tier != tiers_before[id] || IsDue(entity, start, time_))
+      entity.Update(time_, events);
   }
-  RemoveDespawned(entities_);
+  RemoveDespawned();
 }
 
 }  // namespace tickwell::reference

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "engine/world.h"
 #include "reference/naive_entity.h"
 
 namespace tickwell::reference {
@@ -27,6 +28,7 @@ class NaiveWorld {
 
   void Despawn(const DespawnCommand& command);
   void Move(const MoveCommand& command);
+  std::vector<NaiveEvent> Walk(const WalkCommand& command);
   void UpdateViewers(const UpdateViewersCommand& command);
   void PinLod(const PinLodCommand& command);
   std::vector<NaiveEvent> Step(const StepCommand& command);
@@ -34,19 +36,18 @@ class NaiveWorld {
   const WorldConfig& config() const { return *config_; }
   std::uint64_t tick() const { return tick_; }
   std::uint64_t next_id() const { return next_id_; }
-  const std::map<std::string, Position>& viewers() const { return viewers_; }
-  Micros EndOfViewer(const std::string& name) const { return viewer_ends_.at(name); }
+  const ViewersByName& viewers() const { return viewers_; }
   Micros time() const { return time_; }
   const std::map<EntityId, NaiveEntity>& entities() const { return entities_; }
   NaiveEntity Projected(NaiveEntity entity) const;
 
  private:
+  void RemoveDespawned();
   void RunFrame(Micros delta, std::vector<NaiveEvent>& events);
 
   const WorldConfig* config_;
   std::map<EntityId, NaiveEntity> entities_;
-  std::map<std::string, Position> viewers_;
-  std::map<std::string, Micros> viewer_ends_;
+  ViewersByName viewers_;  // One that follows an entity has no position here.
   std::uint64_t next_id_ = 1;
   std::uint64_t tick_ = 0;
   Micros time_ = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <tuple>
@@ -153,6 +154,11 @@ void AddAbilities(WorldConfig& config) {
   }
 }
 
+MovementTrait RandomMovement() {
+  if (OneIn(2)) return {Number(0, 12)};
+  return {PickOne<double>({0.1, 0.25}), PickOne(kFixedAttributes)};
+}
+
 SimulationLodTrait RandomLod() {
   double distance = 0;
   const auto tier = [&](const std::vector<Micros>& intervals) {
@@ -172,10 +178,11 @@ SimulationLodTrait RandomLod() {
       .off = {Maybe(PickOne<Micros>({0, 5'000'000})), Maybe(static_cast<OffPolicy>(Pick(0, 3)))}};
 }
 
-std::vector<EntityId> RandomIds(const NaiveWorld& world, bool needs_lod) {
+template <typename Predicate>
+std::vector<EntityId> RandomIds(const NaiveWorld& world, const Predicate& is_allowed) {
   std::vector<EntityId> candidates;
   for (const auto& [id, entity] : world.entities()) {
-    if (!needs_lod || entity.config->simulation_lod) candidates.push_back(id);
+    if (std::invoke(is_allowed, *entity.config)) candidates.push_back(id);
   }
   std::vector<EntityId> ids;
   if (candidates.empty()) return ids;
@@ -186,7 +193,7 @@ std::vector<EntityId> RandomIds(const NaiveWorld& world, bool needs_lod) {
   return ids;
 }
 
-UpdateViewersCommand RandomViewers() {
+UpdateViewersCommand RandomViewers(const NaiveWorld& world) {
   UpdateViewersCommand command;
   if (OneIn(3)) command.remove.push_back(PickOne(kViewers));
   // Each viewer has a home, so that it often moves just a little.
@@ -198,6 +205,10 @@ UpdateViewersCommand RandomViewers() {
          {viewer * 30 - 45 + Number(-stride, stride), Number(-stride, stride),
           OneIn(4) ? 5.0 : 0.0},
          OneIn(4) ? std::optional(PickOne<Micros>({250'000, 3'000'000})) : std::nullopt});
+    const std::vector<EntityId> walkers = RandomIds(world, &EntityConfig::movement);
+    if (walkers.empty() || !OneIn(3)) continue;
+    command.set.back().position = {};
+    command.set.back().follow = walkers.front();
   }
   return command;
 }
@@ -243,6 +254,7 @@ WorldConfig RandomConfig(Chaining chaining) {
     EntityConfig entity{.name = name, .attributes = AttributesTrait()};
     if (!OneIn(10)) entity.regeneration = RegenerationTrait{name};
     if (!OneIn(4)) entity.simulation_lod = RandomLod();
+    if (!OneIn(3)) entity.movement = RandomMovement();
     for (int i = Pick(0, 4); i > 0; --i) {
       entity.thresholds.push_back(RandomThreshold("t" + std::to_string(i), may_act));
     }
@@ -308,6 +320,7 @@ WorldConfig RandomEdit(WorldConfig config) {
     maybe_take(config.regeneration_profiles[i], other.regeneration_profiles[i]);
     maybe_take(config.entity_configs[i].thresholds, other.entity_configs[i].thresholds);
     maybe_take(config.entity_configs[i].simulation_lod, other.entity_configs[i].simulation_lod);
+    maybe_take(config.entity_configs[i].movement, other.entity_configs[i].movement);
     maybe_take(config.entity_configs[i].effects, other.entity_configs[i].effects);
     if (config.effects.empty()) config.entity_configs[i].effects.clear();
   }
@@ -346,10 +359,24 @@ WorldConfig RandomRetuning(WorldConfig config) {
 
 SpawnCommand RandomSpawn(const WorldConfig& config, int count) {
   const auto rows = static_cast<std::size_t>(count);
-  return {.entity_config = PickOne(config.entity_configs).name,
+  const EntityConfig entity = PickOne(config.entity_configs);
+  return {.entity_config = entity.name,
           .count = static_cast<std::uint32_t>(count),
           .positions = Positions(rows),
-          .attributes = Columns(rows, {-5, 110})};
+          .attributes = Columns(rows, {-5, 110}),
+          .walk = entity.movement && OneIn(2) ? RandomRoute(rows) : RouteSpec()};
+}
+
+RouteSpec RandomRoute(std::size_t rows) {
+  RouteSpec route{.loop = OneIn(3), .relative = OneIn(2)};
+  for (int i = PickOne<int>({0, 1, 1, 1, 2, 3, 4}); i > 0; --i) {
+    const double step = PickOne<double>({0, 5, 20});
+    route.waypoints.push_back(
+        route.relative ? PositionColumns{Numbers(rows, {-step, step}), Numbers(rows, {-step, step})}
+                       : Positions(rows));
+  }
+  if (OneIn(3)) route.speeds = Numbers(rows, {0, PickOne<double>({1, 20})});
+  return route;
 }
 
 QuerySpec RandomQuery(const WorldConfig& config) {
@@ -367,15 +394,22 @@ QuerySpec RandomQuery(const WorldConfig& config) {
 }
 
 Command RandomCommand(const WorldConfig& config, const NaiveWorld& world) {
-  const int kind = Pick(0, 16);
+  const int kind = Pick(0, 18);
+  if (const auto ids =
+          kind >= 16 ? RandomIds(world, &EntityConfig::movement) : std::vector<EntityId>();
+      !ids.empty())
+    return WalkCommand{ids, RandomRoute(ids.size())};
   if (kind < 6) {
     const auto delta = PickOne<Micros>({0, 1, 250'000, 1'250'000, 9'000'000, Pick(0, 400'000)});
     return StepCommand{Maybe(delta), PickOne<std::uint32_t>({1, 1, 1, 5})};
   }
-  if (kind < 9) return RandomViewers();
+  if (kind < 9) return RandomViewers(world);
   if (kind < 10) return RandomSpawn(config, PickOne<int>({1, 9, 60}));
-  if (kind < 11) return PinLodCommand{RandomIds(world, true), Maybe(static_cast<Tier>(Pick(0, 4)))};
-  const std::vector<EntityId> ids = RandomIds(world, false);
+  if (kind < 11)
+    return PinLodCommand{RandomIds(world, &EntityConfig::simulation_lod),
+                         Maybe(static_cast<Tier>(Pick(0, 4)))};
+  const std::vector<EntityId> ids =
+      RandomIds(world, [](const EntityConfig& /*any*/) { return true; });
   if (kind < 12 || ids.empty()) return DespawnCommand{ids};
   if (kind < 14) return MoveCommand{ids, Positions(ids.size())};
   return RandomModify(config, ids);

@@ -12,7 +12,7 @@
 namespace tickwell::reference {
 
 using Command = std::variant<StepCommand, ModifyCommand, UpdateViewersCommand, MoveCommand,
-                             SpawnCommand, PinLodCommand, DespawnCommand>;
+                             SpawnCommand, PinLodCommand, DespawnCommand, WalkCommand>;
 
 // From `low` up to, but not including, `high`.
 int Pick(int low, int high);
@@ -33,6 +33,7 @@ WorldConfig RandomEdit(WorldConfig config);
 WorldConfig RandomRetuning(WorldConfig config);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);
 ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids);
+RouteSpec RandomRoute(std::size_t rows);
 QuerySpec RandomQuery(const WorldConfig& config);
 
 // A command that is valid in this world.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "engine/query/entity_reader.h"
 #include "engine/world/world_impl.h"
 #include "reference/random_world.h"
 #include "reference/twins.h"
@@ -27,9 +28,14 @@ Export ExportAll(const World& world, const WorldConfig& config) {
 // All that a projected read shows of an entity but its id. Empty if it is gone, or about to go.
 std::string Portrait(const TestWorld& world, EntityId id) {
   if (!world.impl().entities.Contains(id)) return "";
+  EntityReader reader(world.impl(), /*projected=*/true);
+  reader.Copy(world.impl().entities[id]);
+  RC_PRE(std::ranges::count(reader.events(), EventType::kOutOfCuts, &Event::type) == 0);
   const EntityInfo info = world.Get(id, /*projected=*/true);
   std::string text = fmt::format("{} {} {} {:a}", info.entity_config.text(), IndexOf(info.tier),
                                  info.pin.has_value(), info.position[0]);
+  if (info.route)
+    text += fmt::format(" {:a} {}", info.route->velocity[0], info.route->waypoints.size());
   for (const double value : info.attributes) text += fmt::format(" {:a}", value);
   for (const auto& [slot, value] : info.base_attributes) text += fmt::format(" {:a}", value);
   for (const auto& [target, rate, remainder] : info.rules)

@@ -21,7 +21,15 @@ namespace {
 
 std::uint64_t Bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 
-void CompareEvents(const std::vector<Event>& events, const std::vector<NaiveEvent>& expected) {
+void CompareEvents(std::vector<Event> events, const std::vector<NaiveEvent>& expected) {
+  // The model keeps every event of an update, however many there are.
+  RC_PRE(std::ranges::none_of(events, &Event::is_folded));
+  for (Event& event : events) {
+    if (event.type == EventType::kArrived) event.value = event.position[0];
+  }
+  std::erase_if(events, [](const Event& event) {
+    return event.type != EventType::kThreshold && event.type != EventType::kArrived;
+  });
   RC_ASSERT(events.size() == expected.size());
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Event& a = events[i];
@@ -39,7 +47,12 @@ struct ApplyToBoth {
   NaiveWorld& naive;
 
   void operator()(const StepCommand& step) {
-    CompareEvents(Must(Step(engine, step)), naive.Step(step));
+    CompareEvents(Must(Step(engine, {step.delta, step.frames, /*with_all_events=*/true})),
+                  naive.Step(step));
+  }
+  void operator()(const WalkCommand& walk) {
+    Must(Walk(engine, walk));
+    CompareEvents(engine.events(), naive.Walk(walk));
   }
   void operator()(const ModifyCommand& modify) {
     const auto result = Modify(engine, modify);
@@ -74,10 +87,10 @@ bool Allows(const std::vector<T>& filter, const T& value) {
   return filter.empty() || std::ranges::count(filter, value) > 0;
 }
 
-bool Matches(const QuerySpec& spec, const NaiveEntity& entity) {
+bool Matches(const QuerySpec& spec, const NaiveEntity& entity, Micros now) {
   return Allows(spec.ids, entity.id) && Allows(spec.entity_configs, entity.config->name) &&
          Allows(spec.tiers, entity.tier) &&
-         (!spec.near || SquaredDistance(entity.position, spec.near->center) <=
+         (!spec.near || SquaredDistance(entity.PositionAt(now), spec.near->center) <=
                             spec.near->radius * spec.near->radius) &&
          std::ranges::all_of(spec.where,
                              [&](const AttributeTest& test) { return entity.Holds(test); });
@@ -154,7 +167,7 @@ bool Twins::UpdateConfig(const WorldConfig& config) {
   const auto expected = naive_.UpdateConfig(config);
   RC_ASSERT(losses.ok() == expected.has_value());
   if (!expected) return false;
-  CompareEvents(ThresholdEventsIn(engine_.events()), *expected);
+  CompareEvents(engine_.events(), *expected);
   return true;
 }
 
@@ -178,7 +191,8 @@ void Twins::CompareEntities(bool projected) const {
     RC_ASSERT(IndexOf(entity.tier) == IndexOf(expected.tier));
     RC_ASSERT(entity.pending == naive_.time() - expected.updated_at);
     for (std::size_t axis = 0; axis < kAxes; ++axis)
-      RC_ASSERT(Bits(entity.position[axis]) == Bits(expected.position[axis]));
+      RC_ASSERT(Bits(entity.position[axis]) == Bits(stored.PositionAt(naive_.time())[axis]));
+    RC_ASSERT(entity.route.has_value() == stored.route.has_value());
     for (Slot slot = 0; slot < entity.attributes.size(); ++slot) {
       RC_ASSERT(Bits(entity.attributes[slot]) ==
                 Bits(expected.values.at(engine_.attribute_names()[slot])));
@@ -203,7 +217,7 @@ void Twins::CompareQuery(const QuerySpec& spec, std::size_t page_size) {
   std::vector<double> expected_values;
   for (const auto& [id, stored] : naive_.entities()) {
     const NaiveEntity entity = spec.projected ? naive_.Projected(stored) : stored;
-    if (!Matches(spec, entity)) continue;
+    if (!Matches(spec, entity, naive_.time())) continue;
     expected_ids.push_back(id);
     expected_values.push_back(entity.values.at(spec.attributes->front()));
   }

@@ -30,8 +30,13 @@ void MarkRuleTargets(const std::vector<RegenerationProfile>& profiles,
   }
 }
 
-void CheckStartingEntities(const WorldConfig& config, const CompiledConfig& compiled,
-                           Problems& problems) {
+struct StartingEntities {
+  EntityId next_id{};
+  std::set<std::string_view> keys;
+};
+
+StartingEntities CheckStartingEntities(const WorldConfig& config, const CompiledConfig& compiled,
+                                       Problems& problems) {
   const FieldPath path("entities");
   Occupancy occupancy;
   std::set<std::string_view> keys;
@@ -45,13 +50,29 @@ void CheckStartingEntities(const WorldConfig& config, const CompiledConfig& comp
                Quoted(*taken));
     keys.insert(own_keys.begin(), own_keys.end());
   }
+  return {occupancy.next_id, std::move(keys)};
 }
 
-void CheckStartingViewers(const std::vector<Viewer>& viewers, Problems& problems) {
+void CheckFollowed(const Viewer& viewer, const StartingEntities& entities, const FieldPath& path,
+                   Problems& problems) {
+  if (viewer.follow >= entities.next_id) {
+    AddError(problems, path / "follow", "the world starts with no entity {}; add it to `entities`",
+             ToNumber(viewer.follow));
+  }
+  if (!viewer.follow_key.empty() && !entities.keys.contains(viewer.follow_key)) {
+    AddError(problems, path / "follow_key",
+             "no starting entity has the key {}; add it to the `keys` of a batch",
+             Quoted(viewer.follow_key));
+  }
+}
+
+void CheckStartingViewers(const std::vector<Viewer>& viewers, const StartingEntities& entities,
+                          Problems& problems) {
   const FieldPath path("viewers");
   if (!CheckViewers(viewers, path, problems)) return;
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < viewers.size(); ++i) {
+    CheckFollowed(viewers[i], entities, path[i], problems);
     if (names.insert(viewers[i].name).second) continue;
     AddError(problems, path[i] / "name", "viewer {} is listed twice; rename or remove one",
              Quoted(viewers[i].name));
@@ -84,9 +105,9 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
   compiled.archetypes = CompileArchetypes(config, compiled, problems);
   WarnOfIdleModifiers(compiled, problems);
   if (!problems.HasErrors()) WarnOfFeedback(compiled, problems);
-  CheckStartingEntities(config, compiled, problems);
-  CheckStartingViewers(config.viewers, problems);
+  CheckStartingViewers(config.viewers, CheckStartingEntities(config, compiled, problems), problems);
   if (problems.HasErrors()) return std::nullopt;
+  AssignLayers(compiled.archetypes);
   compiled.hash = HashOfConfig(compiled);
   return compiled;
 }

@@ -80,6 +80,20 @@ LodSettings CompileLod(const SimulationLodTrait& trait, const FieldPath& path, P
   return settings;
 }
 
+MovementSettings CompileMovement(const MovementTrait& trait, const AttributeCatalog& attributes,
+                                 const FieldPath& path, Problems& problems) {
+  CheckNotNegative(problems, path / "speed", trait.speed);
+  if (trait.speed_attribute.empty()) return {trait.speed};
+  const auto slot = attributes.Find(trait.speed_attribute, path / "speed_attribute", problems);
+  if (slot && attributes[*slot].is_rule_target) {
+    AddError(problems, path / "speed_attribute",
+             "{} is a rule's target, so the pace would never hold still; name an attribute that "
+             "only writes and effects change",
+             Quoted(trait.speed_attribute));
+  }
+  return {trait.speed, slot};
+}
+
 // An entity config's traits, each compiled on its own. A trait is compiled once, where it is
 // written, so that its problems are reported once however many children inherit it.
 struct Traits {
@@ -89,6 +103,7 @@ struct Traits {
   std::optional<LodSettings> lod;
   std::optional<std::vector<Threshold>> thresholds;
   std::optional<std::vector<EffectIndex>> effects;
+  std::optional<MovementSettings> movement;
 
   void InheritFrom(const Traits& parent);
 };
@@ -165,6 +180,7 @@ void Traits::InheritFrom(const Traits& parent) {
   if (!lod) lod = parent.lod;
   if (!thresholds) thresholds = parent.thresholds;
   if (!effects) effects = parent.effects;
+  if (!movement) movement = parent.movement;
 }
 
 Traits CompileTraits(const EntityConfig& entity, const WorldConfig& config,
@@ -187,6 +203,10 @@ Traits CompileTraits(const EntityConfig& entity, const WorldConfig& config,
   }
   if (!entity.effects.empty())
     traits.effects = FindStartingEffects(entity.effects, compiled, path / "effects", problems);
+  if (entity.movement) {
+    traits.movement =
+        CompileMovement(*entity.movement, compiled.attributes, path / "movement", problems);
+  }
   return traits;
 }
 
@@ -240,6 +260,7 @@ void CheckTraitsFit(const Traits& traits, std::string_view name, const FieldPath
   };
   if (traits.profile) report("regeneration");
   if (traits.thresholds) report("thresholds");
+  if (traits.movement && traits.movement->speed_attribute) report("movement.speed_attribute");
 }
 
 // A child's trait replaces its parent's whole, which its author may not expect of a few values.
@@ -264,6 +285,7 @@ Archetype MakeArchetype(std::size_t index, const Traits& traits, const WorldConf
                         const CompiledConfig& compiled, Problems& problems) {
   Archetype archetype{.index = index, .name = Name::Intern(config.entity_configs[index].name)};
   archetype.lod = traits.lod;
+  archetype.movement = traits.movement;
   if (traits.effects) archetype.starting_effects = *traits.effects;
   CheckTraitsFit(traits, archetype.name, PathOf(index), problems);
   if (traits.initial) {

@@ -150,6 +150,8 @@ struct Update::Part {
   bool may_pulse = true;
   bool ends_at_flip = false;
   bool delays_flip = false;  // For the cut limit.
+  bool ends_at_cut = false;
+  bool arrives = false;
 };
 
 [[gnu::flatten]] void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events) {
@@ -162,13 +164,37 @@ struct Update::Part {
 
 [[gnu::flatten]] Cost Update::RunPart() { return Run(NextPart()); }
 
-[[gnu::flatten]] Cost Update::RunPartBeforeEnd() {
+[[gnu::flatten]] Cost Update::RunPartBeforeEnd(Goal goal) {
   if (is_done()) return 0;
-  const Part part = NextPart();
-  return part.end < time_ ? Run(part) : 0;
+  const Part part = FindPart();
+  const bool is_last = part.end == time_ || (part.arrives && goal == Goal::kPromptCuts);
+  return is_last ? 0 : Run(part);
 }
 
-Update::Part Update::NextPart() const {
+void Update::FinishPromptCuts() {
+  while (progress_.is_prompt && !is_done()) {
+    const Part part = FindPart();
+    if (!part.ends_at_cut) return;
+    Run(part);
+  }
+}
+
+Update::Part Update::NextPart() {
+  while (true) {
+    const Part part = FindPart();
+    if (!progress_.is_prompt || part.ends_at_cut) return part;
+    EndPromptCuts();
+    if (!part.delays_flip) return part;
+  }
+}
+
+void Update::EndPromptCuts() {
+  progress_.is_prompt = progress_.has_reached_limit = false;
+  progress_.cuts = 0;
+  progress_.cuts_counted_from = entity_.updated_at;
+}
+
+Update::Part Update::FindPart() const {
   const Semantics& semantics = entity_.archetype.semantics;
   const Micros start = entity_.updated_at;
   const bool is_limited =
@@ -179,18 +205,21 @@ Update::Part Update::NextPart() const {
   const Micros cut = is_limited ? std::max(flip, start + semantics.time_for_a_cut) : flip;
   const NextInstants next = NextInstantsOf(entity_);
   const bool may_pulse = progress_.pulses < semantics.max_pulses;
-  const Micros end = std::min({time_, cut, next.end, may_pulse ? next.pulse : kNever});
-  return {end, next, may_pulse, cut == end, flip < end};
+  const Micros arrival = entity_.Arrival();
+  const Micros any_cut = std::min({cut, next.end, may_pulse ? next.pulse : kNever, arrival});
+  const Micros end = std::min(time_, any_cut);
+  return {end, next, may_pulse, cut == end, flip < end, any_cut == end, arrival == end};
 }
 
 Cost Update::Run(const Part& part) {
-  const auto& [end, next, may_pulse, ends_at_flip, delays_flip] = part;
+  const auto& [end, next, may_pulse, ends_at_flip, delays_flip, ends_at_cut, arrives] = part;
   const Cost of_check = CostOfCheck(entity_.archetype, entity_.instances().size());
   const std::size_t pulses_before = progress_.pulses;
   if (delays_flip || (!may_pulse && next.pulse <= end)) ReportLimit();
   const std::size_t first_of_part = events_.size();
   if (ends_at_flip) ++progress_.cuts;
 
+  if (arrives) Arrive(entity_, end, events_);
   if (next.pulse <= end) MarkDuePulses(end);
   // Where there are writes to make, instances end after them, so that a last pulse is not lost.
   const bool has_writes = (may_pulse && next.pulse == end) || next.end_with_stats == end;
@@ -199,6 +228,7 @@ Cost Update::Run(const Part& part) {
     MakePulses();
     if (next.end == end && !entity_.is_despawned) WriteEnds(entity_, events_);
   }
+  if (arrives) EndPromptCuts();
 
   const std::size_t raised = events_.size() - first_of_part;
   if (first_of_part - first_event_ > progress_.max_whole_events) FoldEventsFrom(first_of_part);
@@ -261,7 +291,7 @@ void Update::FoldEventsFrom(std::size_t first) {
 
 [[gnu::flatten]] Micros NextChange(const MutableEntity& entity) {
   const NextInstants next = NextInstantsOf(entity);
-  Micros change = std::min(next.pulse, next.end);
+  Micros change = std::min({next.pulse, next.end, entity.Arrival()});
   if (entity.archetype.has_conditions) change = std::min(change, NextFlipOfConditions(entity));
   for (const Threshold& threshold : entity.archetype.thresholds)
     change = std::min(change, entity.view().NextFlip(threshold));
@@ -274,10 +304,24 @@ Micros NextWake(const MutableEntity& entity) {
   return wakes_on_every_update ? entity.updated_at + 1 : NextChange(entity);
 }
 
+Micros NextPromptCut(const MutableEntity& entity) {
+  if (!entity.walks()) return kNever;
+  const NextInstants next = NextInstantsOf(entity);
+  return std::min({next.pulse, next.end, NextFlipThatCuts(entity), entity.Arrival()});
+}
+
+[[gnu::noinline]] void Arrive(MutableEntity& entity, Micros now, std::vector<Event>& events) {
+  const Position destination = entity.walker().waypoints().back().position;
+  entity.Raise(EventType::kArrived, now, events).position = *entity.position = destination;
+  entity.route->anchor = kNever;
+}
+
 void SetDerivedCells(const MutableEntity& entity) {
   if (const auto stamp = entity.archetype.stamp_column)
     entity.row.set_time(*stamp, entity.updated_at);
   if (const auto wake = entity.archetype.wake_column) entity.row.set_time(*wake, NextWake(entity));
+  if (const auto cut = entity.archetype.cut_column)
+    entity.row.set_time(*cut, NextPromptCut(entity));
 }
 
 void SkipTime(MutableEntity& entity, Micros time) {
@@ -294,6 +338,7 @@ void SkipTime(MutableEntity& entity, Micros time) {
     if (instance.IsProgressing(entity.EffectOf(instance)))
       instance.set_clock(postponed(instance.clock()));
   }
+  if (entity.walks()) entity.route->anchor = postponed(entity.route->anchor);
   entity.updated_at = time;
 }
 
@@ -303,6 +348,8 @@ void ChangeClock(MutableEntity& entity, Micros time) {
   for (std::size_t i = 0; i < entity.archetype.rules.size(); ++i)
     too_old[i] = entity.view().Anchor(entity.archetype.rules[i]) < kEarliestAnchor;
   EndRuns(entity, too_old);
+  if (entity.walks() && entity.route->anchor < kEarliestAnchor)
+    entity.route->SetPace(entity.route->pace, time);
 }
 
 }  // namespace tickwell

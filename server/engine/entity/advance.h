@@ -20,9 +20,13 @@ struct NextInstants {
 };
 
 // Consumes the entity's pending time up to `time`, or until a threshold despawns it. The update is
-// cut at each pulse and wherever a rate changes, so that its result does not depend on how long it
-// is.
+// cut at each pulse, at an arrival and wherever a rate changes, so that its result does not depend
+// on how long it is.
 void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events);
+
+// An entity that walks is prompt: each frame takes it through its cuts, even if its tier is not
+// due. It then goes only as far as its last cut, or its arrival.
+enum class Goal : std::uint8_t { kWholeTime, kPromptCuts };
 
 // Advance, one part at a time, for an update that may take long. A part runs from cut to cut.
 class Update {
@@ -34,6 +38,8 @@ class Update {
   // What an update carries from one part to the next, beside its entity and its events.
   struct Progress {
     Micros cuts_counted_from = 0;  // Its start, or its last pulse.
+    // For the cut limit, a prompt entity's cuts are one update and the rest of its time another.
+    bool is_prompt = false;
     std::size_t cuts = 0;
     std::size_t pulses = 0;
     bool has_reached_limit = false;
@@ -42,7 +48,7 @@ class Update {
   };
 
   Update(MutableEntity& entity, Micros time, std::vector<Event>& events)
-      : Update(entity, time, events, events.size(), {.cuts_counted_from = entity.updated_at}) {}
+      : Update(entity, time, events, events.size(), {entity.updated_at, entity.walks()}) {}
   // Goes on with one that has come this far, and whose events start at `first_event`.
   Update(MutableEntity& entity, Micros time, std::vector<Event>& events, std::size_t first_event,
          const Progress& progress)
@@ -58,13 +64,16 @@ class Update {
   // Each runs one part and returns its cost. RunPartBeforeEnd returns 0 instead of running the last
   // part, so the state that it leaves is also a valid start for any longer update.
   Cost RunPart();
-  Cost RunPartBeforeEnd();
+  Cost RunPartBeforeEnd(Goal goal);
   void Finish();
+  void FinishPromptCuts();
 
  private:
   struct Part;
 
-  Part NextPart() const;
+  Part FindPart() const;
+  Part NextPart();
+  void EndPromptCuts();
   Cost Run(const Part& part);
   void MarkDuePulses(Micros to);
   void MakePulses();
@@ -78,14 +87,20 @@ class Update {
   Progress progress_;
 };
 
-// When a threshold or a condition on one of its runs will next flip, or an instance pulse or end.
-// Until then, Advance has nothing to do but for chained rules.
+// When a threshold or a condition on one of its runs will next flip, an instance pulse or end, or
+// its route end. Until then, Advance has nothing to do but for chained rules.
 Micros NextChange(const MutableEntity& entity);
 
 // When a frame must next run Advance on the entity, because the column kernels are not enough.
 Micros NextWake(const MutableEntity& entity);
 
-// Fills in the stamp and the wake time, which follow from the rest of a row.
+// Its next cut if it is prompt, and otherwise kNever.
+Micros NextPromptCut(const MutableEntity& entity);
+
+// Ends the route of an entity that has covered it. `now` is the time of the event.
+void Arrive(MutableEntity& entity, Micros now, std::vector<Event>& events);
+
+// Fills in the stamp, the wake time and the next cut, which follow from the rest of a row.
 void SetDerivedCells(const MutableEntity& entity);
 
 // Discards the entity's pending time up to `time`, as if it had never passed.

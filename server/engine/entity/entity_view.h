@@ -50,6 +50,16 @@ class Run {
       : Run(rule, row, rule.rate_column ? row[*rule.rate_column] : BaseRate(rule, row),
             row.time(*rule.anchor_column)) {}
 
+  // Of a distance, which has no bounds. Its rate is per second.
+  Run(double start, double rate, Micros anchor)
+      : bounds_{0, kInfinity},
+        interval_(0),
+        per_(kSecond),
+        tidy_below_(Semantics().tidy_below),
+        start_(start),
+        rate_(rate),
+        anchor_(anchor) {}
+
   double rate() const { return anchor_ == kNever ? 0 : rate_; }
 
   // What an update at `time` would leave.

@@ -8,6 +8,7 @@
 #include "engine/base/row.h"
 #include "engine/entity/entity_view.h"
 #include "engine/entity/instance.h"
+#include "engine/entity/route.h"
 #include "engine/event.h"
 #include "engine/rules/archetype.h"
 #include "engine/types.h"
@@ -30,6 +31,9 @@ struct MutableEntity {
   Row row;
   InstanceList* instance_list;  // May be null if it has none and is to get none.
   Micros updated_at;
+  // These may be null if it has no route and is to get none.
+  Position* position = nullptr;  // Where it stands, or the origin of its route.
+  Route* route = nullptr;
   bool is_despawned = false;
   std::uint32_t events_raised = 0;
   AttributeObserver* observer = nullptr;
@@ -45,6 +49,14 @@ struct MutableEntity {
   void BeforeChangeOfAll() const { BeforeChange(SlotSet().set()); }
 
   EntityView view() const { return {archetype, row, updated_at}; }
+
+  bool walks() const { return route != nullptr && route->is_active(); }
+  // It changes whenever the route ends or gets another pace.
+  Micros RouteAnchor() const { return route != nullptr ? route->anchor : kNever; }
+  Walker walker() const { return {*position, *route}; }
+  // As of its last update.
+  Position PresentPosition() const { return walks() ? walker().PositionAt(updated_at) : *position; }
+  Micros Arrival() const { return walks() ? walker().Arrival(updated_at) : kNever; }
 
   std::span<Instance> instances() const {
     return instance_list != nullptr ? instance_list->items() : std::span<Instance>();
@@ -75,6 +87,8 @@ struct EntityRecord {
   std::vector<double> cells;  // Its row, as the archetype lays that out.
   Micros updated_at = 0;
   InstanceList instances;
+  Position position{};  // Where it stands, or the origin of its route.
+  Route route;
   // Time and writes have no effect on these.
   Tier tier = Tier::kHigh;
   std::optional<Tier> pin;
@@ -83,7 +97,7 @@ struct EntityRecord {
   Row row() { return {cells.data(), 1}; }
   ConstRow row() const { return {cells.data(), 1}; }
   EntityView view() const { return {*archetype, row(), updated_at}; }
-  MutableEntity Edit() { return {*archetype, row(), &instances, updated_at}; }
+  MutableEntity Edit() { return {*archetype, row(), &instances, updated_at, &position, &route}; }
 };
 
 }  // namespace tickwell

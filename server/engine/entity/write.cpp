@@ -78,7 +78,7 @@ struct WriteScope {
 };
 
 // Does the rest of a write, once its instances have been applied and removed. Returns whether the
-// write can have moved a threshold.
+// write can have moved a threshold or an arrival.
 template <typename EditCells>
 bool FinishWrite(MutableEntity& entity, WriteScope scope, Micros now, std::vector<Event>& events,
                  const EditCells& edit_cells) {
@@ -93,13 +93,14 @@ bool FinishWrite(MutableEntity& entity, WriteScope scope, Micros now, std::vecto
   edit_cells();
   WorkOutStats(entity, scope.slots);
   for (const SlotBounds& written : scope.to_clamp) written.Clamp(entity.row);
+  const bool has_new_pace = entity.walks() && FollowSpeed(entity);
 
   if (checks_thresholds) scope.modified |= ReportFlips(entity, before, now, events);
   if (entity.archetype.has_conditions || scope.changes_instances)
     scope.modified |= CheckConditions(entity);
   if (scope.modified.any()) EndRuns(entity, scope.modified & ~rewritten);
   if (entity.archetype.modifiable_rules.any()) BeginRuns(entity, scope.modified | rewritten);
-  return checks_thresholds;
+  return checks_thresholds || has_new_pace;
 }
 
 void ChangeEffects(const Writes& writes, EffectChanges& changes) {
@@ -114,6 +115,13 @@ void ChangeEffects(const Writes& writes, EffectChanges& changes) {
 }
 
 }  // namespace
+
+bool FollowSpeed(const MutableEntity& entity) {
+  const double pace = entity.route->PaceOn(entity.archetype, entity.row);
+  if (pace == entity.route->pace) return false;
+  entity.route->SetPace(pace, entity.updated_at);
+  return true;
+}
 
 bool Write(MutableEntity& entity, const Writes& writes, std::size_t index, Micros now,
            std::vector<Event>& events) {

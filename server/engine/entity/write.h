@@ -67,6 +67,9 @@ struct Writes {
   }
 };
 
+// Gives a walker the pace that its speed and its cells now make. Returns whether that is another.
+bool FollowSpeed(const MutableEntity& entity);
+
 // Writes row `index` of the columns. `now` is the time of the events. To take an effect, the entity
 // needs a list of instances. Returns whether its next wake may have moved.
 bool Write(MutableEntity& entity, const Writes& writes, std::size_t index, Micros now,

@@ -1,5 +1,7 @@
-// Implements Area: tracks the entities near a viewer, and extrapolates their values.
+// Implements Area: tracks the entities near a viewer, and extrapolates their values and
+// positions.
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <iterator>
 #include <span>
@@ -76,12 +78,18 @@ void Extrapolate(EntityReader& reader, const ConstEntity& entity, std::span<cons
     if (rule != nullptr && !stands_still)
       FollowRun(projected.view(), *rule, line, extrapolation.end);
   }
+  extrapolation.position = projected.PresentPosition();
+  extrapolation.velocity = {};
+  if (projected.walks() && !stands_still) {
+    extrapolation.velocity = projected.walker().VelocityAt(now);
+    extrapolation.end = std::min(extrapolation.end, projected.walker().NextTurn(now));
+  }
   if (!is_frozen && DependsOnCadence(projected, slots, reader.events()))
     extrapolation.end = std::min(extrapolation.end, std::max(NextChangeOfValues(entity), now + 1));
 }
 
-// In radii: how far the surroundings reach, and how far the viewer may walk from their center. The
-// little that is left over covers rounding.
+// In radii for leaving: how far the surroundings reach, and how far the viewer and the fastest
+// walker may go toward each other. The little that is left over covers rounding.
 constexpr double kReach = 1.25;
 constexpr double kMaxDrift = 0.24;
 // The square of a far smaller radius would round to 0.
@@ -100,6 +108,11 @@ bool Extrapolation::Predicts(const Extrapolation& later) const {
   // A tenth of what clients are promised, which leaves the rest for rounding.
   constexpr double kTolerance = 1e-10;
   const double seconds = static_cast<double>(later.start - start) / kSecond;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const double error = std::abs(position[axis] + velocity[axis] * seconds - later.position[axis]);
+    if (velocity[axis] != later.velocity[axis] || error > (velocity[axis] != 0 ? kTolerance : 0))
+      return false;
+  }
   return std::ranges::equal(lines, later.lines, [&](const Line& own, const Line& other) {
     return own.rate == other.rate &&
            std::abs(own.value + own.rate * seconds - other.value) <= kTolerance;
@@ -111,6 +124,12 @@ Status Area::Resolve(const World& world) {
   CheckName(problems, FieldPath("viewer"), spec_.viewer);
   if (CheckNumber(problems, FieldPath("radius"), spec_.radius) && spec_.radius <= 0)
     AddError(problems, FieldPath("radius"), "{} is not above 0; use more", spec_.radius);
+  if (spec_.leave_radius != 0 &&
+      CheckNumber(problems, FieldPath("leave_radius"), spec_.leave_radius) &&
+      spec_.leave_radius < spec_.radius) {
+    AddError(problems, FieldPath("leave_radius"), "{} is less than the radius of {}; use more",
+             spec_.leave_radius, spec_.radius);
+  }
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   QuerySpec query{.entity_configs = spec_.entity_configs};
   if (!spec_.attributes.empty()) query.attributes = spec_.attributes;
@@ -122,7 +141,7 @@ Status Area::Resolve(const World& world) {
   for (const Slot slot : slots()) names.push_back(world.attribute_names()[slot]);
   // If the columns changed, the client's rows are useless. Faking a move has them all sent again.
   for (Neighbour& neighbour : neighbours_) {
-    if (neighbour.shown && names != column_names_) neighbour.position = kNowhere;
+    if (neighbour.shown && names != column_names_) neighbour.shown->position = kNowhere;
   }
   column_names_ = std::move(names);
   NoteChangeOfAll();
@@ -149,13 +168,16 @@ Status Area::Update(World& world, AreaUpdate& update) {
 Status Area::UpdateChanged(World& world, const std::function<Status(std::size_t bytes)>& admit,
                            AreaUpdate& update) {
   WorldImpl& impl = world.impl();
+  const Position old_center = viewer_.position;
   if (std::exchange(has_viewer_changed_, false) || impl.time >= viewer_.expires_at)
     TICKWELL_RETURN_IF_ERROR(FollowViewer(impl));
-  if (have_all_changed_) TICKWELL_RETURN_IF_ERROR(FindNeighbours(impl));
+  if (viewer_.position != old_center || impl.time >= next_crossing_) FindCrossings(impl.time);
+  if (have_all_changed_ || IsMarginUsedUp(world)) TICKWELL_RETURN_IF_ERROR(FindNeighbours(impl));
   FindEndedExtrapolations(impl.time);
   TICKWELL_RETURN_IF_ERROR(admit(BytesAfterVisits()));
   const auto is_shown = [&](const ConstEntity& entity) {
-    return archetypes_[entity.archetype().index] && IsInside(entity.row().position());
+    return archetypes_[entity.archetype().index] &&
+           IsInside(impl.PositionOf(entity.place()), /*is_shown=*/true);
   };
   TICKWELL_RETURN_IF_ERROR(PrepareCatchUps(impl, changed_, /*events=*/0, is_shown));
   VisitChanged(impl, update);
@@ -163,22 +185,48 @@ Status Area::UpdateChanged(World& world, const std::function<Status(std::size_t 
   return neighbours_.size() <= kMaxNeighbours ? Status() : TooCrowded();
 }
 
-// Takes the viewer's new position, and marks as changed the neighbours that entered or left.
-Status Area::FollowViewer(WorldImpl& world) {
+Status Area::FollowViewer(const WorldImpl& world) {
   const auto viewer = world.viewers.by_name().find(spec_.viewer);
   if (viewer == world.viewers.by_name().end()) {
     return Refusal(StatusCode::kNotFound,
                    "viewer: the world has no viewer {}, or no longer; set it with UpdateViewers",
                    Quoted(spec_.viewer));
   }
-  if (std::exchange(viewer_, viewer->second).position == viewer->second.position) return {};
+  viewer_ = viewer->second;
+  return {};
+}
+
+bool Area::IsMarginUsedUp(const World& world) const {
+  const double drift = std::sqrt(SquaredDistance(surroundings_.center, viewer_.position));
+  const double walked = world.impl().walked;
+  // Each frame's addition to a large sum may be rounded down.
+  const double since_search =
+      walked == walked_at_search_ ? 0 : walked * (1 + 1e-9) - walked_at_search_;
+  return drift + since_search > kMaxDrift * EdgeFor(/*is_shown=*/true);
+}
+
+// Marks as changed the neighbours that have entered or left, or that may have if they walk.
+void Area::FindCrossings(Micros now) {
+  next_crossing_ = kNever;
   for (const Neighbour& neighbour : neighbours_) {
-    if (IsInside(neighbour.position) != (neighbour.shown != nullptr))
+    const Micros crossing = NextCrossing(neighbour);
+    if (crossing <= now) {
       changed_.push_back(neighbour.id);
+    } else {
+      next_crossing_ = std::min(next_crossing_, crossing);
+    }
   }
-  const bool is_near_center =
-      Sphere{surroundings_.center, kMaxDrift * spec_.radius}.Contains(viewer_.position);
-  return is_near_center ? Status() : FindNeighbours(world);
+}
+
+// The earliest time at which it can be on the other side of the border, if the viewer stays.
+Micros Area::NextCrossing(const Neighbour& neighbour) const {
+  const bool is_shown = neighbour.shown != nullptr;
+  if (IsInside(neighbour.position, is_shown) != is_shown) return 0;
+  if (neighbour.pace == 0) return kNever;
+  const double distance = std::sqrt(SquaredDistance(neighbour.position, viewer_.position));
+  const double gap = 0.999 * std::abs(distance - EdgeFor(is_shown)) - neighbour.error;
+  const double wait = std::clamp<double>(gap / neighbour.pace * kSecond, 1, kMaxTime);
+  return neighbour.visited_at + static_cast<Micros>(wait);
 }
 
 std::size_t Area::BytesAfterVisits() const {
@@ -188,26 +236,39 @@ std::size_t Area::BytesAfterVisits() const {
   return sizeof(Area) + (neighbours_.size() + changed_.size()) * of_neighbour;
 }
 
-bool Area::IsInside(const Position& position) const {
-  return Sphere{viewer_.position, spec_.radius}.Contains(position);
+double Area::EdgeFor(bool is_shown) const {
+  return is_shown ? std::max(spec_.leave_radius, spec_.radius) : spec_.radius;
+}
+
+bool Area::IsInside(const Position& position, bool is_shown) const {
+  return Sphere{viewer_.position, EdgeFor(is_shown)}.Contains(position);
 }
 
 // Centers the surroundings on the viewer, and marks as changed the entities that enter or leave.
 Status Area::FindNeighbours(WorldImpl& world) {
-  surroundings_ = {viewer_.position, std::max(kReach * spec_.radius, kMinReach)};
+  surroundings_ = {viewer_.position, std::max(kReach * EdgeFor(/*is_shown=*/true), kMinReach)};
+  walked_at_search_ = world.walked;
   std::vector<EntityId> candidates;
+  std::bitset<kMaxEntityConfigs> searched;
   for (const Archetype& archetype : world.config.archetypes) {
-    if (archetypes_[archetype.index])
-      world.OctreeOf(archetype).FindCandidates({&viewer_.position, 1}, {0, surroundings_.radius},
-                                               candidates);
+    if (!archetypes_[archetype.index] || searched[archetype.layer]) continue;
+    searched.set(archetype.layer);
+    world.OctreeOf(archetype).FindCandidates({&viewer_.position, 1}, {0, surroundings_.radius},
+                                             candidates);
   }
-  Prefetcher prefetcher(world.entities, candidates, Prefetcher::OnlyPrefix);
-  for (std::size_t i = 0, found = 0; i < candidates.size(); ++i) {
-    prefetcher.Before(i);
-    if (!surroundings_.Contains(world.entities[candidates[i]].row().position())) continue;
-    if (++found > kMaxNeighbours) return TooCrowded();
-    if (FindNeighbour(candidates[i]) == nullptr) changed_.push_back(candidates[i]);
-  }
+  std::size_t found = 0;
+  ForEachPlace(world.entities, candidates, [&](std::size_t i, Place place) {
+    const Position position = world.PositionOf(place);
+    if (!surroundings_.Contains(position) ||
+        !archetypes_[world.entities.CohortAt(place).archetype->index] || ++found > kMaxNeighbours)
+      return;
+    // One that has been outside may have changed its pace without a word.
+    const Neighbour* known = FindNeighbour(candidates[i]);
+    if (known == nullptr ||
+        (!known->shown && (known->position != position || place.route() != nullptr)))
+      changed_.push_back(candidates[i]);
+  });
+  if (found > kMaxNeighbours) return TooCrowded();
   for (const Neighbour& neighbour : neighbours_) {
     if (have_all_changed_ || !surroundings_.Contains(neighbour.position))
       changed_.push_back(neighbour.id);
@@ -279,8 +340,8 @@ void Area::PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> i
   for (const EntityId id : ids) {
     if (!world.entities.Contains(id)) continue;
     const ConstEntity entity = world.entities[id];
-    Prefetch(*entity.row().prefix());
-    for (Column column = kPrefixCells; column < entity.archetype().column_count; ++column)
+    PrefetchPosition(world.entities.Find(id));
+    for (Column column = 0; column < entity.archetype().column_count; ++column)
       Prefetch(entity.row()[column]);
   }
   for (const EntityId id : ids) {
@@ -289,28 +350,41 @@ void Area::PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> i
   }
 }
 
-// Adds the entity's row unless the client's still holds. Returns whether it is a neighbour now.
+// Returns whether it is a neighbour now.
 bool Area::Visit(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
                  AreaUpdate& update) {
   const EntityId id = neighbour.id;
+  const Place place = world.entities.Find(id);
   const bool is_wanted =
-      world.entities.Contains(id) && archetypes_[world.entities[id].archetype().index];
-  const Position position = is_wanted ? world.entities[id].row().position() : kNowhere;
-  const bool has_moved = std::exchange(neighbour.position, position) != position;
-  if (!IsInside(position)) {
+      place.exists() && archetypes_[world.entities.CohortAt(place).archetype->index];
+  const Route* route =
+      is_wanted && !IsFrozen(world.entities.CohortAt(place)) ? place.route() : nullptr;
+  neighbour.position = is_wanted ? world.PositionOf(place) : kNowhere;
+  neighbour.pace = route != nullptr ? route->pace : 0;
+  neighbour.error = route != nullptr ? Walker(place.position(), *route).ErrorAt(world.time) : 0;
+  neighbour.visited_at = world.time;
+  if (IsInside(neighbour.position, neighbour.shown != nullptr)) {
+    Show(world, reader, neighbour, update);
+  } else {
     if (std::exchange(neighbour.shown, nullptr)) update.left.push_back(id);
     Schedule(neighbour, kNever);
-    return surroundings_.Contains(position);
+    if (!surroundings_.Contains(neighbour.position)) return false;
   }
+  next_crossing_ = std::min(next_crossing_, NextCrossing(neighbour));
+  return true;
+}
+
+// Adds the entity's row unless the client's still holds.
+void Area::Show(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
+                AreaUpdate& update) {
   const Extrapolation& extrapolation = update.scratch;
-  Extrapolate(reader, world.entities[id], slots(), world.time, update.scratch);
+  Extrapolate(reader, world.entities[neighbour.id], slots(), world.time, update.scratch);
   Schedule(neighbour, extrapolation.end);
   const bool has_entered = !neighbour.shown;
-  if (!has_entered && !has_moved && neighbour.shown->Predicts(extrapolation)) return true;
+  if (!has_entered && neighbour.shown->Predicts(extrapolation)) return;
   if (has_entered) neighbour.shown = std::make_unique<Extrapolation>();
   *neighbour.shown = extrapolation;
-  update.rows.push_back({id, has_entered, position, neighbour.shown.get()});
-  return true;
+  update.rows.push_back({neighbour.id, has_entered, extrapolation.position, neighbour.shown.get()});
 }
 
 }  // namespace tickwell

@@ -40,6 +40,8 @@ Fields FieldsOfWorld(const World& world) {
                    {"next id", std::to_string(ToNumber(world.impl().entities.next_id()))}};
   for (const auto& [name, viewer] : world.viewers()) {
     fields.emplace_back("position of viewer " + name, PositionText(viewer.position));
+    if (viewer.follow != EntityId{})
+      fields.emplace_back("entity of viewer " + name, std::to_string(ToNumber(viewer.follow)));
     if (viewer.expires_at != kNever)
       fields.emplace_back("end of viewer " + name, SecondsText(viewer.expires_at));
   }
@@ -77,17 +79,31 @@ void AddInstanceFields(const Archetype& archetype, std::span<const Instance> ins
   }
 }
 
+void AddRouteFields(const Position& origin, const Route& route, Micros now, Fields& fields) {
+  const Walker walker(origin, route);
+  fields.emplace_back("its pace", fmt::format("{}", route.pace));
+  if (route.speed()) fields.emplace_back("its speed", fmt::format("{}", *route.speed()));
+  fields.emplace_back("its route", walker.loops() ? "loops" : "ends");
+  fields.emplace_back("origin of its route", PositionText(origin));
+  for (std::size_t number = 1; const Position& waypoint : walker.WaypointsFrom(0))
+    fields.emplace_back(fmt::format("waypoint {}", number++), PositionText(waypoint));
+  fields.emplace_back("run of its route",
+                      fmt::format("{} from {}", SecondsText(now - route.anchor), route.start));
+}
+
 Fields FieldsOfEntity(const WorldImpl& world, EntityId id) {
   if (!world.entities.Contains(id)) return {};
   const EntityRecord record = RecordOf(world, id);
-  const auto& [archetype, cells, updated_at, instances, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
   const std::vector<std::string>& names = world.config.attributes.names();
   Fields fields = {{"entity config", archetype->name.text()}};
   for (Slot slot = 0; slot < archetype->initial.size(); ++slot) {
     fields.emplace_back(names[slot], fmt::format("{}", record.view().Value(slot)));
   }
   if (!key.empty()) fields.emplace_back("its key", key);
-  fields.emplace_back("its position", PositionText(record.row().position()));
+  fields.emplace_back("its position", PositionText(world.PositionOf(id)));
+  if (route.is_active())
+    AddRouteFields(position, route, archetype->FreezesIn(tier) ? updated_at : world.time, fields);
   fields.emplace_back("its tier", TierText(tier));
   if (pin) fields.emplace_back("its pin", TierText(*pin));
   fields.emplace_back("pending time",

@@ -14,7 +14,7 @@ constexpr std::uint64_t kBytesOfTableEntry = 256;
 constexpr std::uint64_t kBytesOfPin = 64;
 // It is in up to three tables, each with its name.
 constexpr std::uint64_t kBytesOfViewer = 768;
-constexpr std::uint64_t kBytesInOctree = 16;
+constexpr std::uint64_t kBytesInOctree = 20;
 // What an instance takes in an image beyond what it takes in the world.
 constexpr std::uint64_t kExtraBytesOfSavedInstance = sizeof(SavedEffect) - sizeof(Instance);
 
@@ -53,12 +53,12 @@ std::uint64_t BytesOfEmptyWorld(const CompiledConfig& config) {
   return bytes;
 }
 
-// Of the world's keys, pins, viewers and instances.
+// Of the world's keys, pins, viewers, instances and routes.
 std::uint64_t BytesOfTables(const WorldImpl& world) {
   const EntityStore& entities = world.entities;
   return entities.keys().by_id().size() * kBytesOfTableEntry + entities.keys().text_bytes() +
          world.lod.CountPins() * kBytesOfPin + world.viewers.by_name().size() * kBytesOfViewer +
-         entities.CountInstances().bytes;
+         entities.CountInstances().bytes + entities.directory().Count().route_bytes;
 }
 
 // Of the world's entities and tables, once they are carried over to another config.
@@ -74,9 +74,13 @@ std::uint64_t BytesUnder(const CompiledConfig& config, const WorldImpl& world) {
 // What no image holds: room to grow into, ids that are far apart, sources, octrees and buffers.
 std::uint64_t BytesOfSpareRoom(const WorldImpl& world) {
   const EntityStore& entities = world.entities;
-  // The figure for a row already counts one entry of the directory.
-  std::uint64_t bytes = entities.directory_bytes() -
-                        std::min(entities.directory_bytes(), entities.size() * sizeof(Location));
+  const Directory::Totals tables = entities.directory().Count();
+  std::uint64_t bytes = tables.bytes - tables.route_bytes;
+  // The figure for an entity already counts its place, and with LOD its tether and its recheck.
+  for (const Cohort& cohort : entities.cohorts()) {
+    const std::size_t of_lod = cohort.archetype->lod ? sizeof(Tether) + sizeof(float) : 0;
+    bytes -= std::min(bytes, cohort.size * (sizeof(Location) + sizeof(Position) + of_lod));
+  }
   for (const Cohort& cohort : entities.cohorts()) {
     if (cohort.chunks.empty()) continue;
     const Columns& last = cohort.chunks.back().rows;
@@ -87,8 +91,10 @@ std::uint64_t BytesOfSpareRoom(const WorldImpl& world) {
     const auto& octree = world.octrees[archetype.index];
     if (octree && !archetype.lod) bytes += octree->size() * kBytesInOctree;
   }
-  return bytes + world.checkpoints->bytes() + world.sources.bytes() + BytesOfBuffers(world.events) +
-         world.lod.BufferBytes() + world.regeneration.BufferBytes();
+  for (const Strays& strays : world.strays) bytes += BytesOfBuffers(strays.places);
+  return bytes + world.checkpoints->bytes() + world.sources.bytes() +
+         BytesOfBuffers(world.events, world.rerouted) + world.lod.BufferBytes() +
+         world.regeneration.BufferBytes();
 }
 
 }  // namespace
@@ -106,7 +112,7 @@ std::uint64_t Footprint::OfTablesInImage() const {
 std::uint64_t Footprint::OfSpawn(std::string_view entity_config, std::uint64_t count) const {
   const Archetype* archetype = world_.config.ArchetypeNamed(entity_config);
   const bool is_indexed =
-      archetype != nullptr && !archetype->lod && world_.octrees[archetype->index];
+      archetype != nullptr && !archetype->lod && world_.octrees[archetype->layer];
   return copies_ * BytesOfNewEntities(archetype, count) + (is_indexed ? count * kBytesInOctree : 0);
 }
 
@@ -127,6 +133,12 @@ std::uint64_t Footprint::OfEffects(std::uint64_t entities, std::uint64_t instanc
   instances = std::min(instances, entities * MaxInstancesOnEntity(world_.config));
   return copies_ * BytesOfNewInstances(entities, instances, world_.entities.size()) +
          (copies_ - 1) * instances * kExtraBytesOfSavedInstance;
+}
+
+std::uint64_t Footprint::OfRoutes(std::uint64_t count, std::uint64_t waypoints) const {
+  Occupancy occupancy;
+  if (waypoints <= kMaxWaypoints) occupancy.CountRoutes(count, waypoints);
+  return copies_ * occupancy.bytes;
 }
 
 std::uint64_t Footprint::OfImport(const World& exported) const {
@@ -159,7 +171,7 @@ std::uint64_t Footprint::OfUndoLog(std::uint64_t more_entities) const {
   // So that a full server still takes ordinary transactions.
   constexpr std::uint64_t kNotCounted = 1'024;
   // A node of the table with its bucket, and the allocator's overhead for that and the cells.
-  constexpr std::uint64_t kOfRecord = sizeof(EntityRecord) + 64;
+  constexpr std::uint64_t kOfRecord = sizeof(UndoLog::Saved) + 64;
   if (!world_.undo_log || !world_.undo_log->saves_entities) return 0;
   const std::uint64_t saved = world_.undo_log->entities.size();
   const std::uint64_t count =

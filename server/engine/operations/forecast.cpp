@@ -48,11 +48,16 @@ class Forecaster {
     for (const Slot slot : entity.archetype().has_attributes ? slots_ : std::span<const Slot>())
       columns.push_back({.slot = slot});
 
+    PositionColumns positions;
     sink_.BeginEntity(id, key_);
     for (std::uint32_t step = 1; step <= steps_.frames; ++step) {
       TICKWELL_RETURN_IF_ERROR(RunStep(copy, step));
       for (auto& [slot, values] : columns) values.push_back(copy.view().Value(slot));
+      if (!copy.archetype.movement) continue;
+      for (std::size_t axis = 0; const double coordinate : copy.PresentPosition())
+        positions[axis++].push_back(coordinate);
     }
+    if (copy.archetype.movement) sink_.AddPositions(positions);
     sink_.EndEntity(columns);
     return {};
   }
@@ -77,7 +82,7 @@ class Forecaster {
       SortEvents(std::span(events_).subspan(first_event));
       folder.Fold(events_, first_event);
     }
-    FinishEventsOfCopy(events_, world_.tick() + step, key_, copy.row.position());
+    FinishEventsOfCopy(events_, world_.tick() + step, key_, copy.PresentPosition());
     sink_.AddEvents(events_);
     return {};
   }

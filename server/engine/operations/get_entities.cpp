@@ -76,6 +76,37 @@ std::vector<ThresholdState> ForeseeFlips(MutableEntity& copy, bool is_frozen, Wo
   return states;
 }
 
+// Only a pulse or the end of an effect can change a pace by itself.
+std::optional<Micros> ForeseeArrival(const ConstEntity& entity, WorkBudget& budget) {
+  EntityRecord scratch;
+  MutableEntity copy = CopyToScratch(entity, scratch);
+  std::vector<Event> events;
+  Update update(copy, kMaxTime, events);
+  Cost cost = 0;
+  for (int left = copy.archetype.movement->speed_attribute ? kChangesForeseenWithPulses : 0;
+       left > 0 && cost < kMaxCostOfForesight && !copy.instances().empty() && copy.walks() &&
+       !update.is_done();
+       --left)
+    cost += update.RunPart();
+  budget.Pay(cost);
+  if (!copy.walks()) return copy.updated_at;
+  return copy.Arrival() != kNever && !copy.is_despawned ? std::optional(copy.Arrival())
+                                                        : std::nullopt;
+}
+
+RouteState DescribeRoute(const WorldImpl& world, const ConstEntity& entity) {
+  const Place place = entity.place();
+  const Walker walker(place.position(), *place.route());
+  const Micros now = world.entities.ClockAt(place, world.time);
+  RouteState state{.waypoints = walker.WaypointsFrom(walker.NextWaypointAt(now)),
+                   .loop = walker.loops(),
+                   .pace = place.route()->pace};
+  if (IsFrozen(entity.cohort)) return state;
+  state.velocity = walker.VelocityAt(now);
+  if (!state.loop) state.arrives_at = ForeseeArrival(entity, world.budget);
+  return state;
+}
+
 EffectState Describe(const MutableEntity& entity, const Instance& instance) {
   const Effect& effect = entity.EffectOf(instance);
   EffectState state{.name = effect.name,
@@ -98,7 +129,7 @@ EntityInfo Describe(const WorldImpl& world, EntityId id, EntityReader& reader) {
                   .entity_config = archetype.name,
                   .tier = entity.cohort.tier,
                   .pin = world.lod.PinOf(archetype, id),
-                  .position = state.row.position(),
+                  .position = world.PositionOf(id),
                   .pending = is_frozen ? 0 : world.time - state.updated_at,
                   .regeneration = archetype.regeneration};
   info.attributes.reserve(archetype.initial.size());
@@ -113,6 +144,7 @@ EntityInfo Describe(const WorldImpl& world, EntityId id, EntityReader& reader) {
     info.base_attributes.push_back({stat.slot, state.row[stat.base_column]});
   for (const Instance& instance : copy.instances())
     info.effects.push_back(Describe(copy, instance));
+  if (entity.walks()) info.route = DescribeRoute(world, entity);
   info.thresholds = ForeseeFlips(copy, is_frozen, world.budget);
   return info;
 }

@@ -8,6 +8,7 @@
 #include "engine/base/hash_words.h"
 #include "engine/operations/lookahead.h"
 #include "engine/plans/request_checks.h"
+#include "engine/storage/hash_terms.h"
 #include "engine/storage/prefetcher.h"
 #include "engine/world/records.h"
 #include "engine/world/world_impl.h"
@@ -32,6 +33,17 @@ Status ValidateRequirements(const World& world, const std::vector<AttributeTest>
   return problems.ToStatus();
 }
 
+bool AnyCanWalk(const World& world, std::span<const EntityId> ids,
+                std::span<const std::string> keys) {
+  const auto can_walk = [&](EntityId id) {
+    return world.Contains(id) && world.impl().entities[id].archetype().movement;
+  };
+  const auto id_of = [&](const std::string& key) {
+    return world.FindKey(key).value_or(EntityId{});
+  };
+  return std::ranges::any_of(ids, can_walk) || std::ranges::any_of(keys, can_walk, id_of);
+}
+
 std::uint32_t FormatVersionOf(const World& world) { return world.impl().config.semantics.version; }
 
 WorldOptions OptionsOf(const World& world) {
@@ -50,16 +62,18 @@ std::size_t CountChainedEntities(const World& world) {
   return count;
 }
 
+bool HasUnhashedMoves(const World& world) {
+  return world.impl().entities.hash().has_unhashed_moves();
+}
+
 std::optional<Touched>& TouchedIn(World& world) { return world.impl().touched; }
+
+double DistanceWalked(const World& world) { return world.impl().walked; }
 
 void VisitPositions(const World& world, std::span<const EntityId> ids,
                     const std::function<void(std::size_t, const Position&)>& visit) {
-  const EntityStore& entities = world.impl().entities;
-  Prefetcher prefetcher(entities, ids, Prefetcher::OnlyPrefix);
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    prefetcher.Before(i);
-    if (entities.Contains(ids[i])) visit(i, entities[ids[i]].row().position());
-  }
+  ForEachPlace(world.impl().entities, ids,
+               [&](std::size_t i, Place place) { visit(i, world.impl().PositionOf(place)); });
 }
 
 ChangeOfValues NextChangeOfValues(const World& world, EntityId id) {
@@ -78,12 +92,15 @@ std::uint64_t HashOfVisibleState(const World& world, EntityId id) {
   const Archetype& archetype = entity.archetype();
   const EntityView state = entity.view();
   const std::optional<Tier> pin = world.impl().lod.PinOf(archetype, id);
-  const auto [x, y, z] = state.row.position();
+  const Place place = entity.place();
+  const auto [x, y, z] = place.position();
   std::uint64_t hash =
       HashOfValues(ToNumber(id), x, y, z, IndexOf(entity.cohort.tier),
                    pin ? IndexOf(*pin) : kTiers.size(), std::uint64_t{state.Truths().to_ullong()});
   for (Slot slot = 0; slot < archetype.initial.size(); ++slot)
     hash = HashOfValues(hash, state.Value(slot));
+  if (const Route* route = place.route())
+    hash = HashOfValues(hash, EntityTerms(id, entity).OfRoute(place.position(), *route));
   for (const Rule& rule : archetype.rules) hash = HashOfValues(hash, state.RatePerSecond(rule));
   for (const Stat& stat : archetype.stats) hash = HashOfValues(hash, state.row[stat.base_column]);
   for (const Instance& instance : entity.instances()) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <vector>
 
 #include "engine/entity/entity_view.h"
 #include "engine/hosting.h"
@@ -28,7 +30,10 @@ Micros LengthWithFewPulses(const WorldImpl& world, Micros wanted) {
   const Micros end = world.time + wanted;
   double pulses = 0;
   Micros quick_span = kNever;
-  for (const EntityId id : FindBusyEntities(world.entities, {world.time, end})) {
+  std::vector<EntityId> busy = FindBusyEntities(world.entities, {world.time, end});
+  std::ranges::copy(FindBusyPromptEntities(world.entities, {world.time, end}),
+                    std::back_inserter(busy));
+  for (const EntityId id : busy) {
     const ConstEntity entity = world.entities[id];
     pulses += static_cast<double>(EstimateInstants(entity.view(), entity.instances(), end));
     quick_span = std::min(quick_span, entity.archetype().max_quick_span);

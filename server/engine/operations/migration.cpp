@@ -31,6 +31,8 @@ std::string Phrase(Loss loss, const std::string& name, const std::string& entiti
     case Loss::kPin:
       return fmt::format("without `simulation_lod` in {}, the pin is dropped from {}", name,
                          entities);
+    case Loss::kRoute:
+      return fmt::format("without `movement` in {}, the route is dropped from {}", name, entities);
     case Loss::kEntityConfig:
       return fmt::format("entity config {} is gone, but is that of {}", name, entities);
     case Loss::kDespawn:
@@ -143,15 +145,15 @@ EntityMigrator::EntityMigrator(const CompiledConfig& old_config, const Archetype
 void EntityMigrator::Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
                              std::vector<Event>& events) const {
   // The caller decides on the tier, the pin and the key.
-  auto& [archetype, cells, updated_at, instances, tier, pin, key] = record;
+  auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
   archetype = &new_archetype_;
   cells.assign(new_archetype_.column_count, 0);
   updated_at = old.updated_at;
   MutableEntity migrated = record.Edit();
   migrated.row.set_id(old.row.id());
-  migrated.row.set_position(old.row.position());
   CarryInstances(old, instances, losses);
   CarryValues(old, migrated, losses);
+  CarryRoute(old, migrated, losses);
   CarryRuns(old, migrated);
   CheckThresholds(old, migrated, losses, events);
   SetDerivedCells(migrated);
@@ -217,6 +219,15 @@ void EntityMigrator::CarryInstance(const MutableEntity& old, std::size_t index,
   ApplyEffect(instances, {&*effect, instance.strength, time_left}, instance.source, old.updated_at,
               progress);
   if (instances.items().size() == count) lose(Loss::kInstance);
+}
+
+void EntityMigrator::CarryRoute(const MutableEntity& old, const MutableEntity& migrated,
+                                Losses& losses) const {
+  const bool goes_on = old.walks() && new_archetype_.movement;
+  if (old.walks() && !goes_on) losses.Add(Loss::kRoute, old.archetype.name, old.row.id());
+  *migrated.position = goes_on ? *old.position : old.PresentPosition();
+  *migrated.route = goes_on ? *old.route : Route();
+  if (goes_on) FollowSpeed(migrated);
 }
 
 void EntityMigrator::CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const {
@@ -289,7 +300,8 @@ void WorldMigrator::CarryTier(MutableEntity& present, EntityRecord& record, Loss
   record.tier = old_archetype.lod ? old_tier : Tier::kOff;
   record.pin = old_.lod.PinOf(old_archetype, id);
   if (!record.archetype->lod) record.tier = Tier::kHigh;
-  if (!record.archetype->lod && record.pin) losses.Add(Loss::kPin, old_archetype.name, id);
+  if (!record.archetype->lod && std::exchange(record.pin, std::nullopt))
+    losses.Add(Loss::kPin, old_archetype.name, id);
   if (record.tier == old_tier) return;
   Event& change = present.Raise(EventType::kTierChanged, old_.time, events);
   change.previous_tier = old_tier;

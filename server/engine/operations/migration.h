@@ -29,6 +29,7 @@ enum class Loss : std::uint8_t {
   kStrength,
   kInstance,
   kPin,
+  kRoute,
   // These would cost whole entities.
   kEntityConfig,
   kDespawn,
@@ -65,8 +66,8 @@ class EntityMigrator {
   EntityMigrator(const CompiledConfig& old_config, const Archetype& old_archetype,
                  const CompiledConfig& new_config, const Archetype& new_archetype);
 
-  // Fills in the record's kind, cells and instances from an entity that is up to date. It raises an
-  // event for each threshold of both configs whose truth the switch changes.
+  // Fills in the record's kind, cells, instances and place from an entity that is up to date. It
+  // raises an event for each threshold of both configs whose truth the switch changes.
   void Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
                std::vector<Event>& events) const;
 
@@ -76,6 +77,7 @@ class EntityMigrator {
   void CarryInstances(const MutableEntity& old, InstanceList& instances, Losses& losses) const;
   void CarryInstance(const MutableEntity& old, std::size_t index, InstanceList& instances,
                      Losses& losses) const;
+  void CarryRoute(const MutableEntity& old, const MutableEntity& migrated, Losses& losses) const;
   void CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const;
   void CheckThresholds(const MutableEntity& old, MutableEntity& migrated, Losses& losses,
                        std::vector<Event>& events) const;

@@ -83,8 +83,7 @@ Status CheckRequirements(const WorldImpl& world, const ModifyPlan& plan, const T
     auto& [scratch, state] = is_repeated ? rehearsals[targets.ids[i]] : single;
     if (!state || !is_repeated) state.emplace(CopyToScratch(entity, scratch));
     ignored.clear();
-    if (CatchesUp(entity.cohort, plan.writes))
-      world.checkpoints->Advance(*state, world.time, ignored);
+    if (CatchesUp(entity, plan.writes)) world.checkpoints->Advance(*state, world.time, ignored);
     if (state->is_despawned) {
       if (skip_missing) continue;
       return Refusal(StatusCode::kFailedPrecondition,
@@ -106,9 +105,7 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
   plan.writes.source = impl.sources.Intern(command.source);
   TICKWELL_ASSIGN_OR_RETURN(Targets targets, ClaimTargets(impl, command));
   if (plan.NeedsAttributes()) TICKWELL_RETURN_IF_ERROR(CheckHaveAttributes(impl, targets));
-  const auto catches_up = [&](const ConstEntity& entity) {
-    return CatchesUp(entity.cohort, plan.writes);
-  };
+  const auto catches_up = [&](const ConstEntity& entity) { return CatchesUp(entity, plan.writes); };
   TICKWELL_RETURN_IF_ERROR(PrepareCatchUps(impl, targets.ids, impl.event_limit, catches_up));
   if (!plan.requirements.empty()) {
     TICKWELL_RETURN_IF_ERROR(CheckRequirements(impl, plan, targets, command.skip_missing));
@@ -116,13 +113,8 @@ Result<ModifyResult> Modify(World& world, const ModifyCommand& command) {
 
   impl.ClearEvents();
   ModifyResult result{.skipped = std::move(targets.skipped)};
-  for (const std::size_t row : WriteEntities(impl, plan, targets.ids, result)) {
-    if (row < command.ids.size()) {
-      result.skipped.ids.push_back(command.ids[row]);
-    } else {
-      result.skipped.keys.push_back(command.keys[row - command.ids.size()]);
-    }
-  }
+  for (const std::size_t row : WriteEntities(impl, plan, targets.ids, result))
+    SkipRow(command, row, result.skipped);
   result.events = ThresholdEventsIn(impl.events);
   return result;
 }

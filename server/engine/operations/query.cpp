@@ -1,7 +1,7 @@
-// Ids must ascend, but chunks are in no order. Where most entities match, walking the ids fills a
-// page at once. Where few do, a SIMD scan of all chunks is much faster than a long walk. So a query
-// walks for about as long as a scan would take, and then scans. A page that scans has moved on by a
-// fixed share of the world, so paging through everything stays linear.
+// Ids must ascend, but chunks are in no order. Where most entities match, reading them by id fills
+// a page at once. Where few do, a SIMD scan of all chunks is much faster. So a query reads by id
+// for about as long as a scan would take, and then scans. A page that scans has moved on by a fixed
+// share of the world, so paging through everything stays linear.
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
@@ -18,6 +18,7 @@
 #include "engine/query/selection.h"
 #include "engine/query/tiles.h"
 #include "engine/simd/kernels.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/types.h"
 #include "engine/world/world_impl.h"
 
@@ -86,10 +87,7 @@ std::vector<EntityId> FirstInOrder(const WorldImpl& world, Selection selection, 
 class PageBuilder {
  public:
   PageBuilder(const WorldImpl& world, const Selection& selection, const PageSpec& spec)
-      : world_(world),
-        selection_(selection),
-        spec_(spec),
-        tile_(world, selection, spec.with_positions) {
+      : world_(world), selection_(selection), spec_(spec), tile_(world, selection) {
     for (const Slot slot : selection.slots) page_.columns.push_back({.slot = slot});
   }
 
@@ -119,11 +117,13 @@ class PageBuilder {
   void AddTakenRows() {
     for (const std::size_t row : taken_) page_.ids.push_back(tile_.id(row));
     for (auto& [slot, values] : page_.columns) AddTaken(tile_.Values(slot), values);
-    for (std::size_t axis = 0; spec_.with_positions && axis < kAxes; ++axis) {
-      for (const std::size_t row : taken_)
-        page_.positions[axis].push_back((tile_.rows() + row).coordinate(axis));
-    }
-    for (const EntityId id : std::span(page_.ids).last(taken_.size())) {
+    const std::span<const EntityId> ids = std::span(page_.ids).last(taken_.size());
+    ForEachPlace(world_.entities, spec_.with_positions ? ids : ids.first(0),
+                 [&](std::size_t /*i*/, Place place) {
+                   for (std::size_t axis = 0; const double coordinate : world_.PositionOf(place))
+                     page_.positions[axis++].push_back(coordinate);
+                 });
+    for (const EntityId id : ids) {
       if (spec_.with_tiers) page_.tiers.push_back(world_.entities[id].cohort.tier);
       if (spec_.with_keys) page_.keys.push_back(world_.entities.keys().Of(id));
     }
@@ -146,7 +146,7 @@ class PageBuilder {
 };
 
 // Returns the last id that it looked at if it gave up, and nothing if the page is complete.
-std::optional<EntityId> Walk(const WorldImpl& world, EntityId after, PageBuilder& page) {
+std::optional<EntityId> ReadInIdOrder(const WorldImpl& world, EntityId after, PageBuilder& page) {
   const std::size_t max_misses = world.entities.size() / kRowsScannedForOneLookup;
   constexpr std::size_t kMaxRowsToReserve = 65'536;
   page.Reserve(std::min(world.entities.size(), kMaxRowsToReserve));
@@ -243,7 +243,7 @@ Result<Page> Query(const World& world, const QuerySpec& spec, const PageSpec& pa
   if (page_spec.order_by) return ReadInOrder(impl, selection, page_spec);
   if (!selection.ids.empty()) return ReadNamed(impl, selection, page_spec);
   PageBuilder page(impl, selection, page_spec);
-  if (const std::optional<EntityId> reached = Walk(impl, page_spec.after, page))
+  if (const std::optional<EntityId> reached = ReadInIdOrder(impl, page_spec.after, page))
     page.Offer(ScanForIds(impl, selection, *reached, page.room()));
   return std::move(page).Take();
 }

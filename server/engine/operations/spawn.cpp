@@ -19,7 +19,9 @@
 #include "engine/storage/entity.h"
 #include "engine/storage/hash_terms.h"
 #include "engine/world/records.h"
+#include "engine/world/routes.h"
 #include "engine/world/targets.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -52,7 +54,7 @@ std::vector<NewRows> AddRows(EntityStore& entities, const Archetype& archetype, 
   for (const Cohort& cohort : cohorts) sizes_before.push_back(cohort.size);
   const Tier tier = archetype.lod ? Tier::kOff : Tier::kHigh;
   for (std::size_t i = 0; i < count; ++i)
-    entities.Add(entities.next_id() + i, archetype, tier, count - i - 1);
+    entities.Add(entities.next_id() + i, archetype, tier, count - i - 1, count - i - 1);
   entities.set_next_id(entities.next_id() + count);
 
   std::vector<NewRows> added;
@@ -87,21 +89,30 @@ void FillRows(const NewRows& added, const RowMaker& maker, Micros now) {
   }
 }
 
-void AddToHashAndLod(WorldImpl& world, const NewRows& added) {
-  LodClassifier* classifier = world.lod.ClassifierOf(*added.cohort->archetype);
-  if (classifier == nullptr && !world.entities.hash().is_kept()) return;
-  for (std::size_t row = added.first; row < added.chunk->rows.size(); ++row) {
-    const Entity entity{*added.cohort, *added.chunk, row};
-    DepositInHash(world.entities.hash(), entity);
-    if (classifier != nullptr) classifier->Add(entity);
+void PlaceEntities(WorldImpl& world, const RowMaker& maker, EntityId first_id, std::size_t count) {
+  constexpr std::size_t kNanosToPlace = 8;
+  RunRanges(world.workers, count, count * kNanosToPlace,
+            [&](std::size_t /*range*/, std::size_t first, std::size_t end) {
+              for (EntityId id = first_id + first; id < first_id + end; id = id + 1)
+                world.entities.Find(id).position() = maker.PositionOf(id);
+            });
+}
+
+void AddToIndexes(WorldImpl& world, const Archetype& archetype, EntityId first_id,
+                  std::size_t count) {
+  KeptHash& hash = world.entities.hash();
+  if (!archetype.lod && !world.octrees[archetype.layer] && !hash.is_kept()) return;
+  for (EntityId id = first_id; id < first_id + count; id = id + 1) {
+    DepositInHash(hash, world.entities[id]);
+    StartTracking(world, world.entities.Find(id));
   }
 }
 
-void AddToOctree(Octree& octree, const EntityStore& entities, EntityId first_id,
-                 std::size_t count) {
-  std::vector<EntityId> ids(count);
-  for (std::size_t i = 0; i < count; ++i) ids[i] = first_id + i;
-  octree.InsertAll(ids, entities);
+void SetOut(WorldImpl& world, const SpawnCommand& command, EntityId first_id) {
+  const std::size_t first_event = world.events.size();
+  RouteWriter writer(world, command.walk);
+  for (std::size_t row = 0; row < command.count; ++row) writer.Write(first_id + row, row);
+  FinishEvents(world, first_event);
 }
 
 // A batch is one event, unless its entities have keys to tell.
@@ -126,6 +137,8 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
   TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
   Problems problems;
   Occupancy occupancy = OccupancyOf(impl.entities);
+  if (!command.walk.waypoints.empty())
+    occupancy.bytes += impl.entities.directory().Count().route_bytes;
   const SpawnPlan plan = PlanSpawn(impl.config, command, occupancy, {}, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   TICKWELL_RETURN_IF_ERROR(CheckKeysAreFree(impl.entities.keys(), command.keys));
@@ -135,14 +148,14 @@ Result<EntityId> Spawn(World& world, const SpawnCommand& command) {
   const std::vector<NewRows> added = AddRows(impl.entities, *plan.archetype, command.count);
   RunTasks(impl.workers, added.size(), command.count * kNanosToFillARow,
            [&](std::size_t i) { FillRows(added[i], maker, impl.time); });
-  for (const NewRows& rows : added) AddToHashAndLod(impl, rows);
-  if (auto& octree = impl.octrees[plan.archetype->index])
-    AddToOctree(*octree, impl.entities, first_id, command.count);
+  PlaceEntities(impl, maker, first_id, command.count);
+  AddToIndexes(impl, *plan.archetype, first_id, command.count);
   GiveKeysAndReport(impl, command,
                     {.type = EventType::kSpawned,
                      .id = first_id,
                      .entity_config = plan.archetype->name,
                      .time = impl.time});
+  if (!command.walk.waypoints.empty()) SetOut(impl, command, first_id);
   return first_id;
 }
 

@@ -1,6 +1,8 @@
 #include "engine/world.h"
 
+#include <atomic>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "engine/base/hash_words.h"
@@ -37,6 +39,15 @@ void CompleteSums(WorldImpl& world) {
   for (const Task& task : tasks) hash.Add(*task.cohort, task.sums, /*changes=*/0);
 }
 
+std::uint64_t SumPositionTerms(const WorldImpl& world) {
+  constexpr std::size_t kNanosToHashAPosition = 4;
+  const std::span<PlaceTable* const> tables = world.entities.directory().tables();
+  std::atomic<std::uint64_t> sum = 0;
+  RunTasks(world.workers, tables.size(), world.entities.size() * kNanosToHashAPosition,
+           [&](std::size_t i) { sum += HashOfPositions(*tables[i], world.entities.cohorts()); });
+  return sum;
+}
+
 }  // namespace
 
 std::uint64_t StateHash(World& world) {
@@ -46,6 +57,8 @@ std::uint64_t StateHash(World& world) {
 std::uint64_t HashWithoutConfig(World& world) {
   WorldImpl& impl = world.impl();
   CompleteSums(impl);
+  if (!impl.entities.hash().KnowsPositionTerms())
+    impl.entities.hash().SetPositionTerms(SumPositionTerms(impl));
   const std::uint64_t entities = impl.entities.hash().Read(impl.entities.size()) +
                                  impl.entities.keys().hash() + impl.lod.HashOfPins();
   return HashOfValues(impl.tick, impl.time, world.paused, ToNumber(impl.entities.next_id()),

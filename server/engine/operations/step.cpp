@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "common/refusals.h"
 #include "engine/base/floating_point.h"
@@ -10,6 +12,7 @@
 #include "engine/storage/cohort.h"
 #include "engine/world/catch_up.h"
 #include "engine/world/records.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -21,25 +24,35 @@ bool OutlastsTheWorld(const World& world, const StepCommand& command) {
   return DurationOfFrames(world.tick_rate(), world.tick(), command.frames) > time_left;
 }
 
+void PrepareUpdates(WorldImpl& world, std::span<const EntityId> ids, Micros time, Goal goal) {
+  std::size_t events_left = world.event_limit;
+  for (const EntityId id : ids) {
+    if (!world.checkpoints->Prepare(std::as_const(world.entities)[id], time, events_left, goal))
+      return;
+  }
+}
+
+// The updates that follow from the frame's tiers.
+void PrepareOtherUpdates(WorldImpl& world, FrameSpan frame) {
+  world.lod.PrepareChanges(world.entities, frame, *world.checkpoints, world.event_limit);
+  std::vector<EntityId> prompt = FindBusyPromptEntities(world.entities, frame);
+  std::erase_if(prompt, [&](EntityId id) { return world.lod.ChangesTierOf(id); });
+  PrepareUpdates(world, prompt, frame.end, Goal::kPromptCuts);
+}
+
 // Classifies, and makes the frame's long updates quick. If the slice runs out first, the world is
 // as it was.
 Status PrepareFrame(WorldImpl& world, FrameSpan frame, FrameStats& stats) {
-  Checkpoints& checkpoints = *world.checkpoints;
-  const bool is_sliced = checkpoints.is_in_slice();
-  std::size_t events_left = world.event_limit;
-  for (const EntityId id :
-       is_sliced ? FindBusyEntities(world.entities, frame) : std::vector<EntityId>()) {
-    const ConstEntity entity = std::as_const(world.entities)[id];
-    if (!checkpoints.Prepare(entity.view(), entity.instances(), frame.end, events_left)) break;
-  }
+  const Checkpoints& checkpoints = *world.checkpoints;
+  if (checkpoints.is_in_slice())
+    PrepareUpdates(world, FindBusyEntities(world.entities, frame), frame.end, Goal::kWholeTime);
   TICKWELL_RETURN_IF_ERROR(checkpoints.status());
 
   for (const Archetype& archetype : world.config.archetypes) {
-    if (archetype.lod && world.lod.ClassifierOf(archetype)->NeedsOctree())
-      world.OctreeOf(archetype);
+    if (archetype.lod && world.lod.classifier().NeedsOctrees()) world.OctreeOf(archetype);
   }
   world.lod.Classify(world.entities, world.octrees, world.viewers, frame, world.workers, stats);
-  if (is_sliced) world.lod.PrepareChanges(world.entities, frame, checkpoints, world.event_limit);
+  if (checkpoints.is_in_slice()) PrepareOtherUpdates(world, frame);
   if (!checkpoints.status().ok()) world.lod.Abandon(world.viewers);
   return checkpoints.status();
 }
@@ -113,12 +126,14 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
 
   impl.ClearEvents();
   FrameEvents events(impl.events, impl.event_limit);
-  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, events, stats);
+  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, events, impl.rerouted, stats);
   if (on_finished) on_finished(Processor::kLod);
 
-  impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events, stats);
+  impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events,
+                        impl.rerouted, stats);
   events.Finish();
   FinishEvents(impl, 0);
+  TrackWalkers(impl, length);
   if (on_finished) on_finished(Processor::kRegeneration);
   return stats;
 }

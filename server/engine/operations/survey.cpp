@@ -33,13 +33,6 @@ std::array<std::uint32_t, simd::kTileRows> BinsOf(std::span<const double> values
   return found;
 }
 
-std::span<const double> CopyCoordinates(const TileReader& tile, std::size_t axis,
-                                        simd::TileValues& buffer) {
-  buffer = {};  // Kernels read the padding too.
-  for (std::size_t i = 0; i < tile.size(); ++i) buffer[i] = (tile.rows() + i).coordinate(axis);
-  return std::span(buffer).first(tile.size());
-}
-
 simd::RowSet RowsWithin(Range range, std::span<const double> values) {
   return simd::Compare({Relation::kAtLeast, range.min}, values.data(), values.size()) &=
          simd::Compare({Relation::kAtMost, range.max}, values.data(), values.size());
@@ -131,9 +124,13 @@ bool Surveyor::AddNextChunk(const World& world) {
 
 void Surveyor::AddToMap(const Cohort& cohort, TileReader& tile) {
   const MapSpec& map = *spec_.map;
-  std::array<simd::TileValues, 2> coordinates;
-  const auto xs = CopyCoordinates(tile, 0, coordinates[0]);
-  const auto ys = CopyCoordinates(tile, 1, coordinates[1]);
+  std::array<simd::TileValues, 2> coordinates{};  // Kernels read the padding too.
+  ForEachPosition(tile, [&](std::size_t row, const Position& position) {
+    coordinates[0][row] = position[0];
+    coordinates[1][row] = position[1];
+  });
+  const auto xs = std::span<const double>(coordinates[0]).first(tile.size());
+  const auto ys = std::span<const double>(coordinates[1]).first(tile.size());
   survey_.extents[0].Add(xs);
   survey_.extents[1].Add(ys);
   const simd::RowSet inside = RowsWithin(map.area[0], xs) &= RowsWithin(map.area[1], ys);

@@ -20,7 +20,6 @@
 #include "engine/snapshot.h"
 #include "engine/storage/entity.h"
 #include "engine/world/catch_up.h"
-#include "engine/world/entity_write.h"
 #include "engine/world/records.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
@@ -30,8 +29,12 @@ namespace {
 
 std::size_t BytesWhenSaved(const ConstEntity& entity) {
   constexpr std::size_t kBytesOfInstance = 16;
-  return (kPrefixCells + entity.archetype().initial.size()) * sizeof(double) +
-         entity.instances().size() * kBytesOfInstance;
+  const Place place = entity.place();
+  const std::size_t waypoints =
+      place.route() != nullptr ? Walker(place.position(), *place.route()).waypoints().size() - 1
+                               : 0;
+  return (1 + entity.archetype().initial.size()) * sizeof(double) +
+         (1 + waypoints) * sizeof(Position) + entity.instances().size() * kBytesOfInstance;
 }
 
 // An entity that is ready to go into the world, and what it has been through.
@@ -142,7 +145,7 @@ void Admit(WorldImpl& world, EntityId id, Newcomer& newcomer) {
       newcomer.events.begin(),
       {.type = EventType::kSpawned, .entity_config = record.archetype->name, .time = world.time});
   for (Event& event : newcomer.events) event.id = id;
-  FinishEventsOfCopy(newcomer.events, world.tick, record.key, record.row().position());
+  FinishEventsOfCopy(newcomer.events, world.tick, record.key, record.Edit().PresentPosition());
   std::ranges::move(newcomer.events, std::back_inserter(world.events));
 }
 
@@ -201,17 +204,12 @@ void RemoveExported(World& world, const ExportPlan& plan) {
   WorldImpl& impl = world.impl();
   PrepareToChange(impl, {.ids = plan.ids});
   impl.ClearEvents();
-  const Writes nothing;
-  const EntityWrite write(impl, nothing, impl.events);
   EventFolder folder(impl.event_limit);
   for (const EntityId id : plan.ids) {
     const std::size_t first_event = impl.events.size();
-    const Entity entity = impl.entities[id];
-    if (!IsFrozen(entity.cohort) && entity.updated_at() != impl.time)
-      impl.entities.hash().Add(entity.cohort, write.CatchUp(id, entity), 1);
-    FinishEvents(impl, first_event);
+    const bool is_there = CatchUp(impl, id);
     folder.Fold(impl.events, first_event);
-    if (impl.entities.Contains(id)) DespawnNow(impl, id);
+    if (is_there) DespawnNow(impl, id);
   }
 }
 

@@ -93,7 +93,8 @@ struct RetunedChunk {
   for (std::size_t row = 0; row < task.chunk->rows.size(); ++row) {
     const Entity entity{*task.cohort, *task.chunk, row};
     MutableEntity after = Open(entity);
-    MutableEntity before{*task.old_archetype, after.row, after.instance_list, after.updated_at};
+    MutableEntity before{*task.old_archetype, after.row,      after.instance_list,
+                         after.updated_at,    after.position, after.route};
     const RuleSet restarted = RulesToRestart(before, after, task.candidates);
     if (restarted.none()) continue;
     HashedChange hashed(hash, after.row.id(), entity, before);
@@ -124,11 +125,6 @@ void RetuneEntities(WorldImpl& world) {
     hash.Add(*task.cohort, task.hash_change, task.chunk->rows.size());
 }
 
-bool HaveSameTiers(const LodSettings& a, const LodSettings& b) {
-  return a.enter_reach2 == b.enter_reach2 && a.stay_reach2 == b.stay_reach2 &&
-         a.max_count == b.max_count;
-}
-
 // Switches a world to a config that differs only in its tuning. The result is that of a migration,
 // but the entities stay where they are, and only runs whose rate changes are touched.
 void Retune(WorldImpl& world, CompiledConfig config) {
@@ -136,10 +132,12 @@ void Retune(WorldImpl& world, CompiledConfig config) {
   world.checkpoints->Clear();
   const CompiledConfig old_config = std::exchange(world.config, std::move(config));
   RetuneEntities(world);
+  world.lod.classifier().Retune(world.config.archetypes);
+  if (std::ranges::equal(old_config.archetypes, world.config.archetypes, {}, &Archetype::layer,
+                         &Archetype::layer))
+    return;
   for (const Archetype& archetype : world.config.archetypes) {
-    if (archetype.lod &&
-        !HaveSameTiers(*old_config.archetypes[archetype.index].lod, *archetype.lod))
-      world.lod.ClassifierOf(archetype)->Retune(archetype);
+    if (archetype.lod) world.octrees[archetype.index].reset();
   }
 }
 
@@ -172,9 +170,13 @@ class Migration {
     world_.StartAt(old_.time);
     world_.event_limit = old_.event_limit;
     world_.sources = old_.sources;
-    for (const auto& [name, viewer] : old_.viewers.by_name()) world_.viewers.Set(name, viewer);
+    world_.walked = old_.walked;
     world_.entities.set_next_id(old_.entities.next_id());
     for (auto id = old_.entities.IdAfter({}); id; id = old_.entities.IdAfter(*id)) Carry(*id);
+    for (const auto& [name, viewer] : old_.viewers.by_name()) {
+      if (viewer.follow == EntityId{} || world_.entities.Contains(viewer.follow))
+        world_.viewers.Set(name, viewer);
+    }
     return std::move(losses_);
   }
 
@@ -189,7 +191,7 @@ class Migration {
     if (is_carried) InsertEntity(world_, record_);
     folder_.Fold(events, 0);
     if (events.empty()) return;
-    FinishEventsOfCopy(events, old_.tick, old_.entities.keys().Of(id), present.row.position());
+    FinishEventsOfCopy(events, old_.tick, old_.entities.keys().Of(id), present.PresentPosition());
     std::ranges::move(events, std::back_inserter(world_.events));
   }
 

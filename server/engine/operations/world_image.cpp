@@ -3,25 +3,25 @@
 #include "engine/base/parallel.h"
 #include "engine/entity/entity_view.h"
 #include "engine/hosting.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
 namespace {
 
 constexpr std::size_t kNanosToCopyAnEntity = 20;
-// Bounds the keys, pins and effects in one TakeEntities. Its rows add at most one chunk.
+// Bounds the keys, pins, effects and routes in one TakeEntities. Its rows add at most one chunk.
 constexpr std::size_t kSideTableBytesAtOnce = std::size_t{1} << 20;
 
 std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column) {
   return {&rows[column], &rows[column] + count};
 }
 
+// In an image, three columns for the position follow the others.
 void SaveColumns(const Archetype& archetype, ConstRow rows, std::size_t count,
                  Micros cohort_updated_at, SavedEntities& saved) {
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    saved.positions[axis].resize(count);
-    for (std::size_t i = 0; i < count; ++i) saved.positions[axis][i] = (rows + i).coordinate(axis);
-  }
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    saved.positions[axis] = CopyOfColumn(rows, count, archetype.column_count + axis);
   for (Slot slot = 0; slot < archetype.initial.size(); ++slot) {
     saved.attributes.push_back(CopyOfColumn(rows, count, AttributeColumnOf(slot)));
   }
@@ -44,6 +44,13 @@ void SaveColumns(const Archetype& archetype, ConstRow rows, std::size_t count,
   }
 }
 
+SavedRoute SaveRoute(EntityId id, const Route& route) {
+  // The origin has no bearing on the waypoints.
+  const Position origin{};
+  const Walker walker(origin, route);
+  return {id, walker.WaypointsFrom(0), walker.loops(), route.speed(), route.start, route.anchor};
+}
+
 void SaveInstances(const ConstEntity& entity, std::vector<SavedEffect>& saved) {
   for (const Instance& instance : entity.instances()) {
     const Effect& effect = entity.archetype().effects[instance.effect];
@@ -58,7 +65,7 @@ void SaveInstances(const ConstEntity& entity, std::vector<SavedEffect>& saved) {
 std::size_t CellsForImage(const World& world) {
   std::size_t cells = 0;
   for (const Cohort& cohort : world.impl().entities.cohorts())
-    cells += cohort.size * cohort.archetype->column_count;
+    cells += cohort.size * (cohort.archetype->column_count + kAxes);
   return cells + cells / 32;
 }
 
@@ -80,9 +87,11 @@ class WorldImage::Entities {
     Micros cohort_updated_at = 0;
     std::size_t rows = 0;
     std::size_t first_cell = 0;
+    std::vector<std::pair<EntityId, Route>> routes;  // In the order of the rows.
   };
 
   void CopyChunks(const WorldImpl& world);
+  void CopyPlaces(const WorldImpl& world, const Columns& from, Block& block);
   void CopySideTables(WorldImpl& world);
   void CopyInstances(const WorldImpl& world);
   // Returns how many bytes that added.
@@ -92,7 +101,9 @@ class WorldImage::Entities {
   ImageRoom cells_;
   std::vector<Block> blocks_;
   std::size_t blocks_taken_ = 0;
-  std::size_t rows_taken_ = 0;  // Of the next block.
+  // Of the next block.
+  std::size_t rows_taken_ = 0;
+  std::size_t routes_taken_ = 0;
 
   // Sorted by id when they are first needed.
   std::vector<std::pair<EntityId, Name>> keys_;
@@ -131,7 +142,9 @@ std::optional<SavedEntities> WorldImage::Entities::Take() {
     bytes += AddFromSideTables((rows + count++).id(), saved);
   SaveColumns(archetypes_[block.entity_config], rows, count, block.cohort_updated_at, saved);
   rows_taken_ = (rows_taken_ + count) % block.rows;
-  if (rows_taken_ == 0) ++blocks_taken_;
+  if (rows_taken_ > 0) return saved;
+  blocks_[blocks_taken_++].routes = {};
+  routes_taken_ = 0;
   return saved;
 }
 
@@ -143,7 +156,7 @@ void WorldImage::Entities::CopyChunks(const WorldImpl& world) {
       blocks_.push_back(
           {cohort.archetype->index, cohort.tier, cohort.updated_at, chunk.rows.size(), cells});
       originals.push_back(&chunk.rows);
-      cells += chunk.rows.size() * chunk.rows.column_count();
+      cells += chunk.rows.size() * (chunk.rows.column_count() + kAxes);
     }
   }
   if (cells_.size() < cells) cells_ = ImageRoom(cells);
@@ -152,17 +165,26 @@ void WorldImage::Entities::CopyChunks(const WorldImpl& world) {
              const Columns& from = *originals[i];
              const Row to(&cells_[blocks_[i].first_cell], from.size());
              CopyRows(from[0], from.size(), to, from.column_count());
+             CopyPlaces(world, from, blocks_[i]);
            });
+}
+
+void WorldImage::Entities::CopyPlaces(const WorldImpl& world, const Columns& from, Block& block) {
+  const Row to(&cells_[block.first_cell], from.size());
+  const auto find = [&](std::size_t row) { return world.entities.Find(from[row].id()); };
+  ForEachPlace(from.size(), find, [&](std::size_t row, Place place) {
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      (to + row)[from.column_count() + axis] = place.position()[axis];
+    if (const Route* route = place.route()) block.routes.emplace_back(place.id(), *route);
+  });
 }
 
 void WorldImage::Entities::CopySideTables(WorldImpl& world) {
   keys_.reserve(world.entities.keys().by_id().size());
   for (const auto& [id, key] : world.entities.keys().by_id()) keys_.emplace_back(id, key);
-  for (const Archetype& archetype : world.config.archetypes) {
-    if (!archetype.lod) continue;
-    for (const auto& [id, tier] : world.lod.ClassifierOf(archetype)->pins().by_id())
-      pins_.push_back({id, tier});
-  }
+  world.lod.classifier().ForEachSetOfPins([&](const Pins& pins) {
+    for (const auto& [id, tier] : pins.by_id()) pins_.push_back({id, tier});
+  });
 }
 
 void WorldImage::Entities::CopyInstances(const WorldImpl& world) {
@@ -187,6 +209,12 @@ std::size_t WorldImage::Entities::AddFromSideTables(EntityId id, SavedEntities& 
   for (; effects_taken_ < effects_.size() && effects_[effects_taken_].id == id; ++effects_taken_) {
     entities.effects.push_back(std::move(effects_[effects_taken_]));
     bytes += sizeof(SavedEffect) + entities.effects.back().source.text().size();
+  }
+  const auto& routes = blocks_[blocks_taken_].routes;
+  if (routes_taken_ < routes.size() && routes[routes_taken_].first == id) {
+    const SavedRoute& saved =
+        entities.routes.emplace_back(SaveRoute(id, routes[routes_taken_++].second));
+    bytes += sizeof(SavedRoute) + saved.waypoints.size() * sizeof(Position);
   }
   return bytes + pins.size() * sizeof(SavedPin);
 }

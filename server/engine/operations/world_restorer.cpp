@@ -20,6 +20,7 @@
 #include "engine/types.h"
 #include "engine/world.h"
 #include "engine/world/records.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -51,6 +52,16 @@ bool IsInstance(const Archetype& archetype, const SavedEffect& saved) {
          progress < archetype.effects[effect].every.value_or(1);
 }
 
+bool IsRoute(const SavedRoute& saved) {
+  const auto& [id, waypoints, loop, speed, start, anchor] = saved;
+  const auto is_position = [](const Position& point) {
+    return std::ranges::all_of(point, IsInRange);
+  };
+  return !waypoints.empty() && waypoints.size() <= kMaxWaypoints &&
+         std::ranges::all_of(waypoints, is_position) && speed.value_or(0) >= 0 &&
+         IsInRange(speed.value_or(0)) && start >= 0 && start <= 1e100 && anchor >= kEarliestAnchor;
+}
+
 Status CheckSavedSideTables(const Archetype& archetype, const SavedEntities& saved) {
   for (const SavedKey& key : saved.keys) {
     if (NameFault(key.key)) return Impossible("keys");
@@ -60,6 +71,8 @@ Status CheckSavedSideTables(const Archetype& archetype, const SavedEntities& sav
   }
   const auto is_instance = [&](const SavedEffect& one) { return IsInstance(archetype, one); };
   if (!std::ranges::all_of(saved.effects, is_instance)) return Impossible("effects");
+  if ((!saved.routes.empty() && !archetype.movement) || !std::ranges::all_of(saved.routes, IsRoute))
+    return Impossible("routes");
   return {};
 }
 
@@ -116,11 +129,13 @@ class SavedRows {
  public:
   SavedRows(WorldImpl& world, const SavedEntities& saved)
       : sources_(world.sources),
+        now_(world.time),
         saved_(saved),
         archetype_(world.config.archetypes[saved.entity_config]),
         keys_(saved.keys),
         pins_(saved.pins),
         effects_(saved.effects),
+        routes_(saved.routes),
         record_{.archetype = &archetype_,
                 .cells = std::vector<double>(archetype_.column_count),
                 .tier = saved.tier} {
@@ -133,6 +148,8 @@ class SavedRows {
     record_.updated_at = saved_.updated_at[i];
     const MutableEntity entity = record_.Edit();
     ReadCells(i, entity.row);
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      record_.position[axis] = WithoutNegativeZero(saved_.positions[axis][i]);
     TICKWELL_RETURN_IF_ERROR(ReadSideTables(saved_.ids[i]));
     // The rest follows from the above.
     CheckConditions(entity);
@@ -141,7 +158,9 @@ class SavedRows {
     return &record_;
   }
 
-  bool HasLeftovers() const { return !keys_.empty() || !pins_.empty() || !effects_.empty(); }
+  bool HasLeftovers() const {
+    return !keys_.empty() || !pins_.empty() || !effects_.empty() || !routes_.empty();
+  }
 
  private:
   template <typename Entry>
@@ -152,9 +171,6 @@ class SavedRows {
 
   void ReadCells(std::size_t i, Row row) const {
     row.set_id(saved_.ids[i]);
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      row.coordinate(axis) = WithoutNegativeZero(saved_.positions[axis][i]);
-    }
     for (Slot slot = 0; slot < archetype_.initial.size(); ++slot) {
       row.attribute(slot) = WithoutNegativeZero(saved_.attributes[slot][i]);
     }
@@ -168,7 +184,7 @@ class SavedRows {
   }
 
   Status ReadSideTables(EntityId id) {
-    auto& [archetype, cells, updated_at, instances, tier, pin, key] = record_;
+    auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record_;
     const SavedKey* saved_key = TakeIfOf(id, keys_);
     key = saved_key != nullptr ? Name(saved_key->key) : Name();
     const SavedPin* saved_pin = TakeIfOf(id, pins_);
@@ -176,6 +192,20 @@ class SavedRows {
     instances.Clear();
     while (const SavedEffect* saved = TakeIfOf(id, effects_))
       TICKWELL_RETURN_IF_ERROR(ReadInstance(*saved));
+    route = {};
+    const SavedRoute* saved_route = TakeIfOf(id, routes_);
+    return saved_route != nullptr ? ReadRoute(*saved_route) : Status();
+  }
+
+  Status ReadRoute(const SavedRoute& saved) {
+    Route& route = record_.route = {record_.position, saved.waypoints, saved.loop, saved.speed};
+    route.start = saved.start;
+    route.anchor = saved.anchor;
+    route.pace = route.PaceOn(archetype_, record_.row());
+    // A walker is prompt, so it cannot be past its arrival.
+    const Micros now = archetype_.FreezesIn(saved_.tier) ? record_.updated_at : now_;
+    if (saved.anchor > record_.updated_at || Walker(record_.position, route).Arrival(now) == now)
+      return Impossible("routes");
     return {};
   }
 
@@ -196,12 +226,14 @@ class SavedRows {
   }
 
   SourceTable& sources_;
+  Micros now_;
   const SavedEntities& saved_;
   const Archetype& archetype_;
   RuleSet chained_;
   std::span<const SavedKey> keys_;
   std::span<const SavedPin> pins_;
   std::span<const SavedEffect> effects_;
+  std::span<const SavedRoute> routes_;
   EntityRecord record_;
 };
 
@@ -250,10 +282,14 @@ Status WorldRestorer::Add(const SavedEntities& saved) {
     TICKWELL_RETURN_IF_ERROR(CheckFits(world, *record));
     InsertEntity(world, *record, saved.ids.size() - i - 1);
   }
-  return rows.HasLeftovers() ? Impossible("keys, pins or effects") : Status();
+  return rows.HasLeftovers() ? Impossible("keys, pins, effects or routes") : Status();
 }
 
 Result<World> WorldRestorer::Finish() && {
+  for (const auto& [id, name] : world_.impl().viewers.followers()) {
+    if (!world_.Contains(id)) return Impossible("viewers");
+  }
+  MoveFollowers(world_.impl());
   const std::uint64_t hash = StateHash(world_);
   if (hash == hash_) return std::move(world_);
   return Refusal(StatusCode::kDataLoss, "the world was saved with the hash {}, but now has {}",

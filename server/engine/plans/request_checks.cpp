@@ -1,6 +1,7 @@
 #include "engine/plans/request_checks.h"
 
 #include <algorithm>
+#include <array>
 
 #include "common/refusals.h"
 #include "common/text.h"
@@ -71,6 +72,20 @@ void CheckPositions(const PositionColumns& positions, std::size_t rows, const Fi
   }
 }
 
+void CheckRoute(const RouteSpec& route, std::size_t rows, const FieldPath& path,
+                Problems& problems) {
+  if (!CheckCount(problems, path / "waypoints", route.waypoints.size(), kMaxWaypoints)) return;
+  for (std::size_t i = 0; i < route.waypoints.size(); ++i)
+    CheckPositions(route.waypoints[i], rows, (path / "waypoints")[i], problems);
+  if (route.speeds.empty()) return;
+  CheckColumn(route.speeds, rows, path / "speeds", problems);
+  const auto negative = std::ranges::find_if(route.speeds, [](double speed) { return speed < 0; });
+  if (negative == route.speeds.end() || !IsInRange(*negative)) return;
+  CheckNotNegative(problems,
+                   (path / "speeds")[static_cast<std::size_t>(negative - route.speeds.begin())],
+                   *negative);
+}
+
 std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
                               const FieldPath& path, Problems& problems) {
   if (name.empty()) return std::nullopt;
@@ -113,7 +128,13 @@ std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
 bool CheckViewers(const std::vector<Viewer>& viewers, const FieldPath& path, Problems& problems) {
   if (!CheckCount(problems, path, viewers.size(), kMaxViewers)) return false;
   for (std::size_t i = 0; i < viewers.size(); ++i) {
-    const auto& [name, position, ttl] = viewers[i];
+    const auto& [name, position, ttl, follow, follow_key] = viewers[i];
+    const std::array<bool, 3> is_given = {position != Position{}, follow != EntityId{},
+                                          !follow_key.empty()};
+    if (std::ranges::count(is_given, true) > 1) {
+      AddError(problems, path[i],
+               "it would be in two places; give one of `position`, `follow` and `follow_key`");
+    }
     if (ttl && (*ttl <= 0 || *ttl > kMaxTime))
       CheckPositiveDuration(problems, path[i] / "ttl", *ttl);
     // Viewers are sent on every frame, so spell out their paths only when something is wrong.

@@ -24,6 +24,9 @@ std::vector<SlotColumn> ResolveColumns(const CompiledConfig& config,
 void CheckPositions(const PositionColumns& positions, std::size_t rows, const FieldPath& path,
                     Problems& problems);
 
+void CheckRoute(const RouteSpec& route, std::size_t rows, const FieldPath& path,
+                Problems& problems);
+
 // The `of` of a test, which may be no rule's target. Nothing if the name is empty.
 std::optional<Slot> ResolveOf(const AttributeCatalog& attributes, const std::string& name,
                               const FieldPath& path, Problems& problems);

@@ -108,10 +108,16 @@ void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command
 }  // namespace
 
 void Occupancy::Count(const Archetype& archetype, std::size_t count) {
-  // Beside its row, an entity has an entry in the directory and, with LOD, in the octree.
-  const std::size_t index_bytes = archetype.lod ? 24 : 8;
+  // Beside its row, an entity has its place and, with LOD, a recheck and an entry in an octree.
+  const std::size_t other_bytes = sizeof(Location) + sizeof(Position) + (archetype.lod ? 24 : 0);
   entities += count;
-  bytes += count * (archetype.column_count * sizeof(double) + index_bytes);
+  bytes += count * (archetype.column_count * sizeof(double) + other_bytes);
+}
+
+void Occupancy::CountRoutes(std::size_t count, std::size_t waypoints) {
+  // With its entries in the other columns of its table, and their room to grow.
+  constexpr std::size_t kBytesOfRoute = sizeof(Route) + 24;
+  if (waypoints > 0) bytes += count * (kBytesOfRoute + Route::BytesFor(waypoints));
 }
 
 Occupancy OccupancyOf(const EntityStore& entities) {
@@ -150,8 +156,13 @@ SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command, O
   CheckScatteredPositions(command, path / "scatter", problems);
   ResolveRanges(config, command.scatter.attributes, path / "scatter.attributes", plan, problems);
   CheckKeys(command, path / "keys", problems);
+  CheckRoute(command.walk, command.count, path / "walk", problems);
   if (plan.archetype == nullptr) return plan;
 
+  if (!plan.archetype->movement && !command.walk.waypoints.empty()) {
+    AddError(problems, path / "walk", "entity config {} cannot walk; give it `movement: {{}}`",
+             Quoted(plan.archetype->name));
+  }
   if (!plan.archetype->has_attributes && (!plan.columns.empty() || !plan.ranges.empty())) {
     AddError(problems, path / "attributes",
              "entity config {} has no attributes trait; give no values, or add the trait",
@@ -159,6 +170,7 @@ SpawnPlan PlanSpawn(const CompiledConfig& config, const SpawnCommand& command, O
   }
   const EntityId first_id = std::exchange(occupancy.next_id, occupancy.next_id + command.count);
   occupancy.Count(*plan.archetype, command.count);
+  occupancy.CountRoutes(command.count, command.walk.waypoints.size());
   CheckRoom(occupancy, command.count, path / "count", problems);
   if (!problems.HasErrors()) CheckNoneDespawns(config, command, plan, first_id, path, problems);
   return plan;
@@ -182,36 +194,37 @@ RowMaker::RowMaker(const AttributeCatalog& attributes, const SpawnCommand& comma
   }
 }
 
+Position RowMaker::PositionOf(EntityId id) const {
+  const std::size_t index = ToNumber(id) - ToNumber(first_id_);
+  Position position{};
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (!command_.positions[axis].empty())
+      position[axis] = WithoutNegativeZero(ValueInRow(command_.positions[axis], index));
+  }
+  for (const auto& [axis, values] : scattered_axes_)
+    position[axis] = WithoutNegativeZero(values[index]);
+  return position;
+}
+
 template <typename ValueOf>
-void RowMaker::FillCells(ConstRow rows, std::size_t count, Cells cells,
-                         const ValueOf& value_of) const {
+void RowMaker::FillColumn(Row rows, std::size_t count, Slot slot, const ValueOf& value_of) const {
   for (std::size_t i = 0; i < count; ++i) {
-    cells.first[i * cells.step] =
+    (rows + i).attribute(slot) =
         WithoutNegativeZero(value_of(ToNumber((rows + i).id()) - ToNumber(first_id_)));
   }
 }
 
 void RowMaker::Fill(Row rows, std::size_t count) const {
-  const auto fill = [&](Cells cells, std::span<const double> values) {
-    FillCells(rows, count, cells, [&](std::size_t index) { return ValueInRow(values, index); });
-  };
-  const auto scatter = [&](Cells cells, RandomColumn values) {
-    FillCells(rows, count, cells, [values](std::size_t index) { return values[index]; });
-  };
-  for (std::size_t i = 0; i < count; ++i) (rows + i).set_position({});
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    if (!command_.positions[axis].empty())
-      fill({&rows.coordinate(axis), kPrefixCells}, command_.positions[axis]);
-  }
-  for (const auto& [axis, values] : scattered_axes_)
-    scatter({&rows.coordinate(axis), kPrefixCells}, values);
   if (!plan_.archetype->has_attributes) return;
-
   const std::vector<double>& initial = plan_.archetype->initial;
   for (Slot slot = 0; slot < initial.size(); ++slot)
     std::fill_n(&rows.attribute(slot), count, initial[slot]);
-  for (const SlotColumn& given : plan_.columns) fill({&rows.attribute(given.slot)}, given.values);
-  for (const auto& [slot, values] : scattered_slots_) scatter({&rows.attribute(slot)}, values);
+  for (const SlotColumn& given : plan_.columns) {
+    FillColumn(rows, count, given.slot,
+               [&](std::size_t index) { return ValueInRow(given.values, index); });
+  }
+  for (const auto& [slot, column] : scattered_slots_)
+    FillColumn(rows, count, slot, [values = column](std::size_t index) { return values[index]; });
   for (const Stat& stat : plan_.archetype->stats) {
     std::copy_n(&rows.attribute(stat.slot), count, &rows[stat.base_column]);
     for (std::size_t i = 0; i < count; ++i)

@@ -54,6 +54,7 @@ struct Occupancy {
   std::size_t bytes = 0;
 
   void Count(const Archetype& archetype, std::size_t count);
+  void CountRoutes(std::size_t count, std::size_t waypoints);
 };
 
 Occupancy OccupancyOf(const EntityStore& entities);
@@ -79,18 +80,13 @@ class RowMaker {
   RowMaker(const AttributeCatalog& attributes, const SpawnCommand& command, const SpawnPlan& plan,
            EntityId first_id);
 
-  // Fills in the positions and attributes of rows that have their ids.
+  // Fills in the attributes of rows that have their ids.
   void Fill(Row rows, std::size_t count) const;
+  Position PositionOf(EntityId id) const;
 
  private:
-  // The same cell of one row after another.
-  struct Cells {
-    double* first = nullptr;
-    std::size_t step = 1;
-  };
-
   template <typename ValueOf>
-  void FillCells(ConstRow rows, std::size_t count, Cells cells, const ValueOf& value_of) const;
+  void FillColumn(Row rows, std::size_t count, Slot slot, const ValueOf& value_of) const;
 
   const AttributeCatalog& attributes_;
   const SpawnCommand& command_;

@@ -1,6 +1,7 @@
 #include "engine/processors/checkpoints.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/buffers.h"
@@ -14,18 +15,26 @@ constexpr Cost kCostWorthKeeping = 2'000;
 // The limit for a checkpoint whose events nobody will see, or that will be folded anyway.
 constexpr std::size_t kFewWholeEvents = 64;
 
-// An update reads and writes only the columns from kPrefixCells up to this one.
-Column EndOfUpdatedCells(const Archetype& archetype) {
-  return archetype.recheck_column.value_or(archetype.column_count);
-}
-
+// Only a walker's position bears on an update.
 bool HasState(const EntityRecord& record, const EntityView& state,
-              std::span<const Instance> instances) {
+              std::span<const Instance> instances, const Position* position, const Route* route) {
   if (record.archetype != &state.archetype || record.updated_at != state.updated_at) return false;
-  for (Column column = kPrefixCells; column < EndOfUpdatedCells(state.archetype); ++column) {
+  for (Column column = 0; column < state.archetype.column_count; ++column) {
     if (record.row()[column] != state.row[column]) return false;
   }
-  return std::ranges::equal(record.instances.items(), instances);
+  const bool has_same_route = route != nullptr && route->is_active()
+                                  ? record.route == *route && record.position == *position
+                                  : !record.route.is_active();
+  return has_same_route && std::ranges::equal(record.instances.items(), instances);
+}
+
+bool HasState(const EntityRecord& record, const MutableEntity& entity) {
+  return HasState(record, entity.view(), entity.instances(), entity.position, entity.route);
+}
+
+bool HasState(const EntityRecord& record, const ConstEntity& entity) {
+  const Place place = entity.place();
+  return HasState(record, entity.view(), entity.instances(), &place.position(), place.route());
 }
 
 }  // namespace
@@ -66,24 +75,30 @@ void Checkpoints::EndSlice(const EntityStore& entities) {
   uses_since_sweep_ = 0;
   std::erase_if(entries_, [&](const auto& by_id) {
     const auto& [id, entry] = by_id;
-    const bool counts = entities.Contains(id) && HasState(entry.origin.record, entities[id].view(),
-                                                          entities[id].instances());
+    const bool counts = entities.Contains(id) && HasState(entry.origin.record, entities[id]);
     if (!counts) bytes_ -= entry.CountBytes();
     return !counts;
   });
 }
 
-bool Checkpoints::Prepare(const EntityView& state, std::span<const Instance> instances, Micros time,
-                          std::size_t& events_left) {
-  if (!slice_ || !MayTakeLong(state, instances, time)) return true;
+bool Checkpoints::Prepare(const ConstEntity& entity, Micros time, std::size_t& events_left,
+                          Goal goal) {
+  if (!slice_ || !MayTakeLong(entity.view(), entity.instances(), time)) return true;
+  EntityRecord scratch;
+  return Prepare(CopyToScratch(entity, scratch), time, events_left, goal);
+}
+
+bool Checkpoints::Prepare(const MutableEntity& entity, Micros time, std::size_t& events_left,
+                          Goal goal) {
+  if (!slice_ || !MayTakeLong(entity.view(), entity.instances(), time)) return true;
   if (is_unfinished_) return false;
-  Entry entry = Take(state, instances);
+  Entry entry = Take(entity);
   entry.max_whole_events =
       std::max(entry.max_whole_events, events_left > 0 ? Update::kMaxWholeEvents : kFewWholeEvents);
   const bool is_done = entry.is_done =
-      RunToward(slice_->now, entry) && (time == slice_->now || RunToward(time, entry));
+      RunToward(slice_->now, goal, entry) && (time == slice_->now || RunToward(time, goal, entry));
   const auto flips =
-      std::ranges::count(entry.LatestBy(time).events, EventType::kThreshold, &Event::type);
+      std::ranges::count(entry.LatestBy(time, goal).events, EventType::kThreshold, &Event::type);
   events_left -= std::min(events_left, static_cast<std::size_t>(flips));
   if (entry.cost >= kCostWorthKeeping) Keep(std::move(entry));
   if (!is_done) is_unfinished_ = true;
@@ -105,20 +120,23 @@ Status Checkpoints::status() const {
   return {StatusCode::kDeadlineExceeded, "the call ran out of its slice"};
 }
 
-Update Checkpoints::Resume(MutableEntity& entity, Micros time, std::vector<Event>& events) const {
+Update Checkpoints::Resume(MutableEntity& entity, Micros time, std::vector<Event>& events,
+                           Goal goal) const {
   if (bytes_ == 0 || !MayTakeLong(entity.view(), entity.instances(), time))
     return {entity, time, events};
   std::unique_lock lock(mutex_);
   const auto found = entries_.find(entity.row.id());
   const Entry* entry = found != entries_.end() ? &found->second : nullptr;
   lock.unlock();
-  if (entry == nullptr || !HasState(entry->origin.record, entity.view(), entity.instances()))
-    return {entity, time, events};
+  if (entry == nullptr || !HasState(entry->origin.record, entity)) return {entity, time, events};
 
-  const Checkpoint& checkpoint = entry->LatestBy(time);
+  const Checkpoint& checkpoint = entry->LatestBy(time, goal);
   entity.BeforeChangeOfAll();
-  for (Column column = kPrefixCells; column < EndOfUpdatedCells(entity.archetype); ++column)
-    entity.row[column] = checkpoint.record.row()[column];
+  CopyRow(checkpoint.record.row(), entity.row, entity.archetype.column_count);
+  if (entity.walks()) {
+    *entity.position = checkpoint.record.position;
+    *entity.route = checkpoint.record.route;
+  }
   if (entity.instance_list != nullptr) *entity.instance_list = checkpoint.record.instances;
   entity.updated_at = checkpoint.record.updated_at;
   entity.is_despawned = checkpoint.is_despawned;
@@ -133,10 +151,11 @@ void Checkpoints::Clear() {
   bytes_ = 0;
 }
 
-const Checkpoints::Checkpoint& Checkpoints::Entry::LatestBy(Micros time) const {
+const Checkpoints::Checkpoint& Checkpoints::Entry::LatestBy(Micros time, Goal goal) const {
   const Checkpoint& earlier = behind ? *behind : origin;
   const bool is_ahead_usable = ahead && ahead->record.updated_at <= time &&
-                               ahead->record.updated_at >= earlier.record.updated_at;
+                               ahead->record.updated_at >= earlier.record.updated_at &&
+                               (goal == Goal::kWholeTime || ahead->progress.is_prompt);
   return is_ahead_usable ? *ahead : earlier;
 }
 
@@ -150,22 +169,24 @@ std::size_t Checkpoints::Entry::CountBytes() const {
 }
 
 // Removes the entity's entry, so that one thread has it alone, or else makes a new one.
-Checkpoints::Entry Checkpoints::Take(const EntityView& state, std::span<const Instance> instances) {
+Checkpoints::Entry Checkpoints::Take(const MutableEntity& entity) {
   std::unique_lock lock(mutex_);
   ++uses_since_sweep_;
-  auto node = entries_.extract(state.row.id());
+  auto node = entries_.extract(entity.row.id());
   lock.unlock();
   if (node) bytes_ -= node.mapped().CountBytes();
-  if (node && HasState(node.mapped().origin.record, state, instances))
-    return std::move(node.mapped());
+  if (node && HasState(node.mapped().origin.record, entity)) return std::move(node.mapped());
   if (node && !node.mapped().is_done) has_lost_work_ = true;
 
   Entry entry;
-  entry.origin.progress.cuts_counted_from = state.updated_at;
+  entry.origin.progress = {entity.updated_at, entity.walks()};
   EntityRecord& record = entry.origin.record;
-  record = {&state.archetype, std::vector<double>(state.archetype.column_count), state.updated_at};
-  CopyRow(state.row, record.row(), record.cells.size());
-  record.instances.Assign(instances);
+  record = {&entity.archetype, std::vector<double>(entity.archetype.column_count),
+            entity.updated_at};
+  CopyRow(entity.row, record.row(), record.cells.size());
+  record.instances.Assign(entity.instances());
+  if (entity.walks())
+    std::tie(record.position, record.route) = std::tie(*entity.position, *entity.route);
   return entry;
 }
 
@@ -183,7 +204,7 @@ void Checkpoints::Keep(Entry entry) {
 }
 
 // Brings one of the entry's checkpoints to the last cut before `time`.
-bool Checkpoints::RunToward(Micros time, Entry& entry) {
+bool Checkpoints::RunToward(Micros time, Goal goal, Entry& entry) {
   if (entry.origin.record.updated_at == time) return true;
   for (std::optional<Checkpoint>* kept : {&entry.behind, &entry.ahead}) {
     const bool lacks_events = *kept && (*kept)->progress.folded_event > 0 &&
@@ -191,7 +212,7 @@ bool Checkpoints::RunToward(Micros time, Entry& entry) {
     if (lacks_events) kept->reset();
   }
   std::optional<Checkpoint>& checkpoint = time > slice_->now ? entry.ahead : entry.behind;
-  if (const Checkpoint& latest = entry.LatestBy(time); !checkpoint || &latest != &*checkpoint)
+  if (const Checkpoint& latest = entry.LatestBy(time, goal); !checkpoint || &latest != &*checkpoint)
     checkpoint = latest;
   Update::Progress& progress = checkpoint->progress;
   progress.max_whole_events = entry.max_whole_events;
@@ -202,7 +223,7 @@ bool Checkpoints::RunToward(Micros time, Entry& entry) {
   Update update(copy, time, checkpoint->events, 0, progress);
   bool is_paid = true;
   Cost unpaid = 0;
-  while (const Cost cost = is_paid ? update.RunPartBeforeEnd() : 0) {
+  while (const Cost cost = is_paid ? update.RunPartBeforeEnd(goal) : 0) {
     entry.cost += cost;
     unpaid += cost;
     if (unpaid >= kCostWorthKeeping) is_paid = Pay(std::exchange(unpaid, 0), copy.updated_at);

@@ -49,8 +49,10 @@ class Checkpoints {
 
   // Runs a long update until `time` ahead on a checkpoint. Returns false if the slice ran out
   // first. Events are kept whole if `events_left` is above 0, and each flip counts that down.
-  bool Prepare(const EntityView& state, std::span<const Instance> instances, Micros time,
-               std::size_t& events_left);
+  bool Prepare(const MutableEntity& entity, Micros time, std::size_t& events_left,
+               Goal goal = Goal::kWholeTime);
+  bool Prepare(const ConstEntity& entity, Micros time, std::size_t& events_left,
+               Goal goal = Goal::kWholeTime);
 
   // OK unless Prepare has returned false in this slice. Then IsUnfinished, or a refusal if the
   // checkpoints do not fit in memory, or if even the largest slice has lost ground.
@@ -61,7 +63,8 @@ class Checkpoints {
   bool has_lost_ground() const { return has_lost_work_ || spent_on_new_time_ > slice_->cost / 2; }
 
   // The entity's update, as far on as a checkpoint allows.
-  Update Resume(MutableEntity& entity, Micros time, std::vector<Event>& events) const;
+  Update Resume(MutableEntity& entity, Micros time, std::vector<Event>& events,
+                Goal goal = Goal::kWholeTime) const;
 
   // Does what the plain Advance does.
   void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events) const {
@@ -90,13 +93,13 @@ class Checkpoints {
     // Never lowered, or a selection and its write would keep discarding each other's checkpoints.
     std::size_t max_whole_events = 0;
 
-    const Checkpoint& LatestBy(Micros time) const;
+    const Checkpoint& LatestBy(Micros time, Goal goal) const;
     std::size_t CountBytes() const;
   };
 
-  Entry Take(const EntityView& state, std::span<const Instance> instances);
+  Entry Take(const MutableEntity& entity);
   void Keep(Entry entry);
-  bool RunToward(Micros time, Entry& entry);
+  bool RunToward(Micros time, Goal goal, Entry& entry);
   bool Pay(Cost cost, Micros reached);
 
   mutable std::mutex mutex_;

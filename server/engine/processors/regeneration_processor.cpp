@@ -14,6 +14,7 @@
 #include "engine/simd/tile_update.h"
 #include "engine/storage/entity.h"
 #include "engine/storage/hash_terms.h"
+#include "engine/storage/prefetcher.h"
 
 namespace tickwell {
 namespace {
@@ -73,8 +74,18 @@ void PrefetchInstances(const DueChunk& due, const std::vector<std::uint16_t>& wo
   }
 }
 
+void PrefetchWalkers(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
+  const auto find = [&](std::size_t i) {
+    const ConstEntity entity{due.cohort, due.chunk, woken_rows[i]};
+    if (const auto cut = entity.archetype().cut_column) Prefetch(entity.row()[*cut]);
+    return entity.place();
+  };
+  ForEachPlace(woken_rows.size(), find, [](std::size_t /*i*/, Place /*place*/) {});
+}
+
 void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_rows) {
-  for (const std::size_t row : woken_rows) Prefetch(*due.chunk.rows[row].prefix());
+  for (const std::size_t row : woken_rows) Prefetch(due.chunk.rows[row][kIdColumn]);
+  if (due.cohort.archetype->movement) PrefetchWalkers(due, woken_rows);
   if (!due.chunk.instances.empty() && due.cohort.archetype->has_attributes)
     PrefetchInstances(due, woken_rows);
   MakeRoom(due, woken_rows.size());
@@ -82,8 +93,16 @@ void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_r
     const Entity entity{due.cohort, due.chunk, row};
     MutableEntity state = Open(entity);
     HashedChange hashed(due.hash, state.row.id(), entity, state);
-    due.checkpoints.Advance(state, due.now, due.events);
-    Close(entity, state, due.now);
+    const Micros anchor = state.RouteAnchor();
+    if (due.goal == Goal::kWholeTime) {
+      due.checkpoints.Advance(state, due.now, due.events);
+      Close(entity, state, due.now);
+    } else {
+      due.checkpoints.Resume(state, due.now, due.events, due.goal).FinishPromptCuts();
+      Close(entity, state, state.updated_at);
+    }
+    if (due.goal == Goal::kPromptCuts || state.RouteAnchor() != anchor)
+      due.rerouted.push_back(state.row.id());
     due.hash_change += hashed.Finish(entity);
     PassOnIfFull(due);
   }
@@ -153,13 +172,20 @@ constexpr std::size_t kWokenChunksInTask = 8;
 
 void PrepareChunk(const DueChunk& due, DueBuffers& buffers) {
   const Columns& rows = due.chunk.rows;
-  due.chunk.wakes.TakeDueLines(static_cast<double>(due.now), rows.size(), buffers);
+  DeadlineIndex& index = due.goal == Goal::kWholeTime ? due.chunk.wakes : due.chunk.cuts;
+  index.TakeDueLines(static_cast<double>(due.now), rows.size(), buffers);
   for (const std::size_t line : buffers.lines)
     PrefetchForWake(*due.cohort.archetype, rows[line * kRowsPerCacheLine]);
 }
 
 // A woken entity gets its whole update and a stamp, so the kernels then find no time left for it.
 void UpdateChunk(const DueChunk& due, DueBuffers& buffers) {
+  if (due.goal == Goal::kPromptCuts) {
+    due.chunk.cuts.TakeDueRows(static_cast<double>(due.now),
+                               due.chunk.rows.column(*due.cohort.archetype->cut_column), buffers);
+    WakeEntities(due, buffers.rows);
+    return;
+  }
   buffers.rows.clear();
   if (const auto wake = due.cohort.archetype->wake_column)
     due.chunk.wakes.TakeDueRows(static_cast<double>(due.now), due.chunk.rows.column(*wake),
@@ -180,21 +206,30 @@ void UpdateChunk(const DueChunk& due, DueBuffers& buffers) {
 
 void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
                                 const Checkpoints& checkpoints, const Workers& workers,
-                                FrameEvents& events, FrameStats& stats) {
+                                FrameEvents& events, std::vector<EntityId>& rerouted,
+                                FrameStats& stats) {
   due_cohorts_.clear();
+  cohorts_with_cuts_.clear();
   for (Cohort& cohort : entities.cohorts()) {
     const bool is_due = IsDue(cohort, frame);
     (is_due ? stats.chunks_due : stats.chunks_skipped) += cohort.chunks.size();
-    if (is_due) due_cohorts_.push_back(&cohort);
+    if (is_due) {
+      due_cohorts_.push_back(&cohort);
+    } else if (cohort.archetype->cut_column && !IsFrozen(cohort)) {
+      cohorts_with_cuts_.push_back(&cohort);
+    }
   }
   stats.entities_woken +=
       UpdateDueCohorts(entities.hash(), frame.end, checkpoints, workers, events);
+  for (const Task& task : std::span(tasks_).first(task_count_))
+    rerouted.insert(rerouted.end(), task.rerouted.begin(), task.rerouted.end());
 }
 
 void RegenerationProcessor::CatchUpAll(EntityStore& entities, Micros now,
                                        const Checkpoints& checkpoints, const Workers& workers,
                                        FrameEvents& events) {
   due_cohorts_.clear();
+  cohorts_with_cuts_.clear();
   for (Cohort& cohort : entities.cohorts()) {
     if (!IsFrozen(cohort)) due_cohorts_.push_back(&cohort);
   }
@@ -210,8 +245,9 @@ std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
   for (Cohort* cohort : due_cohorts_) {
     if (cohort->updated_at == now) continue;
     if (cohort->archetype->has_chained_rules) hash.ForgetChainedTerms(*cohort);
-    AddTasks(*cohort, now);
+    AddTasks(*cohort, now, Goal::kWholeTime);
   }
+  for (Cohort* cohort : cohorts_with_cuts_) AddTasks(*cohort, now, Goal::kPromptCuts);
 
   RunTasks(workers, task_count_, estimated_nanos_,
            [&](std::size_t i) { RunTask(tasks_[i], hash, checkpoints, now, events); });
@@ -232,19 +268,21 @@ std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
 
 std::size_t RegenerationProcessor::BufferBytes() const {
   std::size_t bytes = 0;
-  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.events);
+  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.events, task.rerouted);
   return bytes;
 }
 
-void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now) {
-  const bool chained = cohort.archetype->has_chained_rules;
+void RegenerationProcessor::AddTasks(Cohort& cohort, Micros now, Goal goal) {
+  const bool chained = cohort.archetype->has_chained_rules && goal == Goal::kWholeTime;
   Task* task = nullptr;
   for (Chunk& chunk : cohort.chunks) {
-    if (!chained && !chunk.wakes.AnyDue(static_cast<double>(now))) continue;
+    const DeadlineIndex& index = goal == Goal::kWholeTime ? chunk.wakes : chunk.cuts;
+    if (!chained && !index.AnyDue(static_cast<double>(now))) continue;
     if (task == nullptr || task->chunks.size() == (chained ? 1 : kWokenChunksInTask)) {
       if (task_count_ == tasks_.size()) tasks_.emplace_back();
       task = &tasks_[task_count_++];
       task->cohort = &cohort;
+      task->goal = goal;
       task->chunks.clear();
     }
     task->chunks.push_back(&chunk);
@@ -256,13 +294,14 @@ void RegenerationProcessor::RunTask(Task& task, const KeptHash& hash,
                                     const Checkpoints& checkpoints, Micros now,
                                     FrameEvents& events) const {
   Recycle(task.events, /*kept_bytes=*/std::min(2 * task.cohort->size, kHugePageBytes));
+  Recycle(task.rerouted);
   task.entities_woken = 0;
   task.hash_change = {};
   const std::size_t max_events = events.limit() / (2 * task_count_);
   const auto due = [&](std::size_t i) {
-    return DueChunk{*task.cohort,    *task.chunks[i], checkpoints, now,
-                    task.events,     max_events,      events,      hash,
-                    task.hash_change};
+    return DueChunk{*task.cohort, *task.chunks[i],  checkpoints,  now,
+                    task.goal,    task.events,      max_events,   events,
+                    hash,         task.hash_change, task.rerouted};
   };
   // One chunk ahead, so that its cells arrive during the work on this one.
   PrepareChunk(due(0), task.buffers[0]);

@@ -13,12 +13,14 @@
 
 namespace tickwell {
 
-// A chunk that is due, before its cohort's clock is moved on to `now`.
+// A chunk that is due, before its cohort's clock is moved on to `now`. Or else one that only has
+// prompt entities with cuts to make.
 struct DueChunk {
   Cohort& cohort;
   Chunk& chunk;
   const Checkpoints& checkpoints;
   Micros now;
+  Goal goal;
   // This thread's buffer, which is flushed to `frame_events` once it holds over `max_events`.
   std::vector<Event>& events;
   std::size_t max_events;
@@ -26,6 +28,7 @@ struct DueChunk {
   // Threads share `hash`, so each adds up its changes in its own `hash_change`.
   const KeptHash& hash;
   HashSums& hash_change;
+  std::vector<EntityId>& rerouted;
 };
 
 // Comes first. It finds where entities wake, and starts to load them.
@@ -36,12 +39,15 @@ void PrepareChunk(const DueChunk& due, DueBuffers& buffers);
 void UpdateChunk(const DueChunk& due, DueBuffers& buffers);
 
 // Updates the entities that are due in a frame. For most that means advancing their cohort's clock.
-// It touches only the entities whose wake time has come, and the columns of chained rules.
+// It touches only the entities whose wake time has come, and the columns of chained rules. In the
+// other cohorts, it takes the prompt entities through their cuts.
 class RegenerationProcessor {
  public:
-  // Appends the frame's events in no particular order.
+  // Appends the frame's events in no particular order. `rerouted` gains the walkers that arrive,
+  // change their pace, or are updated out of turn.
   void Run(EntityStore& entities, FrameSpan frame, const Checkpoints& checkpoints,
-           const Workers& workers, FrameEvents& events, FrameStats& stats);
+           const Workers& workers, FrameEvents& events, std::vector<EntityId>& rerouted,
+           FrameStats& stats);
 
   // Likewise for every entity that is not frozen, whether or not it is due.
   void CatchUpAll(EntityStore& entities, Micros now, const Checkpoints& checkpoints,
@@ -55,16 +61,18 @@ class RegenerationProcessor {
   // buffers. Each has cache lines of its own, since threads work on neighbours.
   struct alignas(64) Task {
     Cohort* cohort = nullptr;
+    Goal goal = Goal::kWholeTime;
     std::vector<Chunk*> chunks;
     std::array<DueBuffers, 2> buffers;
     std::vector<Event> events;
     std::size_t entities_woken = 0;
     HashSums hash_change;
+    std::vector<EntityId> rerouted;
   };
 
   std::size_t UpdateDueCohorts(KeptHash& hash, Micros now, const Checkpoints& checkpoints,
                                const Workers& workers, FrameEvents& events);
-  void AddTasks(Cohort& cohort, Micros now);
+  void AddTasks(Cohort& cohort, Micros now, Goal goal);
   void RunTask(Task& task, const KeptHash& hash, const Checkpoints& checkpoints, Micros now,
                FrameEvents& events) const;
 
@@ -72,6 +80,7 @@ class RegenerationProcessor {
   std::size_t task_count_ = 0;
   std::size_t estimated_nanos_ = 0;
   std::vector<Cohort*> due_cohorts_;
+  std::vector<Cohort*> cohorts_with_cuts_;
 };
 
 }  // namespace tickwell

@@ -41,8 +41,7 @@ class EntityReader {
     events_.clear();
     std::size_t no_events = 0;
     Checkpoints& checkpoints = *world_.checkpoints;
-    if (Projects(entity) &&
-        checkpoints.Prepare(state.view(), state.instances(), world_.time, no_events))
+    if (Projects(entity) && checkpoints.Prepare(state, world_.time, no_events))
       checkpoints.Advance(state, world_.time, events_);
     return state;
   }

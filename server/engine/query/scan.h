@@ -26,7 +26,7 @@ std::vector<Partial> Scan(const WorldImpl& world, const Selection& selection, co
   };
   if (!selection.ids.empty()) {
     std::vector<Partial> only = {empty};
-    GatheredTile tile(world, selection, /*with_positions=*/false);
+    GatheredTile tile(world, selection);
     for (std::span ids = selection.ids; tile.Next(ids);) add_matches(only.front(), tile);
     return only;
   }

@@ -1,6 +1,7 @@
 #include "engine/query/selection.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cstddef>
 #include <numeric>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "engine/base/floating_point.h"
 #include "engine/base/sort_ids.h"
 #include "engine/simd/kernels.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
 
@@ -37,9 +39,18 @@ std::vector<Slot> AllAttributes(const CompiledConfig& config, const Selection& s
   return slots;
 }
 
-void CheckSphere(const Sphere& sphere, Problems& problems) {
-  CheckPosition(problems, FieldPath("near.center"), sphere.center);
-  CheckNotNegative(problems, FieldPath("near.radius"), sphere.radius);
+void CheckNear(const QuerySpec& spec, Problems& problems) {
+  const bool names_entity = spec.near_entity != EntityId{} || !spec.near_key.empty();
+  if (!spec.near) {
+    if (names_entity) AddError(problems, FieldPath("near"), "has no radius; give one");
+    return;
+  }
+  CheckPosition(problems, FieldPath("near.center"), spec.near->center);
+  CheckNotNegative(problems, FieldPath("near.radius"), spec.near->radius);
+  if ((spec.near_entity != EntityId{} && !spec.near_key.empty()) ||
+      (names_entity && spec.near->center != Position{}))
+    AddError(problems, FieldPath("near"),
+             "has two centers; give one of `center`, `entity` and `key`");
 }
 
 }  // namespace
@@ -52,24 +63,27 @@ void Selection::LeaveOutThoseWithoutAttributes(const CompiledConfig& config) {
 
 void Selection::NarrowToThoseNear(const WorldImpl& world) {
   if (!near || !ids.empty()) return;
-  // kMissing keeps the list from being empty, which would mean no filter by id.
-  std::vector<EntityId> found = {kMissing};
-  for (const Archetype& archetype : world.config.archetypes) {
-    if (!archetypes[archetype.index]) continue;
-    if (const auto& tree = world.octrees[archetype.index]) {
-      tree->FindCandidates({&near->center, 1}, {0, near->radius}, found);
-    } else if (std::ranges::any_of(world.entities.CohortsOf(archetype), &Cohort::size)) {
-      return;
-    }
-    if (found.size() - 1 > world.entities.size() / kRowsScannedForOneLookup) return;
+  std::size_t included = 0;
+  std::bitset<kMaxEntityConfigs> layers;
+  for (const Cohort& cohort : world.entities.cohorts()) {
+    if (cohort.size == 0 || !Includes(cohort)) continue;
+    included += cohort.size;
+    layers.set(cohort.archetype->layer);
   }
-  SortIds(found);
-  ids = std::move(found);
-}
-
-simd::RowSet Selection::RowsNear(ConstRow rows, std::size_t count) const {
-  if (!near) return simd::RowSet::FirstRows(count);
-  return simd::FindNear(near->center, near->radius * near->radius, rows, count);
+  std::vector<EntityId> candidates;
+  for (std::size_t layer = 0; layer < world.octrees.size(); ++layer) {
+    if (!layers[layer]) continue;
+    if (!world.octrees[layer]) return;
+    world.octrees[layer]->FindCandidates({&near->center, 1}, {0, near->radius}, candidates);
+  }
+  if (candidates.size() > included / 2) return;
+  // kMissing keeps the list from being empty, which would mean no filter by id.
+  ids = {kMissing};
+  ForEachPlace(world.entities, candidates, [&](std::size_t i, Place place) {
+    if (near->Contains(world.PositionOf(place))) ids.push_back(candidates[i]);
+  });
+  if (ids.size() > included / kRowsScannedForOneLookup + simd::kTileRows) ids.clear();
+  SortIds(ids);
 }
 
 Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec) {
@@ -85,9 +99,15 @@ Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec) {
                                                         FieldPath("attributes"), problems)
                                     : AllAttributes(config, selection);
   selection.tests = ResolveTests(config, spec.where, FieldPath("where"), problems);
-  if (spec.near) CheckSphere(*spec.near, problems);
+  CheckNear(spec, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
 
+  if (spec.near_entity != EntityId{} || !spec.near_key.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(
+        const EntityId center,
+        FindEntity(world.entities, spec.near_entity, spec.near_key, "near.entity", "near.key"));
+    selection.near->center = world.PositionOf(center);
+  }
   for (const std::string& key : spec.keys) {
     selection.ids.push_back(world.entities.keys().Find(key).value_or(kMissing));
   }

@@ -7,6 +7,7 @@
 
 #include "engine/plans/request_checks.h"
 #include "engine/queries.h"
+#include "engine/query/tiles.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/status.h"
@@ -32,7 +33,7 @@ struct Selection {
   Semantics semantics;
 
   void LeaveOutThoseWithoutAttributes(const CompiledConfig& config);
-  // Fills in `ids` from the world's octrees, if it has them and they find few enough.
+  // Fills in `ids` with those that are near, if the world has their octrees and they are few.
   void NarrowToThoseNear(const WorldImpl& world);
 
   // Between them, these apply every filter but `ids`.
@@ -40,12 +41,10 @@ struct Selection {
     return archetypes[cohort.archetype->index] && tiers[IndexOf(cohort.tier)];
   }
 
-  bool IsNear(ConstRow row) const { return !near || near->Contains(row.position()); }
-
   // Of a TileReader or a GatheredTile.
   template <typename Tile>
   simd::RowSet Matches(Tile& tile) const {
-    simd::RowSet rows = RowsNear(tile.rows(), tile.size());
+    simd::RowSet rows = near ? RowsNear(tile) : simd::RowSet::FirstRows(tile.size());
     for (const Condition& test : tests) {
       if (rows.empty()) break;
       rows &= test.effect ? PassPresenceTest(test, tile, rows) : PassAttributeTest(test, tile);
@@ -69,7 +68,14 @@ struct Selection {
     return rows;
   }
 
-  simd::RowSet RowsNear(ConstRow rows, std::size_t count) const;
+  template <typename Tile>
+  simd::RowSet RowsNear(const Tile& tile) const {
+    simd::RowSet rows;
+    ForEachPosition(tile, [&](std::size_t row, const Position& position) {
+      if (near->Contains(position)) rows.Add(row);
+    });
+    return rows;
+  }
 };
 
 Result<Selection> ResolveQuery(const WorldImpl& world, const QuerySpec& spec);

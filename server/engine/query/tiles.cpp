@@ -13,7 +13,8 @@ namespace tickwell {
 
 TileReader::TileReader(const WorldImpl& world, const Cohort& cohort, const Chunk& chunk,
                        bool projected, std::optional<Sphere> near)
-    : cohort_(cohort),
+    : world_(world),
+      cohort_(cohort),
       chunk_(chunk),
       now_(world.time),
       projects_(projected && cohort.updated_at < now_ && !IsFrozen(cohort)),
@@ -43,14 +44,13 @@ void TileReader::Project() {
   simd::RowSet cut = archetype.has_cuts
                          ? simd::Compare(is_due, &rows_[*archetype.wake_column], size_)
                          : simd::RowSet();
-  if (near_ && !cut.empty())
-    cut &= simd::FindNear(near_->center, near_->radius * near_->radius, rows_, size_);
   if (cut.empty() && !archetype.has_chained_rules) return;
 
   copy_.resize(archetype.column_count * simd::kTileRows);
   const Row copy(copy_.data(), simd::kTileRows);
   CopyRows(rows_, size_, copy, archetype.column_count);
   cut.ForEach([&](std::size_t row) {
+    if (near_ && !near_->Contains(world_.PositionOf(id(row)))) return;
     const MutableEntity projected = entity_reader_.Copy({cohort_, chunk_, first_ + row});
     StopAllRuns(projected);
     projected.row.set_time(*archetype.stamp_column, now_);
@@ -60,11 +60,8 @@ void TileReader::Project() {
   rows_ = copy;
 }
 
-GatheredTile::GatheredTile(const WorldImpl& world, const Selection& selection, bool with_positions)
-    : world_(world),
-      selection_(selection),
-      with_positions_(with_positions || selection.near),
-      reader_(world, selection.projected) {}
+GatheredTile::GatheredTile(const WorldImpl& world, const Selection& selection)
+    : world_(world), selection_(selection), reader_(world, selection.projected) {}
 
 bool GatheredTile::Next(std::span<const EntityId>& ids) {
   constexpr std::size_t kAhead = 16;
@@ -72,10 +69,13 @@ bool GatheredTile::Next(std::span<const EntityId>& ids) {
   rows_.clear();
   for (; !ids.empty() && size() < simd::kTileRows; ids = ids.subspan(1)) {
     if (ids.size() > kAhead) world_.entities.PrefetchLocation(ids[kAhead]);
-    if (!world_.entities.Contains(ids[0])) continue;
-    const ConstEntity entity = world_.entities[ids[0]];
+    const Place place = world_.entities.Find(ids[0]);
+    if (!place.exists()) continue;
+    const ConstEntity entity = world_.entities.At(place.location());
     if (!selection_.Includes(entity.cohort)) continue;
-    if (selection_.near && reader_.MustCopy(entity) && !selection_.IsNear(entity.row())) continue;
+    if (selection_.near && reader_.MustCopy(entity) &&
+        !selection_.near->Contains(world_.PositionOf(place)))
+      continue;
     if (size() == 0) Begin(entity.archetype(), ids.size());
     if (&entity.archetype() != archetype_) break;
     Add(ids[0], entity);
@@ -84,8 +84,6 @@ bool GatheredTile::Next(std::span<const EntityId>& ids) {
     std::ranges::transform(rows_, &cells_[column * stride_],
                            [column](const ConstRow& row) { return row[column]; });
   }
-  for (std::size_t i = 0; with_positions_ && i < size(); ++i)
-    CopyPrefix(rows_[i], {cells_.data(), stride_, i});
   return size() > 0;
 }
 
@@ -112,11 +110,9 @@ void GatheredTile::Add(EntityId id, const ConstEntity& entity) {
   ids_.push_back(id);
   rows_.push_back(state.row);
   for (const Column column : columns_) Prefetch(state.row[column]);
-  if (with_positions_) Prefetch(*state.row.prefix());
   // A scratch copy lasts only until the next is made.
-  if (state.row.prefix() == entity.row().prefix()) return;
+  if (&state.row[kIdColumn] == &entity.row()[kIdColumn]) return;
   const Row own(cells_.data(), stride_, size() - 1);
-  CopyPrefix(state.row, own);
   for (const Column column : columns_) own[column] = state.row[column];
   rows_.back() = own;
 }

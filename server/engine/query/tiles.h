@@ -12,6 +12,7 @@
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile.h"
 #include "engine/storage/cohort.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/types.h"
 #include "engine/world/world_impl.h"
 
@@ -32,6 +33,7 @@ class TileReader {
   std::size_t size() const { return size_; }
   ConstRow rows() const { return rows_; }
   EntityId id(std::size_t row) const { return (rows_ + row).id(); }
+  const WorldImpl& world() const { return world_; }
 
   // One value for each row. They last until the next call.
   const double* Values(Slot slot);
@@ -42,6 +44,7 @@ class TileReader {
  private:
   void Project();
 
+  const WorldImpl& world_;
   const Cohort& cohort_;
   const Chunk& chunk_;
   Micros now_;
@@ -64,7 +67,7 @@ struct Selection;
 class GatheredTile {
  public:
   // It leaves out ids that do not exist, or whose cohort the selection does not include.
-  GatheredTile(const WorldImpl& world, const Selection& selection, bool with_positions);
+  GatheredTile(const WorldImpl& world, const Selection& selection);
 
   // Moves to the next entities of one archetype, and takes their ids off the front. False if none
   // is left.
@@ -73,6 +76,7 @@ class GatheredTile {
   std::size_t size() const { return rows_.size(); }
   ConstRow rows() const { return {cells_.data(), stride_}; }
   EntityId id(std::size_t row) const { return ids_[row]; }
+  const WorldImpl& world() const { return world_; }
 
   // One value for each row, of an attribute that the selection reads or tests. They last until the
   // next call.
@@ -87,7 +91,6 @@ class GatheredTile {
 
   const WorldImpl& world_;
   const Selection& selection_;
-  bool with_positions_;
   EntityReader reader_;
 
   const Archetype* archetype_ = nullptr;
@@ -99,5 +102,14 @@ class GatheredTile {
   simd::TileValues times_{};
   simd::TileValues buffer_{};
 };
+
+// Calls `visit(row, position)` for each row of either kind of tile.
+template <typename Tile, typename Visit>
+void ForEachPosition(const Tile& tile, const Visit& visit) {
+  const WorldImpl& world = tile.world();
+  ForEachPlace(
+      tile.size(), [&](std::size_t row) { return world.entities.Find(tile.id(row)); },
+      [&](std::size_t row, Place place) { visit(row, world.PositionOf(place)); });
+}
 
 }  // namespace tickwell

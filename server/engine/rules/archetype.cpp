@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -103,8 +104,8 @@ void Archetype::SetSemantics(const Semantics& chosen) {
 }
 
 std::vector<Column> Archetype::AllColumns() const {
-  std::vector<Column> columns(column_count - kPrefixCells);
-  std::iota(columns.begin(), columns.end(), kPrefixCells);
+  std::vector<Column> columns(column_count);
+  std::iota(columns.begin(), columns.end(), 0);
   return columns;
 }
 
@@ -153,7 +154,7 @@ void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<con
   });
   EstimateCosts(archetype);
   bool watches_a_run = false;
-  archetype.has_cuts = !effects.empty();
+  archetype.has_cuts = !effects.empty() || archetype.movement;
   for (const Threshold& threshold : archetype.thresholds) {
     if (archetype.RunFor(threshold.attribute) == nullptr) continue;
     watches_a_run = true;
@@ -173,10 +174,28 @@ void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<con
     rule.rate_column = columns_if(is_modifiable && !rule.chained);
     rule.scale_column = columns_if(is_modifiable && rule.chained, 2);
   }
-  archetype.stamp_column =
-      columns_if(archetype.has_chained_rules || (archetype.lod && archetype.lod->variable_ticking));
+  const bool can_lag = archetype.lod && archetype.lod->variable_ticking;
+  archetype.stamp_column = columns_if(archetype.has_chained_rules || can_lag);
   archetype.wake_column = columns_if(watches_a_run || archetype.has_cuts);
-  archetype.recheck_column = columns_if(archetype.lod.has_value());
+  archetype.cut_column = columns_if(can_lag && archetype.movement);
+}
+
+// A layer culls by its widest reach, which would cost a much narrower archetype many rechecks.
+void AssignLayers(std::span<Archetype> archetypes) {
+  constexpr double kMaxRatioOfReaches = 8;
+  std::vector<Archetype*> with_lod;
+  for (Archetype& archetype : archetypes) {
+    archetype.layer = archetype.index;
+    if (archetype.lod) with_lod.push_back(&archetype);
+  }
+  const auto reach_of = [](const Archetype* archetype) { return archetype->lod->WidestReach(); };
+  std::ranges::stable_sort(with_lod, std::greater(), reach_of);
+  const Archetype* widest = nullptr;
+  for (Archetype* archetype : with_lod) {
+    if (widest == nullptr || reach_of(widest) > kMaxRatioOfReaches * reach_of(archetype))
+      widest = archetype;
+    archetype->layer = widest->index;
+  }
 }
 
 }  // namespace tickwell

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -38,6 +40,14 @@ struct LodSettings {
   bool variable_ticking = false;
   bool spread = false;
   bool catch_up_on_write = true;
+
+  // No less than a length that can be squared, even if all the distances are 0.
+  double WidestReach() const { return std::max(std::sqrt(stay_reach2.back()), 1e-100); }
+};
+
+struct MovementSettings {
+  double speed = 1;
+  std::optional<Slot> speed_attribute;  // No rule targets it, so its cell is its value.
 };
 
 // A named test of one attribute. Its truth is never stored: it is checked after every update and
@@ -69,6 +79,11 @@ struct Archetype {
   std::vector<Rule> rules;  // Those that run, in authored order.
   std::optional<LodSettings> lod;
   std::vector<EffectIndex> starting_effects;
+  std::optional<MovementSettings> movement;
+  // Archetypes with LOD and a similar reach form a layer, which shares an octree and an index of
+  // the viewers. Any other is a layer of its own. This is the index of its layer's widest
+  // archetype.
+  std::size_t layer = 0;
 
   // The rest is filled in by LayOut.
 
@@ -94,10 +109,11 @@ struct Archetype {
   Semantics semantics;
   // The time of the entity's last update apart from its cohort. Only where there can be one.
   std::optional<Column> stamp_column;
-  // When a test of one of its runs will next flip, or an instance pulse or end. Only where one can.
+  // When a test of one of its runs will next flip, an instance pulse or end, or its route end. Only
+  // where one can.
   std::optional<Column> wake_column;
-  // With LOD: the odometer reading at which its tier must be checked again. It is the last column.
-  std::optional<Column> recheck_column;
+  // The next cut of an entity that is prompt. Only where such an entity can lag.
+  std::optional<Column> cut_column;
   std::size_t column_count = 0;
 
   void SetSemantics(const Semantics& chosen);
@@ -119,7 +135,7 @@ struct Archetype {
     return index_of_rule ? RuleSet(1U << *index_of_rule) : RuleSet();
   }
 
-  // For prefetching: all the true columns, and those that hold some attributes' values.
+  // For prefetching: all the columns, and those that hold some attributes' values.
   std::vector<Column> AllColumns() const;
   std::vector<Column> ColumnsToRead(std::span<const Slot> slots) const;
 
@@ -133,6 +149,8 @@ struct Archetype {
 // Works out which rules are chained, and gives the archetype the columns that its traits need and
 // no others. It drops any rule with an invalid slot, so that no entity loop has to look for one.
 void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<const Stat> stats);
+
+void AssignLayers(std::span<Archetype> archetypes);
 
 RuleSet RulesModifiedBy(const Archetype& archetype, std::span<const Modifier> modifiers);
 RuleSet RulesModifiedBy(const Archetype& archetype, ThresholdSet thresholds);

@@ -47,7 +47,7 @@ class ConfigWords {
  private:
   // Each of these adds words only where it is used, so that a config without any has the hash that
   // it had in format version 1.
-  enum Extra : std::uint8_t { kEffect = 1, kPer, kOf, kStartingEffects };
+  enum Extra : std::uint8_t { kEffect = 1, kPer, kOf, kStartingEffects, kMovement };
 
   void AddExtras(const Effect& effect) {
     if (effect.IsPlain()) return;
@@ -65,6 +65,8 @@ class ConfigWords {
     }
     if (!archetype.starting_effects.empty())
       Add(+kStartingEffects, archetype.index, archetype.starting_effects);
+    if (const auto& movement = archetype.movement)
+      Add(+kMovement, archetype.index, movement->speed, movement->speed_attribute);
   }
 
   template <typename... Values>

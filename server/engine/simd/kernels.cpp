@@ -125,18 +125,6 @@ struct Runs {
   double tidy_below;
 };
 
-HWY_INLINE Vec SquaredDistances(ConstRow rows, const Position& point) {
-  Vec ids;
-  Vec xs;
-  Vec ys;
-  Vec zs;
-  hn::LoadInterleaved4(Tag(), rows.prefix(), ids, xs, ys, zs);
-  const Vec dx = hn::Sub(xs, Splat(point[0]));
-  const Vec dy = hn::Sub(ys, Splat(point[1]));
-  const Vec dz = hn::Sub(zs, Splat(point[2]));
-  return hn::Add(hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)), hn::Mul(dz, dz));
-}
-
 // Gathers the masks that `test` gives for each vector of rows.
 template <typename Test>
 HWY_INLINE RowSet Select(std::size_t count, const Test& test) {
@@ -199,13 +187,11 @@ void ApplyChainedRuleKernel(const Rule& rule, Row rows, std::size_t count, const
   }
 }
 
-DueInLine FindDueKernel(const double* deadlines, std::size_t count, double now) {
+DueInLine FindDueKernel(const double* deadlines, double now) {
   unsigned due = 0;
   Vec least = Splat(kInfinity);
   for (std::size_t i = 0; i < kRowsPerCacheLine; i += hn::Lanes(Tag())) {
-    const Mask is_real = hn::Lt(hn::Iota(Tag(), static_cast<double>(i)),
-                                Splat(static_cast<double>(static_cast<int>(count))));
-    const Vec times = hn::IfThenElse(is_real, Load(deadlines + i), Splat(kInfinity));
+    const Vec times = Load(deadlines + i);
     const Mask is_due = hn::Le(times, Splat(now));
     std::array<std::uint8_t, 8> bits{};
     hn::StoreMaskBits(Tag(), is_due, bits.data());
@@ -256,12 +242,6 @@ bool AreAllInRangeKernel(std::span<const double> values) {
   return hn::AllTrue(Tag(), are_in_range) && std::ranges::all_of(values.subspan(whole), IsInRange);
 }
 
-RowSet FindNearKernel(const Position& center, double radius2, ConstRow rows, std::size_t count) {
-  return Select(count, [&](std::size_t i) HWY_ATTR {
-    return hn::Le(SquaredDistances(rows + i, center), Splat(radius2));
-  });
-}
-
 }  // namespace
 }  // namespace tickwell::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -273,7 +253,6 @@ HWY_EXPORT(EvaluateRunsKernel);
 HWY_EXPORT(ApplyChainedRuleKernel);
 HWY_EXPORT(FindDueKernel);
 HWY_EXPORT(CompareKernel);
-HWY_EXPORT(FindNearKernel);
 HWY_EXPORT(AreAllInRangeKernel);
 
 void EvaluateRuns(const Rule& rule, ConstRow rows, std::size_t count, RowTimes times,
@@ -286,16 +265,12 @@ void ApplyChainedRule(const Rule& rule, Row rows, std::size_t count, const doubl
   HWY_DYNAMIC_DISPATCH(ApplyChainedRuleKernel)(rule, rows, count, samples, from, to);
 }
 
-DueInLine FindDue(const double* deadlines, std::size_t count, double now) {
-  return HWY_DYNAMIC_DISPATCH(FindDueKernel)(deadlines, count, now);
+DueInLine FindDue(const double* deadlines, double now) {
+  return HWY_DYNAMIC_DISPATCH(FindDueKernel)(deadlines, now);
 }
 
 RowSet Compare(const Comparison& test, const double* values, std::size_t count, Factors factors) {
   return HWY_DYNAMIC_DISPATCH(CompareKernel)(test, values, count, factors);
-}
-
-RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(FindNearKernel)(center, radius2, rows, count);
 }
 
 bool AreAllInRange(std::span<const double> values) {

@@ -36,8 +36,8 @@ struct DueInLine {
   double least_of_rest = kInfinity;
 };
 
-// Which of the first `count` deadlines in one cache line have come.
-DueInLine FindDue(const double* deadlines, std::size_t count, double now);
+// Which of the deadlines in one cache line have come.
+DueInLine FindDue(const double* deadlines, double now);
 
 // What multiplies the limit of a test with `of`, row by row.
 struct Factors {
@@ -56,9 +56,6 @@ RowSet Compare(const Test& tested, const double* values, ConstRow rows, std::siz
   return Compare(tested.test, values, count,
                  {tested.of ? &rows.attribute(*tested.of) : nullptr, semantics.tidy_below});
 }
-
-// The rows of a tile whose squared distance from `center` is at most `radius2`.
-RowSet FindNear(const Position& center, double radius2, ConstRow rows, std::size_t count);
 
 // IsInRange for any number of values, which need no padding.
 bool AreAllInRange(std::span<const double> values);

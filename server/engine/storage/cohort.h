@@ -7,6 +7,7 @@
 #include "engine/rules/archetype.h"
 #include "engine/storage/columns.h"
 #include "engine/storage/deadline_index.h"
+#include "engine/storage/directory.h"
 #include "engine/storage/instance_column.h"
 #include "engine/types.h"
 
@@ -16,7 +17,7 @@ struct Chunk {
   Columns rows;
   InstanceColumn instances;
   DeadlineIndex wakes;
-  DeadlineIndex rechecks;
+  DeadlineIndex cuts;  // Of those that are prompt.
 };
 
 // The entities of one archetype, tier and spread group, which always fall due together. All its
@@ -24,6 +25,7 @@ struct Chunk {
 struct Cohort {
   std::size_t index = 0;  // Among all the cohorts of its world.
   const Archetype* archetype = nullptr;
+  const Directory* directory = nullptr;  // Its world's.
   Tier tier = Tier::kHigh;
   std::size_t spread_group = 0;
   std::size_t chunk_capacity = 0;

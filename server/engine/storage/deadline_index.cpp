@@ -25,20 +25,6 @@ void DeadlineIndex::TakeDueLines(double now, std::size_t row_count, DueBuffers& 
   while (!lines.empty() && lines.back() * kFanOut >= row_count) lines.pop_back();
 }
 
-void DeadlineIndex::TakeDueRows(double now, std::span<const double> deadlines, DueBuffers& due) {
-  due.rows.clear();
-  for (const std::size_t line : due.lines) {
-    const std::size_t first = line * kFanOut;
-    const simd::DueInLine found =
-        simd::FindDue(&deadlines[first], std::min(kFanOut, deadlines.size() - first), now);
-    Lower(0, line, found.least_of_rest);
-    for (unsigned bits = found.bits; bits != 0; bits &= bits - 1) {
-      due.rows.push_back(
-          static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));
-    }
-  }
-}
-
 void DeadlineIndex::Grow(std::size_t line) {
   Node empty{};
   empty.bounds.fill(kInfinity);
@@ -53,7 +39,7 @@ void DeadlineIndex::Grow(std::size_t line) {
 void DeadlineIndex::TakeDueOfNode(std::size_t level, std::size_t node, double now,
                                   std::vector<std::uint16_t>& due) {
   auto& bounds = levels_[level][node].bounds;
-  const simd::DueInLine found = simd::FindDue(bounds.data(), kFanOut, now);
+  const simd::DueInLine found = simd::FindDue(bounds.data(), now);
   for (unsigned bits = found.bits; bits != 0; bits &= bits - 1) {
     const auto i = static_cast<std::size_t>(std::countr_zero(bits));
     bounds[i] = kInfinity;

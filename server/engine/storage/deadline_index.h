@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "common/buffers.h"
 #include "engine/base/prefetch.h"
 #include "engine/base/row.h"
 #include "engine/types.h"
@@ -19,7 +20,7 @@ struct DueBuffers {
   std::vector<std::uint16_t> rows;
 };
 
-// For a column of deadlines, such as wake times: finds the rows of a chunk that are due without
+// For a column of deadlines, such as wake times: finds the rows that are due without
 // reading the others. It is a tree of lower bounds, each node a cache line: one for each line of
 // rows, one for each line of those, and so on. A bound that is too low costs one needless look,
 // which corrects it, so postponing or removing a row needs no upkeep.
@@ -34,13 +35,38 @@ class DeadlineIndex {
     Lower(0, line, deadline);
   }
 
-  void PrefetchForNote(std::size_t row) const { Prefetch(levels_[0][row / kFanOut / kFanOut]); }
+  std::size_t bytes() const { return BytesOfBuffers(levels_[0], levels_[1], levels_[2]); }
 
   // A search has two halves, so that the caller can start to load the lines in between. The first
   // lists the lines that may have a due row. The second lists those rows, in order, and forgets
   // them: Note must give each its next deadline.
   void TakeDueLines(double now, std::size_t row_count, DueBuffers& due);
-  void TakeDueRows(double now, std::span<const double> deadlines, DueBuffers& due);
+  template <typename Deadlines>
+  void TakeDueRows(double now, const Deadlines& deadlines, DueBuffers& due) {
+    due.rows.resize(due.lines.size() * kFanOut);
+    std::size_t count = 0;
+    for (const std::size_t line : due.lines) {
+      double earliest_of_rest = kInfinity;
+      for (std::size_t row = line * kFanOut; row < std::min((line + 1) * kFanOut, deadlines.size());
+           ++row) {
+        // Without a branch, which could not be predicted.
+        const double deadline = deadlines[row];
+        due.rows[count] = static_cast<std::uint16_t>(row);
+        count += deadline <= now ? 1 : 0;
+        earliest_of_rest = std::min(earliest_of_rest, kPenalty[deadline <= now ? 1 : 0] + deadline);
+      }
+      Lower(0, line, earliest_of_rest);
+    }
+    due.rows.resize(count);
+  }
+
+  // Both halves.
+  template <typename Deadlines>
+  void TakeDue(double now, const Deadlines& deadlines, DueBuffers& due) {
+    TakeDueLines(now, deadlines.size(), due);
+    for (const std::size_t line : due.lines) Prefetch(deadlines[line * kFanOut]);
+    TakeDueRows(now, deadlines, due);
+  }
 
   // Visits the same lines, and changes nothing.
   template <typename Visit>
@@ -52,6 +78,7 @@ class DeadlineIndex {
  private:
   static constexpr std::size_t kFanOut = kRowsPerCacheLine;
   static constexpr std::size_t kLevels = 3;
+  static constexpr std::array<double, 2> kPenalty = {0, kInfinity};
 
   struct alignas(64) Node {
     std::array<double, kFanOut> bounds;

@@ -36,11 +36,8 @@ struct BasicEntity {
   }
 
   const Archetype& archetype() const { return *cohort.archetype; }
-  Location location() const {
-    return {.cohort = static_cast<std::uint16_t>(cohort.index),
-            .row = static_cast<std::uint16_t>(index),
-            .chunk = static_cast<std::uint32_t>(&chunk - cohort.chunks.data())};
-  }
+  Place place() const { return cohort.directory->Find(row().id()); }
+  bool walks() const { return archetype().movement && place().route() != nullptr; }
   auto row() const { return chunk.rows[index]; }
   std::span<const Instance> instances() const { return chunk.instances[index]; }
 
@@ -60,8 +57,14 @@ using ConstEntity = BasicEntity<true>;
 // copy, to see what would happen.
 
 inline MutableEntity Open(const Entity& entity) {
-  return {entity.archetype(), entity.row(), entity.chunk.instances.Find(entity.index),
-          entity.updated_at()};
+  MutableEntity state{entity.archetype(), entity.row(), entity.chunk.instances.Find(entity.index),
+                      entity.updated_at()};
+  if (state.archetype.movement) {
+    const Place place = entity.place();
+    state.position = &place.position();
+    state.route = place.route();
+  }
+  return state;
 }
 
 // Stamps the entity as updated to `time`, and schedules its next wake. One that was despawned is
@@ -77,6 +80,18 @@ inline void Close(const Entity& entity, MutableEntity& state, Micros time) {
   if (!archetype.wake_column) return;
   state.row.set_time(*archetype.wake_column, state.is_despawned ? kNever : NextWake(state));
   entity.chunk.wakes.Note(entity.index, state.row[*archetype.wake_column]);
+  if (!archetype.cut_column) return;
+  state.row.set_time(*archetype.cut_column, state.is_despawned ? kNever : NextPromptCut(state));
+  entity.chunk.cuts.Note(entity.index, state.row[*archetype.cut_column]);
+}
+
+// For a row whose cells have been filled in from elsewhere.
+inline void NoteDeadlines(const Entity& entity) {
+  const Archetype& archetype = entity.archetype();
+  if (archetype.wake_column)
+    entity.chunk.wakes.Note(entity.index, entity.row()[*archetype.wake_column]);
+  if (archetype.cut_column)
+    entity.chunk.cuts.Note(entity.index, entity.row()[*archetype.cut_column]);
 }
 
 // Fills in only what time and writes can change, since looking up a key or a pin is a cache miss.
@@ -90,6 +105,9 @@ inline MutableEntity CopyToScratch(const ConstEntity& entity, EntityRecord& scra
   } else {
     scratch.instances.Clear();
   }
+  const Place place = entity.place();
+  scratch.position = place.position();
+  scratch.route = place.route() != nullptr ? *place.route() : Route();
   return scratch.Edit();
 }
 

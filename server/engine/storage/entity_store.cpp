@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "engine/types.h"
 
@@ -19,9 +20,7 @@ std::size_t SpreadGroups(const Archetype& archetype) {
 void MoveRow(const Entity& from, const Entity& to) {
   const Archetype& archetype = from.archetype();
   CopyRow(from.row(), to.row(), archetype.column_count);
-  if (archetype.wake_column) to.chunk.wakes.Note(to.index, to.row()[*archetype.wake_column]);
-  if (archetype.recheck_column)
-    to.chunk.rechecks.Note(to.index, to.row()[*archetype.recheck_column]);
+  NoteDeadlines(to);
   if (!from.chunk.instances.empty())
     to.chunk.instances.Put(to.index, from.chunk.instances.Take(from.index));
 }
@@ -37,6 +36,7 @@ EntityStore::EntityStore(std::span<const Archetype> archetypes, std::size_t chun
       for (std::size_t group = 0; group < SpreadGroups(archetype); ++group) {
         cohorts_.push_back({.index = cohorts_.size(),
                             .archetype = &archetype,
+                            .directory = directory_.get(),
                             .tier = tier,
                             .spread_group = group,
                             .chunk_capacity = capacity});
@@ -59,28 +59,30 @@ EntityStore::InstanceTotals EntityStore::CountInstances() const {
 }
 
 Entity EntityStore::Add(EntityId id, const Archetype& archetype, Tier tier,
-                        std::size_t more_to_come) {
-  const Entity entity =
-      At(AppendRow(archetype, tier, id,
-                   SpreadGroups(archetype) > 1 ? more_to_come / kSpreadGroups : more_to_come));
-  entity.row().set_id(id);
+                        std::size_t more_to_come, std::size_t more_ids) {
+  const Location location =
+      AppendRow(archetype, tier, id,
+                SpreadGroups(archetype) > 1 ? more_to_come / kSpreadGroups : more_to_come);
+  directory_->Add(id, more_ids).location() = location;
+  At(location).row().set_id(id);
   ++size_;
-  return entity;
+  return At(location);
 }
 
 void EntityStore::Remove(EntityId id) {
-  RemoveRow(directory_.Find(id));
-  directory_.Erase(id);
+  const Place place = Find(id);
+  RemoveRow(place.location());
+  directory_->Remove(place);
   keys_.Remove(id);
   --size_;
 }
 
 Entity EntityStore::MoveToTier(EntityId id, Tier tier) {
-  const Location from = directory_.Find(id);
-  const Location to = AppendRow(At(from).archetype(), tier, id, 0);
-  MoveRow(At(from), At(to));
+  Location& location = Find(id).location();
+  const Location from = std::exchange(location, AppendRow(At(location).archetype(), tier, id, 0));
+  MoveRow(At(from), At(location));
   RemoveRow(from);
-  return (*this)[id];
+  return At(location);
 }
 
 Location EntityStore::AppendRow(const Archetype& archetype, Tier tier, EntityId id,
@@ -98,7 +100,6 @@ Location EntityStore::AppendRow(const Archetype& archetype, Tier tier, EntityId 
                           .chunk = static_cast<std::uint32_t>(cohort.chunks.size() - 1)};
   rows.Append(more_to_come, cohort.chunk_capacity);
   ++cohort.size;
-  directory_.Set(id, location);
   return location;
 }
 
@@ -111,7 +112,7 @@ void EntityStore::RemoveRow(Location location) {
   const Entity last{cohort, last_chunk, last_chunk.rows.size() - 1};
   if (&last.chunk != &gap.chunk || last.index != gap.index) {
     MoveRow(last, gap);
-    directory_.Set(gap.row().id(), location);
+    gap.place().location() = location;
   }
   last_chunk.rows.RemoveLast();
   if (last_chunk.rows.size() == 0) cohort.chunks.pop_back();

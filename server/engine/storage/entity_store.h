@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -40,42 +41,50 @@ class EntityStore {
     return SliceFor(archetype, cohorts());
   }
 
-  const Archetype& ArchetypeAt(std::size_t index) const {
-    return *cohorts_[first_cohort_[index]].archetype;
-  }
-
   struct InstanceTotals {
     std::size_t capacity = 0;  // How many their lists have room for.
     std::size_t bytes = 0;
   };
   InstanceTotals CountInstances() const;
 
-  std::size_t directory_bytes() const { return directory_.bytes(); }
-  bool Contains(EntityId id) const { return directory_.Find(id).exists(); }
-  void PrefetchLocation(EntityId id) const { directory_.PrefetchLocation(id); }
-  std::optional<EntityId> IdAfter(EntityId id) const { return directory_.Next(id); }
-
-  // A location lasts as long as a view of its entity does.
-  Location Locate(EntityId id) const { return directory_.Find(id); }
-  LocatedIds LocateAll(std::span<const EntityId> ids, Location* locations) const {
-    return directory_.FindAll(ids, locations);
+  const Directory& directory() const { return *directory_; }
+  Place Find(EntityId id) const { return directory_->Find(id); }
+  bool Contains(EntityId id) const { return Find(id).exists(); }
+  std::optional<EntityId> IdAfter(EntityId id) const { return directory_->Next(id); }
+  void PrefetchLocation(EntityId id) const {
+    if (const Place place = Find(id); place.exists()) Prefetch(place.location());
   }
+
+  const Cohort& CohortAt(Place place) const { return cohorts_[place.location().cohort]; }
+  // A location lasts as long as a view of its entity does.
   Entity At(Location location) {
     Cohort& cohort = cohorts_[location.cohort];
     return {cohort, cohort.chunks[location.chunk], location.row};
   }
-
-  // The entity must exist.
-  Entity operator[](EntityId id) { return At(directory_.Find(id)); }
-  ConstEntity operator[](EntityId id) const {
-    const Location location = directory_.Find(id);
+  ConstEntity At(Location location) const {
     const Cohort& cohort = cohorts_[location.cohort];
     return {cohort, cohort.chunks[location.chunk], location.row};
   }
 
-  // Adds an entity with this id, and leaves its other cells to the caller. `more_to_come` says
-  // how many of its kind follow at once, so that a large batch goes straight into full-size chunks.
-  Entity Add(EntityId id, const Archetype& archetype, Tier tier, std::size_t more_to_come);
+  // The entity must exist.
+  Entity operator[](EntityId id) { return At(Find(id).location()); }
+  ConstEntity operator[](EntityId id) const { return At(Find(id).location()); }
+
+  // The time by which its route is read when the world's is `now`.
+  Micros ClockAt(Place place, Micros now) const {
+    return IsFrozen(CohortAt(place)) ? At(place.location()).updated_at() : now;
+  }
+  Position PositionAt(Place place, Micros now) const {
+    const Route* route = place.route();
+    if (route == nullptr) return place.position();
+    return Walker(place.position(), *route).PositionAt(ClockAt(place, now));
+  }
+
+  // Adds an entity with this id, and leaves its other cells and its position to the caller.
+  // `more_to_come` says how many of its kind follow at once, so that a large batch goes straight
+  // into full-size chunks, and `more_ids` how many of the next ids do.
+  Entity Add(EntityId id, const Archetype& archetype, Tier tier, std::size_t more_to_come,
+             std::size_t more_ids);
   void Remove(EntityId id);
   Entity MoveToTier(EntityId id, Tier tier);
 
@@ -90,7 +99,7 @@ class EntityStore {
 
   std::vector<Cohort> cohorts_;            // By archetype, then tier, then spread group.
   std::vector<std::size_t> first_cohort_;  // By archetype, with the end after the last.
-  Directory directory_;
+  std::unique_ptr<Directory> directory_ = std::make_unique<Directory>();  // Cohorts point to it.
   Keys keys_;
   KeptHash hash_;
   EntityId next_id_{1};

@@ -1,6 +1,7 @@
 #include "engine/storage/hash_terms.h"
 
 #include <span>
+#include <utility>
 
 namespace tickwell {
 namespace {
@@ -19,11 +20,26 @@ std::uint64_t HashOfPin(EntityId id, Tier tier) {
   return HashOfValues(HashLabel(id, HashedPart::kPin), IndexOf(tier));
 }
 
-std::uint64_t HashOfViewer(std::string_view name, const Position& position, Micros expires_at) {
+std::uint64_t HashOfViewer(std::string_view name, const ViewerState& viewer) {
+  const auto& [position, expires_at, follow] = viewer;
+  if (follow != EntityId{}) return HashOfValues(name, ToNumber(follow), expires_at);
   return HashOfValues(name, position[0], position[1], position[2], expires_at);
 }
 
 std::uint64_t HashOfTime(Micros time) { return HashOfValues(time); }
+
+HashSums EntityTerms::OfPlace(const Position& position, const Route* route) const {
+  return {.terms = route != nullptr && route->is_active() ? OfRoute(position, *route) : 0,
+          .position_terms = HashOfPosition(id_, state_.archetype, tier_, position)};
+}
+
+std::uint64_t EntityTerms::OfRoute(const Position& origin, const Route& route) const {
+  const Walker walker(origin, route);
+  const std::uint64_t of_waypoints =
+      XXH3_64bits(walker.waypoints().data(), walker.waypoints().size_bytes());
+  return HashOfValues(HashLabel(id_, HashedPart::kRoute), of_waypoints, walker.loops(),
+                      route.speed().value_or(-1), route.start, route.anchor - this->origin());
+}
 
 HashSums EntityTerms::OfLastUpdate() const {
   const std::uint64_t weight = HashOfValues(HashLabel(id_, HashedPart::kWeight)) | 1;
@@ -66,7 +82,7 @@ std::uint64_t EntityTerms::OfInstances(std::span<const Instance> instances) cons
 
 [[gnu::flatten]] HashSums EntityTerms::OfAll(std::span<const Instance> instances) const {
   HashSums sums = OfLastUpdate();
-  sums.terms = OfPosition() + OfInstances(instances);
+  sums.terms = OfInstances(instances);
   for (Slot slot = 0; slot < state_.archetype.initial.size(); ++slot)
     sums.terms += OfAttribute(slot);
   if (state_.archetype.has_chained_rules) sums.chained_terms = OfChainedRules();
@@ -90,9 +106,28 @@ HashSums HashOfChunk(const Cohort& cohort, const Chunk& chunk) {
   HashSums sums;
   for (std::size_t row = 0; row < chunk.rows.size(); ++row) {
     const ConstEntity entity{cohort, chunk, row};
-    sums += EntityTerms(entity.row().id(), entity).OfAll(entity.instances());
+    const EntityTerms terms(entity.row().id(), entity);
+    sums += terms.OfAll(entity.instances());
+    if (entity.walks())
+      sums.terms += terms.OfRoute(entity.place().position(), *entity.place().route());
   }
   return sums;
+}
+
+std::uint64_t HashOfPositions(const PlaceTable& table, std::span<const Cohort> cohorts) {
+  std::uint64_t sum = 0;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const Cohort& cohort = cohorts[table.locations[i].cohort];
+    sum += HashOfPosition(table.IdAt(i), *cohort.archetype, cohort.tier, table.positions[i]);
+  }
+  return sum;
+}
+
+HashSums HashOfEntity(const ConstEntity& entity) {
+  const EntityTerms terms(entity.row().id(), entity);
+  const Place place = entity.place();
+  HashSums sums = terms.OfAll(entity.instances());
+  return sums += terms.OfPlace(place.position(), place.route());
 }
 
 [[gnu::flatten]] HashSums HashOfChainedRules(const Cohort& cohort, const Chunk& chunk) {
@@ -103,9 +138,10 @@ HashSums HashOfChunk(const Cohort& cohort, const Chunk& chunk) {
 }
 
 std::uint64_t HashOfRecord(const EntityRecord& record) {
-  const auto& [archetype, cells, updated_at, instances, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
   const EntityId id = record.row().id();
-  return EntityTerms(id, record.view(), tier).OfAll(instances.items()).total() +
+  const EntityTerms terms(id, record.view(), tier);
+  return terms.OfAll(instances.items()).total() + terms.OfPlace(position, &route).total() +
          (pin ? HashOfPin(id, *pin) : 0) + (key.empty() ? 0 : HashOfKey(id, key));
 }
 
@@ -116,6 +152,12 @@ void HashedChange::BeforeChange(Slot slot) {
   old_sums_.terms += old_terms_->OfAttribute(slot);
 }
 
+void HashedChange::BeforeChangeOfPlace() {
+  if (!old_terms_ || std::exchange(changes_place_, true)) return;
+  const Place place = old_cohort_.directory->Find(id_);
+  old_sums_ += old_terms_->OfPlace(place.position(), place.route());
+}
+
 // Any update changes the terms of chained rules, and nearly any those of instances.
 void HashedChange::Begin(const ConstEntity& entity, MutableEntity& state,
                          std::optional<Tier> next_tier) {
@@ -124,8 +166,8 @@ void HashedChange::Begin(const ConstEntity& entity, MutableEntity& state,
   old_terms_.emplace(id_, state.view(), entity.cohort.tier);
   old_sums_.terms = old_terms_->OfInstances(state.instances());
   if (archetype.has_chained_rules) old_sums_.chained_terms = old_terms_->OfChainedRules();
+  if (next_tier || state.walks()) BeforeChangeOfPlace();
   if (!next_tier) return;
-  old_sums_.terms += old_terms_->OfPosition();
   if (archetype.FreezesIn(entity.cohort.tier) || archetype.FreezesIn(*next_tier))
     state.BeforeChangeOfAll();
 }
@@ -138,7 +180,10 @@ HashSums HashedChange::NewSums(const ConstEntity& entity) {
     old_sums_ += old_terms_->OfLastUpdate();
     sums = terms.OfLastUpdate();
   }
-  if (has_changed_tier) sums.terms += terms.OfPosition();
+  if (changes_place_) {
+    const Place place = old_cohort_.directory->Find(id_);
+    sums += terms.OfPlace(place.position(), place.route());
+  }
   for (const Slot slot : std::span(changed_list_).first(changed_count_))
     sums.terms += terms.OfAttribute(slot);
   sums.terms += terms.OfInstances(entity.instances());

@@ -14,6 +14,7 @@
 #include "engine/storage/entity.h"
 #include "engine/storage/kept_hash.h"
 #include "engine/types.h"
+#include "engine/world.h"
 
 namespace tickwell {
 
@@ -24,6 +25,7 @@ enum class HashedPart : std::uint16_t {
   kPin = 3,
   kPlainInstance = 4,
   kInstance = 5,
+  kRoute = 6,
   kFirstAttribute = 256,
   kFirstBase = 512
 };
@@ -44,7 +46,7 @@ inline std::uint64_t HashOfPosition(EntityId id, const Archetype& archetype, Tie
 
 std::uint64_t HashOfKey(EntityId id, std::string_view key);
 std::uint64_t HashOfPin(EntityId id, Tier tier);
-std::uint64_t HashOfViewer(std::string_view name, const Position& position, Micros expires_at);
+std::uint64_t HashOfViewer(std::string_view name, const ViewerState& viewer);
 std::uint64_t HashOfTime(Micros time);
 
 // One entity's terms, part by part.
@@ -57,16 +59,16 @@ class EntityTerms {
       : EntityTerms(id, {entity.archetype(), entity.row(), entity.updated_at()},
                     entity.cohort.tier) {}
 
-  std::uint64_t OfPosition() const {
-    return HashOfPosition(id_, state_.archetype, tier_, state_.row.position());
-  }
+  // Its position, and its route if `route` is an active one.
+  HashSums OfPlace(const Position& position, const Route* route) const;
+  std::uint64_t OfRoute(const Position& origin, const Route& route) const;
   HashSums OfLastUpdate() const;
   // With its base, if it is a stat. It is 0 for the target of a chained rule.
   std::uint64_t OfAttribute(Slot slot) const;
   std::uint64_t OfChainedRules() const;
   std::uint64_t OfInstances(std::span<const Instance> instances) const;
 
-  // All but its key and its pin.
+  // All but its key, its pin and its place.
   HashSums OfAll(std::span<const Instance> instances) const;
 
  private:
@@ -82,24 +84,28 @@ class EntityTerms {
   Tier tier_;
 };
 
-// Of each of a chunk's entities: all but its key and its pin, or only its chained terms.
+// Of each of a chunk's entities: all but its key, its pin and its position, or only its chained
+// terms.
 HashSums HashOfChunk(const Cohort& cohort, const Chunk& chunk);
 HashSums HashOfChainedRules(const Cohort& cohort, const Chunk& chunk);
+// Of the positions of a table's entities.
+std::uint64_t HashOfPositions(const PlaceTable& table, std::span<const Cohort> cohorts);
 
 // All of an entity's terms. The world's hash does not use this, since it sums keys and pins apart.
 std::uint64_t HashOfRecord(const EntityRecord& record);
 
 // The rest keeps the hash up to date when a stored entity changes.
 
+// All but its key and its pin.
+HashSums HashOfEntity(const ConstEntity& entity);
+
 // For an entity that has just come, or is about to go.
 inline void DepositInHash(KeptHash& hash, const ConstEntity& entity) {
-  if (!hash.is_kept()) return;
-  hash.Add(entity.cohort, EntityTerms(entity.row().id(), entity).OfAll(entity.instances()), 1);
+  if (hash.is_kept()) hash.Add(entity.cohort, HashOfEntity(entity), 1);
 }
 
 inline void WithdrawFromHash(KeptHash& hash, const ConstEntity& entity) {
-  if (!hash.is_kept()) return;
-  hash.Add(entity.cohort, -EntityTerms(entity.row().id(), entity).OfAll(entity.instances()), 1);
+  if (hash.is_kept()) hash.Add(entity.cohort, -HashOfEntity(entity), 1);
 }
 
 // Updates the hash for one update or write. Most change one attribute or none, so it replaces only
@@ -114,6 +120,8 @@ class HashedChange final : public AttributeObserver {
   }
 
   void BeforeChange(Slot slot) override;
+  // For its position or its route. One that walks or changes its tier needs no such call.
+  void BeforeChangeOfPlace();
 
   // Call either with the changed entity, after Close. The first is for a thread that may not touch
   // the hash, and returns what to add to the hash later.
@@ -139,6 +147,7 @@ class HashedChange final : public AttributeObserver {
   std::optional<EntityTerms> old_terms_;
   HashSums old_sums_;
 
+  bool changes_place_ = false;
   SlotSet changed_;
   // The same as a list. Not zeroed, which would cost more than most changes.
   std::array<std::uint8_t, kMaxAttributes> changed_list_;

@@ -2,210 +2,248 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <utility>
 
-#include "engine/base/prefetch.h"
-#include "engine/base/sort_ids.h"
+#include "engine/storage/leash.h"
 #include "engine/storage/prefetcher.h"
 
 namespace tickwell {
 namespace {
 
-constexpr std::size_t kLeafCapacity = 256;
+constexpr std::uint32_t kLeafCapacity = 256;
 // Well below the capacity, so that an entity pacing over a border does not split and merge a node.
-constexpr std::size_t kCollapseAt = kLeafCapacity / 2;
+constexpr std::uint32_t kCollapseAt = kLeafCapacity / 2;
 
-// Cells much smaller than the innermost tier would only make the tree deeper. Without LOD, the
+// Cubes much smaller than the innermost tier would only make the tree deeper. Without LOD, the
 // game's unit of length is not known, and only a crowd on one spot makes a tree that deep.
 double FinestSideFor(const Archetype& archetype) {
   constexpr double kFinest = 0x1p-10;
   if (!archetype.lod) return kFinest;
   const auto& reaches2 = archetype.lod->enter_reach2;
   const auto* innermost2 = std::ranges::upper_bound(reaches2, 0.0);
-  return std::max(innermost2 != reaches2.end() ? std::sqrt(*innermost2) / 16 : 0, kFinest);
+  const double side = innermost2 != reaches2.end() ? std::sqrt(*innermost2) / 16 : 0;
+  return std::ldexp(1, std::ilogb(std::max(side, kFinest)));
 }
 
-// It grows by less than a vector would, as these lists are most of the tree's memory.
-void AppendToLeaf(std::vector<EntityId>& ids, EntityId id) {
-  if (ids.size() == ids.capacity()) ids.reserve(ids.size() + ids.size() / 4 + 8);
-  ids.push_back(id);
-}
-
-// A sort key packs three coordinates and an index into 64 bits.
-constexpr int kBitsOfAxis = 10;
-constexpr int kBitsOfIndex = 32;
-
-// Near points mostly get near numbers, as their coordinates' bits take turns: a Morton code.
-std::uint64_t SpatialOrderOf(const Position& point, const Position& low, double extent) {
-  std::uint64_t order = 0;
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    const auto cell =
-        static_cast<unsigned>((point[axis] - low[axis]) / extent * ((1 << kBitsOfAxis) - 1));
-    for (int bit = 0; bit < kBitsOfAxis; ++bit)
-      order |= std::uint64_t{(cell >> bit) & 1} << (kAxes * static_cast<std::size_t>(bit) + axis);
-  }
-  return order;
-}
-
-// Ids that are near in the result mostly stand near each other.
-std::vector<EntityId> InSpatialOrder(std::span<const EntityId> ids, const EntityStore& entities) {
-  Position low{kInfinity, kInfinity, kInfinity};
-  Position high{-kInfinity, -kInfinity, -kInfinity};
-  for (const EntityId id : ids) {
-    const Position point = entities[id].row().position();
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      low[axis] = std::min(low[axis], point[axis]);
-      high[axis] = std::max(high[axis], point[axis]);
-    }
-  }
-  const double extent = std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2], 1e-100});
-  // The list holds the keys at first, since it may be large.
-  std::vector<EntityId> sorted(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i)
-    sorted[i] = EntityId{
-        SpatialOrderOf(entities[ids[i]].row().position(), low, extent) << kBitsOfIndex | i};
-  SortIds(sorted);
-  for (EntityId& key : sorted) key = ids[static_cast<std::uint32_t>(key)];
-  return sorted;
-}
+bool IsUpper(std::uint32_t octant, std::size_t axis) { return ((octant >> axis) & 1) != 0; }
 
 }  // namespace
 
+bool Octree::Cube::Contains(const Position& point) const {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (point[axis] < corner[axis] || point[axis] > corner[axis] + side) return false;
+  }
+  return true;
+}
+
+Octree::Cube Octree::Cube::Octant(std::uint32_t index) const {
+  Cube octant{corner, side / 2};
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    octant.corner[axis] += IsUpper(index, axis) ? octant.side : 0;
+  return octant;
+}
+
+std::uint32_t Octree::Cube::OctantOf(const Position& point) const {
+  std::uint32_t index = 0;
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    index |= static_cast<std::uint32_t>(point[axis] >= corner[axis] + side / 2) << axis;
+  return index;
+}
+
+// These bounds on SquaredDistance need no safety margin: they are worked out with the same
+// operations, and rounding never reverses an order.
+bool Octree::Cube::Touches(const Position& center, Ring ring) const {
+  Position nearest;
+  Position widest_gaps;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const double low = corner[axis] - margin();
+    const double high = corner[axis] + side + margin();
+    nearest[axis] = std::min(std::max(center[axis], low), high);
+    widest_gaps[axis] = std::max(center[axis] - low, high - center[axis]);
+  }
+  return SquaredDistance(nearest, center) <= ring.outer * ring.outer &&
+         SquaredDistance(widest_gaps, {}) >= ring.inner * ring.inner;
+}
+
+static_assert(kMaxId < std::uint64_t{1} << 48);
+
+Octree::ShortId::ShortId(EntityId id)
+    : parts_{static_cast<std::uint16_t>(id), static_cast<std::uint16_t>(ToNumber(id) >> 16),
+             static_cast<std::uint16_t>(ToNumber(id) >> 32)} {}
+
+EntityId Octree::ShortId::id() const {
+  return EntityId{parts_[0] | std::uint64_t{parts_[1]} << 16 | std::uint64_t{parts_[2]} << 32};
+}
+
 struct Octree::Search {
   // The parent's centers run from `first_center` to the end.
-  void Visit(const Node& node, const Octant& octant, std::size_t first_center) {
+  void Visit(const Node& node, std::size_t first_center) {
+    if (node.size == 0) return;
     const std::size_t own_first = centers.size();
     for (std::size_t i = first_center; i < own_first; ++i) {
       const Position center = centers[i];
-      if (!Touches(octant, center)) continue;
+      if (!node.cube.Touches(center, ring)) continue;
       centers.push_back(center);
-      if (!node.children) break;
+      if (node.is_leaf()) break;
     }
     if (centers.size() == own_first) return;
 
-    found.insert(found.end(), node.ids.begin(), node.ids.end());
-    for (std::size_t i = 0; node.children && i < kOctants; ++i) {
-      const Node& child = (*node.children)[i];
-      if (child.size > 0) Visit(child, octant.Child(i), own_first);
-    }
+    for (const ShortId id : node.ids) found.push_back(id.id());
+    for (std::uint32_t i = 0; !node.is_leaf() && i < kOctants; ++i)
+      Visit(nodes[node.first_child + i], own_first);
     centers.resize(own_first);
   }
 
-  bool Touches(const Octant& octant, const Position& center) const {
-    return octant.LeastSquaredDistance(center) <= ring.outer * ring.outer &&
-           octant.GreatestSquaredDistance(center) >= ring.inner * ring.inner;
-  }
-
+  std::span<const Node> nodes;
   // Those that matter to each node on the path, one list after another.
   std::vector<Position> centers;
   Ring ring;
   std::vector<EntityId>& found;
 };
 
-void Octree::Insert(EntityId id, const Position& position, const EntityStore& entities) {
-  OctreePath path(grid_, id, position);
-  for (; !path.IsInsideRoot(); path = {grid_, id, position}) DoubleRoot();
-  Node* node = &root_;
-  while (node->children || node->size == kLeafCapacity) {
-    if (!node->children) Split(*node, path, entities);
-    ++node->size;
-    node = &(*node->children)[path.Step()];
-  }
-  ++node->size;
-  AppendToLeaf(node->ids, id);
-}
-
-// In the order of space, the way down stays in the cache, and so do the entities of a leaf that
-// splits.
-void Octree::InsertAll(std::span<const EntityId> ids, const EntityStore& entities) {
-  const std::vector<EntityId> sorted = InSpatialOrder(ids, entities);
-  Prefetcher prefetcher(entities, sorted, Prefetcher::OnlyPrefix);
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    prefetcher.Before(i);
-    Insert(sorted[i], entities[sorted[i]].row().position(), entities);
-  }
-}
-
-void Octree::Remove(EntityId id, const Position& position) {
-  Node* node = &root_;
-  for (OctreePath path(grid_, id, position); node->children;) {
-    if (node->size <= kCollapseAt) {
-      Collapse(*node);
-      break;
+Octree::Octree(const Archetype& layer, const EntityStore& entities, Micros now)
+    : finest_side_(FinestSideFor(layer)), nodes_(kOctants) {
+  const Cube around_origin{{-finest_side_, -finest_side_, -finest_side_}, 2 * finest_side_};
+  for (std::uint32_t i = 0; i < kOctants; ++i) nodes_[i].cube = around_origin.Octant(i);
+  for (PlaceTable* table : entities.directory().tables()) {
+    for (Place place{table, 0}; place.index < table->size(); ++place.index) {
+      if (entities.CohortAt(place).archetype->layer == layer.index) Insert(place, entities, now);
     }
-    --node->size;
-    node = &(*node->children)[path.Step()];
   }
-  std::vector<EntityId>& ids = node->ids;
-  *std::ranges::find(ids, id) = ids.back();
+  for (Node& node : nodes_) node.ids.shrink_to_fit();
+  nodes_.shrink_to_fit();
+}
+
+std::size_t Octree::size() const {
+  std::size_t size = 0;
+  for (const Node& root : std::span(nodes_).first(kOctants)) size += root.size;
+  return size;
+}
+
+void Octree::Insert(Place place, const EntityStore& entities, Micros now) {
+  place.table->AddTethers();
+  SetLeash(entities, place, File(place, entities.PositionAt(place, now), entities), now);
+  while (!displaced_.empty()) {
+    const Place other = displaced_.back();
+    displaced_.pop_back();
+    ShortenLeash(entities, other, File(other, entities.PositionAt(other, now), entities), now);
+  }
+}
+
+void Octree::Refile(Place place, const EntityStore& entities, Micros now) {
+  const Cube& cube = nodes_[place.tether().leaf].cube;
+  const double room = cube.RoomAt(entities.PositionAt(place, now));
+  if (room >= cube.margin() / 2) {
+    SetLeash(entities, place, room, now);
+    return;
+  }
+  Remove(place, entities);
+  Insert(place, entities, now);
+}
+
+void Octree::Remove(Place place, const EntityStore& entities) {
+  std::vector<ShortId>& ids = nodes_[place.tether().leaf].ids;
+  *std::ranges::find(ids, ShortId(place.id())) = ids.back();
   ids.pop_back();
-  if (--node->size <= ids.capacity() / 4) ids.shrink_to_fit();
-}
-
-bool Octree::LeavesLeaf(EntityId id, const Position& from, const Position& to) const {
-  OctreePath path(grid_, id, from);
-  for (const Node* node = &root_; node->children;) node = &(*node->children)[path.Step()];
-  return !path.SharesStepsWith({grid_, id, to});
-}
-
-Lattice Octree::LatticeOfLeaves() const {
-  const int level = std::max(std::min(lowest_split_level_, grid_.levels) - 1, 0);
-  return Lattice(std::ldexp(grid_.cells.side(), level));
+  if (ids.size() <= ids.capacity() / 4) ids.shrink_to_fit();
+  std::uint32_t highest_small = kNoNode;
+  for (std::uint32_t node = place.tether().leaf; node != kNoNode; node = nodes_[node].parent) {
+    if (--nodes_[node].size <= kCollapseAt) highest_small = node;
+  }
+  if (highest_small != kNoNode && !nodes_[highest_small].is_leaf())
+    Collapse(highest_small, entities);
 }
 
 void Octree::FindCandidates(std::span<const Position> centers, Ring ring,
                             std::vector<EntityId>& found) const {
-  Search{{centers.begin(), centers.end()}, ring, found}.Visit(root_, Octant(grid_), 0);
+  Search search{nodes_, {centers.begin(), centers.end()}, ring, found};
+  for (const Node& root : std::span(nodes_).first(kOctants)) search.Visit(root, 0);
 }
 
-// Each of the root's children becomes the innermost corner of a child twice its size.
-void Octree::DoubleRoot() {
-  ++grid_.levels;
-  if (!root_.children) return;
-  for (std::size_t i = 0; i < kOctants; ++i) {
-    Node& child = (*root_.children)[i];
-    if (!child.children) continue;
-    Node corner = std::exchange(child, {});
-    child.size = corner.size;
-    child.children = std::make_unique<std::array<Node, kOctants>>();
-    (*child.children)[kOctants - 1 - i] = std::move(corner);
+std::uint32_t Octree::RootFor(const Position& point) {
+  const std::uint32_t root = Cube().OctantOf(point);
+  while (!nodes_[root].cube.Contains(point)) DoubleRoot(root);
+  return root;
+}
+
+// What it holds becomes its innermost child.
+void Octree::DoubleRoot(std::uint32_t root) {
+  const Cube old_cube = nodes_[root].cube;
+  nodes_[root].cube.side *= 2;
+  for (double& coordinate : nodes_[root].cube.corner) coordinate *= 2;
+  if (nodes_[root].is_leaf()) return;
+  Node inner = nodes_[root];
+  inner.cube = old_cube;
+  inner.parent = root;
+  AddChildren(root);
+  const std::uint32_t index = nodes_[root].first_child + (kOctants - 1 - root);
+  for (std::uint32_t i = 0; i < kOctants; ++i) nodes_[inner.first_child + i].parent = index;
+  nodes_[index] = std::move(inner);
+}
+
+// Puts the entity into the leaf at `position`, and returns its room there.
+double Octree::File(Place place, const Position& position, const EntityStore& entities) {
+  const EntityId id = place.id();
+  std::uint32_t index = RootFor(position);
+  while (!nodes_[index].is_leaf() || nodes_[index].size == kLeafCapacity) {
+    if (nodes_[index].is_leaf()) Split(index, entities);
+    Node& node = nodes_[index];
+    ++node.size;
+    const auto digit = static_cast<std::uint32_t>(ToNumber(id) >> 3 * node.digits_used) % kOctants;
+    index = node.first_child + (node.splits_by_id ? digit : node.cube.OctantOf(position));
+  }
+  Node& leaf = nodes_[index];
+  ++leaf.size;
+  // It grows by less than a vector would.
+  if (leaf.ids.size() == leaf.ids.capacity()) leaf.ids.reserve(leaf.size + leaf.size / 4 + 8);
+  leaf.ids.emplace_back(id);
+  place.tether().leaf = index;
+  return leaf.cube.RoomAt(position);
+}
+
+// Its entities may have left its cube, so they are filed again from the top.
+void Octree::Split(std::uint32_t leaf, const EntityStore& entities) {
+  for (const ShortId id : std::exchange(nodes_[leaf].ids, {})) {
+    const Place place = displaced_.emplace_back(entities.Find(id.id()));
+    PrefetchPosition(place);
+    Prefetch(place.tether());
+  }
+  for (std::uint32_t node = leaf; node != kNoNode; node = nodes_[node].parent)
+    nodes_[node].size -= kLeafCapacity;
+  AddChildren(leaf);
+}
+
+void Octree::AddChildren(std::uint32_t parent) {
+  if (free_children_.empty()) {
+    free_children_.push_back(static_cast<std::uint32_t>(nodes_.size()));
+    nodes_.resize(nodes_.size() + kOctants);
+  }
+  Node& node = nodes_[parent];
+  node.first_child = free_children_.back();
+  free_children_.pop_back();
+  // Far from the origin, the borders of a small cube would no longer be exact.
+  const auto& [corner, side] = node.cube;
+  const double extent = std::max({std::abs(corner[0]), std::abs(corner[1]), std::abs(corner[2])});
+  node.splits_by_id = side <= std::max(finest_side_, extent * 0x1p-40);
+  for (std::uint32_t i = 0; i < kOctants; ++i) {
+    nodes_[node.first_child + i] = {
+        .cube = node.splits_by_id ? node.cube : node.cube.Octant(i),
+        .parent = parent,
+        .digits_used = static_cast<std::uint8_t>(node.digits_used + (node.splits_by_id ? 1 : 0))};
   }
 }
 
-void Octree::Split(Node& leaf, const OctreePath& path_to_it, const EntityStore& entities) {
-  lowest_split_level_ = std::min(lowest_split_level_, path_to_it.level());
-  const std::vector<EntityId> ids = std::exchange(leaf.ids, {});
-  leaf.children = std::make_unique<std::array<Node, kOctants>>();
-  for (const EntityId id : ids) entities.PrefetchLocation(id);
-  for (const EntityId id : ids) Prefetch(*entities[id].row().prefix());
-  for (const EntityId id : ids) {
-    OctreePath path(grid_, id, entities[id].row().position());
-    path.SkipTo(path_to_it);
-    Node& child = (*leaf.children)[path.Step()];
-    ++child.size;
-    AppendToLeaf(child.ids, id);
-  }
-}
-
-void Octree::Collapse(Node& node) {
-  for (Node& child : *node.children) {
-    if (child.children) Collapse(child);
-    node.ids.insert(node.ids.end(), child.ids.begin(), child.ids.end());
-  }
-  node.children.reset();
-}
-
-Octree MakeOctree(const Archetype& archetype, const EntityStore& entities) {
-  std::vector<EntityId> ids;
-  for (const Cohort& cohort : entities.CohortsOf(archetype)) {
-    for (const Chunk& chunk : cohort.chunks) {
-      for (std::size_t row = 0; row < chunk.rows.size(); ++row) ids.push_back(chunk.rows[row].id());
+// A node's margin covers those of its children, so the leashes stay right.
+void Octree::Collapse(std::uint32_t node, const EntityStore& entities) {
+  const std::uint32_t first_child = std::exchange(nodes_[node].first_child, kNoNode);
+  for (std::uint32_t child = first_child; child < first_child + kOctants; ++child) {
+    if (!nodes_[child].is_leaf()) Collapse(child, entities);
+    for (const ShortId id : std::exchange(nodes_[child].ids, {})) {
+      nodes_[node].ids.push_back(id);
+      entities.Find(id.id()).tether().leaf = node;
     }
   }
-  Octree tree(FinestSideFor(archetype));
-  tree.InsertAll(ids, entities);
-  return tree;
+  free_children_.push_back(first_child);
 }
 
 }  // namespace tickwell

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -13,6 +15,54 @@
 
 namespace tickwell {
 
+inline void PrefetchPosition(Place place) {
+  Prefetch(place.position().front());
+  Prefetch(place.position().back());
+  if (!place.table->route_indexes.empty()) Prefetch(place.table->route_indexes[place.index]);
+}
+
+inline void PrefetchRoutes(std::span<const Place> places) {
+  for (const Place place : places) {
+    const std::size_t index =
+        place.exists() ? place.table->RouteIndexOf(place.index) : PlaceTable::kNone;
+    if (index == PlaceTable::kNone) continue;
+    Prefetch(place.location());
+    Prefetch(place.table->routes[index]);
+    PrefetchPast(&place.table->routes[index], sizeof(Route) - 1);
+    Prefetch(place.table->expiries[index]);
+  }
+  for (const Place place : places) {
+    if (const Route* route = place.exists() ? place.route() : nullptr) route->PrefetchWaypoints();
+  }
+}
+
+// Calls `work(i, place)` for each i below `count` whose `find(i)` exists. Long before, it starts to
+// load what the present position takes, each step of which needs the one before.
+template <typename Find, typename Work>
+void ForEachPlace(std::size_t count, const Find& find, const Work& work) {
+  constexpr std::size_t kBatch = 32;
+  std::array<Place, kBatch> places;
+  for (std::size_t first = 0; first < count; first += kBatch) {
+    const std::span batch = std::span(places).first(std::min(kBatch, count - first));
+    bool has_routes = false;
+    for (std::size_t i = first; Place & place : batch) {
+      place = find(i++);
+      if (!place.exists()) continue;
+      PrefetchPosition(place);
+      has_routes = has_routes || !place.table->routes.empty();
+    }
+    if (has_routes) PrefetchRoutes(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (batch[i].exists()) work(first + i, batch[i]);
+    }
+  }
+}
+
+template <typename Work>
+void ForEachPlace(const EntityStore& entities, std::span<const EntityId> ids, const Work& work) {
+  ForEachPlace(ids.size(), [&](std::size_t i) { return entities.Find(ids[i]); }, work);
+}
+
 // For a loop over entities that lie far apart. Each of their cells is a cache miss, so it starts to
 // load those of the entities that come next.
 class Prefetcher {
@@ -20,13 +70,12 @@ class Prefetcher {
   // What the loop reads of an entity.
   struct Cells {
     std::vector<Column> columns;
-    bool with_prefix = false;
+    bool with_place = false;
   };
   using CellsOf = std::function<Cells(const Archetype&)>;
 
-  static Cells OnlyPrefix(const Archetype& /*archetype*/) { return {.with_prefix = true}; }
   static Cells AllCells(const Archetype& archetype) {
-    return {archetype.AllColumns(), /*with_prefix=*/true};
+    return {archetype.AllColumns(), /*with_place=*/true};
   }
 
   Prefetcher(const EntityStore& entities, std::span<const EntityId> ids, CellsOf cells_of)
@@ -34,13 +83,16 @@ class Prefetcher {
 
   // To be called before the work on `ids[i]`. An entity need not exist.
   void Before(std::size_t i) {
+    if (i + 3 * kDistance < ids_.size())
+      entities_.directory().PrefetchPlace(ids_[i + 3 * kDistance]);
     if (i + 2 * kDistance < ids_.size()) entities_.PrefetchLocation(ids_[i + 2 * kDistance]);
-    if (i + kDistance >= ids_.size() || !entities_.Contains(ids_[i + kDistance])) return;
-    const ConstEntity entity = entities_[ids_[i + kDistance]];
+    const Place place = i + kDistance < ids_.size() ? entities_.Find(ids_[i + kDistance]) : Place();
+    if (!place.exists()) return;
+    const ConstEntity entity = entities_.At(place.location());
     const ConstRow row = entity.row();
     entity.chunk.instances.PrefetchGroup(entity.index);
     const Cells& cells = CellsFor(entity.archetype());
-    if (cells.with_prefix) Prefetch(*row.prefix());
+    if (cells.with_place) PrefetchPosition(place);
     for (const Column column : cells.columns) Prefetch(row[column]);
   }
 

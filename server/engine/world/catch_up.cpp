@@ -6,6 +6,7 @@
 #include "engine/base/event_list.h"
 #include "engine/base/sort_ids.h"
 #include "engine/hosting.h"
+#include "engine/world/entity_write.h"
 #include "engine/world/records.h"
 
 namespace tickwell {
@@ -16,19 +17,22 @@ bool MayTakeLongUntil(const Cohort& cohort, Micros time) {
          cohort.archetype->wake_column && !IsFrozen(cohort);
 }
 
-// The entities of the chosen cohorts that wake by `time`, unless their update is sure to be quick.
+// The entities of the chosen cohorts that wake by `time`, or else that are prompt and have a cut by
+// then, unless their update is sure to be quick.
 template <typename Predicate>
-std::vector<EntityId> FindWakes(const EntityStore& entities, Micros time,
+std::vector<EntityId> FindWakes(const EntityStore& entities, Micros time, Goal goal,
                                 const Predicate& is_chosen) {
   std::vector<EntityId> ids;
   for (const Cohort& cohort : entities.cohorts()) {
     if (!MayTakeLongUntil(cohort, time) || !is_chosen(cohort)) continue;
     for (const Chunk& chunk : cohort.chunks) {
-      chunk.wakes.ForEachDueLine(static_cast<double>(time), [&](std::size_t line) {
+      const DeadlineIndex& index = goal == Goal::kWholeTime ? chunk.wakes : chunk.cuts;
+      index.ForEachDueLine(static_cast<double>(time), [&](std::size_t line) {
         const std::size_t end = std::min((line + 1) * kRowsPerCacheLine, chunk.rows.size());
         for (std::size_t row = line * kRowsPerCacheLine; row < end; ++row) {
           const ConstEntity entity{cohort, chunk, row};
-          if (MayTakeLong(entity.view(), entity.instances(), time))
+          if (MayTakeLong(entity.view(), entity.instances(), time) &&
+              (goal == Goal::kWholeTime || entity.walks()))
             ids.push_back(entity.row().id());
         }
       });
@@ -92,11 +96,31 @@ bool MayOweLongUpdates(const WorldImpl& world) {
 Status PrepareCatchUpOfAll(const WorldImpl& world) {
   if (!MayOweLongUpdates(world)) return {};
   const auto any = [](const Cohort& /*cohort*/) { return true; };
-  return PrepareCatchUps(world, FindWakes(world.entities, world.time, any), world.event_limit);
+  return PrepareCatchUps(world, FindWakes(world.entities, world.time, Goal::kWholeTime, any),
+                         world.event_limit);
 }
 
 std::vector<EntityId> FindBusyEntities(const EntityStore& entities, FrameSpan frame) {
-  return FindWakes(entities, frame.end, [&](const Cohort& cohort) { return IsDue(cohort, frame); });
+  const auto is_due = [&](const Cohort& cohort) { return IsDue(cohort, frame); };
+  return FindWakes(entities, frame.end, Goal::kWholeTime, is_due);
+}
+
+std::vector<EntityId> FindBusyPromptEntities(const EntityStore& entities, FrameSpan frame) {
+  const auto lags = [&](const Cohort& cohort) {
+    return cohort.archetype->cut_column && !IsDue(cohort, frame);
+  };
+  return FindWakes(entities, frame.end, Goal::kPromptCuts, lags);
+}
+
+bool CatchUp(WorldImpl& world, EntityId id) {
+  const Entity entity = world.entities[id];
+  if (IsFrozen(entity.cohort) || entity.updated_at() == world.time) return true;
+  const std::size_t first_event = world.events.size();
+  const Writes nothing;
+  world.entities.hash().Add(entity.cohort,
+                            EntityWrite(world, nothing, world.events).CatchUp(id, entity), 1);
+  FinishEvents(world, first_event);
+  return world.entities.Contains(id);
 }
 
 void CatchUpAll(World& world) { CatchUpAll(world.impl()); }

@@ -26,7 +26,7 @@ Status PrepareCatchUps(const WorldImpl& world, std::span<const EntityId> ids, st
     const ConstEntity entity = world.entities[id];
     if (entity.cohort.updated_at == world.time || IsFrozen(entity.cohort) || !catches_up(entity))
       continue;
-    if (!world.checkpoints->Prepare(entity.view(), entity.instances(), world.time, events)) break;
+    if (!world.checkpoints->Prepare(entity, world.time, events)) break;
   }
   return world.checkpoints->status();
 }
@@ -42,6 +42,13 @@ Status PrepareCatchUpOfAll(const WorldImpl& world);
 // The entities whose update at the end of the frame may be long, sorted by id.
 std::vector<EntityId> FindBusyEntities(const EntityStore& entities, FrameSpan frame);
 
+// The same for the prompt entities that have cuts in the frame, though their cohorts are not due.
+std::vector<EntityId> FindBusyPromptEntities(const EntityStore& entities, FrameSpan frame);
+
 void CatchUpAll(WorldImpl& world);
+
+// Brings one entity up to the present for a command, unless it is frozen, and finishes the events.
+// Returns whether it is still there.
+bool CatchUp(WorldImpl& world, EntityId id);
 
 }  // namespace tickwell

@@ -18,9 +18,10 @@
 namespace tickwell {
 
 // Whether a write first brings the entity up to date, so that owed time can't heal a later hit.
-inline bool CatchesUp(const Cohort& cohort, const Writes& writes) {
-  const auto& lod = cohort.archetype->lod;
-  return lod && !IsFrozen(cohort) && (lod->catch_up_on_write || writes.ChangesEffects());
+inline bool CatchesUp(const ConstEntity& entity, const Writes& writes) {
+  const auto& lod = entity.archetype().lod;
+  return lod && !IsFrozen(entity.cohort) &&
+         (lod->catch_up_on_write || writes.ChangesEffects() || entity.walks());
 }
 
 // Writes to stored entities. CatchUp and Apply return what the caller must add to the hash.
@@ -34,7 +35,7 @@ class EntityWrite {
         events_(events) {}
 
   bool MustCatchUp(const Entity& entity) const {
-    return CatchesUp(entity.cohort, writes_) && entity.updated_at() != now_;
+    return CatchesUp(entity, writes_) && entity.updated_at() != now_;
   }
 
   HashSums CatchUp(EntityId id, const Entity& entity) const {
@@ -61,11 +62,12 @@ class EntityWrite {
 
   Prefetcher::Cells CellsRead(const Archetype& archetype) const {
     // A catch-up or a change of effects reads more than the attributes that are written.
-    if (archetype.lod || writes_.ChangesEffects()) return Prefetcher::AllCells(archetype);
+    if (archetype.lod || writes_.ChangesEffects())
+      return {archetype.AllColumns(), /*with_place=*/archetype.movement.has_value()};
     std::vector<Slot> slots;
     slots.reserve(writes_.written.to_clamp.size());
     for (const SlotBounds& written : writes_.written.to_clamp) slots.push_back(written.slot);
-    return {archetype.ColumnsToRead(slots)};
+    return {archetype.ColumnsToRead(slots), /*with_place=*/archetype.movement.has_value()};
   }
 
  private:

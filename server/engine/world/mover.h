@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -9,17 +10,17 @@
 
 namespace tickwell {
 
-// The rows of the entities that some ids name.
+// What a look at the ids of a move has found.
 struct Movers {
-  // One for each id. It does not exist if the entity doesn't, or if its id comes again later.
-  std::vector<Location> locations;
+  std::span<const EntityId> ids;
   bool has_missing = false;
+  bool ascend = true;  // Strictly, so that none comes twice.
 };
 
-Movers LocateMovers(const WorldImpl& world, std::span<const EntityId> ids);
+Movers CheckMovers(const WorldImpl& world, std::span<const EntityId> ids);
 
-// Moves the entities on all threads, and updates the hash, the octrees and the rechecks. `origins`,
-// if given, gets where each entity was.
+// Moves those of the entities that exist, on all threads. None may have a route. `origins`, if
+// given, gets where each entity was.
 void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns& positions,
                   std::vector<Position>* origins = nullptr);
 

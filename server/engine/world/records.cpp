@@ -1,7 +1,11 @@
 #include "engine/world/records.h"
 
+#include <string>
+
 #include "engine/storage/entity.h"
 #include "engine/storage/hash_terms.h"
+#include "engine/world/targets.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -9,7 +13,7 @@ namespace tickwell {
 void LoadRecord(const WorldImpl& world, EntityId id, EntityRecord& record) {
   const ConstEntity entity = world.entities[id];
   CopyToScratch(entity, record);
-  auto& [archetype, cells, updated_at, instances, tier, pin, key] = record;
+  auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
   tier = entity.cohort.tier;
   pin = world.lod.PinOf(*archetype, id);
   key = world.entities.keys().Of(id);
@@ -23,31 +27,38 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id) {
 
 // `updated_at` is in the row's stamp, or else is the cohort's.
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come) {
-  const auto& [archetype, cells, updated_at, instances, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
   const ConstRow row = record.row();
-  const Entity entity = world.entities.Add(row.id(), *archetype, tier, more_to_come);
+  const Entity entity = world.entities.Add(row.id(), *archetype, tier, more_to_come, 0);
   CopyRow(row, entity.row(), cells.size());
-  if (archetype->wake_column) entity.chunk.wakes.Note(entity.index, row[*archetype->wake_column]);
+  NoteDeadlines(entity);
   entity.chunk.instances.Put(entity.index, instances);
+  const Place place = entity.place();
+  place.position() = position;
+  if (route.is_active()) place.table->SetRoute(place.index, route);
   DepositInHash(world.entities.hash(), entity);
   if (!key.empty()) world.entities.keys().Add(row.id(), key);
-  if (auto& octree = world.octrees[archetype->index])
-    octree->Insert(row.id(), row.position(), world.entities);
-  if (LodClassifier* classifier = world.lod.ClassifierOf(*archetype)) {
-    classifier->Add(entity);
-    if (pin) classifier->Pin(entity, pin);
-  }
+  StartTracking(world, place);
+  if (pin) world.lod.classifier().Pin(place, *archetype, pin);
 }
 
 void RemoveEntity(WorldImpl& world, EntityId id) {
   const Entity entity = world.entities[id];
-  if (LodClassifier* classifier = world.lod.ClassifierOf(entity.archetype())) {
-    classifier->Remove(id, entity.cohort.tier);
-  }
-  if (auto& octree = world.octrees[entity.archetype().index])
-    octree->Remove(id, entity.row().position());
+  if (entity.archetype().lod) world.lod.classifier().Remove(id, entity.cohort);
+  if (auto& octree = world.octrees[entity.archetype().layer])
+    octree->Remove(entity.place(), world.entities);
   WithdrawFromHash(world.entities.hash(), entity);
   world.entities.Remove(id);
+}
+
+void FinishDespawn(WorldImpl& world, Event& despawn) {
+  const Place place = world.entities.Find(despawn.id);
+  despawn.position = world.entities.PositionAt(place, despawn.time);
+  for (const std::string& name : world.viewers.FollowersOf(despawn.id)) {
+    PrepareToChangeViewer(world, name);
+    world.viewers.Remove(name);
+  }
+  RemoveEntity(world, despawn.id);
 }
 
 }  // namespace tickwell

@@ -22,6 +22,8 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id);
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come = 0);
 
 void RemoveEntity(WorldImpl& world, EntityId id);
+// Gives the event its position, and removes its entity with the viewers that follow that.
+void FinishDespawn(WorldImpl& world, Event& despawn);
 
 // Finishes the world's events from `first` on: orders them, gives them their tick and key, and
 // removes the entities that they despawn. Entity loops leave this undone, as it is not thread-safe.
@@ -31,9 +33,7 @@ inline void FinishEvents(WorldImpl& world, std::size_t first) {
   for (Event& event : events) {
     event.tick = world.tick;
     event.key = world.entities.keys().Of(event.id);
-    if (event.type != EventType::kDespawned) continue;
-    event.position = world.entities[event.id].row().position();
-    RemoveEntity(world, event.id);
+    if (event.type == EventType::kDespawned) FinishDespawn(world, event);
   }
 }
 

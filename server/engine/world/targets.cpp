@@ -17,7 +17,7 @@ Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityI
   Targets targets{.ids = {ids.begin(), ids.end()}};
   constexpr std::size_t kAhead = 16;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (i + kAhead < ids.size()) entities.PrefetchLocation(ids[i + kAhead]);
+    if (i + kAhead < ids.size()) entities.directory().PrefetchPlace(ids[i + kAhead]);
     if (entities.Contains(ids[i])) continue;
     if (!skip_missing) {
       const bool existed = ids[i] != kMissing && ids[i] < entities.next_id();
@@ -45,14 +45,38 @@ void NoteTouched(WorldImpl& world, std::span<const EntityId> ids) {
   if (world.touched) world.touched->AddEntities(ids, world.entities.size());
 }
 
-void PrepareToChange(WorldImpl& world, const Targets& targets) {
-  NoteTouched(world, targets.ids);
+void SaveForUndo(WorldImpl& world, EntityId id) {
   if (!world.undo_log || !world.undo_log->saves_entities) return;
   UndoLog& undo = *world.undo_log;
-  for (const EntityId id : targets.ids) {
-    if (id == kMissing || id >= undo.next_id || undo.entities.contains(id)) continue;
-    undo.entities.emplace(id, RecordOf(world, id));
+  if (id == kMissing || id >= undo.next_id || undo.entities.contains(id)) return;
+  undo.entities.emplace(id, UndoLog::Saved{RecordOf(world, id), undo.moves.size()});
+}
+
+void PrepareToChangeViewer(WorldImpl& world, const std::string& name) {
+  if (world.touched) world.touched->AddViewer(name);
+  if (!world.undo_log) return;
+  const ViewersByName& viewers = world.viewers.by_name();
+  const auto viewer = viewers.find(name);
+  world.undo_log->viewers.try_emplace(
+      name, viewer != viewers.end() ? std::optional(viewer->second) : std::nullopt);
+}
+
+void PrepareToChange(WorldImpl& world, const Targets& targets) {
+  NoteTouched(world, targets.ids);
+  if (!world.undo_log) return;
+  for (const EntityId id : targets.ids) SaveForUndo(world, id);
+}
+
+Result<EntityId> FindEntity(const EntityStore& entities, EntityId id, const std::string& key,
+                            std::string_view id_field, std::string_view key_field) {
+  if (key.empty()) {
+    if (entities.Contains(id)) return id;
+    return Refusal(StatusCode::kNotFound, "{}: there is no entity {}; name one that exists",
+                   id_field, ToNumber(id));
   }
+  if (const std::optional<EntityId> found = entities.keys().Find(key)) return *found;
+  return Refusal(StatusCode::kNotFound, "{}: no entity has the key {}; name one that exists",
+                 key_field, Quoted(key));
 }
 
 }  // namespace tickwell

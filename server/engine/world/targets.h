@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/commands.h"
@@ -26,10 +27,30 @@ struct Targets {
 Result<Targets> FindTargets(const EntityStore& entities, std::span<const EntityId> ids,
                             std::span<const std::string> keys, bool skip_missing);
 
+// The one entity that a key names, or else an id. The fields are for the refusal.
+Result<EntityId> FindEntity(const EntityStore& entities, EntityId id, const std::string& key,
+                            std::string_view id_field, std::string_view key_field);
+
 void NoteTouched(WorldImpl& world, std::span<const EntityId> ids);
+
+// Lets an open transaction remember the entity as it is.
+void SaveForUndo(WorldImpl& world, EntityId id);
+
+// Notes that the viewer is touched, and lets an open transaction remember it as it is.
+void PrepareToChangeViewer(WorldImpl& world, const std::string& name);
 
 // Notes that the entities are touched, and lets an open transaction remember them as they are.
 void PrepareToChange(WorldImpl& world, const Targets& targets);
+
+// Lists a row of a command whose entity was despawned before its turn.
+template <typename Command>
+void SkipRow(const Command& command, std::size_t row, Skipped& skipped) {
+  if (row < command.ids.size()) {
+    skipped.ids.push_back(command.ids[row]);
+  } else {
+    skipped.keys.push_back(command.keys[row - command.ids.size()]);
+  }
+}
 
 // Finds and prepares, for a command that changes its targets.
 template <typename Command>

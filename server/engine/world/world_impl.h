@@ -33,16 +33,27 @@ struct UndoLog {
   // A move saves only where its entities were, which takes far less time than their records.
   struct Moved {
     std::vector<EntityId> ids;
-    std::vector<Position> origins;  // Of an id that comes twice, only the last counts.
+    std::vector<Position> origins;
+  };
+
+  struct Saved {
+    EntityRecord record;
+    std::size_t moves_before = 0;  // Later moves of the entity need no undoing.
   };
 
   EntityId next_id{};
   bool paused = false;
   // Cleared for a last command, which changes nothing if it is refused and is otherwise kept.
   bool saves_entities = true;
-  std::unordered_map<EntityId, EntityRecord> entities;
+  std::unordered_map<EntityId, Saved> entities;
   std::vector<Moved> moves;  // Oldest first.
   std::map<std::string, std::optional<ViewerState>> viewers;
+};
+
+// One thread's list of the entities that have used up their leashes.
+struct alignas(64) Strays {
+  std::vector<Place> places;
+  DueBuffers due;
 };
 
 // What a World hides. It is plain data, for the operations to work on.
@@ -59,10 +70,13 @@ struct WorldImpl {
   void ClearEvents() { Recycle(events, 2 * entities.size()); }
 
   const Octree& OctreeOf(const Archetype& archetype) {
-    std::optional<Octree>& tree = octrees[archetype.index];
-    if (!tree) tree = MakeOctree(archetype, entities);
+    std::optional<Octree>& tree = octrees[archetype.layer];
+    if (!tree) tree.emplace(config.archetypes[archetype.layer], entities, time);
     return *tree;
   }
+
+  Position PositionOf(Place place) const { return entities.PositionAt(place, time); }
+  Position PositionOf(EntityId id) const { return PositionOf(entities.Find(id)); }
 
   // Refuses `what` inside a transaction, which could not undo it.
   Status CheckNoTransaction(std::string_view what) const {
@@ -85,8 +99,9 @@ struct WorldImpl {
   EntityStore entities;
   Viewers viewers;
   SourceTable sources;
-  // By archetype. Each is made when it is first needed: by Select or, with LOD, by a frame.
+  // By layer. Each is made when it is first needed: by Select or, with LOD, by a frame.
   std::vector<std::optional<Octree>> octrees;
+  double walked = 0;  // See DistanceWalked.
 
   std::vector<Event> events;
   std::size_t event_limit = kNoEventLimit;  // For each frame or command.
@@ -101,6 +116,9 @@ struct WorldImpl {
   // The processors, in the order in which a frame runs them.
   LodProcessor lod;
   RegenerationProcessor regeneration;
+  // Buffers that are kept from frame to frame.
+  std::vector<EntityId> rerouted;
+  std::vector<Strays> strays;
 };
 
 }  // namespace tickwell

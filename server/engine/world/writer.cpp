@@ -13,8 +13,10 @@
 #include "engine/entity/write.h"
 #include "engine/event.h"
 #include "engine/types.h"
+#include "engine/world/catch_up.h"
 #include "engine/world/entity_write.h"
 #include "engine/world/records.h"
+#include "engine/world/routes.h"
 #include "engine/world/targets.h"
 #include "engine/world/world_impl.h"
 
@@ -83,11 +85,12 @@ std::vector<UnfinishedWrite> ShareWrites(WorldImpl& world, const Writes& writes,
   std::vector<UnfinishedWrite> unfinished;
   for (std::size_t row = first; row < end; ++row) {
     if (ids[row] == kMissing) continue;
-    const Location location = world.entities.Locate(ids[row]);
-    if (!location.exists()) {
+    const Place place = world.entities.Find(ids[row]);
+    if (!place.exists()) {
       unfinished.push_back({row});
       continue;
     }
+    const Location location = place.location();
     WriteTask& task = tasks[(location.cohort + location.chunk) % tasks.size()];
     task.ids.push_back(ids[row]);
     task.rows.push_back(row);
@@ -140,7 +143,7 @@ class Writer {
  private:
   void WriteRow(std::size_t row) {
     const std::size_t first_event = world_.events.size();
-    if (world_.entities.Contains(ids_[row]) && CatchUp(ids_[row])) {
+    if (world_.entities.Contains(ids_[row]) && CatchUpIfItMust(ids_[row])) {
       Apply(row);
     } else {
       dropped_rows_.push_back(row);
@@ -160,13 +163,8 @@ class Writer {
   }
 
   // Returns whether the entity is still there.
-  bool CatchUp(EntityId id) {
-    const Entity entity = world_.entities[id];
-    if (!write_.MustCatchUp(entity)) return true;
-    const std::size_t first_event = world_.events.size();
-    world_.entities.hash().Add(entity.cohort, write_.CatchUp(id, entity), 1);
-    FinishEvents(world_, first_event);
-    return world_.entities.Contains(id);
+  bool CatchUpIfItMust(EntityId id) {
+    return !write_.MustCatchUp(world_.entities[id]) || CatchUp(world_, id);
   }
 
   void Apply(std::size_t row) {
@@ -199,6 +197,7 @@ std::vector<std::size_t> WriteEntities(WorldImpl& world, const ModifyPlan& plan,
   } else {
     writer.RunOnOneThread();
   }
+  RetrackWritten(world, ids);
   return writer.TakeDroppedRows();
 }
 

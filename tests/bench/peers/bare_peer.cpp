@@ -29,6 +29,7 @@ class PlainColumns {
       Block& block = blocks.emplace_back(At(EntityId{i + 1}));
       block.size = std::min(kMaxInBlock, values_[0].size() - i);
       if (lods_.empty()) continue;
+      block.first = i;
       block.position = &positions_[i];
       block.lod = &lods_[i];
       block.updated_at = &updated_at_[i];
@@ -47,6 +48,7 @@ class PlainColumns {
             &values_[5][i]};
   }
 
+  static std::size_t IndexOf(EntityId id) { return ToNumber(id) - 1; }
   Position& PositionOf(EntityId id) { return positions_[ToNumber(id) - 1]; }
 
  private:

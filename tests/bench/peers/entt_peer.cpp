@@ -65,6 +65,7 @@ class EnttRegistry {
       Block& block = blocks.emplace_back(AtIndex(first));
       block.size = std::min(kPageSize, health_.size() - first);
       if (!has_lod_) continue;
+      block.first = first;
       block.position = &Element(positions_, first);
       block.lod = &Element(registry_.storage<LodState>(), first);
       block.updated_at = &Element(registry_.storage<Micros>(), first);
@@ -74,6 +75,7 @@ class EnttRegistry {
 
   // In an owning group, one look-up serves every component.
   Block At(EntityId id) { return AtIndex(health_.index(ToEnttId(id))); }
+  std::size_t IndexOf(EntityId id) const { return health_.index(ToEnttId(id)); }
   Position& PositionOf(EntityId id) { return positions_.get(ToEnttId(id)); }
 
  private:

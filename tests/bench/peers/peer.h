@@ -1,17 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <array>
-#include <numeric>
 #include "bench/contender.h"
 #include "bench/peers/systems.h"
 #include "bench/peers/timers.h"
+#include "bench/peers/walkers.h"
 #include "engine/base/parallel.h"
 
 namespace tickwell::bench {
@@ -21,6 +22,7 @@ namespace tickwell::bench {
 //   Storage(const Values& start, bool has_lod);
 //   std::vector<Block> Blocks();  // All entities.
 //   Block At(EntityId id);        // One, but for its LOD components.
+//   std::size_t IndexOf(EntityId id);
 //   Position& PositionOf(EntityId id);
 template <typename Storage>
 class Peer final : public Contender {
@@ -30,10 +32,12 @@ class Peer final : public Contender {
         workers_(std::move(workers)),
         storage_(start, workload.has_lod),
         blocks_(storage_.Blocks()),
-        timers_(workload) {}
+        timers_(workload),
+        walkers_(workload) {}
 
   void RunFrame(const FrameInput& input) override {
     Move(input.moves);
+    walkers_.Send(storage_, input.walks);
     for (std::size_t i = 0; i < input.hits.ids.size(); ++i) {
       double& health = *storage_.At(input.hits.ids[i]).health;
       health = std::max(health + input.hits.add[0].values[i], 0.0);
@@ -63,6 +67,7 @@ class Peer final : public Contender {
       std::size_t slot = 0;
       for (const double* value : {entity.health, entity.stamina, entity.hunger, entity.mana})
         values[slot++].push_back(*value);
+      if (workload_.has_lod) values[5].push_back(storage_.PositionOf(EntityId{id})[0]);
     }
     return values;
   }
@@ -115,10 +120,11 @@ class Peer final : public Contender {
 
   void RunLodFrame(const FrameInput& input) {
     const DueTable is_due = DueBetween(time_ - input.delta, time_);
-    grid_.Build(input.viewers.set, workload_.map_size);
+    if (!input.viewers.set.empty()) grid_.Build(input.viewers.set, workload_.map_size);
     if (workload_.has_crowd) ClassifyWithLimits();
     counter.events += Sum([&](const Block& block, std::size_t) {
       if (!workload_.has_crowd) Classify(block, grid_, nullptr);
+      if (workload_.walking != Walking::kNone) walkers_.Advance(block, input.delta);
       return RegenerateIfDue(block, is_due, time_);
     });
   }
@@ -139,6 +145,7 @@ class Peer final : public Contender {
   Storage storage_;
   std::vector<Block> blocks_;
   Timers timers_;
+  Walkers walkers_;
   Micros time_ = 0;
   ViewerGrid grid_;
   std::vector<std::vector<Ranked>> near_{kTasks};

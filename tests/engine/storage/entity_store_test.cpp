@@ -26,7 +26,7 @@ TEST(EntityStore, KeepsChunksDenseAndFreesEmptyOnes) {
 
 TEST(EntityStore, KeepsValuesWhileFullSizeChunksGrowAndShrink) {
   TestWorld world(ConfigWith({{.target = "Pool", .constant_rate = 1}}));
-  constexpr std::uint32_t kCount = 70'000;
+  constexpr std::uint32_t kCount = 100'000;
   std::vector<double> numbers;
   DespawnCommand most;
   for (std::uint32_t id = 1; id <= kCount; ++id) {
@@ -39,7 +39,7 @@ TEST(EntityStore, KeepsValuesWhileFullSizeChunksGrowAndShrink) {
   Must(Despawn(world, most));
 
   const Page page = Must(Query(world, {.attributes = {{"Pool"}}}));
-  ASSERT_EQ(page.ids.size(), 14);
+  ASSERT_EQ(page.ids.size(), 20);
   for (std::size_t i = 0; i < page.ids.size(); ++i) {
     EXPECT_EQ(page.columns[0].values[i], static_cast<double>(ToNumber(page.ids[i])) + 0.5);
   }

@@ -38,8 +38,7 @@ void DespawnSome(TestWorld& world) {
   Must(Despawn(world, despawn));
 }
 
-// A third at a time, since a mass teleport would give up the tree. Whole numbers lie on the borders
-// of cells.
+// Whole numbers lie on the borders of cubes.
 void MoveAll(TestWorld& world) {
   const Page page = AllPlaces(world);
   const double stride = PickOne<double>({0.01, 3, -50});
@@ -54,16 +53,29 @@ void MoveAll(TestWorld& world) {
   for (const MoveCommand& move : along) Must(Move(world, move));
 }
 
+void WalkSome(TestWorld& world) {
+  WalkCommand walk{AllPlaces(world).ids, {.loop = Pick(0, 2) == 0, .relative = true}};
+  std::erase_if(walk.ids, [](EntityId id) { return ToNumber(id) % 3 != 0; });
+  const double size = PickOne<double>({0.1, 5, 300});
+  walk.route.waypoints = {{{{size}, {0}}}, {{{0}, {-size}}}};
+  Must(Walk(world, walk));
+  world.Frame(PickOne<std::chrono::microseconds>({0s, 1s, 1min}));
+}
+
 TEST(Octree, FindsAllInARingOnceWhileItGrowsAndShrinks) {
   CheckProperty(
       [] {
-        TestWorld world(PoolLodConfig());
+        WorldConfig config = PoolLodConfig();
+        UnitOf(config).movement = {2};
+        if (Pick(0, 2) == 0) UnitOf(config).simulation_lod.reset();
+        TestWorld world(config);
         world.impl().OctreeOf(world.impl().config.archetypes[0]);
         for (int round = 0; round < 6; ++round) {
           SpawnCluster(world);
           DespawnSome(world);
           MoveAll(world);
-          const Octree& tree = world.impl().octrees[0].value();
+          WalkSome(world);
+          const Octree& tree = world.impl().OctreeOf(world.impl().config.archetypes[0]);
           RC_ASSERT(tree.size() == world.entity_count());
 
           const std::vector<Position> centers = {{Pick(-60, 60) * 1.0, Pick(-60, 60) * 1.0, 0},
@@ -78,8 +90,7 @@ TEST(Octree, FindsAllInARingOnceWhileItGrowsAndShrinks) {
           RC_ASSERT(std::ranges::includes(expected, found));
           std::erase_if(expected, [&](EntityId id) {
             return std::ranges::none_of(centers, [&](const Position& center) {
-              const double distance2 =
-                  SquaredDistance(world.impl().entities[id].row().position(), center);
+              const double distance2 = SquaredDistance(world.impl().PositionOf(id), center);
               return distance2 >= ring.inner * ring.inner && distance2 <= ring.outer * ring.outer;
             });
           });

@@ -2,8 +2,9 @@
 //
 // An area keeps a list of its neighbours: the entities that stand within a margin around it, with
 // their positions. So a viewer that walks within the margin needs only that list, and the octree is
-// searched only when it has walked beyond. An entity is read only if the area is told of a change
-// to it, if the border has passed over it, or if its extrapolation has ended.
+// searched only when it or the world's fastest walker may have used up the margin. An entity is
+// read only if the area is told of a change to it, if it may have crossed the border, or if its
+// extrapolation has ended.
 #pragma once
 
 #include <algorithm>
@@ -27,13 +28,15 @@ struct Line {
   double rate = 0;  // Per second.
 };
 
-// An entity's values as straight lines over time. Projected reads follow the lines from `start`
-// until just before `end`, unless a command names the entity or its tier changes. The target of a
-// chained rule has its value as of the last update.
+// An entity's values and position as straight lines over time. Projected reads follow the lines
+// from `start` until just before `end`, unless a command names the entity or its tier changes. The
+// target of a chained rule has its value as of the last update.
 struct Extrapolation {
   Micros start = 0;
   Micros end = kNever;
   std::vector<Line> lines;  // One for each attribute.
+  Position position{};
+  Position velocity{};  // Per second.
 
   // Whether these lines, extended, match a later extrapolation to within rounding.
   bool Predicts(const Extrapolation& later) const;
@@ -44,6 +47,8 @@ struct AreaSpec {
   double radius = 0;
   std::vector<std::string> entity_configs;  // By default all.
   std::vector<std::string> attributes;      // By default all.
+  // One that is in the area stays while it is within this. 0 stands for `radius`.
+  double leave_radius = 0;
 };
 
 // The changes that an area's client has not been sent yet. Valid until any area's next update.
@@ -91,8 +96,11 @@ class Area {
   void NoteChangeOfAll();
   // When the area next needs an update, if no change is noted before then.
   Micros due_at() const {
-    return std::min(viewer_.expires_at, ends_.empty() ? kNever : ends_.front().first);
+    return std::min(
+        {viewer_.expires_at, next_crossing_, ends_.empty() ? kNever : ends_.front().first});
   }
+  // It needs one too once a walker may have come in from beyond its surroundings.
+  bool IsMarginUsedUp(const World& world) const;
 
   // Like Update, but reads only what has changed. `admit` is first told the most memory that the
   // area will take, and may refuse. A refusal other than IsUnfinished leaves the area unusable.
@@ -102,14 +110,21 @@ class Area {
  private:
   struct Neighbour {
     EntityId id{};
+    // As of its last visit.
     Position position{};
+    double pace = 0;
+    double error = 0;  // How far rounding can put it off its way.
+    Micros visited_at = 0;
     Micros end = kNever;                   // As last extrapolated, perhaps later than `shown`.
     std::unique_ptr<Extrapolation> shown;  // As the client has it. Null unless it is in the area.
   };
 
   std::size_t BytesAfterVisits() const;
-  bool IsInside(const Position& position) const;
-  Status FollowViewer(WorldImpl& world);
+  double EdgeFor(bool is_shown) const;
+  bool IsInside(const Position& position, bool is_shown) const;
+  Micros NextCrossing(const Neighbour& neighbour) const;
+  Status FollowViewer(const WorldImpl& world);
+  void FindCrossings(Micros now);
   Status FindNeighbours(WorldImpl& world);
   void FindEndedExtrapolations(Micros now);
   void Schedule(Neighbour& neighbour, Micros end);
@@ -119,6 +134,7 @@ class Area {
   void PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> ids);
   bool Visit(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
              AreaUpdate& update);
+  void Show(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour, AreaUpdate& update);
 
   // These two come first, since every change that concerns the area touches them.
   std::vector<EntityId> changed_;
@@ -126,6 +142,8 @@ class Area {
   bool has_viewer_changed_ = true;
   ViewerState viewer_;
   Sphere surroundings_;
+  double walked_at_search_ = 0;        // The world's `walked` when the surroundings were searched.
+  Micros next_crossing_ = kNever;      // No neighbour walks over the border before this.
   std::vector<Neighbour> neighbours_;  // By id.
   // A min-heap of when extrapolations end. A stale entry costs only a needless visit.
   std::vector<std::pair<Micros, EntityId>> ends_;

@@ -50,6 +50,15 @@ struct Scatter {
   std::vector<AttributeRange> attributes;
 };
 
+// The way that some entities are to take.
+struct RouteSpec {
+  // An empty axis is that of the point before. Without any waypoint, the entities stop.
+  std::vector<PositionColumns> waypoints;
+  std::vector<double> speeds;  // A column. By default the trait's.
+  bool loop = false;           // From the last waypoint back to the first.
+  bool relative = false;       // To where each entity is.
+};
+
 struct SpawnCommand {
   std::string entity_config;
   std::uint32_t count = 1;
@@ -57,6 +66,7 @@ struct SpawnCommand {
   std::vector<AttributeColumn> attributes;
   Scatter scatter;
   std::vector<std::string> keys;  // None, or one for each entity.
+  RouteSpec walk;
 };
 
 // The ids and keys of a command that were not there.
@@ -117,10 +127,20 @@ struct MoveCommand {
   bool skip_missing = false;
 };
 
+struct WalkCommand {
+  std::vector<EntityId> ids;
+  RouteSpec route;
+  std::vector<std::string> keys;
+  bool skip_missing = false;
+};
+
 struct Viewer {
   std::string name;
   Position position{};
   std::optional<Micros> ttl;  // In world time. By default it stays until it is removed.
+  // Either stands in place of `position`: the viewer is wherever that entity is, and goes with it.
+  EntityId follow{};
+  std::string follow_key;
 };
 
 struct UpdateViewersCommand {
@@ -150,8 +170,12 @@ Result<Skipped> Despawn(World& world, const DespawnCommand& command);
 // Treats the entities in the order given.
 Result<ModifyResult> Modify(World& world, const ModifyCommand& command);
 
-// Tiers follow on the next frame.
+// Ends the entities' routes. Tiers follow on the next frame.
 Result<Skipped> Move(World& world, const MoveCommand& command);
+
+// Brings each entity up to date, and replaces its route. Every one must have the movement trait.
+// Those that a threshold despawns first are listed as skipped.
+Result<Skipped> Walk(World& world, const WalkCommand& command);
 
 // Tiers follow on the next frame.
 Status UpdateViewers(World& world, const UpdateViewersCommand& command);

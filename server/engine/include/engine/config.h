@@ -83,6 +83,11 @@ struct SimulationLodTrait {
   OffTierConfig off;
 };
 
+struct MovementTrait {
+  double speed = 1;
+  std::string speed_attribute;
+};
+
 struct ModifierConfig {
   std::string target;
   double rate_scale = 1;
@@ -132,6 +137,7 @@ struct EntityConfig {
   std::optional<SimulationLodTrait> simulation_lod;
   std::vector<ThresholdConfig> thresholds;
   std::vector<std::string> effects;
+  std::optional<MovementTrait> movement;
 };
 
 struct WorldConfig {

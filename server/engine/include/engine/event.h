@@ -11,6 +11,7 @@ namespace tickwell {
 // In the order in which they happen to one entity within one microsecond.
 enum class EventType : std::uint8_t {
   kSpawned,
+  kArrived,
   kTierChanged,
   kEffectEnded,
   kThreshold,
@@ -38,7 +39,7 @@ struct Event {
   Name source;          // Of the instance that ended.
   Name cause_effect;    // That pulsed, or whose rate bonus moved the value.
   Name cause_source;    // Of that instance, or of the command.
-  Position position{};  // Of the entity that was despawned.
+  Position position{};  // Where it arrived, or was despawned.
 
   Micros time = 0;  // When it happened, which may be before the frame that reports it.
   std::uint64_t tick = 0;

@@ -55,6 +55,16 @@ struct ThresholdState {
   std::optional<Micros> no_flip_within;
 };
 
+// An entity's route, as of the present.
+struct RouteState {
+  Position velocity{};              // Per second. 0 while it is frozen.
+  std::vector<Position> waypoints;  // Those that are left, or all of a loop, the next one first.
+  bool loop = false;
+  double pace = 0;
+  // The world's time, if nothing is written. It allows for as many pulses and ends as `flips_in`.
+  std::optional<Micros> arrives_at;
+};
+
 // All that there is to know about one entity. Its times count from the moment that it shows.
 struct EntityInfo {
   EntityId id{};
@@ -62,7 +72,7 @@ struct EntityInfo {
   Name entity_config;
   Tier tier = Tier::kHigh;
   std::optional<Tier> pin;
-  Position position{};
+  Position position{};             // Of the present.
   std::vector<double> attributes;  // By slot. Empty without the attributes trait.
   Micros pending = 0;
   Regeneration regeneration = Regeneration::kAbsent;
@@ -70,6 +80,7 @@ struct EntityInfo {
   std::vector<EffectState> effects;
   std::vector<ThresholdState> thresholds;  // In the order of the config.
   std::vector<BaseValue> base_attributes;
+  std::optional<RouteState> route;
 };
 
 struct GetEntitiesQuery {
@@ -104,6 +115,9 @@ struct QuerySpec {
   std::vector<Tier> tiers;
   std::optional<Sphere> near;
   std::vector<std::string> keys;  // More entities for `ids`.
+  // Either centers `near` on that entity, which must exist.
+  EntityId near_entity{};
+  std::string near_key;
 };
 
 // Ties go by id, ascending.
@@ -172,6 +186,8 @@ class ForecastSink {
   virtual void AddEvents(std::span<const Event> events) = 0;
   // With a value for the end of each step.
   virtual void EndEntity(const std::vector<ValueColumn>& columns) = 0;
+  // Likewise, just before EndEntity, and only for an entity with the movement trait.
+  virtual void AddPositions(const PositionColumns& /*positions*/) {}
 
  protected:
   ~ForecastSink() = default;

@@ -56,13 +56,23 @@ struct SavedEffect {
   Micros progress = 0;
 };
 
+// One entity's route. Its pace follows from the rest of the entity.
+struct SavedRoute {
+  EntityId id{};
+  std::vector<Position> waypoints;
+  bool loop = false;
+  std::optional<double> speed;  // By default the trait's.
+  double start = 0;             // The distance that it had covered at the anchor.
+  Micros anchor = 0;
+};
+
 // Some entities of one entity config and tier, as columns.
 struct SavedEntities {
   std::size_t entity_config = 0;
   Tier tier = Tier::kHigh;
 
   std::vector<EntityId> ids;
-  PositionColumns positions;
+  PositionColumns positions;  // Of one that walks, where its route began.
   std::vector<Micros> updated_at;
   // By slot. For the target of a rule that is not chained, the value at the start of its run.
   std::vector<std::vector<double>> attributes;
@@ -72,6 +82,7 @@ struct SavedEntities {
   std::vector<SavedKey> keys;
   std::vector<SavedPin> pins;
   std::vector<SavedEffect> effects;
+  std::vector<SavedRoute> routes;
 
   std::vector<std::vector<double>> bases;  // A column for each stat, in the order of their slots.
 };

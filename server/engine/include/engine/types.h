@@ -169,6 +169,7 @@ inline constexpr std::size_t kMaxSourceBytes = 128;
 inline constexpr Micros kShortestPulsePeriod = 1'000;
 // The cut limit: tests may cut an update this often, and once more for each millisecond of it.
 inline constexpr std::size_t kFreeCuts = 1'000;
+inline constexpr std::size_t kMaxWaypoints = 1'024;  // In one route.
 inline constexpr std::size_t kMaxViewers = 100'000;
 inline constexpr std::size_t kMaxEntities = 100'000'000;
 inline constexpr std::uint64_t kMaxId = std::uint64_t{1} << 44;

@@ -39,6 +39,7 @@ struct WorldOptions {
 struct ViewerState {
   Position position{};
   Micros expires_at = kNever;
+  EntityId follow{};  // Unless it is 0, `position` is that of this entity.
 };
 
 using ViewersByName = std::map<std::string, ViewerState, std::less<>>;
@@ -64,8 +65,8 @@ class World {
   std::uint64_t tick() const;
   Micros time() const;
   std::uint32_t tick_rate() const;
-  // All that happened in the latest frame, Spawn, Despawn, Modify, import or UpdateConfig, in
-  // order.
+  // All that happened in the latest frame, Spawn, Despawn, Modify, Walk, import or UpdateConfig,
+  // in order.
   const std::vector<Event>& events() const;
 
   std::size_t entity_count() const;
@@ -99,7 +100,8 @@ class World {
 // 64 bits over all that can affect the world's future, and nothing of how it is stored or run.
 //
 // The first call reads every entity. A later one costs what has changed since the one before, which
-// includes every entity that a chained rule has updated. It changes nothing that can be seen.
+// includes every entity that a chained rule has updated, and every position after a large Move. It
+// changes nothing that can be seen.
 std::uint64_t StateHash(World& world);
 
 // StateHash without the config, to compare worlds whose rules differ.

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/processors/lod/population_limits.h"
-#include "engine/processors/lod/recheck_schedule.h"
+#include "engine/processors/lod/slack.h"
 #include "engine/processors/lod/viewers.h"
 #include "engine/rules/archetype.h"
 #include "engine/storage/entity_store.h"
@@ -34,9 +34,6 @@ class TierBoundaries {
       }
     }
   }
-
-  // No less than a length that can be squared, even if all the distances are 0.
-  double WidestReach() const { return std::max(reaches_.front().back(), 1e-100); }
 
   // The reaches never fall from one tier to the next, so this is a count, and needs no branch.
   Tier TierAt(double distance2, Tier was) const {
@@ -62,85 +59,116 @@ class TierBoundaries {
 
 // What a frame classifies by.
 struct Scene {
-  EntityStore& entities;
-  const Archetype& archetype;
-  const std::optional<Octree>& octree;  // It must be there if the classifier needs it.
+  const EntityStore& entities;
+  Micros now;
+  std::span<const std::optional<Octree>> octrees;  // By layer. All that it needs must be there.
   std::span<const Position> viewers;
   std::span<const Movement> movements;  // Of the viewers, since the last frame.
   const Workers& workers;
 };
 
-// Decides the tiers of one archetype's entities. It looks only at those that are due for a recheck,
+// Decides the tiers of all entities with LOD. It looks only at those that are due for a recheck,
 // and at none unless something has moved, come or gone.
 class LodClassifier {
  public:
-  explicit LodClassifier(const Archetype& archetype);
+  explicit LodClassifier(std::span<const Archetype> archetypes);
 
-  void Add(const Entity& entity) { NoteChange().MakeDue(entity); }
-  void Remove(EntityId id, Tier tier);
-  void Pin(const Entity& entity, std::optional<Tier> tier);
+  // These are for entities with LOD. One that `has_moved` gets a longer leash.
+  void MakeDue(Place place, bool has_moved = false);
+  void Remove(EntityId id, const Cohort& cohort);
+  void Pin(Place place, const Archetype& archetype, std::optional<Tier> tier);
+
   // For new distances or limits.
-  void Retune(const Archetype& archetype);
+  void Retune(std::span<const Archetype> archetypes);
   // Makes the next frame classify every entity, after a move too large to be worth tracking.
   void NoteMassTeleport() { tracking_ = Tracking::kAfterMassTeleport; }
-  bool NeedsOctree() const { return tracking_ != Tracking::kAfterMassTeleport; }
+  bool NeedsOctrees() const { return tracking_ != Tracking::kAfterMassTeleport; }
+  // A longer move than this may well change an entity's tier.
+  double LongestStride() const { return odometer_.LongestStride(); }
 
-  const RecheckSchedule& schedule() const { return schedule_; }
-  // Returns the schedule, which must be told of the change.
-  RecheckSchedule& NoteChange() {
-    has_changes_ = true;
-    return schedule_;
+  std::optional<Tier> PinOf(const Archetype& archetype, EntityId id) const {
+    return archetype.lod ? tiers_[archetype.index]->pins.Of(id) : std::nullopt;
   }
-
-  const Pins& pins() const { return pins_; }
+  template <typename Visit>
+  void ForEachSetOfPins(const Visit& visit) const {
+    for (const std::optional<Tiers>& tiers : tiers_) {
+      if (tiers) visit(tiers->pins);
+    }
+  }
   // The memory that it keeps from frame to frame.
   std::size_t BufferBytes() const;
 
   // Finds the entities whose tier has changed, and returns how many it looked at. Before the next
   // call, the caller must apply those changes or abandon them.
   std::size_t Classify(const Scene& scene);
-  std::span<const Classification> changes() const { return results_; }
+  std::span<const Classification> changes() const { return changes_; }  // By id.
+  const Archetype& ArchetypeOf(const Classification& entity) const {
+    return archetypes_[entity.archetype];
+  }
   void ForgetChanges() { tracking_ = Tracking::kOff; }
 
  private:
   // Unless tracking is kOn, the deadlines mean nothing and the next frame classifies every entity.
   enum class Tracking : std::uint8_t { kOn, kOff, kAfterMassTeleport };
 
-  // The work on some chunks. Each has cache lines of its own, since threads work on neighbours.
+  // Of one archetype.
+  struct Tiers {
+    TierBoundaries boundaries;
+    PopulationLimits limits;
+    std::size_t layer = 0;
+    Pins pins;
+    std::vector<Classification> ranked;  // In this frame, for its population limits.
+  };
+
+  struct Layer {
+    Culling culling;
+    PointGrid viewers;
+  };
+
+  // The work on some tables. Each has cache lines of its own, since threads work on neighbours.
   struct alignas(64) Task {
     DueBuffers due;
     std::vector<Classification> results;
     std::size_t classified = 0;
   };
 
-  std::size_t ClassifyEveryone(const Scene& scene);
-  std::size_t ClassifyChanges(const Scene& scene);
-  std::size_t ClassifyThoseDue(const Scene& scene);
-  void ClassifyChunk(const Scene& scene, Cohort& cohort, Chunk& chunk, Task& task) const;
-  Classification ClassifyByDistance(const Scene& scene, ConstRow row, Tier was) const;
-  double SlackOf(const Classification& entity) const;
+  void Restart(const Scene& scene);
+  void FollowViewers(const Scene& scene);
+  void FollowViewers(const Scene& scene, std::size_t layer);
+  template <typename Visit>
+  void ForEachCandidate(const Scene& scene, std::size_t layer, std::span<const Position> centers,
+                        Ring ring, const Visit& visit);
+
+  std::size_t ClassifyTables(const Scene& scene, bool everyone);
+  void ClassifyTable(const Scene& scene, PlaceTable& table, bool everyone, Task& task) const;
+  Classification ClassifyByDistance(const Scene& scene, Place place, const Cohort& cohort,
+                                    const Position& position) const;
+  void Schedule(const Scene& scene, Place place, const Position& position,
+                const Classification& entity) const;
   bool Competes(const Classification& entity) const {
-    return limits_.Concerns(entity.tier) && !entity.pinned;
+    return tiers_[entity.archetype]->limits.Concerns(entity.tier) && !entity.pinned;
   }
 
-  std::size_t ApplyLimits(const Scene& scene);
-  void ScheduleResults(const Scene& scene, bool have_all_competed);
-  CountByTier CountOtherMembers(const Scene& scene) const;
+  std::size_t ApplyLimits(const Scene& scene, bool has_classified_everyone);
+  std::size_t RankAllInReach(const Scene& scene, std::size_t layer,
+                             const std::vector<bool>& chosen);
+  CountByTier CountOtherMembers(const Scene& scene, const Archetype& archetype) const;
 
-  TierBoundaries boundaries_;
-  RecheckSchedule schedule_;
-  PointGrid viewer_grid_;
-  PopulationLimits limits_;
-  Pins pins_;
+  std::span<const Archetype> archetypes_;
+  std::vector<std::optional<Tiers>> tiers_;   // By archetype.
+  std::vector<std::optional<Layer>> layers_;  // By their widest archetype.
+  Odometer odometer_;
+  double max_reading_ = 0;
+  double stride_ = 0;  // Of the viewers, in this frame.
   Tracking tracking_ = Tracking::kOff;
   bool has_changes_ = false;
-  double reading_after_limits_ = 0;  // Of the odometer.
   std::size_t last_classified_ = 0;
 
   // Buffers that are kept from frame to frame.
-  std::vector<std::pair<Cohort*, Chunk*>> due_chunks_;
+  std::vector<PlaceTable*> due_tables_;
   std::vector<Task> tasks_;
-  std::vector<Classification> results_;
+  std::vector<Classification> changes_;
+  std::vector<EntityId> found_;
 };
 
 }  // namespace tickwell

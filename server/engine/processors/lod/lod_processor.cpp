@@ -19,16 +19,20 @@ Micros EndOfUpdate(const Archetype& archetype, Tier tier, FrameSpan frame) {
 
 // The entity is updated before it moves, while its old cohort's clock still says what it is owed.
 void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
-                const Checkpoints& checkpoints, std::vector<Event>& events) {
+                const Checkpoints& checkpoints, std::vector<Event>& events,
+                std::vector<EntityId>& rerouted) {
   const Entity entity = entities[id];
   const LodSettings& lod = *entity.archetype().lod;
   MutableEntity state = Open(entity);
   HashedChange hashed(entities.hash(), id, entity, state, tier);
   if (lod.variable_ticking) {
+    const Micros anchor = state.RouteAnchor();
     if (IsFrozen(entity.cohort)) SkipTime(state, frame.start);
     const Micros until = EndOfUpdate(entity.archetype(), tier, frame);
     checkpoints.Advance(state, until, events);
     Close(entity, state, until);
+    if (state.RouteAnchor() != anchor || (state.walks() && IsFrozen(entity.cohort)))
+      rerouted.push_back(id);
   }
   if (!state.is_despawned) {
     Event& change = state.Raise(EventType::kTierChanged, frame.start, events);
@@ -40,103 +44,71 @@ void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
 
 }  // namespace
 
-LodProcessor::LodProcessor(std::span<const Archetype> archetypes)
-    : classifiers_(archetypes.size()) {
-  for (const Archetype& archetype : archetypes) {
-    if (archetype.lod) classifiers_[archetype.index].emplace(archetype);
-  }
-}
-
-LodClassifier* LodProcessor::ClassifierOf(const Archetype& archetype) {
-  auto& classifier = classifiers_[archetype.index];
-  return classifier ? &*classifier : nullptr;
-}
-
-std::optional<Tier> LodProcessor::PinOf(const Archetype& archetype, EntityId id) const {
-  const auto& classifier = classifiers_[archetype.index];
-  return classifier ? classifier->pins().Of(id) : std::nullopt;
-}
-
 std::uint64_t LodProcessor::HashOfPins() const {
   std::uint64_t sum = 0;
-  for (const auto& classifier : classifiers_) sum += classifier ? classifier->pins().hash() : 0;
+  classifier_.ForEachSetOfPins([&](const Pins& pins) { sum += pins.hash(); });
   return sum;
 }
 
 std::size_t LodProcessor::CountPins() const {
   std::size_t count = 0;
-  for (const auto& classifier : classifiers_)
-    count += classifier ? classifier->pins().by_id().size() : 0;
+  classifier_.ForEachSetOfPins([&](const Pins& pins) { count += pins.by_id().size(); });
   return count;
 }
 
 std::size_t LodProcessor::BufferBytes() const {
-  std::size_t bytes = BytesOfBuffers(movements_, changed_ids_);
-  for (const auto& classifier : classifiers_) bytes += classifier ? classifier->BufferBytes() : 0;
-  return bytes;
+  return BytesOfBuffers(movements_, changed_ids_) + classifier_.BufferBytes();
 }
 
-void LodProcessor::Classify(EntityStore& entities, std::span<const std::optional<Octree>> octrees,
-                            Viewers& viewers, FrameSpan frame, const Workers& workers,
-                            FrameStats& stats) {
+void LodProcessor::Classify(const EntityStore& entities,
+                            std::span<const std::optional<Octree>> octrees, Viewers& viewers,
+                            FrameSpan frame, const Workers& workers, FrameStats& stats) {
   expired_ = viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
-  for (std::size_t index = 0; index < classifiers_.size(); ++index) {
-    if (!classifiers_[index]) continue;
-    const Scene scene{entities,       entities.ArchetypeAt(index),
-                      octrees[index], viewers.positions(),
-                      movements_,     workers};
-    stats.entities_classified += classifiers_[index]->Classify(scene);
-  }
+  stats.entities_classified += classifier_.Classify(
+      {entities, frame.start, octrees, viewers.positions(), movements_, workers});
 }
 
+bool LodProcessor::ChangesTierOf(EntityId id) const {
+  return std::ranges::binary_search(classifier_.changes(), id, {}, &Classification::id);
+}
+
+// The changes go by id, which is the order in which the limit on events is spent.
 void LodProcessor::PrepareChanges(const EntityStore& entities, FrameSpan frame,
                                   Checkpoints& checkpoints, std::size_t event_limit) const {
-  // By id, which is the order in which the limit on events is spent.
-  std::vector<std::pair<EntityId, Tier>> changes;
-  for (std::size_t index = 0; index < classifiers_.size(); ++index) {
-    if (!classifiers_[index] || entities.ArchetypeAt(index).max_quick_span == kNever) continue;
-    for (const Classification& change : classifiers_[index]->changes()) {
-      const ConstEntity entity = entities[change.id];
-      if (frame.end - entity.cohort.updated_at > entity.archetype().max_quick_span &&
-          MayTakeLong(entity.view(), entity.instances(), frame.end))
-        changes.emplace_back(change.id, change.tier);
-    }
-  }
-  std::ranges::sort(changes);
   EntityRecord scratch;
-  for (const auto& [id, tier] : changes) {
-    const ConstEntity entity = entities[id];
+  for (const Classification& change : classifier_.changes()) {
+    const Archetype& archetype = classifier_.ArchetypeOf(change);
+    if (archetype.max_quick_span == kNever) continue;
+    const ConstEntity entity = entities[change.id];
+    if (frame.end - entity.cohort.updated_at <= archetype.max_quick_span ||
+        !MayTakeLong(entity.view(), entity.instances(), frame.end))
+      continue;
     MutableEntity copy = CopyToScratch(entity, scratch);
     if (IsFrozen(entity.cohort)) SkipTime(copy, frame.start);
-    const Micros until = EndOfUpdate(entity.archetype(), tier, frame);
-    if (!checkpoints.Prepare(copy.view(), copy.instances(), until, event_limit)) return;
+    if (!checkpoints.Prepare(copy, EndOfUpdate(archetype, change.tier, frame), event_limit)) return;
   }
 }
 
 void LodProcessor::ChangeTiers(EntityStore& entities, FrameSpan frame,
                                const Checkpoints& checkpoints, FrameEvents& events,
-                               FrameStats& stats) {
-  for (const std::optional<LodClassifier>& classifier : classifiers_) {
-    if (!classifier) continue;
-    const auto changes = classifier->changes();
-    Recycle(changed_ids_);
-    for (const Classification& change : changes) changed_ids_.push_back(change.id);
-    Prefetcher prefetcher(entities, changed_ids_, Prefetcher::AllCells);
-    for (std::size_t i = 0; i < changes.size(); ++i) {
-      prefetcher.Before(i);
-      ChangeTier(entities, changes[i].id, changes[i].tier, frame, checkpoints, events.list());
-      events.FoldIfLarge();
-    }
-    stats.tier_changes += changes.size();
+                               std::vector<EntityId>& rerouted, FrameStats& stats) {
+  const auto changes = classifier_.changes();
+  Recycle(changed_ids_);
+  for (const Classification& change : changes) changed_ids_.push_back(change.id);
+  Prefetcher prefetcher(entities, changed_ids_, Prefetcher::AllCells);
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    prefetcher.Before(i);
+    ChangeTier(entities, changes[i].id, changes[i].tier, frame, checkpoints, events.list(),
+               rerouted);
+    events.FoldIfLarge();
   }
+  stats.tier_changes += changes.size();
 }
 
 void LodProcessor::Abandon(Viewers& viewers) {
   for (const auto& [name, viewer] : expired_) viewers.Set(name, viewer);
-  for (std::optional<LodClassifier>& classifier : classifiers_) {
-    if (classifier && !classifier->changes().empty()) classifier->ForgetChanges();
-  }
+  if (!classifier_.changes().empty()) classifier_.ForgetChanges();
 }
 
 }  // namespace tickwell

@@ -20,32 +20,36 @@ namespace tickwell {
 // Puts every entity with the LOD trait in the cohort of its tier.
 class LodProcessor {
  public:
-  explicit LodProcessor(std::span<const Archetype> archetypes);
+  explicit LodProcessor(std::span<const Archetype> archetypes) : classifier_(archetypes) {}
 
-  // Null for an archetype without the trait.
-  LodClassifier* ClassifierOf(const Archetype& archetype);
-  std::optional<Tier> PinOf(const Archetype& archetype, EntityId id) const;
+  LodClassifier& classifier() { return classifier_; }
+  const LodClassifier& classifier() const { return classifier_; }
+  std::optional<Tier> PinOf(const Archetype& archetype, EntityId id) const {
+    return classifier_.PinOf(archetype, id);
+  }
   std::uint64_t HashOfPins() const;
   std::size_t CountPins() const;
   std::size_t BufferBytes() const;
 
   // Decides who changes tier in the frame. ChangeTiers or Abandon must follow.
-  void Classify(EntityStore& entities, std::span<const std::optional<Octree>> octrees,
+  void Classify(const EntityStore& entities, std::span<const std::optional<Octree>> octrees,
                 Viewers& viewers, FrameSpan frame, const Workers& workers, FrameStats& stats);
+  bool ChangesTierOf(EntityId id) const;
 
   // Prepares checkpoints for the long updates that the tier changes need, until the slice runs out.
   void PrepareChanges(const EntityStore& entities, FrameSpan frame, Checkpoints& checkpoints,
                       std::size_t event_limit) const;
 
-  // Appends, in no particular order, the tier changes and the events of their updates.
+  // Appends, in no particular order, the tier changes and the events of their updates. `rerouted`
+  // gains the walkers that thereby thaw, arrive or change their pace.
   void ChangeTiers(EntityStore& entities, FrameSpan frame, const Checkpoints& checkpoints,
-                   FrameEvents& events, FrameStats& stats);
+                   FrameEvents& events, std::vector<EntityId>& rerouted, FrameStats& stats);
 
   // For a frame that does not run after all.
   void Abandon(Viewers& viewers);
 
  private:
-  std::vector<std::optional<LodClassifier>> classifiers_;  // By archetype.
+  LodClassifier classifier_;
   std::vector<Movement> movements_;
   ViewersByName expired_;  // In the frame.
   std::vector<EntityId> changed_ids_;

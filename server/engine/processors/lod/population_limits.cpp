@@ -14,9 +14,15 @@ PopulationLimits::PopulationLimits(const LodSettings& settings) : limits_(settin
   }
 }
 
-void PopulationLimits::ApplyToAll(std::span<Classification> everyone) {
+void PopulationLimits::ApplyToAll(std::span<Classification> everyone, double drift) {
   for (std::size_t i = 0; i < kBoundedTiers; ++i) {
     if (limits_[i]) cutoffs2_[i] = KeepNearest(everyone, kTiers[i], *limits_[i]);
+    if (!cutoffs2_[i]) continue;
+    // By chance alone, the cutoff for n entities on a plane varies by one part in 2 sqrt(n). The
+    // bands allow five times that.
+    const double cutoff = std::sqrt(*cutoffs2_[i]);
+    const double margin = drift + 2.5 * cutoff / std::sqrt(*limits_[i] + 1.0);
+    bands_[i] = {cutoff - margin, cutoff + margin};
   }
   knows_cutoffs_ = true;
 }
@@ -33,21 +39,6 @@ bool PopulationLimits::ApplyAtCutoffs(std::span<Classification> some, const Coun
     cutoffs2_[i] = cutoff2;
   }
   return true;
-}
-
-double PopulationLimits::CenterBands(double stride) {
-  double shift = 0;
-  for (std::size_t i = 0; i < kBoundedTiers; ++i) {
-    if (!cutoffs2_[i]) continue;
-    // By chance alone, the cutoff for n entities on a plane varies by one part in 2 sqrt(n). The
-    // bands allow four times that.
-    const double cutoff = std::sqrt(*cutoffs2_[i]);
-    const double margin = stride + 2 * cutoff / std::sqrt(*limits_[i] + 1.0);
-    const Ring band{cutoff - margin, cutoff + margin};
-    shift = std::max({shift, bands_[i].inner - band.inner, band.outer - bands_[i].outer});
-    bands_[i] = band;
-  }
-  return shift;
 }
 
 double PopulationLimits::SlackAt(double distance) const {

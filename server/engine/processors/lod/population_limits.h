@@ -1,7 +1,7 @@
 // A tier that is over its `max_count` keeps its nearest entities, so it has a cutoff: a distance
 // that its members are within and its other candidates beyond. From one frame to the next that
 // moves only a little. So a frame first ranks only the entities in a band around each cutoff, and
-// everyone in reach only if a cutoff turns out to have left its band.
+// everyone in reach only if a cutoff turns out to have left its band, which is then laid anew.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct Classification {
   Tier was = Tier::kOff;
   Tier tier = Tier::kOff;
   bool pinned = false;
-  Location location;
+  std::uint16_t archetype = 0;
 };
 
 using CountByTier = std::array<std::size_t, kTiers.size()>;
@@ -37,19 +37,17 @@ class PopulationLimits {
   // Whether a limit counts or may drop the entities of this tier.
   bool Concerns(Tier tier) const { return coarsest_ && tier <= *coarsest_; }
 
-  // The ring around each viewer that holds every candidate for a limited tier.
-  Ring Reach() const { return {0, reach_}; }
-  // Demotes the farthest of each full tier. `everyone` must list each entity within Reach once.
-  void ApplyToAll(std::span<Classification> everyone);
+  // The distance from a viewer that holds every candidate for a limited tier.
+  double reach() const { return reach_; }
+  // Demotes the farthest of each full tier. `everyone` must list each entity within `reach` once.
+  // It lays the bands with room for the cutoffs to move by `drift` more than chance would have it.
+  void ApplyToAll(std::span<Classification> everyone, double drift);
 
   // Like ApplyToAll, given only the entities that may be in a band, or may have crossed a band or a
   // reach. `others` counts each tier's remaining unpinned members. Returns false, and leaves the
   // tiers in `some` wrong, if that is not enough to decide.
   bool ApplyAtCutoffs(std::span<Classification> some, const CountByTier& others);
 
-  // Lays the bands around the cutoffs, with room for them to move by `stride` more than chance
-  // would have it. Returns the furthest that an edge has moved outward.
-  double CenterBands(double stride);
   // How far a distance is from the nearest band. It is negative inside one.
   double SlackAt(double distance) const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "engine/storage/hash_terms.h"
 
@@ -12,8 +13,11 @@ namespace tickwell {
 void Viewers::Set(const std::string& name, const ViewerState& state) {
   const auto [entry, is_new] = viewers_.try_emplace(name, ViewerState{kNowhere});
   ViewerState& viewer = entry->second;
-  if (!is_new) hash_ -= HashOfViewer(name, viewer.position, viewer.expires_at);
-  hash_ += HashOfViewer(name, state.position, state.expires_at);
+  if (!is_new) hash_ -= HashOfViewer(name, viewer);
+  hash_ += HashOfViewer(name, state);
+  if (viewer.follow != EntityId{}) followers_.erase({viewer.follow, name});
+  viewer.follow = state.follow;
+  if (viewer.follow != EntityId{}) followers_.emplace(viewer.follow, name);
   origins_.try_emplace(name, viewer.position);
   std::ranges::transform(state.position, viewer.position.begin(), WithoutNegativeZero);
   if (viewer.expires_at != kNever) expiries_.erase({viewer.expires_at, name});
@@ -28,8 +32,24 @@ void Viewers::Remove(const std::string& name) {
   // No frame saw it, so there is nothing to remember.
   if (origin->second == kNowhere) origins_.erase(origin);
   expiries_.erase({viewer->second.expires_at, name});
-  hash_ -= HashOfViewer(name, viewer->second.position, viewer->second.expires_at);
+  followers_.erase({viewer->second.follow, name});
+  hash_ -= HashOfViewer(name, viewer->second);
   viewers_.erase(viewer);
+}
+
+std::vector<std::string> Viewers::FollowersOf(EntityId id) const {
+  std::vector<std::string> names;
+  for (auto entry = followers_.lower_bound({id, ""});
+       entry != followers_.end() && entry->first == id; ++entry)
+    names.push_back(entry->second);
+  return names;
+}
+
+bool Viewers::Follow(const std::string& name, const Position& position) {
+  ViewerState& viewer = viewers_.find(name)->second;
+  if (viewer.position == position) return false;
+  origins_.try_emplace(name, std::exchange(viewer.position, position));
+  return true;
 }
 
 ViewersByName Viewers::Expire(Micros now) {

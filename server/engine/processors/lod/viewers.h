@@ -33,6 +33,12 @@ class Viewers {
 
   void Set(const std::string& name, const ViewerState& state);
   void Remove(const std::string& name);
+  // The names of those that follow an entity, by its id.
+  using Followers = std::set<std::pair<EntityId, std::string>>;
+  const Followers& followers() const { return followers_; }
+  std::vector<std::string> FollowersOf(EntityId id) const;
+  // For one that follows an entity. Returns whether that has moved it.
+  bool Follow(const std::string& name, const Position& position);
   // Removes those whose time to live has run out, and returns them.
   ViewersByName Expire(Micros now);
 
@@ -46,6 +52,7 @@ class Viewers {
   ViewersByName viewers_;
   std::uint64_t hash_ = 0;
   std::set<std::pair<Micros, std::string>> expiries_;
+  Followers followers_;
   std::map<std::string, Position> origins_;  // Of those that changed.
   std::vector<Position> positions_;
 };

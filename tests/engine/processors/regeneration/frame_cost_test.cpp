@@ -21,7 +21,7 @@ std::vector<double> AllCells(const World& world) {
   std::vector<double> cells;
   for (const Cohort& cohort : world.impl().entities.cohorts()) {
     for (const Chunk& chunk : cohort.chunks) {
-      for (Column column = kPrefixCells; column < chunk.rows.column_count(); ++column) {
+      for (Column column = 0; column < chunk.rows.column_count(); ++column) {
         for (std::size_t row = 0; row < chunk.rows.size(); ++row)
           cells.push_back(chunk.rows[row][column]);
       }

@@ -1,0 +1,158 @@
+#include "engine/entity/route.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/prefetch.h"
+#include "engine/rules/rule.h"
+#include "engine/rules/semantics.h"
+
+namespace tickwell {
+namespace {
+
+Waypoint WaypointAfter(const Waypoint& before, const Position& position) {
+  return {position, before.distance + std::sqrt(SquaredDistance(position, before.position))};
+}
+
+}  // namespace
+
+Route::Route(const Position& origin, std::span<const Position> waypoints, bool loop,
+             std::optional<double> speed)
+    : speed_(WithoutNegativeZero(speed.value_or(-1))), waypoints_(waypoints.front()) {
+  if (waypoints.size() == 1) return;
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): this is how to get the count and the array at once.
+  const auto path = std::make_shared<Waypoint[]>(waypoints.size() + 1);
+  const std::span<Waypoint> points(path.get(), waypoints.size() + 1);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i] = WaypointAfter(i > 0 ? points[i - 1] : Waypoint{origin},
+                              waypoints[i < waypoints.size() ? i : 0]);
+  }
+  const bool loops = loop && points.back().distance != points.front().distance;
+  waypoints_ = Path{path, static_cast<std::uint32_t>(waypoints.size() + (loops ? 1 : 0)), loops};
+}
+
+double Route::PaceOn(const Archetype& archetype, ConstRow row) const {
+  const auto& [default_speed, attribute] = *archetype.movement;
+  const double factor = attribute ? row.attribute(*attribute) : 1;
+  return WithoutNegativeZero(std::max(speed().value_or(default_speed) * factor, 0.0));
+}
+
+void Route::SetPace(double new_pace, Micros now) {
+  start = run().ValueAt(now);
+  anchor = now;
+  pace = new_pace;
+}
+
+std::size_t Route::bytes() const {
+  const Path* path = std::get_if<Path>(&waypoints_);
+  return path != nullptr ? BytesFor(path->size - (path->loops ? 1 : 0)) : 0;
+}
+
+std::size_t Route::BytesFor(std::size_t waypoints) {
+  constexpr std::size_t kOverhead = 48;
+  return waypoints > 1 ? kOverhead + (waypoints + 1) * sizeof(Waypoint) : 0;
+}
+
+void Route::PrefetchWaypoints() const {
+  const Path* path = std::get_if<Path>(&waypoints_);
+  if (path == nullptr) return;
+  // These cover a loop of four.
+  for (const std::size_t offset : {0U, 64U, 128U, 159U})
+    PrefetchPast(path->waypoints.get(), offset);
+}
+
+Walker::Walker(const Position& origin, const Route& route) : origin_(origin), route_(route) {
+  if (const auto* path = std::get_if<Route::Path>(&route.waypoints_)) {
+    waypoints_ = {path->waypoints.get(), path->size};
+    loops_ = path->loops;
+  } else {
+    only_ = WaypointAfter({origin}, std::get<Position>(route.waypoints_));
+  }
+}
+
+std::vector<Position> Walker::WaypointsFrom(std::size_t first) const {
+  const std::size_t count = waypoints_.size() - (loops_ ? 1 : 0);
+  std::vector<Position> positions;
+  for (std::size_t i = first; i < (loops_ ? first + count : count); ++i)
+    positions.push_back(waypoints_[i % count].position);
+  return positions;
+}
+
+Walker::Progress Walker::ProgressAt(Micros time) const {
+  double distance = route_.run().ValueAt(time);
+  if (loops_ && distance >= length()) {
+    const double first = waypoints_.front().distance;
+    distance = first + std::fmod(distance - first, length() - first);
+  }
+  const auto next = std::ranges::upper_bound(waypoints_, distance, {}, &Waypoint::distance);
+  return {distance, static_cast<std::size_t>(next - waypoints_.begin())};
+}
+
+// The order of the operations is part of the result.
+Position Walker::PositionAt(Micros time) const {
+  const auto [distance, next] = ProgressAt(time);
+  const Waypoint from = Before(next);
+  if (next == waypoints_.size()) return from.position;
+  const Waypoint& to = waypoints_[next];
+  const double share = (distance - from.distance) / (to.distance - from.distance);
+  Position position;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const double step = (to.position[axis] - from.position[axis]) * share;
+    position[axis] = Bounds().Clamp(Sum(from.position[axis], step, Semantics().tidy_below));
+  }
+  return position;
+}
+
+Position Walker::VelocityAt(Micros time) const {
+  const std::size_t next = ProgressAt(time).next;
+  Position velocity{};
+  if (next == waypoints_.size()) return velocity;
+  const Waypoint from = Before(next);
+  const Waypoint& to = waypoints_[next];
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const double step = to.position[axis] - from.position[axis];
+    velocity[axis] = WithoutNegativeZero(step * route_.pace / (to.distance - from.distance));
+  }
+  return velocity;
+}
+
+Micros Walker::Arrival(Micros time) const {
+  if (loops_) return kNever;
+  const Run run = route_.run();
+  return run.ValueAt(time) >= length() ? time : run.NextFlip({Relation::kAtLeast, length()}, time);
+}
+
+Micros Walker::NextTurn(Micros time) const {
+  const auto [distance, next] = ProgressAt(time);
+  const double left = next < waypoints_.size() ? waypoints_[next].distance - distance : 0;
+  return std::max(TimeAfter(left, time), time + 1);
+}
+
+double Walker::RangeAt(Micros time) const {
+  const double covered = route_.run().ValueAt(time);
+  const double first = waypoints_.front().distance;
+  const double range =
+      loops_ ? std::max(first - covered, 0.0) + (length() - first) / 2 : length() - covered;
+  return range + ErrorAt(time);
+}
+
+Micros Walker::StaysWithinUntil(double distance, Micros time) const {
+  return TimeAfter(distance * 0.999 - ErrorAt(time), time);
+}
+
+double Walker::ErrorAt(Micros time) const {
+  const double extent = std::abs(origin_[0]) + std::abs(origin_[1]) + std::abs(origin_[2]);
+  const double covered =
+      route_.start + route_.pace * static_cast<double>(time - route_.anchor) / 1e6;
+  // The last term is for legs whose squared length underflows.
+  return 1e-12 * (extent + length() + (loops_ ? covered : 0)) + 1e-150;
+}
+
+// Rounded down.
+Micros Walker::TimeAfter(double distance, Micros time) const {
+  if (route_.pace == 0) return kNever;
+  const double wait = std::max(distance, 0.0) / route_.pace * kSecond;
+  return wait > kMaxTime ? kNever : time + static_cast<Micros>(wait);
+}
+
+}  // namespace tickwell

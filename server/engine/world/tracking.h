@@ -1,0 +1,29 @@
+// Keeps all that depends on where entities are in step with them: the octrees, the rechecks of LOD,
+// and the viewers that follow them.
+#pragma once
+
+#include <span>
+
+#include "engine/storage/place_table.h"
+#include "engine/types.h"
+#include "engine/world/world_impl.h"
+
+namespace tickwell {
+
+// For an entity that has just come, and has its position and its route.
+void StartTracking(WorldImpl& world, Place place);
+
+// For an entity that has used up its leash, or whose route has begun, ended or got another pace.
+// It frees a route that has ended.
+void Retrack(WorldImpl& world, Place place);
+// The same for those in the world's `strays`, which it empties.
+void RetrackStrays(WorldImpl& world);
+
+// Comes at the end of a frame of this length, for its `rerouted` and those whose leash has expired.
+void TrackWalkers(WorldImpl& world, Micros length);
+
+// Moves the viewers that follow an entity to where that is. `moved` may spare it a look at all.
+void MoveFollowers(WorldImpl& world);
+void MoveFollowers(WorldImpl& world, std::span<const EntityId> moved);
+
+}  // namespace tickwell
