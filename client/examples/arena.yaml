@@ -13,6 +13,7 @@ regeneration_profiles:
 
 entity_configs:
   - name: troll
+    movement: {speed: 1}
     attributes: {}
     regeneration: {profile: healing}
     thresholds:

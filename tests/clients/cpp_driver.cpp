@@ -12,6 +12,7 @@
 #include <iostream>
 #include <map>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -112,6 +113,25 @@ Status Modify(const Client& client, Command& command) {
                 EventsOf(reply.events()));
 }
 
+Status Walk(const Client& client, Command& command) {
+  v1::WalkRequest request;
+  request.add_keys(command["key"].string_value());
+  for (const auto& x : command["x"].list_value().values())
+    request.add_waypoints()->add_x(x.number_value());
+  request.set_relative(command["relative"].bool_value());
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, client.Walk(request));
+  return Answer(R"("sequence":"{}")", reply.header().sequence());
+}
+
+Status Follow(const Client& client, Command& command) {
+  v1::UpdateViewersRequest request;
+  v1::Viewer& viewer = *request.add_set();
+  viewer.set_name(command["viewer"].string_value());
+  viewer.set_follow_key(command["key"].string_value());
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, client.UpdateViewers(request));
+  return Answer(R"("sequence":"{}")", reply.header().sequence());
+}
+
 Status Step(const Client& client, Command& command) {
   v1::StepRequest request;
   request.set_frames(static_cast<std::uint32_t>(command["frames"].number_value()));
@@ -161,6 +181,7 @@ Status Mirror(const Client& client, Command& command) {
   v1::WatchAreaRequest request;
   request.set_viewer(command["viewer"].string_value());
   request.set_radius(command["radius"].number_value());
+  request.set_leave_radius(command["leave_radius"].number_value());
   AreaMirror mirror;
   return client.WatchArea(request, [&](const v1::WatchAreaResponse& message) {
     mirror.Apply(message);
@@ -168,8 +189,15 @@ Status Mirror(const Client& client, Command& command) {
     const AreaMirror::WorldTime time(
         google::protobuf::util::TimeUtil::DurationToMicroseconds(message.header().time()));
     std::vector<std::string> entities;
-    for (const auto& entity : mirror.Entities(time)) entities.push_back(ToJson(entity));
-    return Answer(R"("sequence":"{}","entities":{})", message.header().sequence(), ListOf(entities))
+    std::vector<double> vx;
+    for (const auto& entity : mirror.Entities(time)) {
+      if (mirror.PositionOf(entity.id, time) != entity.position)
+        throw std::logic_error("the mirror gives two positions for one entity");
+      entities.push_back(ToJson(entity));
+      vx.push_back(entity.velocity[0]);
+    }
+    return Answer(R"("sequence":"{}","entities":{},"vx":[{}])", message.header().sequence(),
+                  ListOf(entities), fmt::join(vx, ","))
         .ok();
   });
 }
@@ -211,9 +239,9 @@ Status Fork(const Client& client, Command& command) {
 
 void Run() {
   const std::map<std::string, Status (*)(const Client&, Command&)> operations = {
-      {"spawn", Spawn}, {"modify", Modify},     {"step", Step},
-      {"query", Query}, {"watch", Watch},       {"mirror", Mirror},
-      {"fork", Fork},   {"snapshot", Snapshot}, {"restore", Restore}};
+      {"spawn", Spawn},     {"modify", Modify}, {"step", Step},    {"query", Query},
+      {"watch", Watch},     {"mirror", Mirror}, {"fork", Fork},    {"snapshot", Snapshot},
+      {"restore", Restore}, {"walk", Walk},     {"follow", Follow}};
   Client client;
   for (std::string line; std::getline(std::cin, line);) {
     Command command = FromJson<google::protobuf::Struct>(line).fields();

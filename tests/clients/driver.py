@@ -11,11 +11,13 @@ and the client's default then applies.
              tls?: {ca, certificate?, key?}
     spawn    entity_config, keys, x           {first_id, sequence}
     modify   ids, keys, attribute, add        {sequence, events: [EVENT]}
+    walk     key, x, relative                 {sequence}
+    follow   viewer, key                      {sequence}
     step     frames, delta_ms                 {tick, sequence, hash, events: [EVENT]}
     query    page_size                        {pages: [[ENTITY]]}
     watch    after_sequence?                  {events: [EVENT]} for each message
-    mirror   viewer, radius                   {sequence, entities: [ENTITY]} for each
-                                              complete update
+    mirror   viewer, radius, leave_radius?    {sequence, entities: [ENTITY], vx} for
+                                              each complete update
     snapshot                                  {}
     restore  world                            {hash}
     fork     frames, delta_ms                 as `step`
@@ -27,11 +29,13 @@ and the client's default then applies.
   several with commas, and `tls` holds the text of PEM files.
 - `spawn` makes one entity for each key, and `x` has a coordinate for each.
 - `modify` adds the number `add` to one attribute. One of `ids` and `keys` is empty.
+- `walk` has one waypoint for each number in `x`. `follow` sets a viewer that follows.
 - `step` asks for the hash.
 - `query` is projected, has keys and positions, and follows the pages to the last.
 - `watch` and `mirror` go on answering until they fail or the driver is killed. `watch`
   answers for messages without events too. `mirror` lists the entities by ascending id,
-  with the values that the mirror gives for the time of the update's header.
+  with the values and positions that the mirror gives for the time of the update's
+  header. `vx` has the velocity of each along x.
 - `snapshot` keeps the file in the driver, and `restore` makes a world of it.
 - `fork` has a child process step with the same client, and answer. Node has no fork.
 - A command that fails answers {error: {code, message}}, where `code` is the name of the
@@ -109,6 +113,9 @@ class Driver:
         """Takes an entity's id as an int, or its key as a str."""
         ids, keys = ([str(entity)], []) if isinstance(entity, int) else ([], [entity])
         return self.call("modify", ids=ids, keys=keys, attribute=attribute, add=add)
+
+    def walk(self, key, *x):
+        return self.call("walk", key=key, x=x, relative=False)
 
     def step(self, frames=1, delta_ms=1000):
         return self.call("step", frames=frames, delta_ms=delta_ms)

@@ -68,6 +68,17 @@ async def modify(client, ids, keys, attribute, add):
     answer(sequence=str(reply.header.sequence), events=events_of(reply))
 
 
+async def walk(client, key, x, relative):
+    waypoints = [(value, 0) for value in x]
+    reply = await result_of(client.walk(key, waypoints, relative=relative))
+    answer(sequence=str(reply.header.sequence))
+
+
+async def follow(client, viewer, key):
+    reply = await result_of(client.update_viewers(set={"name": viewer, "follow": key}))
+    answer(sequence=str(reply.header.sequence))
+
+
 async def step(client, frames, delta_ms):
     delta = timedelta(milliseconds=delta_ms)
     reply = await result_of(client.step(frames, delta=delta, with_hash=True))
@@ -92,12 +103,16 @@ async def watch(client, after_sequence=None):
         answer(events=events_of(message))
 
 
-async def mirror(client, viewer, radius):
+async def mirror(client, **request):
     area = tickwell.AreaMirror()
-    async for message in items_of(client.watch_area(viewer, radius)):
+    async for message in items_of(client.watch_area(**request)):
         if area.apply(message):
             entities = area.entities(area.header.time.ToTimedelta())
-            answer(sequence=str(area.header.sequence), entities=describe(entities))
+            answer(
+                sequence=str(area.header.sequence),
+                entities=describe(entities),
+                vx=[entity.velocity[0] for entity in entities],
+            )
 
 
 async def snapshot(client):
@@ -123,7 +138,8 @@ async def fork(client, **command):
 
 
 async def main():
-    commands = (spawn, modify, step, query, watch, mirror, snapshot, restore, fork)
+    changes = (spawn, modify, walk, follow, step, restore, fork)
+    commands = (*changes, query, watch, mirror, snapshot)
     operations = {function.__name__: function for function in commands}
     while line := await asyncio.to_thread(sys.stdin.buffer.readline):
         command = json.loads(line)

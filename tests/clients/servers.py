@@ -91,9 +91,11 @@ class Server:
         with opener.open(url, json.dumps(request).encode(), PATIENCE_SECONDS) as reply:
             return json.load(reply)
 
+    def entity(self, key):
+        return self.read("GetEntities", keys=[key], projected=True)["entities"][0]
+
     def value(self, key, attribute):
-        reply = self.read("GetEntities", keys=[key], projected=True)
-        return reply["entities"][0]["attributes"][attribute]
+        return self.entity(key)["attributes"][attribute]
 
 
 class Etcd(Process):

@@ -24,6 +24,15 @@ def test_a_troll_is_hit_and_recovers(client):
     }
 
 
+def test_a_troll_walks_turns_and_stops(client):
+    client.walk("grog", 4, -10)
+    client.step(frames=3)
+    assert client.entities()[0]["x"] == pytest.approx(2)
+    client.walk("grog")
+    client.step()
+    assert client.entities()[0]["x"] == pytest.approx(2)
+
+
 def test_equal_changes_are_each_applied(connect, server):
     for client in (connect(server.address), connect(server.address)):
         client.modify("grog", "Gold", 1)

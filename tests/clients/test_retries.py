@@ -34,6 +34,25 @@ def test_a_change_whose_reply_is_lost_is_applied_once(
     assert server.value("grog", "Gold") == 1
 
 
+def test_a_walk_whose_reply_is_lost_is_applied_once(
+    client, server, start_proxy, connect
+):
+    proxy = start_proxy(server.address)
+    walker = connect(proxy.address)
+    walker.entities()
+
+    proxy.drop_replies()
+    walker.send("walk", key="grog", x=[6], relative=True)
+    wait_until(lambda: server.entity("grog").get("route"))
+    # Applied again after this step, the offset would count from further on.
+    client.step()
+    proxy.disconnect()
+
+    walker.receive()
+    client.step(frames=10)
+    assert server.entity("grog")["position"]["x"] == 6
+
+
 def test_even_a_first_change_is_sent_again(server, start_proxy, connect):
     proxy = start_proxy(server.address)
     proxy.cut_once_at(b"wounded")

@@ -50,16 +50,24 @@ def test_a_watch_resumes_without_a_gap_or_a_repeat(
     assert receive_events(watcher, 8) == unseen
 
 
-def assert_mirrors(mirror, client, reply):
-    """Compares the mirror, once it has come as far as the reply, with a query."""
+def update_after(mirror, reply):
+    """The mirror's first update that has come as far as the reply."""
 
     def caught_up():
         update = mirror.receive()
         return int(update["sequence"]) >= int(reply["sequence"]) and update
 
-    update = wait_until(caught_up)
-    assert update["entities"] == [
-        {**entity, "values": pytest.approx(entity["values"], abs=1e-9)}
+    return wait_until(caught_up)
+
+
+def assert_mirrors(mirror, client, reply):
+    """Compares the mirror, once it has come as far as the reply, with a query."""
+    assert update_after(mirror, reply)["entities"] == [
+        {
+            **entity,
+            "x": pytest.approx(entity["x"], abs=1e-9),
+            "values": pytest.approx(entity["values"], abs=1e-9),
+        }
         for entity in client.entities()
         if abs(entity["x"]) <= RADIUS
     ]
@@ -74,6 +82,37 @@ def test_a_mirror_agrees_with_a_projected_query(client, server, connect):
     # Healing sends no row, so the mirror has to work that value out.
     client.step(frames=3, delta_ms=700)
     assert_mirrors(mirror, client, client.modify("grog", "Gold", 5))
+
+
+def test_a_mirror_extrapolates_a_walker(client, server, connect):
+    mirror = connect(server.address)
+    mirror.send("mirror", viewer="camera", radius=RADIUS)
+    client.spawn("walker", x=[1])
+    assert update_after(mirror, client.walk("walker", 7, 3))["vx"] == [0, 2]
+
+    # It walks straight on, turns, and arrives. Only the last two send a row of its own.
+    for _ in range(3):
+        client.step(frames=3, delta_ms=700)
+        assert_mirrors(mirror, client, client.modify("grog", "Gold", 1))
+    assert update_after(mirror, client.modify("grog", "Gold", 1))["vx"] == [0, 0]
+
+
+def test_an_area_goes_with_an_entity_and_has_a_radius_for_leaving(
+    client, server, connect
+):
+    client.spawn("post", x=[-9])
+    client.call("follow", viewer="camera", key="grog")
+    mirror = connect(server.address)
+    mirror.call("mirror", viewer="camera", radius=RADIUS, leave_radius=12)
+    client.walk("grog", 100)
+
+    def keys_after_a_step():
+        client.step()
+        update = update_after(mirror, client.modify("grog", "Gold", 1))
+        return [entity["key"] for entity in update["entities"]]
+
+    assert keys_after_a_step() == ["grog", "post"]
+    assert keys_after_a_step() == ["grog"]
 
 
 def test_a_mirror_is_right_again_after_a_kill(client, server, start_proxy, connect):

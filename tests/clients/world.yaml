@@ -17,6 +17,7 @@ entity_configs:
   - name: troll
     attributes: {}
     regeneration: {profile: healing}
+    movement: {speed: 2}
     thresholds:
       - {name: wounded, attribute: Health, below: 20}
       - {name: bankrupt, attribute: Gold, below: 0, despawn: true}

@@ -14,6 +14,8 @@ AreaMirror::WorldTime TimeOf(const v1::ResponseHeader& header) {
       google::protobuf::util::TimeUtil::DurationToMicroseconds(header.time()));
 }
 
+double ToSeconds(AreaMirror::WorldTime time) { return std::chrono::duration<double>(time).count(); }
+
 // As the server matches the names of attributes.
 bool IsSameAttribute(std::string_view a, std::string_view b) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
@@ -21,6 +23,11 @@ bool IsSameAttribute(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+AreaMirror::Point AreaMirror::PointAt(const v1::Positions& columns, int row) {
+  const auto at = [row](const auto& column) { return column.empty() ? 0.0 : column[row]; };
+  return {at(columns.x()), at(columns.y()), at(columns.z())};
+}
 
 void AreaMirror::Apply(const v1::WatchAreaResponse& message) {
   const std::scoped_lock lock(mutex_);
@@ -57,12 +64,21 @@ std::optional<double> AreaMirror::Value(std::uint64_t id, std::string_view attri
                              time.value_or(EstimateNow()));
 }
 
+std::optional<AreaMirror::Point> AreaMirror::PositionOf(std::uint64_t id,
+                                                        std::optional<WorldTime> time) const {
+  const std::scoped_lock lock(mutex_);
+  const auto row = rows_.find(id);
+  if (row == rows_.end()) return std::nullopt;
+  return row->second.PositionAt(time.value_or(EstimateNow()));
+}
+
 std::vector<AreaMirror::Entity> AreaMirror::Entities(std::optional<WorldTime> time) const {
   const std::scoped_lock lock(mutex_);
   const WorldTime now = time.value_or(EstimateNow());
   std::vector<Entity> entities;
   for (const auto& [id, row] : rows_) {
-    Entity& entity = entities.emplace_back(Entity{id, row.entity_config, row.key, row.position});
+    Entity& entity = entities.emplace_back(
+        Entity{id, row.entity_config, row.key, row.PositionAt(now), row.velocity});
     for (std::size_t column = 0; column < attributes_.size(); ++column)
       entity.values[attributes_[column]] = row.ValueAt(column, now);
   }
@@ -70,7 +86,14 @@ std::vector<AreaMirror::Entity> AreaMirror::Entities(std::optional<WorldTime> ti
 }
 
 double AreaMirror::Row::ValueAt(std::size_t column, WorldTime now) const {
-  return values[column] + rates[column] * std::chrono::duration<double>(now - time).count();
+  return values[column] + rates[column] * ToSeconds(now - time);
+}
+
+AreaMirror::Point AreaMirror::Row::PositionAt(WorldTime now) const {
+  Point point = position;
+  for (std::size_t axis = 0; axis < point.size(); ++axis)
+    point[axis] += velocity[axis] * ToSeconds(now - time);
+  return point;
 }
 
 void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
@@ -83,10 +106,10 @@ void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
   for (const v1::Arrival& arrival : message.entered())
     rows_[arrival.id()] = {arrival.entity_config(), arrival.key()};
 
-  const v1::Positions& positions = message.positions();
   for (int i = 0; i < message.ids_size(); ++i) {
     Row& row = rows_[message.ids(i)];
-    row.position = {positions.x(i), positions.y(i), positions.z(i)};
+    row.position = PointAt(message.positions(), i);
+    row.velocity = PointAt(message.velocities(), i);
     row.time = TimeOf(message.header());
     row.values.clear();
     row.rates.clear();

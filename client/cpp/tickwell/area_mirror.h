@@ -15,7 +15,8 @@
 
 namespace tickwell {
 
-// Holds what is near a viewer, and works out its values between messages. Threads may share it.
+// Holds what is near a viewer, and works out its values and positions between messages. Threads may
+// share it.
 //
 //   AreaMirror mirror;
 //   std::jthread follower([&](const std::stop_token& stop) {
@@ -27,14 +28,19 @@ class AreaMirror {
  public:
   // Counts from the world's start.
   using WorldTime = std::chrono::microseconds;
+  using Point = std::array<double, 3>;
 
   struct Entity {
     std::uint64_t id = 0;
     std::string entity_config;
     std::string key;
-    std::array<double, 3> position{};
+    Point position{};
+    Point velocity{};                      // The change of each coordinate per second.
     std::map<std::string, double> values;  // By attribute.
   };
+
+  // One row of a message's positions or velocities. An empty column stands for zeros.
+  static Point PointAt(const v1::Positions& columns, int row);
 
   // Takes the messages of WatchArea in their order. An update shows when all of it has come.
   void Apply(const v1::WatchAreaResponse& message);
@@ -42,13 +48,17 @@ class AreaMirror {
   // Of the last update. Nothing until the first has come.
   std::optional<v1::ResponseHeader> header() const;
   // The time of that update, and what a real-time world has added since it came. Under a manual
-  // clock a step that changes no row sends nothing, so pass the time of its reply to the next two.
+  // clock a step that changes no row sends nothing, so pass the time of its reply to the next
+  // three.
   WorldTime Now() const;
 
   // Nothing if the entity is not in the area, or the attribute is not watched. A value that reaches
   // a bound overshoots it until the row which says so has come.
   std::optional<double> Value(std::uint64_t id, std::string_view attribute,
                               std::optional<WorldTime> time = std::nullopt) const;
+  // Nothing if the entity is not in the area. A walker likewise overshoots a waypoint.
+  std::optional<Point> PositionOf(std::uint64_t id,
+                                  std::optional<WorldTime> time = std::nullopt) const;
   // All that are in the area, by id.
   std::vector<Entity> Entities(std::optional<WorldTime> time = std::nullopt) const;
 
@@ -56,12 +66,14 @@ class AreaMirror {
   struct Row {
     std::string entity_config;
     std::string key;
-    std::array<double, 3> position{};
+    Point position{};
+    Point velocity{};
     WorldTime time{};
     std::vector<double> values;
     std::vector<double> rates;
 
     double ValueAt(std::size_t column, WorldTime now) const;
+    Point PositionAt(WorldTime now) const;
   };
 
   void TakeRows(const v1::WatchAreaResponse& message);

@@ -61,6 +61,10 @@ Result<v1::MoveResponse> Client::Move(const v1::MoveRequest& request) const {
   return connection_->Change(&Stub::Move, request);
 }
 
+Result<v1::WalkResponse> Client::Walk(const v1::WalkRequest& request) const {
+  return connection_->Change(&Stub::Walk, request);
+}
+
 Result<v1::ExportEntitiesResponse> Client::ExportEntities(
     const v1::ExportEntitiesRequest& request) const {
   return connection_->Change(&Stub::ExportEntities, request);

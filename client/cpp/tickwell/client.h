@@ -69,6 +69,7 @@ class Client {
   Result<v1::DespawnResponse> Despawn(const v1::DespawnRequest& request) const;
   Result<v1::ModifyResponse> Modify(const v1::ModifyRequest& request) const;
   Result<v1::MoveResponse> Move(const v1::MoveRequest& request) const;
+  Result<v1::WalkResponse> Walk(const v1::WalkRequest& request) const;
   Result<v1::ExportEntitiesResponse> ExportEntities(const v1::ExportEntitiesRequest& request) const;
   Result<v1::ImportEntitiesResponse> ImportEntities(const v1::ImportEntitiesRequest& request) const;
   Result<v1::UpdateViewersResponse> UpdateViewers(const v1::UpdateViewersRequest& request) const;

@@ -11,6 +11,8 @@ export interface AreaEntity {
   /** Empty for an entity without one. */
   key: string;
   position: Point;
+  /** The change of each coordinate per second. */
+  velocity: Point;
   /** By attribute, as the schema spells it. */
   values: Record<string, number>;
 }
@@ -22,8 +24,8 @@ interface Sample extends AreaEntity {
 }
 
 /**
- * Holds what is near a viewer, and works out its values between messages. Times count from the
- * world's start.
+ * Holds what is near a viewer, and works out its values and positions between messages. Times
+ * count from the world's start.
  *
  * ```ts
  * const mirror = new AreaMirror();
@@ -60,7 +62,7 @@ export class AreaMirror {
   /**
    * The time of that update in milliseconds, and what a real-time world has added since it came.
    * Under a manual clock a step that changes no row sends nothing, so pass the time of its reply
-   * to `value` and `entities`.
+   * to `value`, `position` and `entities`.
    */
   now(): number {
     const sinceUpdate = (performance.now() - this.#receivedAt) * this.#timeScale;
@@ -78,6 +80,15 @@ export class AreaMirror {
     const name = Object.keys(sample.values).find((own) => foldCase(own) === wanted);
     if (name === undefined) return undefined;
     return extrapolate(sample, name, toMicroseconds(time ?? this.now()));
+  }
+
+  /**
+   * Undefined if the entity is not in the area. A walker overshoots a waypoint until the row which
+   * says so has come.
+   */
+  position(id: bigint | number, time?: DurationInput): Point | undefined {
+    const sample = this.#samples.get(toUint64(id, "id"));
+    return sample && positionAt(sample, toMicroseconds(time ?? this.now()));
   }
 
   /** All that are in the area, by id. */
@@ -99,6 +110,7 @@ export class AreaMirror {
         entityConfig: names?.entityConfig ?? "",
         key: names?.key ?? "",
         position: pointAt(message.positions, index),
+        velocity: pointAt(message.velocities, index),
         values: valuesAt(message.columns, index),
         rates: valuesAt(message.rates, index),
         microseconds,
@@ -108,11 +120,18 @@ export class AreaMirror {
 }
 
 function entityAt(sample: Sample, microseconds: number): AreaEntity {
-  const { id, entityConfig, key, position } = sample;
+  const { id, entityConfig, key, velocity } = sample;
+  const position = positionAt(sample, microseconds);
   const values = Object.fromEntries(
     Object.keys(sample.values).map((name) => [name, extrapolate(sample, name, microseconds)]),
   );
-  return { id, entityConfig, key, position: { ...position }, values };
+  return { id, entityConfig, key, position, velocity: { ...velocity }, values };
+}
+
+function positionAt(sample: Sample, microseconds: number): Point {
+  const seconds = (microseconds - sample.microseconds) / 1e6;
+  const along = (axis: keyof Point) => sample.position[axis] + sample.velocity[axis] * seconds;
+  return { x: along("x"), y: along("y"), z: along("z") };
 }
 
 function extrapolate(sample: Sample, name: string, microseconds: number): number {

@@ -98,9 +98,14 @@ export class Client {
     return this.#call("modify", request, options);
   }
 
-  /** Moves entities. */
+  /** Moves entities, and ends their routes. */
   move(request: Input<v1.MoveRequest>, options?: CallOptions): Promise<v1.MoveResponse> {
     return this.#call("move", request, options);
+  }
+
+  /** Gives entities routes, which they then walk by themselves. Without waypoints they stop. */
+  walk(request: Input<v1.WalkRequest>, options?: CallOptions): Promise<v1.WalkResponse> {
+    return this.#call("walk", request, options);
   }
 
   /** Gives entities as data that any world can import. */

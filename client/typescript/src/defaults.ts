@@ -17,6 +17,12 @@ const NEVER_EMPTY: Record<string, string[][]> = {
   WatchRequest: [ENTITIES],
 };
 
+// By message, the id and the key of the entity that it may name. Without one it is at the origin.
+const ONE_ENTITY: Record<string, string[]> = {
+  Sphere: ["entity", "key"],
+  Viewer: ["follow", "followKey"],
+};
+
 /** `input` is the plain object that the caller wrote, and `message` what was made of it. */
 export function checkNoSilentDefaults(
   schema: DescMessage,
@@ -30,6 +36,11 @@ export function checkNoSilentDefaults(
     const given = group.find((name) => input[name] !== undefined);
     const isEmpty = group.every((name) => (message[name] as unknown[]).length === 0);
     if (given && isEmpty) throw takenForDefault(`${path}.${given}`, "empty");
+  }
+  const names = ONE_ENTITY[schema.name] ?? [];
+  const named = names.find((name) => input[name] !== undefined);
+  if (named && !names.some((name) => message[name])) {
+    throw takenForDefault(`${path}.${named}`, input[named] === "" ? "empty" : "0");
   }
 }
 

@@ -3,7 +3,7 @@ import type { Message } from "@bufbuild/protobuf";
 import type { Duration } from "@bufbuild/protobuf/wkt";
 import type { DurationInput } from "./duration.js";
 import type { EffectApplication } from "./generated/tickwell/v1/changes_pb.js";
-import type { AttributeColumn } from "./generated/tickwell/v1/types_pb.js";
+import type { AttributeColumn, Position, Positions } from "./generated/tickwell/v1/types_pb.js";
 
 /**
  * A generated message, or a plain object with any of its fields. In such an object:
@@ -13,6 +13,7 @@ import type { AttributeColumn } from "./generated/tickwell/v1/types_pb.js";
  * - a list is any iterable, or just one item;
  * - columns go by their attributes, as in `{ Health: -90, Stamina: [1, 2] }`;
  * - an effect to apply may be just its name;
+ * - a waypoint may be a `Position` from a reply;
  * - the members of a `oneof` are fields, as in `{ attribute: "Health", below: 20 }`.
  */
 export type Input<T extends Message> =
@@ -53,6 +54,8 @@ type Value<T> = T extends bigint
     ? DurationInput
     : T extends EffectApplication
       ? Input<T> | string
-      : T extends Message
-        ? Input<T>
-        : T;
+      : T extends Positions
+        ? Input<T> | Position
+        : T extends Message
+          ? Input<T>
+          : T;

@@ -12,7 +12,11 @@ import { checkNoSilentDefaults } from "./defaults.js";
 import { toDuration } from "./duration.js";
 import { invalid, unexpected } from "./errors.js";
 import { EffectApplicationSchema } from "./generated/tickwell/v1/changes_pb.js";
-import { AttributeColumnSchema } from "./generated/tickwell/v1/types_pb.js";
+import {
+  AttributeColumnSchema,
+  PositionSchema,
+  PositionsSchema,
+} from "./generated/tickwell/v1/types_pb.js";
 import { toEnum, toScalar } from "./scalars.js";
 
 type Fields = Record<string, unknown>;
@@ -30,6 +34,9 @@ function toMessage(schema: DescMessage, input: unknown, path: string): unknown {
   if (schema === DurationSchema) return toDuration(input, path);
   if (schema === EffectApplicationSchema && typeof input === "string") {
     return create(EffectApplicationSchema, { name: input });
+  }
+  if (schema === PositionsSchema && isMessage(input, PositionSchema)) {
+    return fromFields(schema, { x: input.x, y: input.y, z: input.z }, path);
   }
   if (isMessage(input, schema)) return copyMessage(schema, input, path);
   if (!isPlainObject(input)) throw unexpected(path, `the fields of ${schema.name}`, input);

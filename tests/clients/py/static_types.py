@@ -19,6 +19,10 @@ def blocking(client: tickwell.Client) -> None:
     client.modify(table.ids, add={"Mana": table["Mana"] * 2})
 
     client.forecast("ann", step=0.5)
+    client.walk("ann", (3, 4))
+    client.walk(table.ids, [(3, 4.5), {"x": table.x}], speeds=2)
+    client.spawn("mage", walk=[(3, 4), (0, 0)])
+    client.query(near="ann", radius=5)
 
     client.step(delta="1s")  # type: ignore[arg-type]
     client.pause(planet="arena")  # type: ignore[call-arg]

@@ -26,6 +26,23 @@ def test_a_value_is_found_by_id_or_key_and_drawn_on():
     assert mirror.value(7, "Health") is None
 
 
+def test_a_position_follows_its_velocity_until_a_row_without_one():
+    mirror = tickwell.AreaMirror()
+    velocities = {"x": [1], "y": [-2], "z": [0]}
+    mirror.apply(arrival(7, "ann", velocities=velocities, complete=True))
+    mirror.apply(arrival(8, "bo", complete=True))
+    ann, bo = mirror.entities(103)
+    assert (ann.position, ann.velocity) == ((3, -6, 0), (1, -2, 0))
+    assert (bo.position, bo.velocity) == ((0, 0, 0), (0, 0, 0))
+    assert mirror.position("ann", 100.5) == (0.5, -1, 0)
+    assert mirror.position("cy") is None
+
+    stop = arrival(7, "ann", complete=True)
+    stop.ClearField("entered")
+    mirror.apply(stop)
+    assert mirror.position(7, 103) == (0, 0, 0)
+
+
 def test_the_time_runs_at_the_worlds_scale(monkeypatch):
     clock = iter([5.0, 5.5])
     monkeypatch.setattr("tickwell._area_mirror.monotonic", lambda: next(clock))

@@ -17,6 +17,7 @@ entity_configs:
   - name: mage
     attributes: {}
     regeneration: {profile: idle}
+    movement: {}
     thresholds: [{name: wounded, attribute: Health, below: 20}]
 
 viewers:

@@ -46,6 +46,16 @@ const commands = {
     answer({ sequence: header?.sequence, events: events.map(eventToJson) });
   },
 
+  async walk({ key, x, relative }: { key: string; x: number[]; relative: boolean }) {
+    const { header } = await client.walk({ keys: key, waypoints: x.map((x) => ({ x })), relative });
+    answer({ sequence: header?.sequence });
+  },
+
+  async follow({ viewer, key }: { viewer: string; key: string }) {
+    const { header } = await client.updateViewers({ set: { name: viewer, followKey: key } });
+    answer({ sequence: header?.sequence });
+  },
+
   async step({ frames, delta_ms }: { frames: number; delta_ms: number }) {
     const { header, hash, events } = await client.step({ frames, delta: delta_ms, withHash: true });
     const { tick, sequence } = header ?? {};
@@ -80,13 +90,15 @@ const commands = {
     }
   },
 
-  async mirror({ viewer, radius }: { viewer: string; radius: number }) {
+  async mirror(command: { viewer: string; radius: number; leave_radius?: number }) {
+    const { viewer, radius, leave_radius: leaveRadius } = command;
     const mirror = new AreaMirror();
-    for await (const message of client.watchArea({ viewer, radius })) {
+    for await (const message of client.watchArea({ viewer, radius, leaveRadius })) {
       mirror.apply(message);
       if (!message.complete) continue;
-      const entities = mirror.entities(mirror.header?.time).map(entityToJson);
-      answer({ sequence: mirror.header?.sequence, entities });
+      const entities = mirror.entities(mirror.header?.time);
+      const vx = entities.map(({ velocity }) => velocity.x);
+      answer({ sequence: mirror.header?.sequence, entities: entities.map(entityToJson), vx });
     }
   },
 };

@@ -9,6 +9,9 @@ from tickwell._arguments import Time, as_timedelta
 from tickwell._table import find_attribute
 from tickwell.v1.area_pb2 import WatchAreaResponse
 from tickwell.v1.reply_pb2 import ResponseHeader
+from tickwell.v1.types_pb2 import Positions
+
+_Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +22,8 @@ class AreaEntity:
     key: str
     entity_config: str
     position: tuple[float, float, float]
+    velocity: tuple[float, float, float]
+    """The change of each coordinate per second."""
     values: dict[str, float]
 
 
@@ -26,7 +31,8 @@ class AreaEntity:
 class _Row:
     key: str
     entity_config: str
-    position: tuple[float, float, float] = (0, 0, 0)
+    position: _Point = (0, 0, 0)
+    velocity: _Point = (0, 0, 0)
     time: timedelta = timedelta()
     values: dict[str, float] = field(default_factory=dict)
     rates: dict[str, float] = field(default_factory=dict)
@@ -35,18 +41,30 @@ class _Row:
         seconds = (time - self.time).total_seconds()
         return self.values[attribute] + self.rates[attribute] * seconds
 
+    def position_at(self, time: timedelta) -> _Point:
+        seconds = (time - self.time).total_seconds()
+        (x, y, z), (vx, vy, vz) = self.position, self.velocity
+        return x + vx * seconds, y + vy * seconds, z + vz * seconds
+
     def entity_at(self, id: int, time: timedelta) -> AreaEntity:
         return AreaEntity(
             id=id,
             key=self.key,
             entity_config=self.entity_config,
-            position=self.position,
+            position=self.position_at(time),
+            velocity=self.velocity,
             values={name: self.value_at(name, time) for name in self.values},
         )
 
 
+def _point_at(columns: Positions, row: int) -> _Point:
+    # The columns of velocities are empty when all of them are 0.
+    x, y, z = (axis[row] if axis else 0.0 for axis in (columns.x, columns.y, columns.z))
+    return x, y, z
+
+
 class AreaMirror:
-    """Holds what is near a viewer, and works out its values between messages.
+    """Holds what is near a viewer, and extrapolates its values and positions.
 
     Threads may share it. Times are world time, and by default `now()`.
     """
@@ -89,7 +107,7 @@ class AreaMirror:
         """The time of the last update, and what a real-time world has added since.
 
         Under a manual clock a step that changes no row sends nothing, so pass the time
-        of its reply to `value` and `entities`.
+        of its reply to `value`, `position` and `entities`.
         """
         with self._lock:
             if self._header is None:
@@ -106,17 +124,31 @@ class AreaMirror:
         A value that reaches a bound overshoots it until the row which says so has come.
         """
         with self._lock:
-            id = self._ids_by_key.get(entity, 0) if isinstance(entity, str) else entity
-            row = self._rows.get(id)
+            row = self._find(entity)
             if row is None or not (name := find_attribute(row.values, attribute)):
                 return None
             return row.value_at(name, self._time_or_now(time))
+
+    def position(
+        self, entity: int | str, time: Time | None = None
+    ) -> tuple[float, float, float] | None:
+        """None if the entity is not in the area.
+
+        A walker overshoots a waypoint until the row which says so has come.
+        """
+        with self._lock:
+            row = self._find(entity)
+            return None if row is None else row.position_at(self._time_or_now(time))
 
     def entities(self, time: Time | None = None) -> list[AreaEntity]:
         """All that are in the area, by ascending id."""
         with self._lock:
             moment = self._time_or_now(time)
             return [self._rows[id].entity_at(id, moment) for id in sorted(self._rows)]
+
+    def _find(self, entity: int | str) -> _Row | None:
+        id = self._ids_by_key.get(entity, 0) if isinstance(entity, str) else entity
+        return self._rows.get(id)
 
     def _time_or_now(self, time: Time | None) -> timedelta:
         return self.now() if time is None else as_timedelta("time", time)
@@ -136,10 +168,11 @@ class AreaMirror:
                 self._ids_by_key[arrival.key] = arrival.id
 
     def _take_rows(self, message: WatchAreaResponse) -> None:
-        time, positions = message.header.time.ToTimedelta(), message.positions
+        time = message.header.time.ToTimedelta()
         for i, id in enumerate(message.ids):
             row = self._rows[id]
-            row.position = positions.x[i], positions.y[i], positions.z[i]
+            row.position = _point_at(message.positions, i)
+            row.velocity = _point_at(message.velocities, i)
             row.time = time
             row.values = {c.attribute: c.values[i] for c in message.columns}
             row.rates = {c.attribute: c.values[i] for c in message.rates}

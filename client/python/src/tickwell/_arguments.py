@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex
 
 from google.protobuf.duration_pb2 import Duration
 
-from tickwell.v1.types_pb2 import AttributeTest
+from tickwell.v1.types_pb2 import AttributeTest, Position, Positions
 
 Time = timedelta | float
 """A length of time. A number is seconds."""
@@ -21,6 +21,10 @@ Names = str | Iterable[str]
 Test = tuple[str, Literal["<", "<=", ">=", ">"], float] | AttributeTest
 Fields = Mapping[str, Any]
 """A message as a dict of its fields."""
+Waypoint = Iterable[SupportsFloat] | Position | Positions | Fields
+"""(x, y) or (x, y, z) for all entities, or a dict with a column for each axis."""
+Waypoints = Iterable[SupportsFloat | Waypoint] | Position | Positions | Fields
+"""One waypoint, or many."""
 
 
 def duration(time: Time) -> Duration:

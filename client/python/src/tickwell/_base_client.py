@@ -88,6 +88,7 @@ class BaseClient:
     despawn = unary(_requests.despawn, changes.DespawnResponse)
     modify = unary(_requests.modify, changes.ModifyResponse)
     move = unary(_requests.move, changes.MoveResponse)
+    walk = unary(_requests.walk, changes.WalkResponse)
     update_viewers = unary(_requests.update_viewers, changes.UpdateViewersResponse)
     pin_lod = unary(_requests.pin_lod, changes.PinLodResponse)
     forecast = unary(_requests.forecast, ForecastResponse)

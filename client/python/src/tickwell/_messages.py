@@ -5,7 +5,7 @@ oneof, and not say which argument was wrong. All that needs the world to judge i
 to the server. `path` is always how an error names the value at hand.
 """
 
-from collections.abc import Mapping, MutableMapping, MutableSequence
+from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence
 from numbers import Real
 from typing import Any, SupportsIndex, TypeVar, cast
 
@@ -16,7 +16,13 @@ from google.protobuf.message import Message
 from tickwell._arguments import Fields, as_timedelta, listed
 from tickwell.v1.changes_pb2 import EffectApplication
 from tickwell.v1.reads_pb2 import Selector
-from tickwell.v1.types_pb2 import AttributeColumn, AttributeTest, Position
+from tickwell.v1.types_pb2 import (
+    AttributeColumn,
+    AttributeTest,
+    Position,
+    Positions,
+    Route,
+)
 
 M = TypeVar("M", bound=Message)
 
@@ -25,17 +31,23 @@ _AXES = ("x", "y", "z")
 _COMPARISONS = {"<": "below", "<=": "at_most", ">=": "at_least", ">": "above"}
 _INTEGER_BITS = {FieldDescriptor.TYPE_UINT32: 32, FieldDescriptor.TYPE_UINT64: 64}
 
-# The server takes 0 in these fields for "the default".
-_COUNTS = ("count", "frames", "steps", "page_size")
+# The server takes 0 in these fields for "not given".
+_NEVER_ZERO = ("count", "frames", "steps", "page_size", "entity", "follow")
+
+# The fields that name one entity by id, each with the field that does so by key.
+_KEY_FIELDS = {("Sphere", "entity"): "key", ("Viewer", "follow"): "follow_key"}
 
 # The server cannot tell an empty list from none. So in each of these groups of fields,
 # lists that are all empty would mean every entity, or for a spawn one without a key.
+# Likewise an empty key would put a sphere or a viewer at the origin.
 _ENTITIES = ("ids", "keys")
 _NEVER_EMPTY: dict[str, list[tuple[str, ...]]] = {
     "ListEventsRequest": [_ENTITIES],
     "QueryRequest": [_ENTITIES],
     "Selector": [_ENTITIES, ("entity_configs",), ("lods",)],
     "SpawnRequest": [("keys",)],
+    "Sphere": [("entity", "key")],
+    "Viewer": [("follow", "follow_key")],
     "WatchRequest": [_ENTITIES],
 }
 
@@ -74,7 +86,11 @@ def _set_argument(
 ) -> None:
     """Sets a field, or those that the short forms `entities` and `x` stand for."""
     known, path = message.DESCRIPTOR.fields_by_name, f"{prefix}{name}"
-    if name in known:
+    key_field = _KEY_FIELDS.get((message.DESCRIPTOR.name, name))
+    if key_field and isinstance(value, str):
+        _refuse_rivals(path, given, key_field)
+        _set_field(message, key_field, value, path)
+    elif name in known:
         _set_field(message, name, value, path)
     elif name == "entities" and "ids" in known:
         _refuse_rivals(path, given, "ids", "keys", "select")
@@ -158,13 +174,21 @@ def _add_messages(
     path: str,
 ) -> None:
     if not isinstance(value, Mapping):
-        for index, item in enumerate(listed(value)):
+        for index, item in enumerate(_items(field, value)):
             _fill_message(target.add(), item, f"{path}[{index}]")
     elif field.message_type is AttributeColumn.DESCRIPTOR:
         for name, column in value.items():
             target.add(attribute=name, values=_numbers(column, f"{path}[{name!r}]"))
     else:
         _fill_message(target.add(), value, path)
+
+
+def _items(field: FieldDescriptor, value: object) -> list[Any]:
+    items = listed(value)
+    # A single waypoint, such as (3, 4), is iterable too.
+    starts_with_number = bool(items) and isinstance(items[0], Real)
+    is_point = field.message_type is Positions.DESCRIPTOR and starts_with_number
+    return [items] if is_point else items
 
 
 def _fill_message(message: Message, value: object, path: str) -> None:
@@ -177,8 +201,12 @@ def _fill_message(message: Message, value: object, path: str) -> None:
             message.FromTimedelta(as_timedelta(path, value))
         case EffectApplication(), str():
             message.name = value
-        case Position(), _:
-            _fill(message, point(value, path), f"{path}.")
+        case Route(), _:
+            _fill(message, {"waypoints": value}, f"{path}.")
+        case Positions(), Position(x=x, y=y, z=z):
+            _fill(message, {"x": x, "y": y, "z": z}, f"{path}.")
+        case Position() | Positions(), _:
+            _fill(message, _point(value, path), f"{path}.")
         case AttributeTest(), _:
             _fill(message, _test(value, path), f"{path}.")
         case _:
@@ -186,11 +214,18 @@ def _fill_message(message: Message, value: object, path: str) -> None:
             raise TypeError(f"{path}: expected a dict or {kind}, not {value!r}")
 
 
-def point(value: object, path: str) -> Fields:
+def _point(value: object, path: str) -> Fields:
     coordinates = _numbers(value, path)
     if len(coordinates) not in (2, 3):
         raise ValueError(f"{path}: expected (x, y) or (x, y, z), not {value!r}")
     return dict(zip(_AXES, coordinates, strict=False))
+
+
+def center(value: object, path: str) -> Fields:
+    """The fields of a sphere around an id, a key or a position."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return {"entity": value}
+    return {"center": _point(value, path)}
 
 
 def _test(value: object, path: str) -> Fields:
@@ -217,7 +252,7 @@ def _scalar(field: FieldDescriptor, value: Any, path: str) -> object:  # noqa: A
         return _enum(field, value, path)
     if bits := _INTEGER_BITS.get(field.type):
         _expect(_is_integer(value), "an int", value, path)
-        return _in_range(value, 1 if field.name in _COUNTS else 0, bits, path)
+        return _in_range(value, 1 if field.name in _NEVER_ZERO else 0, bits, path)
     match field.type:
         case FieldDescriptor.TYPE_STRING:
             _expect(isinstance(value, str), "a str", value, path)

@@ -9,13 +9,23 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import ParamSpec, cast
+from typing import ParamSpec, SupportsIndex, cast
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 
-from tickwell._arguments import Column, Entities, Fields, Ids, Names, Test, Time, listed
-from tickwell._messages import build, point
+from tickwell._arguments import (
+    Column,
+    Entities,
+    Fields,
+    Ids,
+    Names,
+    Test,
+    Time,
+    Waypoints,
+    listed,
+)
+from tickwell._messages import build, center
 from tickwell.v1.area_pb2 import WatchAreaRequest
 from tickwell.v1.changes_pb2 import (
     DespawnRequest,
@@ -25,16 +35,18 @@ from tickwell.v1.changes_pb2 import (
     PinLodRequest,
     SpawnRequest,
     UpdateViewersRequest,
+    WalkRequest,
 )
 from tickwell.v1.forecast_pb2 import ForecastRequest
 from tickwell.v1.reads_pb2 import GetEntitiesRequest, QueryRequest, Selector
 from tickwell.v1.reply_pb2 import EventType
 from tickwell.v1.transfer_pb2 import ExportEntitiesRequest, ImportEntitiesRequest
-from tickwell.v1.types_pb2 import Lod, Scatter, Viewer
+from tickwell.v1.types_pb2 import Lod, Route, Scatter, Viewer
 from tickwell.v1.watch_pb2 import ListEventsRequest, WatchRequest
 from tickwell.v1.worlds_pb2 import FastForwardRequest, StepRequest
 
 Effect = str | Fields | EffectApplication
+Center = Sequence[float] | SupportsIndex | str
 
 P = ParamSpec("P")
 
@@ -58,12 +70,14 @@ def spawn(
     y: Column = (),
     z: Column = (),
     scatter: Scatter | Fields | None = None,
+    walk: Route | Fields | Waypoints | None = None,
     world: str = "",
     request_id: str = "",
 ) -> SpawnRequest:
     """Makes `count` entities: by default one for each key, or else one.
 
-    Their ids count up from the reply's `first_id`.
+    Their ids count up from the reply's `first_id`. `walk` is a route to set out on at
+    once: its waypoints, or a dict of `waypoints`, `speeds`, `loop` and `relative`.
     """
     return build(SpawnRequest, locals())
 
@@ -114,8 +128,28 @@ def move(
     world: str = "",
     request_id: str = "",
 ) -> MoveRequest:
-    """Moves entities. An axis that is left out stays as it was."""
+    """Moves entities, and ends their routes. An axis that is left out stays."""
     return build(MoveRequest, locals())
+
+
+def walk(
+    entities: Entities | Selector | None = None,
+    waypoints: Waypoints = (),
+    *,
+    select: Selector | Fields | None = None,
+    speeds: Column = (),
+    loop: bool = False,
+    relative: bool = False,
+    skip_missing: bool = False,
+    world: str = "",
+    request_id: str = "",
+) -> WalkRequest:
+    """Gives entities routes, which they walk by themselves. No waypoint stops them.
+
+    A waypoint is (x, y) or (x, y, z). To send each entity its own way, give a dict of
+    columns, such as `{"x": [1, 2], "y": 0}`. An axis that is left out stays as it was.
+    """
+    return build(WalkRequest, locals())
 
 
 def pin_lod(
@@ -140,7 +174,10 @@ def update_viewers(
     world: str = "",
     request_id: str = "",
 ) -> UpdateViewersRequest:
-    """Removes viewers, and then adds or moves others."""
+    """Removes viewers, and then adds or moves others.
+
+    In place of a `position`, a viewer may have an id or a key to `follow`.
+    """
     return build(UpdateViewersRequest, locals())
 
 
@@ -207,7 +244,7 @@ def query(
     entities: Entities | None = None,
     entity_configs: Names = (),
     where: Iterable[Test] = (),
-    near: Sequence[float] | None = None,
+    near: Center | None = None,
     radius: float | None = None,
     lods: Iterable[Lod | str] = (),
     order_by: str | None = None,
@@ -221,8 +258,8 @@ def query(
 ) -> QueryRequest:
     """Reads the attributes, by default all, of the entities that pass every filter.
 
-    `where` has tests such as `("Health", "<", 30)`, and `near` is (x, y) or (x, y, z).
-    With `order_by`, there are only the first `page_size` entities.
+    `where` has tests such as `("Health", "<", 30)`. `near` is (x, y), (x, y, z), an id
+    or a key. With `order_by`, there are only the first `page_size` entities.
     """
     fields = dict(locals())
     del fields["radius"], fields["descending"]
@@ -234,10 +271,10 @@ def query(
     return build(QueryRequest, fields)
 
 
-def _sphere(near: Sequence[float] | None, radius: float | None) -> Fields | None:
+def _sphere(near: Center | None, radius: float | None) -> Fields | None:
     if (near is None) != (radius is None):
         raise ValueError("near, radius: give both or neither")
-    return None if near is None else {"center": point(near, "near"), "radius": radius}
+    return None if near is None else {**center(near, "near"), "radius": radius}
 
 
 def _order(attribute: str | None, descending: bool) -> Fields | None:
@@ -304,6 +341,7 @@ def watch_area(
     viewer: str,
     radius: float,
     *,
+    leave_radius: float | None = None,
     attributes: Names = (),
     entity_configs: Names = (),
     interval: Time | None = None,

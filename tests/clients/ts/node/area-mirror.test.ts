@@ -50,6 +50,18 @@ test("a value follows its rate, and its name has any letter case", () => {
   assert.equal(mirror.value(2n, "Health"), undefined);
 });
 
+test("a position follows its velocity, until a row without one", () => {
+  const mirror = new AreaMirror();
+  mirror.apply(arrival(1n, { complete: true, velocities: { x: [2], y: [-4], z: [0] } }));
+  const [walker] = mirror.entities(2500);
+  assert.deepEqual(walker?.position, { x: 2, y: 0, z: 3 });
+  assert.deepEqual(walker?.velocity, { x: 2, y: -4, z: 0 });
+  assert.deepEqual(mirror.position(1, 3000), { x: 3, y: -2, z: 3 });
+  assert.equal(mirror.position(2), undefined);
+  mirror.apply(arrival(1n, { complete: true, entered: [], velocities: {} }));
+  assert.deepEqual(mirror.position(1, 3000), { x: 1, y: 2, z: 3 });
+});
+
 test("time goes on at the world's scale", (context) => {
   const clock = context.mock.method(performance, "now", () => 70_000);
   const mirror = new AreaMirror();

@@ -47,6 +47,13 @@ const calls: [RegExp, () => Promise<unknown>][] = [
   [/^QueryRequest.ids: it is empty/, () => client.queryRows({ ids: [], keys: [] }).next()],
   [/^WatchRequest.ids: it is empty/, () => client.watch({ ids: [] }).next()],
   [/^ListEventsRequest.keys: it is empty/, () => client.listEvents({ keys: [] })],
+  [/near.entity: it is 0/, () => client.query({ near: { entity: 0n, radius: 1 } })],
+  [/set.followKey: it is empty/, () => client.updateViewers({ set: { followKey: "" } })],
+  [
+    /waypoints\[0\]: expected the fields of Positions, got 3$/,
+    // @ts-expect-error
+    () => client.walk({ waypoints: [3, 4] }),
+  ],
   [/delta: expected a number of milliseconds.* got NaN$/, () => client.step({ delta: NaN })],
   // @ts-expect-error
   [/delta: .* got "1s"$/, () => client.step({ delta: "1s" })],

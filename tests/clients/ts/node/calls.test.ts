@@ -139,6 +139,40 @@ testEachProtocol("each method makes its own call", async ({ client }) => {
   );
 });
 
+testEachProtocol(
+  "a waypoint is a point, columns, or a position from a reply",
+  async ({ client }) => {
+    await client.spawn({
+      entityConfig: "troll",
+      keys: ["ugg", "zug"],
+      walk: { waypoints: { x: [4, -4], y: 0 } },
+    });
+    const route = (await client.getEntities({ keys: "ugg" })).entities[0]?.route;
+    assert.deepEqual([route?.velocity?.x, toMilliseconds(route?.arrivesAt)], [2, 2000]);
+    const walk = { keys: "grog", waypoints: route?.waypoints, speeds: 1 };
+    await client.apply({ commands: [{ walk }, { step: { delta: 2000 } }] });
+
+    const { positions } = await client.query({ withPositions: true });
+    assert.deepEqual(positions?.x, [2, 4, -4]);
+    const { entities } = await client.forecast({ keys: "grog", step: 1000, steps: 3 });
+    assert.deepEqual(entities[0]?.positions?.x, [3, 4, 4]);
+    const { events } = await client.listEvents({ types: EventType.ARRIVED });
+    assert.deepEqual(
+      events.map(({ key }) => key),
+      ["zug", "ugg"],
+    );
+  },
+);
+
+testEachProtocol("a viewer and a sphere go with an entity", async ({ client }) => {
+  await client.spawn({ entityConfig: "troll", keys: "ugg", positions: { x: 50 } });
+  await client.updateViewers({ set: { name: "camera", follow: 2 } });
+  assert.equal((await client.getWorld()).viewers[0]?.position?.x, 50);
+  for (const center of [{ entity: 2 }, { key: "ugg" }]) {
+    assert.deepEqual((await client.query({ near: { ...center, radius: 5 } })).ids, [2n]);
+  }
+});
+
 testEachProtocol("events come in pages", async ({ client }) => {
   await client.spawn({ entityConfig: "troll", keys: ["a", "b", "c"] });
   const request = { types: EventType.SPAWNED, keys: ["a", "b", "c"], pageSize: 2 };
