@@ -48,6 +48,7 @@ Status Apply(const Context& context) {
   };
   for (const v1::CommandResult& result : reply.results()) {
     add_events(result.modify());
+    add_events(result.walk());
     add_events(result.import_entities());
     add_events(result.step());
     add_events(result.fast_forward());
@@ -61,8 +62,9 @@ Status Apply(const Context& context) {
               fmt::format("applied {} at {}{}", commands, Moment(reply.header()), first_ids),
               events, event_count);
   for (const v1::CommandResult& result : reply.results()) {
-    for (const v1::Skipped& skipped : {result.despawn().skipped(), result.modify().skipped(),
-                                       result.move().skipped(), result.pin_lod().skipped()}) {
+    for (const v1::Skipped& skipped :
+         {result.despawn().skipped(), result.modify().skipped(), result.move().skipped(),
+          result.walk().skipped(), result.pin_lod().skipped()}) {
       PrintSkipped(skipped);
     }
     if (context.arguments.format == Format::kTable)

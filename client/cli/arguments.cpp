@@ -63,8 +63,8 @@ void AddFilters(CLI::App& command, Arguments& arguments, const char* tier_option
           "Only these kinds of entity");
   AddList(command, tier_option, "TIER", arguments.tiers,
           "Only these tiers: high, medium, low, off");
-  CLI::Option& near =
-      AddOption(command, "--near", "X,Y,Z", arguments.position, "Only around this point");
+  CLI::Option& near = AddOption(command, "--near", "X,Y,Z|ID|KEY", arguments.position,
+                                "Only around this point, or this entity; key:KEY is always a key");
   near.needs(
       AddOption(command, "--radius", "R", arguments.radius, "How far around it").needs(&near));
 }
@@ -180,6 +180,22 @@ void AddModifyCommand(CLI::App& app, Arguments& arguments) {
   AddList(modify, "--show", "NAME", arguments.attributes, "An attribute whose new value to show");
 }
 
+void AddWalkCommand(CLI::App& app, Arguments& arguments) {
+  CLI::App& walk =
+      AddCommand(app, "walk", "Give entities a route to walk by themselves, or stop them",
+                 {"walk alice --to 120,-40 --speed 3",
+                  "walk -e wolf --to 20,0 --to 20,20 --to 0,0 --relative --loop", "walk alice"});
+  AddTargets(walk, arguments);
+  CLI::Option* to = AddOption(walk, "--to", "X,Y,Z", arguments.waypoints,
+                              "A waypoint; repeat for more. Without any, they stop")
+                        .allow_extra_args(false);
+  AddOption(walk, "--speed", "N", arguments.speed, "In units a second (default the trait's)")
+      .needs(to);
+  walk.add_flag("--loop", arguments.loops, "Go on from the last waypoint to the first")->needs(to);
+  walk.add_flag("--relative", arguments.is_relative, "The waypoints are offsets from where each is")
+      ->needs(to);
+}
+
 void AddLodCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& move =
       AddCommand(app, "move", "Move entities", {"move 7 --to 120,-40", "move 7 --to ,,5"});
@@ -193,16 +209,23 @@ void AddLodCommands(CLI::App& app, Arguments& arguments) {
   AddOption(pin, "--lod", "TIER", arguments.name, "high, medium, low or off; none unpins")
       .required();
 
-  CLI::App& viewer =
-      AddCommand(app, "viewer", "Place, remove or list viewers",
-                 {"viewer player1 --at 250,-80", "viewer player1 --remove", "viewer"});
+  CLI::App& viewer = AddCommand(app, "viewer", "Place, remove or list viewers",
+                                {"viewer player1 --at 250,-80", "viewer player1 --follow alice",
+                                 "viewer player1 --remove", "viewer"});
   CLI::Option& name =
       AddOption(viewer, "name", "NAME", arguments.name, "The viewer; without it, list all");
   CLI::Option* at =
       AddOption(viewer, "--at", "X,Y,Z", arguments.position, "Where it stands").needs(&name);
-  AddOption(viewer, "--ttl", "DURATION", arguments.duration, "How long it lives, in world time")
-      .needs(at);
-  viewer.add_flag("--remove", arguments.remove, "Remove it")->needs(&name)->excludes(at);
+  CLI::Option* follow = AddOption(viewer, "--follow", "ID|KEY", arguments.followed,
+                                  "Or the entity that it stays with; key:KEY is always a key")
+                            .needs(&name)
+                            ->excludes(at);
+  CLI::Option* ttl =
+      AddOption(viewer, "--ttl", "DURATION", arguments.duration, "How long it lives, in world time")
+          .needs(&name);
+  viewer.add_flag("--remove", arguments.remove, "Remove it")
+      ->needs(&name)
+      ->excludes(at, follow, ttl);
 }
 
 void AddReadCommands(CLI::App& app, Arguments& arguments) {
@@ -211,11 +234,12 @@ void AddReadCommands(CLI::App& app, Arguments& arguments) {
   AddIds(get, arguments);
   get.add_flag("-p,--projected", arguments.projected, kProjected);
 
-  CLI::App& query = AddCommand(app, "query", "Find entities, or summarize them",
-                               {"query Health Hunger --where 'Hunger<20'",
-                                "query --near 0,0 --radius 50 --positions --tiers",
-                                "query --order-by Health --descending --limit 10",
-                                "query --entity-config wolf --summary", "query --csv > all.csv"});
+  CLI::App& query = AddCommand(
+      app, "query", "Find entities, or summarize them",
+      {"query Health Hunger --where 'Hunger<20'",
+       "query --near 0,0 --radius 50 --positions --tiers", "query --near alice --radius 20 --keys",
+       "query --order-by Health --descending --limit 10", "query --entity-config wolf --summary",
+       "query --csv > all.csv"});
   CLI::Option* attributes = AddOption(query, "attributes", "NAME", arguments.attributes,
                                       "The attributes to show (default all)")
                                 .delimiter(',');
@@ -239,7 +263,7 @@ void AddEventFilters(CLI::App& command, Arguments& arguments) {
   AddOption(command, "entities", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
   AddKeys(command, arguments, "Only this key, even if it looks like an id");
   AddList(command, "-t,--type", "TYPE", arguments.types,
-          "threshold (default), spawned, despawned, lod_changed, effect_ended or all");
+          "threshold (default), spawned, despawned, lod_changed, effect_ended, arrived or all");
   AddList(command, "--threshold", "NAME", arguments.thresholds, "Only these thresholds");
   AddList(command, "-e,--entity-config", "NAME", arguments.entity_configs,
           "Only these kinds of entity");
@@ -270,9 +294,14 @@ void AddEventsCommand(CLI::App& app, Arguments& arguments) {
 void AddAreaCommand(CLI::App& app, Arguments& arguments) {
   CLI::App& area = AddCommand(app, "area", "Print what is near a viewer, and then what changes",
                               {"area player1 --radius 50 --show Health -e wolf",
+                               "area player1 --radius 50 --leave-radius 55 --everyone",
                                "area player1 --radius 50 --interval 1s --json"});
   AddOption(area, "viewer", "NAME", arguments.name, "The viewer to follow").required();
   AddOption(area, "--radius", "R", arguments.radius, "How far around it").required();
+  AddOption(area, "--leave-radius", "R", arguments.leave_radius,
+            "How far an entity must go to leave again (default --radius)");
+  area.add_flag("--everyone", arguments.shows_everyone,
+                "Print all that are near at each --interval (default 1s), extrapolated");
   AddList(area, "-e,--entity-config", "NAME", arguments.entity_configs,
           "Only these kinds of entity");
   AddList(area, "--show", "NAME", arguments.attributes, "The attributes to show (default all)");
@@ -474,6 +503,7 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
   AddWorldCommands(app, arguments);
   AddEntityCommands(app, arguments);
   AddModifyCommand(app, arguments);
+  AddWalkCommand(app, arguments);
   AddLodCommands(app, arguments);
   AddApplyCommand(app, arguments);
   AddReadCommands(app, arguments);

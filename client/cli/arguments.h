@@ -43,11 +43,19 @@ struct Arguments {
   bool overwrites = false;
   bool projected = false;
 
+  std::vector<std::string> waypoints;
+  std::string speed;
+  bool loops = false;
+  bool is_relative = false;
+  std::string followed;
+
   std::vector<std::string> attributes;
   std::vector<std::string> where;
   std::vector<std::string> entity_configs;
   std::vector<std::string> tiers;
   std::string radius;
+  std::string leave_radius;
+  bool shows_everyone = false;
   bool selects_all = false;
   std::string order_by;
   bool descending = false;

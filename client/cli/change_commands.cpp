@@ -85,6 +85,43 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
   return {};
 }
 
+Status ParseRoute(const Arguments& arguments, v1::WalkRequest& request) {
+  for (const std::string& waypoint : arguments.waypoints) {
+    TICKWELL_ASSIGN_OR_RETURN(const Coordinates to,
+                              ParseCoordinates("--to", waypoint, Ranges::kRefused));
+    *request.add_waypoints() = FixedAxes(to);
+  }
+  if (!arguments.speed.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const double speed,
+                              ForOption("--speed", worldfile::ParseNumber(arguments.speed)));
+    request.add_speeds(speed);
+  }
+  request.set_loop(arguments.loops);
+  request.set_relative(arguments.is_relative);
+  return {};
+}
+
+Result<v1::Viewer> ParseViewer(const Arguments& arguments) {
+  v1::Viewer viewer;
+  viewer.set_name(arguments.name);
+  if (!arguments.followed.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(const IdOrKey entity, ParseEntity("--follow", arguments.followed));
+    viewer.set_follow(entity.id);
+    viewer.set_follow_key(entity.key);
+  } else if (!arguments.position.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_position(),
+                              ParsePosition("--at", arguments.position));
+  } else {
+    return InvalidArgument(
+        "say what to do with the viewer: --at X,Y,Z, --follow ID|KEY or --remove");
+  }
+  if (!arguments.duration.empty()) {
+    TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_ttl(),
+                              ForOption("--ttl", worldfile::ParseDuration(arguments.duration)));
+  }
+  return viewer;
+}
+
 // Prints the skipped entities, and counts the others as often as they were named.
 template <typename Request, typename Response>
 std::string EntitiesFound(const Request& request, const Response& reply) {
@@ -99,10 +136,11 @@ std::string EntitiesFound(const Request& request, const Response& reply) {
 Status ListViewers(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const auto world,
                             context.client.GetWorld(context.NewRequest<v1::GetWorldRequest>()));
-  Table table{{"viewer", "x", "y", "z", "ttl"}};
+  Table table{{"viewer", "x", "y", "z", "ttl", "follow"}};
   for (const v1::Viewer& viewer : world.viewers()) {
     table.rows.push_back({viewer.name(), viewer.position().x(), viewer.position().y(),
-                          viewer.position().z(), viewer.has_ttl() ? Cell(viewer.ttl()) : Cell()});
+                          viewer.position().z(), viewer.has_ttl() ? Cell(viewer.ttl()) : Cell(),
+                          viewer.follow() != 0 ? Cell(viewer.follow()) : Cell()});
   }
   Print(context.arguments.format, world, CountOf(world.viewer_count(), "viewer", "viewers"), table);
   return {};
@@ -188,6 +226,17 @@ Status Move(const Context& context) {
   return {};
 }
 
+Status Walk(const Context& context) {
+  TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::WalkRequest>(context));
+  TICKWELL_RETURN_IF_ERROR(ParseRoute(context.arguments, request));
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Walk(request));
+  WarnIfOutOfCuts(reply.updates_out_of_cuts());
+  const std::string verb = request.waypoints().empty() ? "stopped " : "gave a route to ";
+  PrintEvents(context.arguments, reply, verb + EntitiesFound(request, reply), reply.events(),
+              reply.event_count());
+  return {};
+}
+
 Status Pin(const Context& context) {
   const Arguments& arguments = context.arguments;
   TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::PinLodRequest>(context));
@@ -209,17 +258,8 @@ Status Viewer(const Context& context) {
   auto request = context.NewRequest<v1::UpdateViewersRequest>();
   if (arguments.remove) {
     request.add_remove(arguments.name);
-  } else if (arguments.position.empty()) {
-    return InvalidArgument("say what to do with the viewer: --at X,Y,Z or --remove");
   } else {
-    v1::Viewer& viewer = *request.add_set();
-    viewer.set_name(arguments.name);
-    TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_position(),
-                              ParsePosition("--at", arguments.position));
-    if (!arguments.duration.empty()) {
-      TICKWELL_ASSIGN_OR_RETURN(*viewer.mutable_ttl(),
-                                ForOption("--ttl", worldfile::ParseDuration(arguments.duration)));
-    }
+    TICKWELL_ASSIGN_OR_RETURN(*request.add_set(), ParseViewer(arguments));
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.UpdateViewers(request));
   PrintDone(arguments.format, reply, reply.header(),

@@ -51,6 +51,7 @@ Status Spawn(const Context& context);
 Status Despawn(const Context& context);
 Status Modify(const Context& context);
 Status Move(const Context& context);
+Status Walk(const Context& context);
 Status Pin(const Context& context);
 Status Viewer(const Context& context);
 

@@ -1,5 +1,7 @@
 #include "cli/event_table.h"
 
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -22,6 +24,10 @@ std::vector<Cell> WhatHappened(const v1::Event& event) {
       return {"lod_changed", NameOf(event.lod()), "", ""};
     case v1::EVENT_TYPE_EFFECT_ENDED:
       return {"effect_ended", event.effect(), event.source(), ""};
+    case v1::EVENT_TYPE_ARRIVED: {
+      const v1::Position& at = event.position();
+      return {"arrived", fmt::format("at {},{},{}", at.x(), at.y(), at.z()), "", ""};
+    }
     default:
       return {"unknown", "", "", ""};
   }

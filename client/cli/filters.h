@@ -28,7 +28,7 @@ Status ParseFilters(const Arguments& arguments, Message& message) {
   }
   if (arguments.radius.empty()) return {};
   v1::Sphere& near = *message.mutable_near();
-  TICKWELL_ASSIGN_OR_RETURN(*near.mutable_center(), ParsePosition("--near", arguments.position));
+  TICKWELL_RETURN_IF_ERROR(ParseCenter(arguments.position, near));
   TICKWELL_ASSIGN_OR_RETURN(const double radius,
                             ForOption("--radius", worldfile::ParseNumber(arguments.radius)));
   near.set_radius(radius);

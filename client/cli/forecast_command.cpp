@@ -1,9 +1,11 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -78,11 +80,16 @@ Status PrependPresent(const CallForecast& forecast, v1::ForecastRequest request,
   for (int i = 0; i < std::min(reply.entities_size(), present.entities_size()); ++i) {
     auto& columns = *present.mutable_entities(i)->mutable_columns();
     const v1::EntityForecast& future = reply.entities(i);
-    if (present.entities(i).id() != future.id() || columns.size() != future.columns_size())
+    if (present.entities(i).id() != future.id() || columns.size() != future.columns_size() ||
+        present.entities(i).has_positions() != future.has_positions())
       return {StatusCode::kUnavailable, "the world changed during the forecast; try again"};
     for (int column = 0; column < columns.size(); ++column)
       columns[column].mutable_values()->MergeFrom(future.columns(column).values());
     reply.mutable_entities(i)->mutable_columns()->Swap(&columns);
+    if (!future.has_positions()) continue;
+    v1::Positions& positions = *present.mutable_entities(i)->mutable_positions();
+    positions.MergeFrom(future.positions());
+    reply.mutable_entities(i)->mutable_positions()->Swap(&positions);
   }
   return {};
 }
@@ -103,29 +110,59 @@ Result<LocalWorld> SetUpFromFile(const Arguments& arguments, const v1::ForecastR
   return world;
 }
 
-// Times count from the present.
+std::vector<std::string> ForecastAttributes(const v1::ForecastResponse& reply) {
+  std::vector<std::string> names;
+  for (const v1::EntityForecast& entity : reply.entities()) {
+    for (const v1::AttributeColumn& column : entity.columns()) names.push_back(column.attribute());
+    if (!names.empty()) break;
+  }
+  return names;
+}
+
+// Times count from the present. An entity may lack attributes or positions, and gets empty cells.
 Table TabulateForecast(const v1::ForecastRequest& request, const v1::ForecastResponse& reply) {
   Table table{{"id", "key", "after"}};
+  std::ranges::copy(ForecastAttributes(reply), std::back_inserter(table.columns));
+  const std::size_t x_column = table.columns.size();
+  if (std::ranges::any_of(reply.entities(), &v1::EntityForecast::has_positions))
+    table.columns.insert(table.columns.end(), {"x", "y", "z"});
   for (const v1::EntityForecast& entity : reply.entities()) {
-    if (entity.columns().empty()) continue;
-    table.columns.resize(3);
-    for (const v1::AttributeColumn& column : entity.columns())
-      table.columns.push_back(column.attribute());
-    for (int step = 0; step < entity.columns(0).values_size(); ++step) {
-      table.rows.push_back(
-          {entity.id(), entity.key(), wire::ToDuration(step * wire::ToMicros(request.step()))});
+    const v1::Positions& at = entity.positions();
+    const int steps = entity.columns().empty() ? at.x_size() : entity.columns(0).values_size();
+    for (int step = 0; step < steps; ++step) {
+      std::vector<Cell> row = {entity.id(), entity.key(),
+                               wire::ToDuration(step * wire::ToMicros(request.step()))};
       for (const v1::AttributeColumn& column : entity.columns())
-        table.rows.back().emplace_back(column.values(step));
+        row.emplace_back(column.values(step));
+      row.resize(x_column);
+      if (entity.has_positions()) row.insert(row.end(), {at.x(step), at.y(step), at.z(step)});
+      row.resize(table.columns.size());
+      table.rows.push_back(std::move(row));
     }
   }
   return table;
+}
+
+// Its attributes, and then the axes along which it moves.
+wire::Repeated<v1::AttributeColumn> ColumnsToPlot(const v1::EntityForecast& entity) {
+  wire::Repeated<v1::AttributeColumn> columns = entity.columns();
+  const auto add_axis = [&](const char* name, const auto& values) {
+    if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end()) return;
+    v1::AttributeColumn& column = *columns.Add();
+    column.set_attribute(name);
+    *column.mutable_values() = values;
+  };
+  add_axis("x", entity.positions().x());
+  add_axis("y", entity.positions().y());
+  add_axis("z", entity.positions().z());
+  return columns;
 }
 
 void PlotColumns(const v1::ForecastRequest& request, const v1::EntityForecast& entity) {
   const std::string end =
       "in " + FormatDuration(wire::ToDuration(request.steps() * wire::ToMicros(request.step())));
   std::string steady;
-  for (const v1::AttributeColumn& column : entity.columns()) {
+  for (const v1::AttributeColumn& column : ColumnsToPlot(entity)) {
     const std::span values(column.values().data(), request.steps() + 1);
     const std::string name = Printable(column.attribute());
     if (std::ranges::max(values) == std::ranges::min(values)) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <iostream>
 #include <set>
 #include <string>
@@ -37,6 +38,14 @@ std::string ListHolding(const v1::Entity& entity) {
   return names;
 }
 
+// From `vx` to `arrives_at`.
+void AddRouteCells(const v1::RouteState& route, std::vector<Cell>& row) {
+  const v1::Position& velocity = route.velocity();
+  row.insert(row.end(), {velocity.x(), velocity.y(), velocity.z(),
+                         static_cast<std::uint64_t>(route.waypoints_size()),
+                         route.has_arrives_at() ? Cell(route.arrives_at()) : Cell()});
+}
+
 // One row for each entity.
 Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
   std::set<std::string> names;
@@ -46,6 +55,7 @@ Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
   Table table{
       {"id", "key", "entity_config", "lod", "x", "y", "z", "pending", "effects", "thresholds"}};
   table.columns.insert(table.columns.end(), names.begin(), names.end());
+  table.columns.insert(table.columns.end(), {"vx", "vy", "vz", "waypoints", "arrives_at"});
   for (const v1::Entity& entity : reply.entities()) {
     const v1::Position& at = entity.position();
     std::vector<Cell> row = {
@@ -55,6 +65,8 @@ Table TabulateEntities(const v1::GetEntitiesResponse& reply) {
       row.push_back(entity.attributes().contains(name) ? Cell(entity.attributes().at(name))
                                                        : Cell());
     }
+    if (entity.has_route()) AddRouteCells(entity.route(), row);
+    row.resize(table.columns.size());
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -87,8 +99,31 @@ std::string DescribeInstance(const v1::ActiveEffect& instance) {
       instance.dormant() ? ", dormant" : "");
 }
 
-// A line for each instance, and for each threshold that holds or is going to.
+std::string FormatPoint(const v1::Position& point) {
+  return fmt::format("{:.7g},{:.7g},{:.7g}", point.x(), point.y(), point.z());
+}
+
+std::string ListWaypoints(const v1::RouteState& route) {
+  constexpr int kWaypointsForPeople = 8;
+  std::string text;
+  for (int i = 0; i < std::min(route.waypoints_size(), kWaypointsForPeople); ++i)
+    text += (i > 0 ? " then " : "") + FormatPoint(route.waypoints(i));
+  const int more = route.waypoints_size() - kWaypointsForPeople;
+  return more > 0 ? fmt::format("{} and {} more", text, more) : text;
+}
+
+std::string DescribeEnd(const v1::RouteState& route) {
+  if (route.has_arrives_at()) return "arrives at time " + FormatDuration(route.arrives_at());
+  return route.loop() ? "loops" : "no arrival in sight";
+}
+
+// A line for its route, for each instance, and for each threshold that holds or is going to.
 void PrintStates(const v1::Entity& entity) {
+  if (entity.has_route()) {
+    const v1::RouteState& route = entity.route();
+    std::cout << fmt::format("route to {}; pace {:.7g}; velocity {}; {}\n", ListWaypoints(route),
+                             route.pace(), FormatPoint(route.velocity()), DescribeEnd(route));
+  }
   for (const v1::ActiveEffect& instance : entity.effects())
     std::cout << DescribeInstance(instance) << '\n';
   for (const v1::ThresholdState& threshold : entity.thresholds()) {
@@ -103,11 +138,10 @@ void PrintStates(const v1::Entity& entity) {
 }
 
 std::string Describe(const v1::Entity& entity) {
-  const v1::Position& at = entity.position();
   const bool is_inactive = entity.has_regeneration() && !entity.regeneration().active();
   return fmt::format(
-      "{} {}{} at {:.7g},{:.7g},{:.7g}; lod {}{}; pending {}{}", Printable(entity.entity_config()),
-      entity.id(), entity.key().empty() ? "" : " " + Quoted(entity.key()), at.x(), at.y(), at.z(),
+      "{} {}{} at {}; lod {}{}; pending {}{}", Printable(entity.entity_config()), entity.id(),
+      entity.key().empty() ? "" : " " + Quoted(entity.key()), FormatPoint(entity.position()),
       NameOf(entity.lod()),
       entity.pinned_lod() != v1::LOD_UNSPECIFIED ? ", pinned to " + NameOf(entity.pinned_lod())
                                                  : "",
@@ -127,7 +161,8 @@ Status Get(const Context& context) {
           TabulateAttributes(reply.entities(0)));
     PrintStates(reply.entities(0));
     if (wire::ToMicros(reply.entities(0).pending()) > 0 && !arguments.projected) {
-      std::cout << "(all as of its last update; --projected shows the present)\n";
+      std::cout << fmt::format("(all {}as of its last update; --projected shows the present)\n",
+                               reply.entities(0).has_route() ? "but its position and route " : "");
     }
   } else {
     Print(arguments.format, reply, "", TabulateEntities(reply));

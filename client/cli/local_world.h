@@ -33,7 +33,8 @@ class LocalWorld {
  private:
   explicit LocalWorld(calls::WorldState state) : state_(std::move(state)) {}
 
-  bool DependsOnFrameRate() const;
+  // Runs frames at the tick rate until one reaches `until`. Only `end` cuts a frame short.
+  Status RunEveryFrame(Micros until, Micros end);
 
   calls::WorldState state_;
 };

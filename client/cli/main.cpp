@@ -22,6 +22,7 @@ Status Run(const Arguments& arguments) {
                                                                       {"despawn", Despawn},
                                                                       {"modify", Modify},
                                                                       {"move", Move},
+                                                                      {"walk", Walk},
                                                                       {"pin", Pin},
                                                                       {"viewer", Viewer},
                                                                       {"get", Get},

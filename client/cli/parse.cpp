@@ -17,6 +17,11 @@ using worldfile::ParseWholeNumber;
 using worldfile::Trim;
 
 constexpr std::size_t kMaxIds = 10'000'000;
+constexpr std::string_view kKeyPrefix = "key:";
+
+bool LooksLikeIds(std::string_view word) {
+  return word.find_first_not_of("0123456789.,- ") == std::string_view::npos;
+}
 
 std::vector<std::string_view> Split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
@@ -157,13 +162,39 @@ Status ParseEntities(const std::vector<std::string>& words,
                      google::protobuf::RepeatedField<std::uint64_t>& ids,
                      google::protobuf::RepeatedPtrField<std::string>& keys) {
   for (const std::string& word : words) {
-    if (word.find_first_not_of("0123456789.,- ") != std::string::npos) {
+    if (!LooksLikeIds(word)) {
       *keys.Add() = word;
       continue;
     }
     for (const std::string_view range : Split(word, ","))
       TICKWELL_RETURN_IF_ERROR(ParseIdRange(range, ids));
   }
+  return {};
+}
+
+Result<IdOrKey> ParseEntity(std::string_view option, std::string_view text) {
+  if (text.starts_with(kKeyPrefix)) {
+    if (text == kKeyPrefix) return InvalidArgument("{}: the key after `key:` is missing", option);
+    return IdOrKey{.key = std::string(text.substr(kKeyPrefix.size()))};
+  }
+  if (!LooksLikeIds(text)) return IdOrKey{.key = std::string(text)};
+  const auto id = ParseWholeNumber(text, std::numeric_limits<std::uint64_t>::max());
+  // The server would take 0 for "not given", and use the origin.
+  if (id.ok() && *id != 0) return IdOrKey{.id = *id};
+  return InvalidArgument("{}: {} is not one entity; write an id such as 7, or a key", option,
+                         Quoted(text));
+}
+
+Status ParseCenter(std::string_view text, v1::Sphere& sphere) {
+  if (text.find(',') != std::string_view::npos && !text.starts_with(kKeyPrefix)) {
+    TICKWELL_ASSIGN_OR_RETURN(*sphere.mutable_center(), ParsePosition("--near", text));
+    return {};
+  }
+  const Result<IdOrKey> entity = ParseEntity("--near", text);
+  if (!entity.ok())
+    return InvalidArgument("{} (a point is X,Y or X,Y,Z)", entity.status().message());
+  sphere.set_entity(entity->id);
+  sphere.set_key(entity->key);
   return {};
 }
 

@@ -13,6 +13,7 @@
 
 #include "common/refusals.h"
 #include "engine/types.h"
+#include "tickwell/v1/reads.pb.h"
 #include "tickwell/v1/types.pb.h"
 
 namespace tickwell::cli {
@@ -61,6 +62,18 @@ Result<std::size_t> ParseStreamLimit(std::string_view text);
 Status ParseEntities(const std::vector<std::string>& words,
                      google::protobuf::RepeatedField<std::uint64_t>& ids,
                      google::protobuf::RepeatedPtrField<std::string>& keys);
+
+// One of the two is set.
+struct IdOrKey {
+  std::uint64_t id = 0;
+  std::string key;
+};
+
+// One id or key, told apart as above. `key:7` is the key `7`.
+Result<IdOrKey> ParseEntity(std::string_view option, std::string_view text);
+
+// The center of --near: a point if it has a comma, and else an entity.
+Status ParseCenter(std::string_view text, v1::Sphere& sphere);
 
 // Such as `Health<20`, `Health<0.3*MaxHealth` or `has:poisoned`. Equality takes two tests.
 Status ParseTest(std::string_view option, std::string_view text,

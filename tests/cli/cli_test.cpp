@@ -23,6 +23,21 @@ TEST(ParseEntities, TakesListsRangesAndKeys) {
               IsRefused(StatusCode::kResourceExhausted));
 }
 
+TEST(ParseCenter, TakesAPointAnIdOrAKey) {
+  const auto center_of = [](const char* text) {
+    v1::Sphere sphere;
+    Must(ParseCenter(text, sphere));
+    return sphere;
+  };
+  EXPECT_THAT(center_of("7,-2"), IsMessage("{center: {x: 7, y: -2}}"));
+  EXPECT_THAT(center_of("7"), IsMessage("{entity: 7}"));
+  EXPECT_THAT(center_of("player-1"), IsMessage("{key: 'player-1'}"));
+  EXPECT_THAT(center_of("key:7,2"), IsMessage("{key: '7,2'}"));
+  v1::Sphere sphere;
+  for (const char* bad : {"0", "-5", "2.5", "1..3", "key:", "ann,bo"})
+    EXPECT_THAT(ParseCenter(bad, sphere), IsInvalid("--near")) << bad;
+}
+
 TEST(ParseTest, TakesEachSign) {
   v1::QueryRequest request;
   for (const char* test : {"A<1", "B >= -2", "C=3"})

@@ -32,6 +32,12 @@ entity_configs:
   - {name: unit, attributes: {}, regeneration: {profile: p}, thresholds: [{name: full, attribute: Health, at_least: 100}]}
   - {name: adder, attributes: {initial: {Health: 0}}, regeneration: {profile: chained}}
   - {name: crop, parent: unit, attributes: {initial: {Health: 90}}, simulation_lod: {variable_ticking: true, off: {policy: defer}}}
+  - {name: scout, movement: {speed: 2}}
+  - {name: mayfly, parent: unit, thresholds: [{name: old, attribute: Health, at_least: 60, despawn: true}]}
+  - name: moss
+    attributes: {initial: {Health: 0}}
+    regeneration: {profile: p}
+    simulation_lod: {variable_ticking: true, hysteresis: 0, high: {distance: 5}, medium: {distance: 5}, low: {distance: 5}, off: {policy: freeze}}
 entities: [{entity_config: unit, keys: [ann, bo]}])";
   }
 
@@ -108,6 +114,47 @@ TEST_F(Scenario, WaitingRunsEveryFrameWhereTheResultDependsOnThat) {
       ElementsAre(HasSubstr("use `step`")));
 }
 
+TEST_F(Scenario, APositionIsComparedInTheCoordinatesThatAreWritten) {
+  EXPECT_THAT(
+      Play({"spawn: {entity_config: scout, keys: cy, positions: {y: 7}}",
+            "walk: {keys: cy, waypoints: [{x: 8}]}", "wait: 1s",
+            "expect: {keys: cy, position: {x: 2}}",
+            "expect: {keys: cy, position: {x: 2.5, y: 0}, within: 1}", "wait: 30d",
+            "expect: {keys: cy, events: [{type: arrived, time: 4s, position: {x: 8, y: 7}}]}"},
+           Verdict::kFailed),
+      ElementsAre(HasSubstr("steps[4].expect.position.y: `cy`: expected 0, got 7")));
+}
+
+TEST_F(Scenario, AWaitRunsEveryFrameUntilTheLastWalkerHasArrived) {
+  // The moss grows only in the 5 s in which the scout passes it.
+  EXPECT_THAT(Play({"spawn: {entity_config: moss, keys: moss, positions: {x: 20}}",
+                    "spawn: {entity_config: scout, keys: cy, walk: {waypoints: [{x: 40}]}}",
+                    "update_viewers: {set: [{name: eye, follow_key: cy}]}", "wait: 30d",
+                    "expect: {keys: moss, lods: [off], values: {Health: 5}, within: 0.04}"},
+                   Verdict::kPassed),
+              IsEmpty());
+}
+
+TEST_F(Scenario, APatrolNeedsEveryFrameOnlyWhereThereAreTiers) {
+  const std::string patrol =
+      "spawn: {entity_config: scout, keys: cy, walk: {waypoints: [{x: 8}, {x: 0}], loop: true}}";
+  const std::string viewer = "update_viewers: {set: [{name: eye, follow_key: cy}]}";
+  const std::string check = "expect: {keys: cy, position: {x: 0}}";
+  EXPECT_THAT(Play({patrol, viewer, "wait: 30d", check}, Verdict::kPassed), IsEmpty());
+  EXPECT_THAT(
+      Play({patrol, viewer, "spawn: {entity_config: moss}", "wait: 30d", check}, Verdict::kFailed),
+      ElementsAre(HasSubstr("use `step`")));
+}
+
+TEST_F(Scenario, AWaitLosesAViewerInTheFrameThatDespawnsItsEntity) {
+  EXPECT_THAT(
+      Play({"spawn: {entity_config: moss, keys: moss}", "spawn: {entity_config: mayfly, keys: fly}",
+            "update_viewers: {set: [{name: eye, follow_key: fly}]}", "wait: 1m",
+            "expect: {keys: moss, values: {Health: 10}, within: 0.04}"},
+           Verdict::kPassed),
+      IsEmpty());
+}
+
 TEST_F(Scenario, AWaitHasAllItsEventsByTimeEvenInATierThatDefers) {
   EXPECT_THAT(
       Play({"spawn: {entity_config: crop, keys: corn}", "modify: {keys: bo, add: {Health: 49}}",
@@ -144,6 +191,8 @@ TEST_F(Scenario, ACheckThatCouldNotFailIsAnError) {
               ElementsAre(HasSubstr("none matches")));
   EXPECT_THAT(Play({"expect: {keys: ann}"}, Verdict::kUnusable),
               ElementsAre(HasSubstr("checks nothing")));
+  EXPECT_THAT(Play({"expect: {keys: ann, position: {}}"}, Verdict::kFailed),
+              ElementsAre(HasSubstr("position: it checks nothing")));
   EXPECT_THAT(Play({"wait: 1s"}, Verdict::kUnusable),
               ElementsAre(HasSubstr("none expects anything")));
 }

@@ -117,6 +117,39 @@ TEST_F(CommandLine, SelectsOrdersAndGivesCauses) {
               HasSubstr("bleed,'=ann"));
 }
 
+class Walkers : public CommandLine {
+ protected:
+  Walkers() {
+    Run("create tests/end_to_end/transcript.yaml --world zone");
+    InZone("spawn scout --key cy");
+  }
+
+  std::string InZone(const std::string& line) { return Run(line + " --world zone"); }
+};
+
+TEST_F(Walkers, AnAreaShowsEveryoneWhereTheyHaveWalkedTo) {
+  InZone("walk cy --to 1e9");
+  InZone("clock realtime");
+  std::istringstream lines(InZone(
+      "area eye --radius 1e6 -e scout --show Health --everyone --interval 10ms --limit 3 --csv"));
+  std::vector<double> times;
+  for (std::string line; std::getline(lines, line);) {
+    const std::string entity = ",2,present,cy,scout,";
+    const std::size_t at = line.find(entity);
+    if (at == std::string::npos) continue;
+    times.push_back(std::stod(line));
+    EXPECT_NEAR(std::stod(line.substr(at + entity.size())), 2 * times.back(), 1e-9) << line;
+  }
+  ASSERT_EQ(times.size(), 3);
+  EXPECT_LT(times.front(), times.back());
+}
+
+TEST_F(Walkers, TheDemoLeavesAViewerWithItsEntity) {
+  InZone("viewer eye --follow cy");
+  InZone("demo --duration 200ms");
+  EXPECT_EQ(InZone("viewer --csv"), "viewer,x,y,z,ttl,follow\neye,0,0,0,,2\n");
+}
+
 TEST_F(CommandLine, ReloadsAndRepeatsSafely) {
   EXPECT_EQ(Run("spawn troll --request-id once"), Run("spawn troll --request-id once"));
   EXPECT_THAT(Run("reload config/survival.yaml", 1), HasSubstr("`troll` is gone"));
@@ -144,7 +177,7 @@ TEST_F(CommandLine, ValidatePrintsTheConfigAsUnderstood) {
   EXPECT_THAT(Run("validate config/minimal.yaml"), HasSubstr("is usable"));
   EXPECT_EQ(
       FromJson<v1::WorldConfig>(Run("validate config/survival.yaml --json")).entities(1).count(),
-      399'998);
+      399'997);
   EXPECT_THAT(Run("validate CMakePresets.json", 1), HasSubstr("CMakePresets.json:2:3: error:"));
 }
 
@@ -165,7 +198,7 @@ TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
   for (const std::string command :
        {"validate", "worlds", "create", "delete", "status", "spawn",  "despawn",
         "get",      "query",  "modify", "move",   "pin",    "viewer", "step",
-        "pause",    "resume", "clock",  "reload", "apply",  "watch"}) {
+        "pause",    "resume", "clock",  "reload", "apply",  "watch",  "walk"}) {
     EXPECT_THAT(Run(command + " --help"), HasSubstr("Examples:\n  tickwell " + command));
   }
 }

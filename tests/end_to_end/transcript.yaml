@@ -13,5 +13,7 @@ entity_configs:
     thresholds:
       - {name: wounded, attribute: Health, below: 30}
       - {name: dead, attribute: Health, at_most: 0, despawn: true}
+  - {name: drone, movement: {speed: 2}}
+  - {name: scout, parent: drone, attributes: {}}
 entities: [{entity_config: unit, keys: hero}]
 viewers: [{name: eye}]

@@ -37,13 +37,17 @@ class Checker {
       : expect_(expect), path_(path), source_map_(source_map), state_(state), failures_(failures) {}
 
   Status CheckEntities() {
+    if (expect_.has_position() && !IsWritten("position.x") && !IsWritten("position.y") &&
+        !IsWritten("position.z"))
+      return InvalidArgument("position: it checks nothing; give `x`, `y` or `z`");
     TICKWELL_ASSIGN_OR_RETURN(QuerySpec spec, wire::ToFilters(expect_));
     spec.projected = true;
     spec.attributes.emplace();
     TICKWELL_ASSIGN_OR_RETURN(const Page page, Query(state_.world, spec));
     if (expect_.has_count() && page.ids.size() != expect_.count())
       AddError(failures_, path_ / "count", "expected {}, got {}", expect_.count(), page.ids.size());
-    if (expect_.values().empty() && expect_.thresholds().empty() && !IsWritten("effects"))
+    if (expect_.values().empty() && expect_.thresholds().empty() && !IsWritten("effects") &&
+        !expect_.has_position())
       return {};
     if (!expect_.has_count()) CheckAllAreThere(page.ids);
 
@@ -107,6 +111,7 @@ class Checker {
     TICKWELL_RETURN_IF_ERROR(CheckValues(info, subject));
     v1::Entity entity;
     wire::Describe(info, state_.world.attribute_names(), entity);
+    Compare(expect_.position(), entity.position(), path_ / "position", subject);
     if (IsWritten("effects"))
       CompareLists(expect_.effects(), entity.effects(), path_ / "effects", subject);
     return CheckThresholds(info, entity, subject);
