@@ -134,11 +134,13 @@ tickwell_test(server_tests
 target_include_directories(server_tests PRIVATE ../client/cpp)
 
 tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
+  ../client/cpp/tickwell/area_mirror.cpp
   host/abilities_test.cpp
   host/copies_test.cpp
   host/downtime_test.cpp
   host/long_work_test.cpp
   host/threads_test.cpp
+  host/walkers_test.cpp
   journal/fake_file_system.cpp
   journal/fault_simulator.cpp
   journal/fault_test.cpp
@@ -148,6 +150,7 @@ tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   journal/snapshot_test.cpp
   journal/storage_test.cpp
 )
+target_include_directories(storage_tests PRIVATE ../client/cpp)
 
 tickwell_test(cli_tests LIBRARIES tickwell::cli SOURCES cli/cli_test.cpp cli/scenario_test.cpp)
 

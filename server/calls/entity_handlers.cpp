@@ -106,6 +106,7 @@ Status CheckHoldOneValue(const RouteSpec& route) {
   const auto any_has_many = [&](const PositionColumns& point) {
     return std::ranges::any_of(point, has_many);
   };
+  if (route.waypoints.empty()) return {};
   if (!has_many(route.speeds) && std::ranges::none_of(route.waypoints, any_has_many)) return {};
   return InvalidArgument("{}: a column has several values, but the call has a `select`; give one",
                          has_many(route.speeds) ? "speeds" : "waypoints");

@@ -88,7 +88,9 @@ Status Quota::ReserveForEach(const World& world, const v1::PinLodRequest& reques
 
 Status Quota::ReserveForEach(const World& world, const v1::WalkRequest& request,
                              std::uint64_t count) {
-  return memory_.Grow(FootprintOf(world).OfRoutes(count, CountOf(request.waypoints())), limits_,
+  // An entity that is named twice takes its time twice.
+  const std::uint64_t rows = std::max(count, CountNamed(request));
+  return memory_.Grow(FootprintOf(world).OfWalk(rows, CountOf(request.waypoints())), limits_,
                       "waypoints");
 }
 

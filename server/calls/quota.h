@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "calls/limits.h"
 #include "engine/hosting.h"
@@ -56,8 +57,10 @@ class Quota {
                            std::string_view field_name) {
     TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::ids, count, field_name));
     count = std::min<std::uint64_t>(count, world.entity_count());
-    // A move saves only positions, which take about as much as its request.
-    if constexpr (requires { request.select(); })
+    // Of those that do not walk, a move saves only positions, which take as much as its request.
+    constexpr bool kIsMove = std::is_same_v<Request, v1::MoveRequest>;
+    if constexpr (kIsMove) count = std::min<std::uint64_t>(count, CountWalkers(world));
+    if constexpr (kIsMove || requires { request.select(); })
       TICKWELL_RETURN_IF_ERROR(ReserveUndo(world, count, field_name));
     return ReserveForEach(world, request, count);
   }

@@ -18,9 +18,9 @@ void Recycle(std::vector<T>& buffer, std::size_t kept_bytes = 0) {
   if (is_oversized) buffer.shrink_to_fit();
 }
 
-template <typename... T>
-std::size_t BytesOfBuffers(const std::vector<T>&... buffers) {
-  return (... + (buffers.capacity() * sizeof(T)));
+template <typename... Vectors>
+std::size_t BytesOfBuffers(const Vectors&... buffers) {
+  return (... + (buffers.capacity() * sizeof(typename Vectors::value_type)));
 }
 
 template <typename T>

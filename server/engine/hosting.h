@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/area.h"
 #include "engine/engine.h"
 
 namespace tickwell {
@@ -105,6 +106,7 @@ void NoteLastCommand(World& world);
 // Validates `require` as Modify does, for a command that may turn out to have no entity.
 Status ValidateRequirements(const World& world, const std::vector<AttributeTest>& require);
 
+std::size_t CountWalkers(const World& world);
 // Whether any of these entities has the movement trait, so that a forecast gives its positions.
 bool AnyCanWalk(const World& world, std::span<const EntityId> ids,
                 std::span<const std::string> keys);
@@ -160,8 +162,7 @@ class Touched {
 // While this has a value, commands record in it what they name. Whoever sets it must clear it.
 std::optional<Touched>& TouchedIn(World& world);
 
-// Adds up, frame by frame, how far the fastest walker goes.
-double DistanceWalked(const World& world);
+DistanceWalked DistanceWalkedIn(const World& world);
 
 // Visits those of the entities that exist, with their index in `ids`.
 void VisitPositions(const World& world, std::span<const EntityId> ids,
@@ -200,6 +201,8 @@ class Footprint {
   std::uint64_t OfPins(std::uint64_t entities) const;
   std::uint64_t OfEffects(std::uint64_t entities, std::uint64_t instances) const;
   std::uint64_t OfRoutes(std::uint64_t count, std::uint64_t waypoints) const;
+  // The same, but those that must be replacing a route need room only for its waypoints.
+  std::uint64_t OfWalk(std::uint64_t count, std::uint64_t waypoints) const;
   std::uint64_t OfImport(const World& exported) const;
   // The octrees still needed to find entities by position: of these entity configs, or of all.
   std::uint64_t OfSpatialIndex(std::span<const std::string> entity_configs) const;

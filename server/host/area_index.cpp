@@ -105,7 +105,8 @@ void AreaIndex::NoteChanges(const calls::WorldState& state, const Touched& touch
   if (empty()) return;
   MarkTouched(state.world, touched);
   NotifyThoseDue(state.world.time());
-  if (std::exchange(walked_, DistanceWalked(state.world)) == DistanceWalked(state.world)) return;
+  const DistanceWalked before = std::exchange(walked_, DistanceWalkedIn(state.world));
+  if (walked_.Since(before) == 0) return;
   for (const auto& subscription : subscriptions_) {
     if (subscription->area.IsMarginUsedUp(state.world)) Notify(*subscription);
   }

@@ -131,7 +131,7 @@ class AreaIndex {
   AreaSubscription::Schedule schedule_;
   std::size_t weight_ = 0;  // About as many changes cost as much as reading all areas afresh.
   double time_scale_ = 0;
-  double walked_ = 0;
+  DistanceWalked walked_;
 };
 
 }  // namespace tickwell::host

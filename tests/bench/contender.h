@@ -37,6 +37,7 @@ class EngineContender final : public Contender {
   World& world() { return world_; }
 
  private:
+  void CountEvents();
   void AfterCommand(const Status& outcome);
 
   Workload workload_;

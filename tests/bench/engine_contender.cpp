@@ -25,7 +25,10 @@ EngineContender::EngineContender(const Workload& workload, const Workers& worker
 void EngineContender::RunFrame(const FrameInput& input) {
   if (workload_.has_lod) AfterCommand(UpdateViewers(world_, input.viewers));
   if (workload_.has_crowd) AfterCommand(Move(world_, input.moves).status());
-  if (!input.walks.ids.empty()) AfterCommand(Walk(world_, input.walks).status());
+  if (!input.walks.ids.empty()) {
+    AfterCommand(Walk(world_, input.walks).status());
+    CountEvents();
+  }
   if (workload_.is_live) AfterCommand(Modify(world_, input.hits).status());
   for (const ModifyCommand& cast : input.casts) {
     if (!cast.ids.empty()) AfterCommand(Modify(world_, cast).status());
@@ -34,8 +37,7 @@ void EngineContender::RunFrame(const FrameInput& input) {
   // Half an interval early, so that even the shortest race pays for one of these.
   constexpr std::uint64_t kInterval = calls::Recorder::kCostlyHashInterval;
   if (is_stored_) calls::HashIfDue(world_, world_.tick() % kInterval == kInterval / 2);
-  for (const Event& event : world_.events())
-    counter.events += event.type == EventType::kThreshold ? 1 : 0;
+  CountEvents();
 
   if (workload_.is_live) {
     const Page page = *Query(
@@ -48,6 +50,11 @@ void EngineContender::RunFrame(const FrameInput& input) {
                             .where = {{"Health", Comparison{Relation::kBelow, 20}}}};
     counter.scanned += Summarize(world_, wounded)->count;
   }
+}
+
+void EngineContender::CountEvents() {
+  for (const Event& event : world_.events())
+    counter.events += event.type == EventType::kThreshold ? 1 : 0;
 }
 
 void EngineContender::AfterCommand(const Status& outcome) {

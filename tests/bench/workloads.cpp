@@ -130,7 +130,7 @@ Script::Script(const Workload& workload, const Values& start) : workload_(worklo
 }
 
 FrameInput Script::NextFrame() {
-  const bool is_long = workload_.walking != Walking::kNone && tick_ < warm_up_frames() * kTickRate;
+  const bool is_long = workload_.walking != Walking::kNone && tick_ < kSecondsOfWalking * kTickRate;
   const std::uint64_t first_tick = std::exchange(tick_, tick_ + (is_long ? kTickRate : 1));
   FrameInput input{.delta = DurationOfFrames(kTickRate, first_tick, tick_ - first_tick)};
   if (workload_.walking != Walking::kNone) AddWalks(first_tick, input);

@@ -133,9 +133,10 @@ class Script {
   Script(const Workload& workload, const Values& start);
 
   // These come before the timing. They classify everyone, and start the pulses at random times. For
-  // walkers they last a second each, so that their leashes no longer run out in step.
+  // walkers most last a second each, so that their leashes no longer run out in step.
   std::size_t warm_up_frames() const {
-    return workload_.walking != Walking::kNone ? 60 : std::max<std::size_t>(first_casts_.size(), 1);
+    return workload_.walking != Walking::kNone ? kSecondsOfWalking + 10
+                                               : std::max<std::size_t>(first_casts_.size(), 1);
   }
   std::size_t moves_in_frame() const {
     return workload_.has_crowd ? workload_.entities / workload_.movers.one_in : 0;
@@ -143,6 +144,8 @@ class Script {
   FrameInput NextFrame();
 
  private:
+  static constexpr std::size_t kSecondsOfWalking = 60;
+
   double Draw() { return fractions_[draws_++]; }
   std::vector<EntityId> SomeAtRandom(std::uint32_t one_in, bool are_shuffled = true);
   void AddViewers(FrameInput& input) const;

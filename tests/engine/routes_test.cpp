@@ -174,6 +174,30 @@ TEST_F(Routes, NearAnEntityIsCenteredWhereThatIsNow) {
   EXPECT_THAT(Must(Select(world_, near)), ElementsAre(kFirst, post));
 }
 
+TEST_F(Routes, StopIgnoresTheRestOfItsCommand) {
+  Walk(Along({200}));
+  Walk({.speeds = {-1, 2}, .loop = true});
+  EXPECT_EQ(CountWalkers(world_), 0);
+}
+
+TEST_F(Routes, WalkersWithoutLodAreFoundWhereverTheyHaveGone) {
+  config_.entity_configs.push_back(
+      {.name = "ghost", .attributes = AttributesTrait(), .movement = MovementTrait()});
+  TestWorld world(config_);
+  const Range field{0, 50};
+  const EntityId first = Must(Spawn(
+      world, {.entity_config = "ghost", .count = 2'000, .scatter = {.position = {field, field}}}));
+  const auto near = [&](EntityId id) {
+    return Must(Select(world, {.near = Sphere{.radius = 0.1}, .near_entity = id}));
+  };
+  near(first);
+  Must(tickwell::Walk(
+      world, {Must(Query(world, {})).ids, {.waypoints = {{{{1'000}}}}, .relative = true}}));
+  world.Advance(1s, 200);
+  for (std::size_t i = 0; i < 2'000; ++i)
+    ASSERT_THAT(near(first + i), testing::Contains(first + i));
+}
+
 TEST_F(Routes, SmallPatrolsThatAreOutOfReachCostNothing) {
   Must(Despawn(world_, {{kFirst}}));
   const Range far{5'000, 8'000};
@@ -192,10 +216,11 @@ TEST_F(Routes, SmallPatrolsThatAreOutOfReachCostNothing) {
 TEST_F(Routes, WalkerWithOneWaypointTakesAtMostEightyBytes) {
   constexpr std::uint32_t kCount = 50'000;
   world_.SpawnAt(0, kCount - 1);
-  world_.Frame(0s);
+  world_.Advance(0s, 3);
   const auto bytes = [&] { return Footprint(world_, /*with_image=*/false).OfWorld(); };
   const std::uint64_t standing = bytes();
   Must(tickwell::Walk(world_, {Must(Query(world_, {})).ids, Along({500})}));
+  world_.Advance(0s, 2);
   EXPECT_THAT(bytes() - standing,
               testing::AllOf(testing::Ge(64 * kCount), testing::Le(80 * kCount)));
 }

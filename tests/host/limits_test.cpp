@@ -98,6 +98,29 @@ TEST_F(Limited, WorldsAndTheirCopiesShareTheMemoryAndGiveItBack) {
   Must(server.Create("second", crowd));
 }
 
+TEST_F(Limited, RoutesCountWhenTheyAreNewLongOrSavedToUndo) {
+  TestHost& server = With({.memory = 6 << 20});
+  Must(server.Delete(""));
+  Must(server.Create("", "{entity_configs: [{name: 'e', movement: {}}]}"));
+  Must(Spawn("count: 30000, walk: {waypoints: [{x: [9]}]}"));
+  const auto apply = [&](const std::string& commands) {
+    return server.Send<v1::ApplyRequest, v1::ApplyResponse>("{commands: [" + commands + "]}");
+  };
+  Must(apply("{walk: {select: {all: true}, waypoints: [{x: [7]}]}}"));
+  std::string all = "1";
+  std::string repeated = "1";
+  for (int id = 2; id <= 30'000; ++id) {
+    all += "," + std::to_string(id);
+    repeated += ",1";
+  }
+  EXPECT_THAT(apply("{walk: {ids: [" + repeated + "], waypoints: [{x: [1]}, {x: [2]}]}}"),
+              IsPast("--max-memory"));
+  const std::string move_all = "{move: {ids: [" + all + "], positions: {x: [1]}}}";
+  EXPECT_THAT(apply(move_all + ", {pause: {}}"), IsPast("--max-memory"));
+  Must(apply(move_all));
+  Must(apply(move_all + ", {pause: {}}"));
+}
+
 TEST_F(Limited, WhatABatchSavesToUndoCountsAsMemory) {
   TestHost& server = With({.memory = 4 << 20});
   Must(Spawn("count: 30000"));

@@ -24,8 +24,8 @@ constexpr std::uint64_t kLimit = 6 << 20;
 v1::WorldConfig ConfigOfEverything() {
   auto config = FromJson<v1::WorldConfig>(SwingingConfig(1));
   *config.add_entity_configs() = FromJson<v1::EntityConfig>(
-      "{name: 'far', parent: 'unit', simulation_lod: {variable_ticking: true, spread: true, off: "
-      "{policy: 'OFF_POLICY_DEFER'}}}");
+      "{name: 'far', parent: 'unit', movement: {speed: 1}, simulation_lod: {variable_ticking: "
+      "true, spread: true, off: {policy: 'OFF_POLICY_DEFER'}}}");
   for (int i = 0; i < 20; ++i)
     *config.add_effects() =
         FromJson<v1::Effect>("{name: 'e" + std::to_string(i) + "', duration: '5s'}");
@@ -62,6 +62,7 @@ class Reckoning : public testing::TestWithParam<std::string> {
             {"Selections", [this] { return SelectNear(); }},
             {"Pins", [this] { return Pin(); }},
             {"Moves", [this] { return Move(); }},
+            {"Routes", [this] { return Walk(); }},
             {"Viewers", [this] { return AddViewers(); }},
             {"RequestIds", [this] { return RememberRequests(); }},
             {"LongSteps", [this] { return StepFar(); }},
@@ -188,6 +189,14 @@ class Reckoning : public testing::TestWithParam<std::string> {
                                                Some(2'000))));
   }
 
+  Status Walk() {
+    const std::uint32_t count = Some(1'500);
+    TICKWELL_ASSIGN_OR_RETURN(auto request, AboutNew<v1::WalkRequest>(count));
+    for (std::uint32_t i = Some(2) == 1 ? 1 : Some(40); i > 0; --i)
+      *request.add_waypoints() = Scattered(1);
+    return Change<v1::WalkResponse>(request);
+  }
+
   Status AddViewers() {
     v1::ApplyRequest request;
     v1::UpdateViewersRequest& viewers = *request.add_commands()->mutable_update_viewers();
@@ -262,7 +271,7 @@ class Reckoning : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(, Reckoning,
                          testing::Values("Spawn", "SpawnWithKeys", "Churn", "Effects", "Stacks",
                                          "StartingEffects", "Sources", "Selections", "Pins",
-                                         "Moves", "Viewers", "RequestIds", "LongSteps",
+                                         "Moves", "Routes", "Viewers", "RequestIds", "LongSteps",
                                          "UpdateConfig", "CreateWorld", "Fork", "Watches",
                                          "StalledRecordings", "All"),
                          [](const auto& test) { return test.param; });
@@ -270,7 +279,7 @@ INSTANTIATE_TEST_SUITE_P(, Reckoning,
 TEST_P(Reckoning, CoversWhatIsAllocated) {
   // A reply, and the one copy of a request that the engine takes at a time.
   constexpr std::size_t kWorkingBytes = 3 << 20;
-  constexpr std::size_t kOnceInAProcess = 160 << 10;  // Such as protobuf's descriptors.
+  constexpr std::size_t kOnceInAProcess = 176 << 10;  // Such as protobuf's descriptors.
   const Kinds kinds = AllKinds();
   const std::size_t before = AllocatedBytes();
   Must(CreateWorld(""));

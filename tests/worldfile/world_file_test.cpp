@@ -224,7 +224,7 @@ TEST(WorldFile, ExampleInTheManualHasNoProblems) {
   std::ostringstream page;
   page << std::ifstream("docs/world-files.md").rdbuf();
   const std::string example = page.str().substr(page.str().find("```yaml\n") + 8);
-  EXPECT_EQ(Read(example.substr(0, example.find("```"))).viewers_size(), 1);
+  EXPECT_EQ(Read(example.substr(0, example.find("```"))).viewers_size(), 2);
 }
 
 TEST(WorldFile, WhatIsWrittenReadsBackTheSame) {
@@ -234,8 +234,8 @@ TEST(WorldFile, WhatIsWrittenReadsBackTheSame) {
                              "\u00a0b,\u00a0", "// c", "\u201cd", "e\ufeff"})
       config.add_effects()->set_name(name);
     config.mutable_effects()->rbegin()->mutable_duration()->set_nanos(1'000);
-    config.add_viewers()->set_name("eye");
-    config.mutable_viewers(0)->mutable_position()->set_x(0.1 + 0.2);
+    *config.add_viewers() =
+        FromJson<v1::Viewer>("{name: 'eye', position: {x: 0.30000000000000004}}");
     EXPECT_EQ(wire::SerializeInOrder(Read(ToYaml(config))), wire::SerializeInOrder(config))
         << ToYaml(config);
   }

@@ -116,7 +116,7 @@ void EventFolder::Fold(std::vector<Event>& events, std::size_t first) {
 void FrameEvents::Add(const std::vector<Event>& batch) {
   const std::scoped_lock lock(mutex_);
   events_.insert(events_.end(), batch.begin(), batch.end());
-  FoldIfLarge();
+  if (events_.size() > fold_at_) Fold();
 }
 
 // An entity that is past the limit now stays past it, since more events can only come before it.

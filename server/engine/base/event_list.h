@@ -43,11 +43,6 @@ class FrameEvents {
 
   std::size_t limit() const { return limit_; }
 
-  // For one thread alone to append to. It must call FoldIfLarge after each entity.
-  std::vector<Event>& list() { return events_; }
-  void FoldIfLarge() {
-    if (events_.size() > fold_at_) Fold();
-  }
   // Appends all the events of some entities. Threads may call it at once.
   void Add(const std::vector<Event>& batch);
   // Comes last.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 namespace tickwell {
 
@@ -22,6 +23,25 @@ inline void PrefetchPast(const void* start, std::size_t bytes) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));
   asm volatile("");
 }
+
+// For a vector that is searched by whole cache lines.
+template <typename T>
+struct LineAllocator {
+  using value_type = T;  // NOLINT(readability-identifier-naming)
+  static constexpr std::align_val_t kLine{64};
+
+  LineAllocator() = default;
+  template <typename Other>
+  explicit LineAllocator(const LineAllocator<Other>& /*other*/) {}
+
+  // NOLINTBEGIN(readability-identifier-naming): the standard's names.
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kLine));
+  }
+  void deallocate(T* items, std::size_t /*count*/) { ::operator delete(items, kLine); }
+  // NOLINTEND(readability-identifier-naming)
+  bool operator==(const LineAllocator& other) const = default;
+};
 
 inline constexpr std::size_t kPipelineDepth = 32;
 

@@ -311,6 +311,7 @@ Micros NextPromptCut(const MutableEntity& entity) {
 }
 
 [[gnu::noinline]] void Arrive(MutableEntity& entity, Micros now, std::vector<Event>& events) {
+  entity.BeforeChangeOfPlace();
   const Position destination = entity.walker().waypoints().back().position;
   entity.Raise(EventType::kArrived, now, events).position = *entity.position = destination;
   entity.route->anchor = kNever;

@@ -20,6 +20,8 @@ namespace tickwell {
 class AttributeObserver {
  public:
   virtual void BeforeChange(Slot slot) = 0;
+  // Likewise of its position and its route.
+  virtual void BeforeChangeOfPlace() = 0;
 
  protected:
   ~AttributeObserver() = default;
@@ -46,7 +48,13 @@ struct MutableEntity {
       if (slots[slot]) observer->BeforeChange(slot);
     }
   }
-  void BeforeChangeOfAll() const { BeforeChange(SlotSet().set()); }
+  void BeforeChangeOfPlace() const {
+    if (observer != nullptr) observer->BeforeChangeOfPlace();
+  }
+  void BeforeChangeOfAll() const {
+    BeforeChange(SlotSet().set());
+    if (walks()) BeforeChangeOfPlace();
+  }
 
   EntityView view() const { return {archetype, row, updated_at}; }
 

@@ -128,24 +128,20 @@ Micros Walker::NextTurn(Micros time) const {
   return std::max(TimeAfter(left, time), time + 1);
 }
 
-double Walker::RangeAt(Micros time) const {
-  const double covered = route_.run().ValueAt(time);
+Walker::Stay Walker::StayWithin(double distance, Micros time) const {
+  const double covered = RoughDistanceAt(time);
   const double first = waypoints_.front().distance;
-  const double range =
-      loops_ ? std::max(first - covered, 0.0) + (length() - first) / 2 : length() - covered;
-  return range + ErrorAt(time);
-}
-
-Micros Walker::StaysWithinUntil(double distance, Micros time) const {
-  return TimeAfter(distance * 0.999 - ErrorAt(time), time);
+  const double error = ErrorAt(time);
+  const double range = error + (loops_ ? std::max(first - covered, 0.0) + (length() - first) / 2
+                                       : length() - covered);
+  if (range <= distance) return {kNever, range};
+  return {TimeAfter(distance * 0.999 - error, time), distance};
 }
 
 double Walker::ErrorAt(Micros time) const {
   const double extent = std::abs(origin_[0]) + std::abs(origin_[1]) + std::abs(origin_[2]);
-  const double covered =
-      route_.start + route_.pace * static_cast<double>(time - route_.anchor) / 1e6;
   // The last term is for legs whose squared length underflows.
-  return 1e-12 * (extent + length() + (loops_ ? covered : 0)) + 1e-150;
+  return 1e-12 * (extent + length() + (loops_ ? RoughDistanceAt(time) : 0)) + 1e-150;
 }
 
 // Rounded down.

@@ -26,7 +26,7 @@ struct Waypoint {
 
 // A route but for its origin, which is the entity's stored position. It is one cache line, and one
 // with a single waypoint needs no more. A Walker reads it.
-class Route {
+class alignas(64) Route {
  public:
   // One that has ended.
   Route() = default;
@@ -94,10 +94,12 @@ class Walker {
   // A time after `time` that is no later than its next turn.
   Micros NextTurn(Micros time) const;
 
-  // How far it can ever get from where it is at `time`.
-  double RangeAt(Micros time) const;
-  // Until when it is sure to stay within `distance` of where it is at `time`.
-  Micros StaysWithinUntil(double distance, Micros time) const;
+  // How long it is sure to stay within some distance of where it is at one time.
+  struct Stay {
+    Micros until = kNever;
+    double distance = 0;  // Less than was asked for, if it never gets that far.
+  };
+  Stay StayWithin(double distance, Micros time) const;
   // More than rounding can put it off its line.
   double ErrorAt(Micros time) const;
 
@@ -110,6 +112,9 @@ class Walker {
   Progress ProgressAt(Micros time) const;
   Waypoint Before(std::size_t index) const {
     return index > 0 ? waypoints_[index - 1] : Waypoint{origin_};
+  }
+  double RoughDistanceAt(Micros time) const {
+    return route_.start + route_.pace * static_cast<double>(time - route_.anchor) * 1e-6;
   }
   double length() const { return waypoints_.back().distance; }
   Micros TimeAfter(double distance, Micros time) const;

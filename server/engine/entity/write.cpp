@@ -119,6 +119,7 @@ void ChangeEffects(const Writes& writes, EffectChanges& changes) {
 bool FollowSpeed(const MutableEntity& entity) {
   const double pace = entity.route->PaceOn(entity.archetype, entity.row);
   if (pace == entity.route->pace) return false;
+  entity.BeforeChangeOfPlace();
   entity.route->SetPace(pace, entity.updated_at);
   return true;
 }

@@ -104,13 +104,27 @@ Status TooCrowded() {
 
 }  // namespace
 
+void DistanceWalked::Add(double distance) {
+  // A sum so much larger would round the distance away.
+  if (distance > 0 && sum_ >= 0x1p30 * distance) {
+    sum_ = 0;
+    ++restarts_;
+  }
+  sum_ += distance;
+}
+
+double DistanceWalked::Since(const DistanceWalked& earlier) const {
+  return restarts_ == earlier.restarts_ ? sum_ - earlier.sum_ : kInfinity;
+}
+
 bool Extrapolation::Predicts(const Extrapolation& later) const {
   // A tenth of what clients are promised, which leaves the rest for rounding.
   constexpr double kTolerance = 1e-10;
   const double seconds = static_cast<double>(later.start - start) / kSecond;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const double error = std::abs(position[axis] + velocity[axis] * seconds - later.position[axis]);
-    if (velocity[axis] != later.velocity[axis] || error > (velocity[axis] != 0 ? kTolerance : 0))
+    const double allowed = std::max(kTolerance, 0x1p-51 * std::abs(later.position[axis]));
+    if (velocity[axis] != later.velocity[axis] || error > (velocity[axis] != 0 ? allowed : 0))
       return false;
   }
   return std::ranges::equal(lines, later.lines, [&](const Line& own, const Line& other) {
@@ -198,11 +212,8 @@ Status Area::FollowViewer(const WorldImpl& world) {
 
 bool Area::IsMarginUsedUp(const World& world) const {
   const double drift = std::sqrt(SquaredDistance(surroundings_.center, viewer_.position));
-  const double walked = world.impl().walked;
-  // Each frame's addition to a large sum may be rounded down.
-  const double since_search =
-      walked == walked_at_search_ ? 0 : walked * (1 + 1e-9) - walked_at_search_;
-  return drift + since_search > kMaxDrift * EdgeFor(/*is_shown=*/true);
+  return drift + world.impl().walked.Since(walked_at_search_) >
+         kMaxDrift * EdgeFor(/*is_shown=*/true);
 }
 
 // Marks as changed the neighbours that have entered or left, or that may have if they walk.

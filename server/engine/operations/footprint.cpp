@@ -12,8 +12,8 @@ namespace {
 // Of a key without its text, or of anything else that some entities have in a table.
 constexpr std::uint64_t kBytesOfTableEntry = 256;
 constexpr std::uint64_t kBytesOfPin = 64;
-// It is in up to three tables, each with its name.
-constexpr std::uint64_t kBytesOfViewer = 768;
+// It is in up to four tables, each with its name.
+constexpr std::uint64_t kBytesOfViewer = 1'024;
 constexpr std::uint64_t kBytesInOctree = 20;
 // What an instance takes in an image beyond what it takes in the world.
 constexpr std::uint64_t kExtraBytesOfSavedInstance = sizeof(SavedEffect) - sizeof(Instance);
@@ -139,6 +139,13 @@ std::uint64_t Footprint::OfRoutes(std::uint64_t count, std::uint64_t waypoints) 
   Occupancy occupancy;
   if (waypoints <= kMaxWaypoints) occupancy.CountRoutes(count, waypoints);
   return copies_ * occupancy.bytes;
+}
+
+std::uint64_t Footprint::OfWalk(std::uint64_t count, std::uint64_t waypoints) const {
+  if (waypoints == 0 || waypoints > kMaxWaypoints) return 0;
+  const std::uint64_t standing =
+      world_.entities.size() - world_.entities.directory().Count().routes;
+  return OfRoutes(std::min(count, standing), 1) + copies_ * count * Route::BytesFor(waypoints);
 }
 
 std::uint64_t Footprint::OfImport(const World& exported) const {

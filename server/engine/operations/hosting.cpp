@@ -68,7 +68,11 @@ bool HasUnhashedMoves(const World& world) {
 
 std::optional<Touched>& TouchedIn(World& world) { return world.impl().touched; }
 
-double DistanceWalked(const World& world) { return world.impl().walked; }
+std::size_t CountWalkers(const World& world) {
+  return world.impl().entities.directory().Count().routes;
+}
+
+DistanceWalked DistanceWalkedIn(const World& world) { return world.impl().walked; }
 
 void VisitPositions(const World& world, std::span<const EntityId> ids,
                     const std::function<void(std::size_t, const Position&)>& visit) {

@@ -70,17 +70,17 @@ Status CheckCanWalk(const WorldImpl& world, std::span<const EntityId> ids) {
   return {};
 }
 
-// It counts the routes that they replace too, which is of no account near so large a limit.
+// It counts the routes that they replace too, which is of no account near so large a limit. An
+// entity that is named twice counts twice, which bounds the time that a Walk takes.
 Status CheckRoutesFit(const WorldImpl& world, std::size_t count, std::size_t waypoints) {
   Occupancy occupancy = OccupancyOf(world.entities);
-  occupancy.CountRoutes(std::min(count, world.entities.size()), waypoints);
+  occupancy.CountRoutes(count, waypoints);
   if (waypoints == 0 ||
       occupancy.bytes + world.entities.directory().Count().route_bytes <= kMaxEntityBytes)
     return {};
   return ResourceExhausted(
       "waypoints: {} for each of {} entities would pass the limit of {} GiB of entities in a "
-      "world; "
-      "use fewer",
+      "world; use fewer",
       waypoints, count, kMaxEntityBytes >> 30);
 }
 
@@ -142,6 +142,7 @@ Result<Skipped> Walk(World& world, const WalkCommand& command) {
     }
     if (impl.events.size() > first_event) folder.Fold(impl.events, first_event);
   }
+  writer.Finish();
   MoveFollowers(impl, ids);
   return std::move(targets.skipped);
 }

@@ -112,6 +112,7 @@ void SetOut(WorldImpl& world, const SpawnCommand& command, EntityId first_id) {
   const std::size_t first_event = world.events.size();
   RouteWriter writer(world, command.walk);
   for (std::size_t row = 0; row < command.count; ++row) writer.Write(first_id + row, row);
+  writer.Finish();
   FinishEvents(world, first_event);
 }
 

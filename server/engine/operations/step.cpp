@@ -126,7 +126,8 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
 
   impl.ClearEvents();
   FrameEvents events(impl.events, impl.event_limit);
-  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, events, impl.rerouted, stats);
+  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, impl.workers, events, impl.rerouted,
+                       stats);
   if (on_finished) on_finished(Processor::kLod);
 
   impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events,

@@ -32,8 +32,7 @@ void RollBackMove(WorldImpl& world, const UndoLog& undo, std::size_t index) {
   const UndoLog::Moved& moved = undo.moves[index];
   std::vector<EntityId> ids;
   PositionColumns origins;
-  // Backward, so that an entity that came twice ends at its first origin.
-  for (std::size_t i = moved.ids.size(); i-- > 0;) {
+  for (std::size_t i = 0; i < moved.ids.size(); ++i) {
     const auto saved = undo.entities.find(moved.ids[i]);
     if (saved != undo.entities.end() && saved->second.moves_before <= index) continue;
     ids.push_back(moved.ids[i]);

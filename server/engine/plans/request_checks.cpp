@@ -77,7 +77,7 @@ void CheckRoute(const RouteSpec& route, std::size_t rows, const FieldPath& path,
   if (!CheckCount(problems, path / "waypoints", route.waypoints.size(), kMaxWaypoints)) return;
   for (std::size_t i = 0; i < route.waypoints.size(); ++i)
     CheckPositions(route.waypoints[i], rows, (path / "waypoints")[i], problems);
-  if (route.speeds.empty()) return;
+  if (route.speeds.empty() || route.waypoints.empty()) return;
   CheckColumn(route.speeds, rows, path / "speeds", problems);
   const auto negative = std::ranges::find_if(route.speeds, [](double speed) { return speed < 0; });
   if (negative == route.speeds.end() || !IsInRange(*negative)) return;

@@ -78,6 +78,8 @@ void PrefetchWalkers(const DueChunk& due, const std::vector<std::uint16_t>& woke
   const auto find = [&](std::size_t i) {
     const ConstEntity entity{due.cohort, due.chunk, woken_rows[i]};
     if (const auto cut = entity.archetype().cut_column) Prefetch(entity.row()[*cut]);
+    entity.chunk.wakes.PrefetchForNote(entity.index);
+    entity.chunk.cuts.PrefetchForNote(entity.index);
     return entity.place();
   };
   ForEachPlace(woken_rows.size(), find, [](std::size_t /*i*/, Place /*place*/) {});

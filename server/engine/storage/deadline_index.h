@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,6 +36,9 @@ class DeadlineIndex {
     Lower(0, line, deadline);
   }
 
+  void PrefetchForNote(std::size_t row) const {
+    if (row / kFanOut / kFanOut < levels_[0].size()) Prefetch(levels_[0][row / kFanOut / kFanOut]);
+  }
   std::size_t bytes() const { return BytesOfBuffers(levels_[0], levels_[1], levels_[2]); }
 
   // A search has two halves, so that the caller can start to load the lines in between. The first
@@ -43,29 +47,30 @@ class DeadlineIndex {
   void TakeDueLines(double now, std::size_t row_count, DueBuffers& due);
   template <typename Deadlines>
   void TakeDueRows(double now, const Deadlines& deadlines, DueBuffers& due) {
-    due.rows.resize(due.lines.size() * kFanOut);
-    std::size_t count = 0;
+    due.rows.clear();
     for (const std::size_t line : due.lines) {
+      // Without a branch, which could not be predicted.
+      const std::size_t first = line * kFanOut;
+      unsigned bits = 0;
       double earliest_of_rest = kInfinity;
-      for (std::size_t row = line * kFanOut; row < std::min((line + 1) * kFanOut, deadlines.size());
-           ++row) {
-        // Without a branch, which could not be predicted.
-        const double deadline = deadlines[row];
-        due.rows[count] = static_cast<std::uint16_t>(row);
-        count += deadline <= now ? 1 : 0;
-        earliest_of_rest = std::min(earliest_of_rest, kPenalty[deadline <= now ? 1 : 0] + deadline);
+      for (std::size_t i = 0; i < std::min(kFanOut, deadlines.size() - first); ++i) {
+        const double deadline = deadlines[first + i];
+        const unsigned is_due = deadline <= now ? 1 : 0;
+        bits |= is_due << i;
+        earliest_of_rest = std::min(earliest_of_rest, kPenalty[is_due] + deadline);
       }
       Lower(0, line, earliest_of_rest);
+      for (; bits != 0; bits &= bits - 1)
+        due.rows.push_back(
+            static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));
     }
-    due.rows.resize(count);
   }
 
-  // Both halves.
+  // The first half, which also starts to load the lines.
   template <typename Deadlines>
-  void TakeDue(double now, const Deadlines& deadlines, DueBuffers& due) {
+  void TakeAndPrefetchDueLines(double now, const Deadlines& deadlines, DueBuffers& due) {
     TakeDueLines(now, deadlines.size(), due);
     for (const std::size_t line : due.lines) Prefetch(deadlines[line * kFanOut]);
-    TakeDueRows(now, deadlines, due);
   }
 
   // Visits the same lines, and changes nothing.

@@ -70,4 +70,27 @@ class Directory {
   std::vector<PlaceTable*> tables_;
 };
 
+// Finds places faster than the directory does, where one id after another is in the same table.
+class PlaceFinder {
+ public:
+  explicit PlaceFinder(const Directory& directory) : directory_(directory) {}
+
+  Place Find(EntityId id) {
+    if (const std::uint64_t offset = ToNumber(id) - first_id_; offset < direct_)
+      return {table_, offset};
+    const Place place = directory_.Find(id);
+    if (!place.exists()) return place;
+    table_ = place.table;
+    first_id_ = ToNumber(table_->first_id());
+    direct_ = table_->direct_size();
+    return place;
+  }
+
+ private:
+  const Directory& directory_;
+  PlaceTable* table_ = nullptr;
+  std::uint64_t first_id_ = 0;
+  std::size_t direct_ = 0;
+};
+
 }  // namespace tickwell

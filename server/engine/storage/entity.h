@@ -85,6 +85,17 @@ inline void Close(const Entity& entity, MutableEntity& state, Micros time) {
   entity.chunk.cuts.Note(entity.index, state.row[*archetype.cut_column]);
 }
 
+// Whether an update until `time` would change nothing but the entity's stamp, which it then sets.
+// The entity must be one that can lag, and not be frozen.
+inline bool TryToStamp(MutableEntity& state, Micros time) {
+  const Archetype& archetype = state.archetype;
+  if (archetype.has_chained_rules ||
+      (archetype.wake_column && state.row.time(*archetype.wake_column) <= time))
+    return false;
+  state.row.set_time(*archetype.stamp_column, state.updated_at = time);
+  return true;
+}
+
 // For a row whose cells have been filled in from elsewhere.
 inline void NoteDeadlines(const Entity& entity) {
   const Archetype& archetype = entity.archetype();

@@ -30,7 +30,9 @@ void MoveRow(const Entity& from, const Entity& to) {
 EntityStore::EntityStore(std::span<const Archetype> archetypes, std::size_t chunk_capacity) {
   for (const Archetype& archetype : archetypes) {
     first_cohort_.push_back(cohorts_.size());
-    std::size_t capacity = Columns::RowsIn(kHugePageBytes, archetype.column_count);
+    // A `Location` has 16 bits for the row.
+    std::size_t capacity =
+        std::min(Columns::RowsIn(kHugePageBytes, archetype.column_count), kMaxIn16Bits);
     if (chunk_capacity > 0) capacity = std::min(capacity, chunk_capacity);
     for (const Tier tier : std::span(kTiers).first(archetype.lod ? kTiers.size() : 1)) {
       for (std::size_t group = 0; group < SpreadGroups(archetype); ++group) {

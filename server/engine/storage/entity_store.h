@@ -86,6 +86,7 @@ class EntityStore {
   Entity Add(EntityId id, const Archetype& archetype, Tier tier, std::size_t more_to_come,
              std::size_t more_ids);
   void Remove(EntityId id);
+  // Threads may call it for different archetypes or spread groups.
   Entity MoveToTier(EntityId id, Tier tier);
 
  private:

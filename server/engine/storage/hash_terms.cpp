@@ -166,8 +166,8 @@ void HashedChange::Begin(const ConstEntity& entity, MutableEntity& state,
   old_terms_.emplace(id_, state.view(), entity.cohort.tier);
   old_sums_.terms = old_terms_->OfInstances(state.instances());
   if (archetype.has_chained_rules) old_sums_.chained_terms = old_terms_->OfChainedRules();
-  if (next_tier || state.walks()) BeforeChangeOfPlace();
   if (!next_tier) return;
+  BeforeChangeOfPlace();
   if (archetype.FreezesIn(entity.cohort.tier) || archetype.FreezesIn(*next_tier))
     state.BeforeChangeOfAll();
 }

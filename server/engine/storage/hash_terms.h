@@ -120,20 +120,19 @@ class HashedChange final : public AttributeObserver {
   }
 
   void BeforeChange(Slot slot) override;
-  // For its position or its route. One that walks or changes its tier needs no such call.
-  void BeforeChangeOfPlace();
+  void BeforeChangeOfPlace() override;
 
-  // Call either with the changed entity, after Close. The first is for a thread that may not touch
-  // the hash, and returns what to add to the hash later.
+  // Call either with the changed entity, after Close. The first returns what to add to the hash.
   HashSums Finish(const ConstEntity& entity) {
     if (!old_terms_) return {};
     HashSums sums = NewSums(entity);
     return sums += -old_sums_;
   }
-  void Finish(const ConstEntity& entity, KeptHash& hash) {
+  // The second is for a change of tier, and adds to the sums of the two cohorts.
+  void Finish(const ConstEntity& entity, HashSums& of_old_cohort, HashSums& of_new_cohort) {
     if (!old_terms_) return;
-    hash.Add(entity.cohort, NewSums(entity), 1);
-    hash.Add(old_cohort_, -old_sums_, 0);
+    of_new_cohort += NewSums(entity);
+    of_old_cohort += -old_sums_;
   }
 
  private:

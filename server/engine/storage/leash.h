@@ -1,7 +1,12 @@
-// Setting an entity's leash; see Tether. Threads may do so for entities of different tables.
+// Setting an entity's leash. Its octree gives it the room that it has in its leaf, and LOD may then
+// allow it less. Threads may do either for entities of different tables.
+//
+// A walker's leash is its expiry, a time. Its `Tether::leash` holds how much longer than that its
+// room lasts, so that LOD can renew the leash without a look at the octree.
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <limits>
 
 #include "engine/entity/route.h"
@@ -18,31 +23,57 @@ inline float FloatBelow(double number) {
   return static_cast<float>(std::min<double>(number, Limits::max()) * (1 - 0x1p-22));
 }
 
-// Lets the entity go up to `distance` from where it is now. Returns how much of that it may use,
-// which is less for a route that stays near.
-inline double SetLeash(const EntityStore& entities, Place place, double distance, Micros now) {
-  place.tether().leash = FloatBelow(distance);
-  const Route* route = place.route();
-  if (route == nullptr) return distance;
-  const Walker walker(place.position(), *route);
-  const double range = IsFrozen(entities.CohortAt(place)) ? 0 : walker.RangeAt(now);
-  const auto expiry =
-      static_cast<double>(range <= distance ? kNever : walker.StaysWithinUntil(distance, now));
-  const std::size_t index = place.table->RouteIndexOf(place.index);
-  place.table->expiry_index.Note(index, place.table->expiries[index] = expiry);
-  return std::min(range, distance);
+// The next four are for walkers.
+
+inline double& ExpiryOf(Place place) {
+  return place.table->expiries[place.table->route_indexes[place.index]];
 }
 
-// The same, unless its leash is shorter already.
-inline void ShortenLeash(const EntityStore& entities, Place place, double distance, Micros now) {
-  const float leash = place.tether().leash;
-  double* expiry = place.route() != nullptr
-                       ? &place.table->expiries[place.table->RouteIndexOf(place.index)]
-                       : nullptr;
-  const double old_expiry = expiry != nullptr ? *expiry : 0;
-  SetLeash(entities, place, distance, now);
-  place.tether().leash = std::min(place.tether().leash, leash);
-  if (expiry != nullptr) *expiry = std::min(*expiry, old_expiry);
+inline double EndOfRoom(Place place) { return ExpiryOf(place) + place.tether().leash; }
+
+inline void SetExpiry(Place place, double expiry, double end_of_room) {
+  ExpiryOf(place) = expiry = std::min(expiry, end_of_room);
+  place.table->expiry_index.Note(place.table->route_indexes[place.index], expiry);
+  place.tether().leash = FloatBelow(end_of_room - expiry);
+}
+
+inline Walker::Stay StayOf(const EntityStore& entities, Place place, double distance, Micros now) {
+  if (IsFrozen(entities.CohortAt(place))) return {};
+  return Walker(place.position(), *place.route()).StayWithin(distance, now);
+}
+
+// From 0.75 to 1. Walkers that set out together would otherwise stray together, frame after frame.
+inline double Stagger(Place place) {
+  return 1 - static_cast<double>(place.index * 37 % 256) / 1'024;
+}
+
+inline void SetRoom(const EntityStore& entities, Place place, double room, Micros now) {
+  if (place.route() == nullptr) {
+    place.tether().leash = FloatBelow(room);
+  } else {
+    SetExpiry(place, kInfinity,
+              static_cast<double>(StayOf(entities, place, room * Stagger(place), now).until));
+  }
+}
+
+// The same, but the leash gets no longer.
+inline void ShortenRoom(const EntityStore& entities, Place place, double room, Micros now) {
+  if (place.route() == nullptr) {
+    place.tether().leash = std::min(place.tether().leash, FloatBelow(room));
+  } else {
+    SetExpiry(place, ExpiryOf(place),
+              static_cast<double>(StayOf(entities, place, room, now).until));
+  }
+}
+
+// Lets the entity go no further than `distance` from where it is now. Returns how much of that it
+// may use.
+inline double LimitLeash(const EntityStore& entities, Place place, double distance, Micros now) {
+  if (place.route() == nullptr)
+    return place.tether().leash = std::min(place.tether().leash, FloatBelow(distance));
+  const auto [until, used] = StayOf(entities, place, distance, now);
+  SetExpiry(place, static_cast<double>(until), EndOfRoom(place));
+  return used;
 }
 
 }  // namespace tickwell

@@ -122,19 +122,19 @@ std::size_t Octree::size() const {
 
 void Octree::Insert(Place place, const EntityStore& entities, Micros now) {
   place.table->AddTethers();
-  SetLeash(entities, place, File(place, entities.PositionAt(place, now), entities), now);
+  SetRoom(entities, place, File(place, entities.PositionAt(place, now), entities), now);
   while (!displaced_.empty()) {
     const Place other = displaced_.back();
     displaced_.pop_back();
-    ShortenLeash(entities, other, File(other, entities.PositionAt(other, now), entities), now);
+    ShortenRoom(entities, other, File(other, entities.PositionAt(other, now), entities), now);
   }
 }
 
 void Octree::Refile(Place place, const EntityStore& entities, Micros now) {
-  const Cube& cube = nodes_[place.tether().leaf].cube;
+  const Cube& cube = nodes_[place.leaf()].cube;
   const double room = cube.RoomAt(entities.PositionAt(place, now));
   if (room >= cube.margin() / 2) {
-    SetLeash(entities, place, room, now);
+    SetRoom(entities, place, room, now);
     return;
   }
   Remove(place, entities);
@@ -142,12 +142,12 @@ void Octree::Refile(Place place, const EntityStore& entities, Micros now) {
 }
 
 void Octree::Remove(Place place, const EntityStore& entities) {
-  std::vector<ShortId>& ids = nodes_[place.tether().leaf].ids;
+  std::vector<ShortId>& ids = nodes_[place.leaf()].ids;
   *std::ranges::find(ids, ShortId(place.id())) = ids.back();
   ids.pop_back();
-  if (ids.size() <= ids.capacity() / 4) ids.shrink_to_fit();
+  if (ids.size() + 8 <= ids.capacity() / 2) ids.shrink_to_fit();
   std::uint32_t highest_small = kNoNode;
-  for (std::uint32_t node = place.tether().leaf; node != kNoNode; node = nodes_[node].parent) {
+  for (std::uint32_t node = place.leaf(); node != kNoNode; node = nodes_[node].parent) {
     if (--nodes_[node].size <= kCollapseAt) highest_small = node;
   }
   if (highest_small != kNoNode && !nodes_[highest_small].is_leaf())
@@ -195,9 +195,9 @@ double Octree::File(Place place, const Position& position, const EntityStore& en
   Node& leaf = nodes_[index];
   ++leaf.size;
   // It grows by less than a vector would.
-  if (leaf.ids.size() == leaf.ids.capacity()) leaf.ids.reserve(leaf.size + leaf.size / 4 + 8);
+  if (leaf.ids.size() == leaf.ids.capacity()) leaf.ids.reserve(leaf.size + leaf.size / 8 + 4);
   leaf.ids.emplace_back(id);
-  place.tether().leaf = index;
+  place.leaf() = index;
   return leaf.cube.RoomAt(position);
 }
 
@@ -207,6 +207,7 @@ void Octree::Split(std::uint32_t leaf, const EntityStore& entities) {
     const Place place = displaced_.emplace_back(entities.Find(id.id()));
     PrefetchPosition(place);
     Prefetch(place.tether());
+    Prefetch(place.leaf());
   }
   for (std::uint32_t node = leaf; node != kNoNode; node = nodes_[node].parent)
     nodes_[node].size -= kLeafCapacity;
@@ -240,7 +241,7 @@ void Octree::Collapse(std::uint32_t node, const EntityStore& entities) {
     if (!nodes_[child].is_leaf()) Collapse(child, entities);
     for (const ShortId id : std::exchange(nodes_[child].ids, {})) {
       nodes_[node].ids.push_back(id);
-      entities.Find(id.id()).tether().leaf = node;
+      entities.Find(id.id()).leaf() = node;
     }
   }
   free_children_.push_back(first_child);

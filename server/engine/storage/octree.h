@@ -35,11 +35,10 @@ class Octree {
   void Refile(Place place, const EntityStore& entities, Micros now);
   void Remove(Place place, const EntityStore& entities);
 
-  // How far an entity that is at `position` may go, and stay in its leaf's care.
-  double RoomOf(Place place, const Position& position) const {
-    return nodes_[place.tether().leaf].cube.RoomAt(position);
+  void PrefetchLeaf(Place place) const {
+    Prefetch(nodes_[place.leaf()].cube.corner);
+    Prefetch(nodes_[place.leaf()].cube.side);
   }
-  void PrefetchLeaf(Place place) const { Prefetch(nodes_[place.tether().leaf].cube); }
 
   // Appends, once each, the entities of the leaves that the ring around some center touches.
   void FindCandidates(std::span<const Position> centers, Ring ring,

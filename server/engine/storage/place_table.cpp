@@ -11,16 +11,16 @@ namespace tickwell {
 namespace {
 
 // Unlike `reserve`, it also shrinks.
-template <typename T>
-void SetCapacity(std::vector<T>& items, std::size_t capacity) {
-  std::vector<T> moved;
+template <typename Vector>
+void SetCapacity(Vector& items, std::size_t capacity) {
+  Vector moved;
   moved.reserve(capacity);
   moved.assign(std::move_iterator(items.begin()), std::move_iterator(items.end()));
   items = std::move(moved);
 }
 
-template <typename T>
-void ReplaceWithLast(std::vector<T>& items, std::size_t index) {
+template <typename Vector>
+void ReplaceWithLast(Vector& items, std::size_t index) {
   std::swap(items[index], items.back());
   items.pop_back();
 }
@@ -38,7 +38,7 @@ void PlaceTable::ForEachColumn(const Visit& visit) {
   };
   if_used(offsets_);
   if_used(tethers);
-  if_used(rechecks);
+  if_used(leaves);
   if_used(route_indexes);
   visit(positions);
   visit(locations);
@@ -69,7 +69,7 @@ std::size_t PlaceTable::Add(std::size_t offset, std::size_t more_to_come) {
   locations.emplace_back();
   positions.emplace_back();
   if (!tethers.empty()) tethers.emplace_back();
-  if (!rechecks.empty()) rechecks.push_back(std::numeric_limits<float>::infinity());
+  if (!leaves.empty()) leaves.emplace_back();
   if (!route_indexes.empty()) route_indexes.push_back(kNone);
   if (offsets_.empty() && offset == index) return index;
   ListOffsets();
@@ -87,7 +87,7 @@ void PlaceTable::Remove(std::size_t index) {
     (*indexes_)[offsets_[last]] = static_cast<std::uint16_t>(index);
     (*indexes_)[offsets_[index]] = kNone;
   }
-  if (!rechecks.empty()) recheck_index.Note(index, rechecks[last]);
+  if (!tethers.empty()) recheck_index.Note(index, tethers[last].recheck);
   if (RouteIndexOf(last) != kNone) walkers[route_indexes[last]] = static_cast<std::uint16_t>(index);
   ForEachColumn([&](auto& column) { ReplaceWithLast(column, index); });
   if (IsOversized(size(), locations.capacity())) Reserve(WithSpareRoom(size()));
@@ -116,12 +116,8 @@ void PlaceTable::AddTethers() {
   if (!tethers.empty()) return;
   tethers.reserve(locations.capacity());
   tethers.resize(size());
-}
-
-void PlaceTable::AddRechecks() {
-  if (!rechecks.empty()) return;
-  rechecks.reserve(locations.capacity());
-  rechecks.resize(size(), std::numeric_limits<float>::infinity());
+  leaves.reserve(locations.capacity());
+  leaves.resize(size());
 }
 
 void PlaceTable::SetRoute(std::size_t index, Route route) {
@@ -184,7 +180,7 @@ double PlaceTable::FastestPace() {
 std::size_t PlaceTable::bytes() const {
   constexpr std::size_t kOverhead = 128;
   return sizeof(PlaceTable) + kOverhead + (indexes_ ? sizeof(*indexes_) : 0) + route_bytes() +
-         BytesOfBuffers(locations, positions, tethers, rechecks, offsets_) + recheck_index.bytes();
+         BytesOfBuffers(locations, positions, tethers, leaves, offsets_) + recheck_index.bytes();
 }
 
 std::size_t PlaceTable::route_bytes() const {

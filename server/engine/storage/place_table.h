@@ -23,11 +23,13 @@ struct Location {
   std::uint32_t chunk = 0;
 };
 
-// An entity may move a certain distance, its leash, before its leaf of an octree or its tier can be
-// wrong. So nearly every move only shortens the leash. A walker's runs out at a time instead.
+// Says when an entity must next be looked at. Whoever moves or rechecks it needs both parts.
 struct Tether {
+  // How far it may move before its leaf of an octree, or its tier, can be wrong. So nearly every
+  // move only shortens this. A walker's leash runs out at a time instead; see leash.h.
   float leash = std::numeric_limits<float>::infinity();
-  std::uint32_t leaf = 0;
+  // With LOD: the reading of the odometer at which its tier must be checked again.
+  float recheck = std::numeric_limits<float>::infinity();
 };
 
 // The entities of one range of ids, as dense columns. A column that none of them needs is empty.
@@ -48,6 +50,8 @@ class PlaceTable {
     if (offsets_.empty()) return offset < size() ? offset : kNone;
     return indexes_ ? (*indexes_)[offset] : Search(offset);
   }
+  // How many entities are sure to have their offset as their index: all, or none.
+  std::size_t direct_size() const { return offsets_.empty() ? size() : 0; }
   void PrefetchIndexOf(std::size_t offset) const {
     if (indexes_) Prefetch((*indexes_)[offset]);
   }
@@ -58,9 +62,8 @@ class PlaceTable {
   std::size_t Add(std::size_t offset, std::size_t more_to_come);
   // The last entity takes its index.
   void Remove(std::size_t index);
-  // Each gives the table that column, unless it has it.
+  // Gives the table its tethers and leaves, unless it has them.
   void AddTethers();
-  void AddRechecks();
 
   // Its index among the routes, or kNone. One that has ended counts until it is removed.
   std::size_t RouteIndexOf(std::size_t index) const {
@@ -78,16 +81,15 @@ class PlaceTable {
 
   std::vector<Location> locations;
   std::vector<Position> positions;  // Of one that walks, the origin of its route.
-  std::vector<Tether> tethers;
-  // With LOD: the reading of the odometer at which its tier must be checked again.
-  std::vector<float> rechecks;
+  std::vector<Tether, LineAllocator<Tether>> tethers;
+  std::vector<std::uint32_t> leaves;  // In an octree.
   DeadlineIndex recheck_index;
   std::vector<std::uint16_t> route_indexes;
 
   // These have an item for each route.
   std::vector<Route> routes;
-  std::vector<std::uint16_t> walkers;  // The index of its entity.
-  std::vector<double> expiries;        // When its leash runs out.
+  std::vector<std::uint16_t> walkers;                   // The index of its entity.
+  std::vector<double, LineAllocator<double>> expiries;  // When its leash runs out.
   DeadlineIndex expiry_index;
 
  private:
@@ -121,6 +123,7 @@ struct Place {
   EntityId id() const { return table->IdAt(index); }
   Location& location() const { return table->locations[index]; }
   Position& position() const { return table->positions[index]; }
+  std::uint32_t& leaf() const { return table->leaves[index]; }
   Tether& tether() const { return table->tethers[index]; }
 
   // Null unless it has one that is active.

@@ -21,41 +21,44 @@ inline void PrefetchPosition(Place place) {
   if (!place.table->route_indexes.empty()) Prefetch(place.table->route_indexes[place.index]);
 }
 
-inline void PrefetchRoutes(std::span<const Place> places) {
-  for (const Place place : places) {
-    const std::size_t index =
-        place.exists() ? place.table->RouteIndexOf(place.index) : PlaceTable::kNone;
-    if (index == PlaceTable::kNone) continue;
-    Prefetch(place.location());
-    Prefetch(place.table->routes[index]);
-    PrefetchPast(&place.table->routes[index], sizeof(Route) - 1);
-    Prefetch(place.table->expiries[index]);
-  }
-  for (const Place place : places) {
-    if (const Route* route = place.exists() ? place.route() : nullptr) route->PrefetchWaypoints();
-  }
+// It reads what PrefetchPosition loads.
+inline void PrefetchRoute(Place place) {
+  const std::size_t index =
+      place.exists() ? place.table->RouteIndexOf(place.index) : PlaceTable::kNone;
+  if (index == PlaceTable::kNone) return;
+  Prefetch(place.location());
+  Prefetch(place.table->routes[index]);
+  Prefetch(place.table->expiries[index]);
 }
 
 // Calls `work(i, place)` for each i below `count` whose `find(i)` exists. Long before, it starts to
-// load what the present position takes, each step of which needs the one before.
+// load what the present position takes, in steps of which each needs the one before.
+// `prefetch(place)` comes with the second.
+template <typename Find, typename Prefetching, typename Work>
+void ForEachPlace(std::size_t count, const Find& find, const Prefetching& prefetch,
+                  const Work& work) {
+  constexpr std::size_t kTurns = 20;  // From one step to the next.
+  std::array<Place, 64> ring;
+  for (std::size_t turn = 0; turn < count + 3 * kTurns && count > 0; ++turn) {
+    // Before the start, the difference wraps around.
+    const auto at_step = [&](std::size_t step) {
+      return turn - step * kTurns < count ? ring[(turn - step * kTurns) % ring.size()] : Place();
+    };
+    if (turn < count) ring[turn % ring.size()] = find(turn);
+    if (const Place place = at_step(0); place.exists()) PrefetchPosition(place);
+    if (const Place place = at_step(1); place.exists()) {
+      prefetch(place);
+      PrefetchRoute(place);
+    }
+    if (const Place place = at_step(2); place.exists() && place.route() != nullptr)
+      place.route()->PrefetchWaypoints();
+    if (const Place place = at_step(3); place.exists()) work(turn - 3 * kTurns, place);
+  }
+}
+
 template <typename Find, typename Work>
 void ForEachPlace(std::size_t count, const Find& find, const Work& work) {
-  constexpr std::size_t kBatch = 32;
-  std::array<Place, kBatch> places;
-  for (std::size_t first = 0; first < count; first += kBatch) {
-    const std::span batch = std::span(places).first(std::min(kBatch, count - first));
-    bool has_routes = false;
-    for (std::size_t i = first; Place & place : batch) {
-      place = find(i++);
-      if (!place.exists()) continue;
-      PrefetchPosition(place);
-      has_routes = has_routes || !place.table->routes.empty();
-    }
-    if (has_routes) PrefetchRoutes(batch);
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (batch[i].exists()) work(first + i, batch[i]);
-    }
-  }
+  ForEachPlace(count, find, [](Place /*place*/) {}, work);
 }
 
 template <typename Work>
@@ -86,6 +89,8 @@ class Prefetcher {
     if (i + 3 * kDistance < ids_.size())
       entities_.directory().PrefetchPlace(ids_[i + 3 * kDistance]);
     if (i + 2 * kDistance < ids_.size()) entities_.PrefetchLocation(ids_[i + 2 * kDistance]);
+    if (i + kDistance / 2 < ids_.size() && has_seen_routes_)
+      PrefetchRoute(entities_.Find(ids_[i + kDistance / 2]));
     const Place place = i + kDistance < ids_.size() ? entities_.Find(ids_[i + kDistance]) : Place();
     if (!place.exists()) return;
     const ConstEntity entity = entities_.At(place.location());
@@ -93,6 +98,7 @@ class Prefetcher {
     entity.chunk.instances.PrefetchGroup(entity.index);
     const Cells& cells = CellsFor(entity.archetype());
     if (cells.with_place) PrefetchPosition(place);
+    has_seen_routes_ = cells.with_place && !place.table->routes.empty();
     for (const Column column : cells.columns) Prefetch(row[column]);
   }
 
@@ -108,6 +114,7 @@ class Prefetcher {
   const EntityStore& entities_;
   std::span<const EntityId> ids_;
   CellsOf cells_of_;
+  bool has_seen_routes_ = false;
   std::vector<std::optional<Cells>> cells_;  // By archetype.
 };
 

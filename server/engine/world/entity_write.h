@@ -41,8 +41,10 @@ class EntityWrite {
   HashSums CatchUp(EntityId id, const Entity& entity) const {
     MutableEntity state = Open(entity);
     HashedChange hashed(hash_, id, entity, state);
-    checkpoints_.Advance(state, now_, events_);
-    Close(entity, state, now_);
+    if (!TryToStamp(state, now_)) {
+      checkpoints_.Advance(state, now_, events_);
+      Close(entity, state, now_);
+    }
     return hashed.Finish(entity);
   }
 

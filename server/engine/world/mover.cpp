@@ -10,6 +10,7 @@
 #include "engine/base/prefetch.h"
 #include "engine/base/sort_ids.h"
 #include "engine/storage/hash_terms.h"
+#include "engine/storage/prefetcher.h"
 #include "engine/world/tracking.h"
 
 namespace tickwell {
@@ -94,43 +95,67 @@ bool UseLeash(Tether& tether, double distance) {
   return left > kShortest;
 }
 
-// One thread's share of a command's moves.
-struct MoveTask {
-  const EntityStore& entities;
-  std::span<const EntityId> ids;
-  Destinations destinations;
-  bool uses_leashes = false;
-  bool updates_hash = false;
-  Position* origins = nullptr;
+// The moves of one command. Each loop works on a copy of this, which no store can alias.
+class Moves {
+ public:
+  Moves(const WorldImpl& world, std::span<const EntityId> ids, const Destinations& destinations)
+      : entities_(world.entities),
+        ids_(ids),
+        destinations_(destinations),
+        uses_leashes_(std::ranges::any_of(world.octrees, &std::optional<Octree>::has_value)) {}
 
-  std::uint64_t HashAt(Place place) const {
-    const Cohort& cohort = entities.CohortAt(place);
-    return HashOfPosition(place.id(), *cohort.archetype, cohort.tier, place.position());
+  // For ids that ascend and leave few out, which the hardware's own prefetching serves.
+  [[gnu::flatten]] void MakeDense(std::size_t first, std::size_t end,
+                                  std::vector<Place>& strays) const {
+    const Moves moves = *this;
+    PlaceFinder finder(entities_.directory());
+    for (std::size_t row = first; row < end; ++row)
+      moves.Make(row, finder.Find(moves.ids_[row]), strays);
   }
 
   // Returns what to add to the hash.
-  [[gnu::flatten]] std::uint64_t Run(std::size_t first, std::size_t end,
-                                     std::vector<Place>& strays) const {
-    const auto find = [&](std::size_t i) {
-      const Place place = entities.Find(ids[i]);
+  template <bool IsHashed>
+  [[gnu::flatten]] std::uint64_t MakeScattered(std::size_t first, std::size_t end,
+                                               std::vector<Place>& strays) const {
+    const Moves moves = *this;
+    const Directory& directory = entities_.directory();
+    const auto find = [&](std::size_t row) {
+      const Place place = directory.Find(moves.ids_[row]);
       if (!place.exists()) return place;
-      Prefetch(place.position()[1]);
-      if (uses_leashes && !place.table->tethers.empty()) Prefetch(place.tether());
-      if (updates_hash) Prefetch(place.location());
+      Prefetch(place.position().front());
+      Prefetch(place.position().back());
+      if (moves.HasLeash(place)) Prefetch(place.tether());
+      if (IsHashed) Prefetch(place.location());
       return place;
     };
     std::uint64_t hash_change = 0;
-    PipelineFinds(first, end, find, [&](std::size_t i, Place place) {
+    PipelineFinds(first, end, find, [&](std::size_t row, Place place) {
       if (!place.exists()) return;
-      if (origins != nullptr) origins[i] = place.position();
-      if (updates_hash) hash_change -= HashAt(place);
-      const double distance = destinations.Move(i, place.position());
-      if (updates_hash) hash_change += HashAt(place);
-      if (uses_leashes && !place.table->tethers.empty() && !UseLeash(place.tether(), distance))
-        strays.push_back(place);
+      if (IsHashed) hash_change -= moves.HashAt(row, place);
+      moves.Make(row, place, strays);
+      if (IsHashed) hash_change += moves.HashAt(row, place);
     });
     return hash_change;
   }
+
+ private:
+  bool HasLeash(Place place) const { return uses_leashes_ && !place.table->tethers.empty(); }
+
+  void Make(std::size_t row, Place place, std::vector<Place>& strays) const {
+    const double distance = destinations_.Move(row, place.position());
+    if (HasLeash(place) && !UseLeash(place.tether(), distance)) [[unlikely]]
+      strays.push_back(place);
+  }
+
+  std::uint64_t HashAt(std::size_t row, Place place) const {
+    const Cohort& cohort = entities_.CohortAt(place);
+    return HashOfPosition(ids_[row], *cohort.archetype, cohort.tier, place.position());
+  }
+
+  const EntityStore& entities_;
+  std::span<const EntityId> ids_;
+  Destinations destinations_;
+  bool uses_leashes_;
 };
 
 }  // namespace
@@ -138,16 +163,18 @@ struct MoveTask {
 Movers CheckMovers(const WorldImpl& world, std::span<const EntityId> ids) {
   std::atomic<bool> has_missing = false;
   std::atomic<bool> ascend = true;
-  RunRanges(
-      world.workers, ids.size(), ids.size() * kNanosToCheckAnId,
-      [&](std::size_t /*range*/, std::size_t first, std::size_t end) {
-        const auto own = ids.subspan(first, end - first);
-        if (!std::ranges::all_of(own, [&](EntityId id) { return world.entities.Contains(id); }))
-          has_missing = true;
-        const auto with_next = ids.subspan(first, std::min(end + 1, ids.size()) - first);
-        if (std::ranges::adjacent_find(with_next, std::greater_equal()) != with_next.end())
-          ascend = false;
-      });
+  RunRanges(world.workers, ids.size(), ids.size() * kNanosToCheckAnId,
+            [&](std::size_t /*range*/, std::size_t first, std::size_t end) {
+              const Directory& directory = world.entities.directory();
+              PlaceFinder finder(directory);
+              std::size_t i = first;
+              for (EntityId last = first > 0 ? ids[first - 1] : EntityId{};
+                   i < end && ids[i] > last && finder.Find(ids[i]).exists(); ++i)
+                last = ids[i];
+              if (i < end) ascend = false;
+              while (i < end && directory.Find(ids[i]).exists()) ++i;
+              if (i < end) has_missing = true;
+            });
   return {ids, has_missing, ascend};
 }
 
@@ -156,16 +183,15 @@ void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns&
   const std::span<const EntityId> ids = movers.ids;
   const Destinations destinations(positions);
   if (IsMassTeleport(world, ids, destinations)) DropOctreesOfLod(world);
+  if (origins != nullptr) {
+    origins->resize(ids.size());
+    ForEachPlace(world.entities, ids,
+                 [&](std::size_t i, Place place) { (*origins)[i] = place.position(); });
+  }
+
   KeptHash& hash = world.entities.hash();
   // Replacing one term takes as long as summing several afresh.
   if (ids.size() > world.entities.size() / 16) hash.ForgetPositionTerms();
-  if (origins != nullptr) origins->resize(ids.size());
-  const MoveTask task{world.entities,
-                      ids,
-                      destinations,
-                      std::ranges::any_of(world.octrees, &std::optional<Octree>::has_value),
-                      hash.KnowsPositionTerms(),
-                      origins != nullptr ? origins->data() : nullptr};
 
   std::size_t nanos = ids.size() * kNanosToMove;
   // The moves of an entity that comes twice must be made in order.
@@ -173,10 +199,18 @@ void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns&
       HasRepeats(ids, world.entities.next_id()))
     nanos = 0;
   world.strays.resize(std::max(world.strays.size(), CountRanges(world.workers, nanos)));
+  const Moves moves(world, ids, destinations);
   std::atomic<std::uint64_t> hash_change = 0;
   RunRanges(world.workers, ids.size(), nanos,
             [&](std::size_t range, std::size_t first, std::size_t end) {
-              hash_change += task.Run(first, end, world.strays[range].places);
+              std::vector<Place>& strays = world.strays[range].places;
+              if (hash.KnowsPositionTerms()) {
+                hash_change += moves.MakeScattered<true>(first, end, strays);
+              } else if (movers.ascend && ids.size() > world.entities.size() / 8) {
+                moves.MakeDense(first, end, strays);
+              } else {
+                moves.MakeScattered<false>(first, end, strays);
+              }
             });
   hash.AddPositionTerms(hash_change);
   RetrackStrays(world);

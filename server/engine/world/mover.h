@@ -14,7 +14,7 @@ namespace tickwell {
 struct Movers {
   std::span<const EntityId> ids;
   bool has_missing = false;
-  bool ascend = true;  // Strictly, so that none comes twice.
+  bool ascend = true;  // If so, all exist and none comes twice.
 };
 
 Movers CheckMovers(const WorldImpl& world, std::span<const EntityId> ids);

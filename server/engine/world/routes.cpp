@@ -31,7 +31,7 @@ void RouteWriter::Write(EntityId id, std::size_t row) {
   const Entity entity = world_.entities.At(place.location());
   MutableEntity state = Open(entity);
   HashedChange hashed(world_.entities.hash(), id, entity, state);
-  hashed.BeforeChangeOfPlace();
+  state.BeforeChangeOfPlace();
   place.position() = world_.PositionOf(place);
   if (!spec_.waypoints.empty()) {
     Route route = RouteFrom(place.position(), row);
@@ -43,9 +43,11 @@ void RouteWriter::Write(EntityId id, std::size_t row) {
     state.route->anchor = kNever;
   }
   Close(entity, state, state.updated_at);
-  hashed.Finish(entity, world_.entities.hash());
-  Retrack(world_, place);
+  world_.entities.hash().Add(entity.cohort, hashed.Finish(entity), 1);
+  written_.push_back(id);
 }
+
+void RouteWriter::Finish() { Retrack(world_, written_); }
 
 Route RouteWriter::RouteFrom(const Position& origin, std::size_t row) {
   waypoints_.clear();
@@ -69,12 +71,16 @@ void EndRoutes(WorldImpl& world, std::span<const EntityId> ids) {
     SaveForUndo(world, id);
     writer.Write(id, 0);
   });
+  writer.Finish();
 }
 
 void RetrackWritten(WorldImpl& world, std::span<const EntityId> ids) {
-  ForEachWalker(world, ids, [&](EntityId /*id*/, Place place) {
-    if (place.route()->anchor == world.entities.ClockAt(place, world.time)) Retrack(world, place);
+  std::vector<EntityId> with_new_pace;
+  ForEachWalker(world, ids, [&](EntityId id, Place place) {
+    if (place.route()->anchor == world.entities.ClockAt(place, world.time))
+      with_new_pace.push_back(id);
   });
+  Retrack(world, with_new_pace);
 }
 
 }  // namespace tickwell

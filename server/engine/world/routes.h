@@ -19,6 +19,8 @@ class RouteWriter {
   // Replaces the entity's route, as of its last update. It adds to the world's events if the route
   // has no length.
   void Write(EntityId id, std::size_t row);
+  // Comes last.
+  void Finish();
 
  private:
   Route RouteFrom(const Position& origin, std::size_t row);
@@ -26,6 +28,7 @@ class RouteWriter {
   WorldImpl& world_;
   const RouteSpec& spec_;
   std::vector<Position> waypoints_;
+  std::vector<EntityId> written_;
 };
 
 // Stops those of the entities that walk where they are, without an update or an event.

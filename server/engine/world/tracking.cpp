@@ -5,6 +5,7 @@
 
 #include "common/buffers.h"
 #include "engine/base/parallel.h"
+#include "engine/storage/leash.h"
 #include "engine/storage/prefetcher.h"
 #include "engine/world/targets.h"
 
@@ -14,15 +15,6 @@ namespace {
 void MoveFollower(WorldImpl& world, EntityId id, const std::string& name) {
   if (world.viewers.Follow(name, world.PositionOf(id)) && world.touched)
     world.touched->AddViewer(name);
-}
-
-}  // namespace
-
-void StartTracking(WorldImpl& world, Place place) {
-  const Archetype& archetype = *world.entities.CohortAt(place).archetype;
-  if (auto& octree = world.octrees[archetype.layer])
-    octree->Insert(place, world.entities, world.time);
-  if (archetype.lod) world.lod.classifier().MakeDue(place);
 }
 
 void Retrack(WorldImpl& world, Place place) {
@@ -39,43 +31,79 @@ void Retrack(WorldImpl& world, Place place) {
   if (archetype.lod) world.lod.classifier().MakeDue(place, /*has_moved=*/true);
 }
 
+// Lists the walkers whose leash has expired.
+void FindExpired(WorldImpl& world, PlaceTable& table, std::vector<Place>& expired) {
+  DueBuffers& due = world.strays.front().due;
+  table.expiry_index.TakeAndPrefetchDueLines(static_cast<double>(world.time), table.expiries, due);
+  for (const std::size_t line : due.lines) Prefetch(table.walkers[line * kRowsPerCacheLine]);
+  table.expiry_index.TakeDueRows(static_cast<double>(world.time), table.expiries, due);
+  for (const std::size_t route : due.rows) {
+    const Place place = expired.emplace_back(Place{&table, table.walkers[route]});
+    Prefetch(place.tether());
+    Prefetch(table.route_indexes[place.index]);
+    table.recheck_index.PrefetchForNote(place.index);
+  }
+}
+
+}  // namespace
+
+void StartTracking(WorldImpl& world, Place place) {
+  const Archetype& archetype = *world.entities.CohortAt(place).archetype;
+  if (auto& octree = world.octrees[archetype.layer])
+    octree->Insert(place, world.entities, world.time);
+  if (archetype.lod) world.lod.classifier().MakeDue(place);
+}
+
+void Retrack(WorldImpl& world, std::span<const EntityId> ids) {
+  for (const EntityId id : ids) {
+    if (const Place place = world.entities.Find(id); place.exists())
+      world.strays.front().places.push_back(place);
+  }
+  RetrackStrays(world);
+}
+
 void RetrackStrays(WorldImpl& world) {
   for (Strays& strays : world.strays) {
     const auto find = [&](std::size_t i) {
       const Place place = strays.places[i];
       Prefetch(place.location());
-      if (!place.table->tethers.empty()) Prefetch(place.tether());
-      if (!place.table->rechecks.empty()) Prefetch(place.table->rechecks[place.index]);
+      if (place.table->tethers.empty()) return place;
+      Prefetch(place.tether());
+      Prefetch(place.leaf());
       return place;
     };
-    ForEachPlace(strays.places.size(), find,
+    const auto prefetch = [&](Place place) {
+      const auto& octree = world.octrees[world.entities.CohortAt(place).archetype->layer];
+      if (octree) octree->PrefetchLeaf(place);
+      place.table->recheck_index.PrefetchForNote(place.index);
+    };
+    ForEachPlace(strays.places.size(), find, prefetch,
                  [&](std::size_t /*i*/, Place place) { Retrack(world, place); });
     Recycle(strays.places);
   }
 }
 
 void TrackWalkers(WorldImpl& world, Micros length) {
-  world.strays.resize(std::max<std::size_t>(world.strays.size(), 1));
-  auto& [places, due] = world.strays.front();
+  std::vector<Place>& strays = world.strays.front().places;
   double fastest_pace = 0;
   for (PlaceTable* table : world.entities.directory().tables()) {
     if (table->routes.empty()) continue;
     // Those that are rerouted still count with their old pace, and are reported below.
     fastest_pace = std::max(fastest_pace, table->FastestPace());
-    table->expiry_index.TakeDue(static_cast<double>(world.time), table->expiries, due);
-    for (const std::size_t route : due.rows) {
-      table->expiries[route] = kInfinity;
-      places.push_back({table, table->walkers[route]});
-    }
+    FindExpired(world, *table, strays);
   }
-  world.walked += fastest_pace * static_cast<double>(length) / kSecond;
+  // One with LOD that still has room in its leaf only needs a recheck.
+  std::erase_if(strays, [&](Place place) {
+    const bool has_room = EndOfRoom(place) > static_cast<double>(world.time) &&
+                          world.entities.CohortAt(place).archetype->lod;
+    if (has_room) world.lod.classifier().MakeDue(place);
+    return has_room;
+  });
+  world.walked.Add(fastest_pace * static_cast<double>(length) / kSecond);
 
   NoteTouched(world, world.rerouted);
-  for (const EntityId id : world.rerouted) {
-    if (const Place place = world.entities.Find(id); place.exists()) places.push_back(place);
-  }
+  Retrack(world, world.rerouted);
   Recycle(world.rerouted);
-  RetrackStrays(world);
   MoveFollowers(world);
 }
 

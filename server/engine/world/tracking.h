@@ -13,10 +13,9 @@ namespace tickwell {
 // For an entity that has just come, and has its position and its route.
 void StartTracking(WorldImpl& world, Place place);
 
-// For an entity that has used up its leash, or whose route has begun, ended or got another pace.
-// It frees a route that has ended.
-void Retrack(WorldImpl& world, Place place);
-// The same for those in the world's `strays`, which it empties.
+// For entities whose route has begun, ended or got another pace. It frees a route that has ended.
+void Retrack(WorldImpl& world, std::span<const EntityId> ids);
+// For those in the world's `strays`, which it empties.
 void RetrackStrays(WorldImpl& world);
 
 // Comes at the end of a frame of this length, for its `rerouted` and those whose leash has expired.

@@ -30,7 +30,8 @@ namespace tickwell {
 
 // What it takes to roll back a transaction: the earlier state of all that it has touched.
 struct UndoLog {
-  // A move saves only where its entities were, which takes far less time than their records.
+  // A move saves only where its entities were, which takes far less time than their records. Those
+  // whose route it ends have a record too.
   struct Moved {
     std::vector<EntityId> ids;
     std::vector<Position> origins;
@@ -101,7 +102,7 @@ struct WorldImpl {
   SourceTable sources;
   // By layer. Each is made when it is first needed: by Select or, with LOD, by a frame.
   std::vector<std::optional<Octree>> octrees;
-  double walked = 0;  // See DistanceWalked.
+  DistanceWalked walked;
 
   std::vector<Event> events;
   std::size_t event_limit = kNoEventLimit;  // For each frame or command.
@@ -118,7 +119,7 @@ struct WorldImpl {
   RegenerationProcessor regeneration;
   // Buffers that are kept from frame to frame.
   std::vector<EntityId> rerouted;
-  std::vector<Strays> strays;
+  std::vector<Strays> strays{1};
 };
 
 }  // namespace tickwell

@@ -80,10 +80,12 @@ bool AreWorthSharing(const Workers& workers, std::size_t rows) {
 std::vector<UnfinishedWrite> ShareWrites(WorldImpl& world, const Writes& writes,
                                          std::span<const EntityId> ids, std::size_t first,
                                          std::size_t end) {
+  constexpr std::size_t kAhead = 32;
   const std::size_t nanos = (end - first) * kNanosToWrite;
   std::vector<WriteTask> tasks(CountRanges(world.workers, nanos));
   std::vector<UnfinishedWrite> unfinished;
   for (std::size_t row = first; row < end; ++row) {
+    if (row + kAhead < end) world.entities.PrefetchLocation(ids[row + kAhead]);
     if (ids[row] == kMissing) continue;
     const Place place = world.entities.Find(ids[row]);
     if (!place.exists()) {

@@ -26,6 +26,8 @@ export function describeEvent(event) {
       return `${TIERS[event.previous_lod].name} to ${TIERS[event.lod].name}`;
     case "EVENT_TYPE_EFFECT_ENDED":
       return `${event.effect}${event.source ? ` from ${event.source}` : ""} ended`;
+    case "EVENT_TYPE_ARRIVED":
+      return "arrived";
     default:
       return event.threshold ? `despawned by ${event.threshold}` : "despawned";
   }
@@ -37,7 +39,13 @@ export const describeCause = ({ cause }) =>
 
 /** @param {string[]} names Such as THRESHOLD. */
 export const eventTypes = (...names) => names.map((name) => `EVENT_TYPE_${name}`);
-export const ALL_BUT_TIERS = eventTypes("THRESHOLD", "SPAWNED", "DESPAWNED", "EFFECT_ENDED");
+export const ALL_BUT_TIERS = eventTypes(
+  "THRESHOLD",
+  "SPAWNED",
+  "DESPAWNED",
+  "EFFECT_ENDED",
+  "ARRIVED",
+);
 
 /**
  * @param {HTMLElement} box

@@ -19,6 +19,7 @@ const TYPES = new Map([
   ["thresholds", eventTypes("THRESHOLD")],
   ["spawns and despawns", eventTypes("SPAWNED", "DESPAWNED")],
   ["ends of effects", eventTypes("EFFECT_ENDED")],
+  ["arrivals", eventTypes("ARRIVED")],
   ["tier changes", eventTypes("LOD_CHANGED")],
 ]);
 

@@ -24,6 +24,13 @@ TEST(EntityStore, KeepsChunksDenseAndFreesEmptyOnes) {
   EXPECT_THAT(ChunkSizes(world), testing::ElementsAre(4, 3));
 }
 
+TEST(EntityStore, FindsEachOfManyNarrowRows) {
+  TestWorld world(WorldConfig{.entity_configs = {{.name = "unit"}}});
+  world.SpawnAt(0, 140'000);
+  for (const EntityId id : {EntityId{65'535}, EntityId{65'537}, EntityId{140'000}})
+    EXPECT_EQ(world.impl().entities[id].row().id(), id);
+}
+
 TEST(EntityStore, KeepsValuesWhileFullSizeChunksGrowAndShrink) {
   TestWorld world(ConfigWith({{.target = "Pool", .constant_rate = 1}}));
   constexpr std::uint32_t kCount = 100'000;

@@ -45,6 +45,7 @@ entity_configs:
     attributes: {}
     regeneration: {profile: tangled}
     effects: [graze]
+    movement: {speed: 0.071, speed_attribute: MaxHealth}
     simulation_lod:
       variable_ticking: true
       spread: true

@@ -1,4 +1,4 @@
-# Unchained rules, with effects that stack, pulse and modify a stat.
+# Unchained rules, with effects that stack, pulse and modify a stat, which sets the pace of routes.
 tick_rate: 30
 
 schemas:
@@ -52,6 +52,7 @@ entity_configs:
     attributes: {}
     regeneration: {profile: survivor}
     effects: [graze]
+    movement: {speed: 0.031, speed_attribute: MaxHealth}
     simulation_lod:
       variable_ticking: true
       spread: true

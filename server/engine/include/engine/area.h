@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -22,6 +23,18 @@
 #include "engine/world.h"
 
 namespace tickwell {
+
+// Adds up, frame by frame, how far a world's fastest walker goes.
+class DistanceWalked {
+ public:
+  void Add(double distance);
+  // Infinite if that is no longer known.
+  double Since(const DistanceWalked& earlier) const;
+
+ private:
+  double sum_ = 0;
+  std::uint64_t restarts_ = 0;
+};
 
 struct Line {
   double value = 0;
@@ -142,7 +155,7 @@ class Area {
   bool has_viewer_changed_ = true;
   ViewerState viewer_;
   Sphere surroundings_;
-  double walked_at_search_ = 0;        // The world's `walked` when the surroundings were searched.
+  DistanceWalked walked_at_search_;    // When the surroundings were searched.
   Micros next_crossing_ = kNever;      // No neighbour walks over the border before this.
   std::vector<Neighbour> neighbours_;  // By id.
   // A min-heap of when extrapolations end. A stale entry costs only a needless visit.

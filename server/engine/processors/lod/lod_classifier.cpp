@@ -1,8 +1,11 @@
 #include "engine/processors/lod/lod_classifier.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "common/buffers.h"
@@ -17,6 +20,7 @@ namespace {
 
 constexpr std::size_t kNanosToClassify = 50;
 constexpr float kAtOnce = -1;
+constexpr float kAtOnceAfterMove = -2;
 constexpr float kCulled = std::numeric_limits<float>::infinity();
 
 double LengthOf(const Movement& movement) {
@@ -24,8 +28,25 @@ double LengthOf(const Movement& movement) {
 }
 
 void SetRecheck(Place place, float deadline) {
-  place.table->rechecks[place.index] = deadline;
+  place.tether().recheck = deadline;
   place.table->recheck_index.Note(place.index, deadline);
+}
+
+// These two do without branches, for tests that cannot be predicted.
+bool Either(bool a, bool b) { return (static_cast<unsigned>(a) | static_cast<unsigned>(b)) != 0; }
+
+// It makes all tests first, so that none waits for the one before.
+template <typename Test>
+void KeepIf(std::vector<std::uint16_t>& rows, const Test& test) {
+  // Not zeroed, which would cost more than a small table.
+  std::array<bool, PlaceTable::kIds> keeps;
+  std::ranges::transform(rows, keeps.begin(), test);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[count] = rows[i];
+    count += keeps[i] ? 1 : 0;
+  }
+  rows.resize(count);
 }
 
 Range ReachesOf(std::span<const Archetype> archetypes) {
@@ -59,9 +80,8 @@ LodClassifier::LodClassifier(std::span<const Archetype> archetypes)
 
 void LodClassifier::MakeDue(Place place, bool has_moved) {
   has_changes_ = true;
-  place.table->AddRechecks();
-  SetRecheck(place, kAtOnce);
-  if (has_moved) place.tether().leash = 0;
+  place.table->AddTethers();
+  SetRecheck(place, has_moved ? kAtOnceAfterMove : kAtOnce);
 }
 
 void LodClassifier::Remove(EntityId id, const Cohort& cohort) {
@@ -91,8 +111,7 @@ void LodClassifier::Retune(std::span<const Archetype> archetypes) {
 
 std::size_t LodClassifier::BufferBytes() const {
   std::size_t bytes = BytesOfBuffers(due_tables_, tasks_, changes_, found_);
-  for (const Task& task : tasks_)
-    bytes += BytesOfBuffers(task.due.lines, task.due.rows, task.results);
+  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.places, task.results);
   for (const std::optional<Tiers>& tiers : tiers_)
     bytes += tiers ? BytesOfBuffers(tiers->ranked) : 0;
   return bytes;
@@ -105,17 +124,18 @@ std::size_t LodClassifier::Classify(const Scene& scene) {
   stride_ = 0;
   if (everyone || !scene.movements.empty()) {
     for (std::optional<Layer>& layer : layers_) {
-      if (layer) layer->viewers.Build(scene.viewers, layer->culling.distance());
+      if (layer)
+        layer->viewers.Build(scene.viewers,
+                             NeedsOctrees() ? layer->culling.distance() : layer->culling.reach());
     }
     everyone ? Restart(scene) : FollowViewers(scene);
   }
+  if (scene.frame_length > 0)
+    viewer_speed_ = std::lerp(viewer_speed_,
+                              stride_ * kSecond / static_cast<double>(scene.frame_length), 0.125);
   if (!std::exchange(has_changes_, false)) return 0;
   const std::size_t classified = ClassifyTables(scene, everyone);
-  const auto first_ranked = std::ssize(changes_);
-  const std::size_t classified_again = ApplyLimits(scene, everyone);
-  std::ranges::sort(changes_.begin() + first_ranked, changes_.end(), {}, &Classification::id);
-  std::ranges::inplace_merge(changes_, changes_.begin() + first_ranked, {}, &Classification::id);
-  return classified + classified_again;
+  return classified + ApplyLimits(scene, everyone);
 }
 
 void LodClassifier::Restart(const Scene& scene) {
@@ -124,6 +144,16 @@ void LodClassifier::Restart(const Scene& scene) {
   odometer_.Reset();
   for (std::optional<Layer>& layer : layers_) {
     if (layer) layer->culling.Restart(scene.viewers);
+  }
+  by_cohort_.clear();
+  for (const Cohort& cohort : scene.entities.cohorts()) {
+    const std::optional<Tiers>& tiers = tiers_[cohort.archetype->index];
+    CohortFilter& filter = by_cohort_.emplace_back();
+    if (!tiers) continue;
+    filter.viewers = &layers_[tiers->layer]->viewers;
+    const bool goes_by_distance =
+        tiers->pins.by_id().empty() && !tiers->limits.Concerns(cohort.tier);
+    if (goes_by_distance) filter.steady2 = tiers->boundaries.SquaredDistancesOf(cohort.tier);
   }
 }
 
@@ -149,7 +179,7 @@ void LodClassifier::ForEachCandidate(const Scene& scene, std::size_t layer,
   if (!centers.empty()) scene.octrees[layer]->FindCandidates(centers, ring, found_);
   const auto find = [&](std::size_t i) {
     const Place place = scene.entities.Find(found_[i]);
-    Prefetch(place.table->rechecks[place.index]);
+    Prefetch(place.tether());
     return place;
   };
   PipelineFinds(0, found_.size(), find, [&](std::size_t /*i*/, Place place) { visit(place); });
@@ -171,7 +201,7 @@ void LodClassifier::FollowViewers(const Scene& scene, std::size_t layer) {
   ForEachCandidate(scene, layer, ends_of_teleports, {0, culling.distance()},
                    [](Place place) { SetRecheck(place, kAtOnce); });
   ForEachCandidate(scene, layer, new_anchors, culling.RingAfterStep(stride_), [](Place place) {
-    if (place.table->rechecks[place.index] == kCulled) SetRecheck(place, kAtOnce);
+    if (place.tether().recheck == kCulled) SetRecheck(place, kAtOnce);
   });
 }
 
@@ -180,7 +210,7 @@ void LodClassifier::FollowViewers(const Scene& scene, std::size_t layer) {
 std::size_t LodClassifier::ClassifyTables(const Scene& scene, bool everyone) {
   due_tables_.clear();
   for (PlaceTable* table : scene.entities.directory().tables()) {
-    if (everyone ? !table->rechecks.empty() : table->recheck_index.AnyDue(odometer_.reading()))
+    if (everyone ? !table->tethers.empty() : table->recheck_index.AnyDue(odometer_.reading()))
       due_tables_.push_back(table);
   }
   const std::size_t nanos =
@@ -189,8 +219,9 @@ std::size_t LodClassifier::ClassifyTables(const Scene& scene, bool everyone) {
   tasks_.resize(std::max(tasks_.size(), CountRanges(scene.workers, nanos)));
   RunRanges(scene.workers, due_tables_.size(), nanos,
             [&](std::size_t task, std::size_t first, std::size_t end) {
-              for (std::size_t i = first; i < end; ++i)
-                ClassifyTable(scene, *due_tables_[i], everyone, tasks_[task]);
+              const auto tables = std::span(due_tables_).subspan(first, end - first);
+              everyone ? ClassifyEveryone(scene, tables, tasks_[task])
+                       : ClassifyThoseDue(scene, tables, tasks_[task]);
             });
 
   last_classified_ = 0;
@@ -206,69 +237,116 @@ std::size_t LodClassifier::ClassifyTables(const Scene& scene, bool everyone) {
   return last_classified_;
 }
 
-void LodClassifier::ClassifyTable(const Scene& scene, PlaceTable& table, bool everyone,
-                                  Task& task) const {
-  const auto classify = [&](std::size_t /*i*/, Place place) {
-    const Cohort& cohort = scene.entities.CohortAt(place);
-    if (!cohort.archetype->lod) return;
-    const Position position = scene.entities.PositionAt(place, scene.now);
-    const Classification result = ClassifyByDistance(scene, place, cohort, position);
-    const bool competes = Competes(result);
-    if (!competes) Schedule(scene, place, position, result);
-    if (competes || result.tier != result.was) task.results.push_back(result);
-    ++task.classified;
+// Lists those with LOD. If there are no deadlines to set, it leaves out most of those that keep
+// their tier.
+void LodClassifier::ListEveryone(const PlaceTable& table, std::vector<std::uint16_t>& rows) const {
+  const auto filter_of = [&](std::size_t row) -> const CohortFilter& {
+    return by_cohort_[table.locations[row].cohort];
   };
-  const auto first_result = std::ssize(task.results);
-  if (everyone) {
-    for (std::size_t i = 0; i < table.size(); ++i) classify(i, {&table, i});
-  } else {
-    table.recheck_index.TakeDue(odometer_.reading(), table.rechecks, task.due);
-    const auto find = [&](std::size_t i) {
-      const Place place{&table, task.due.rows[i]};
-      Prefetch(place.location());
-      Prefetch(place.tether());
-      return place;
-    };
-    ForEachPlace(task.due.rows.size(), find, classify);
+  rows.resize(table.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (tracking_ == Tracking::kOn || !table.routes.empty()) {
+    KeepIf(rows, [&](std::size_t row) { return filter_of(row).viewers != nullptr; });
+    return;
   }
-  const auto results = std::span(task.results).subspan(static_cast<std::size_t>(first_result));
-  if (!std::ranges::is_sorted(results, {}, &Classification::id))
-    std::ranges::sort(results, {}, &Classification::id);
+  KeepIf(rows, [&](std::size_t row) {
+    const auto& [viewers, steady2] = filter_of(row);
+    return viewers != nullptr && Either(steady2.max < kInfinity,
+                                        viewers->IsInReach(viewers->CellOf(table.positions[row])));
+  });
+  KeepIf(rows, [&](std::size_t row) {
+    const auto& [viewers, steady2] = filter_of(row);
+    const Position& position = table.positions[row];
+    const double distance2 = viewers->LeastSquaredDistance(position, viewers->CellOf(position));
+    return Either(distance2 < steady2.min, steady2.max < distance2);
+  });
 }
 
-inline Classification LodClassifier::ClassifyByDistance(const Scene& scene, Place place,
-                                                        const Cohort& cohort,
-                                                        const Position& position) const {
+[[gnu::flatten]] void LodClassifier::ClassifyEveryone(const Scene& scene,
+                                                      std::span<PlaceTable* const> tables,
+                                                      Task& task) const {
+  std::vector<std::uint16_t>& rows = task.due[0].rows;
+  for (PlaceTable* table : tables) {
+    ListEveryone(*table, rows);
+    for (const std::size_t row : rows) ClassifyOne(scene, {table, row}, task);
+    task.classified += rows.size();
+  }
+}
+
+[[gnu::flatten]] void LodClassifier::ClassifyThoseDue(const Scene& scene,
+                                                      std::span<PlaceTable* const> tables,
+                                                      Task& task) const {
+  const auto rechecks_of = [](const PlaceTable* table) {
+    return std::views::transform(table->tethers, &Tether::recheck);
+  };
+  // One table ahead, so that its lines arrive during the work on the one before.
+  for (std::size_t i = 0; i <= tables.size(); ++i) {
+    if (i < tables.size())
+      tables[i]->recheck_index.TakeAndPrefetchDueLines(odometer_.reading(), rechecks_of(tables[i]),
+                                                       task.due[i % 2]);
+    if (i == 0) continue;
+    DueBuffers& due = task.due[(i - 1) % 2];
+    tables[i - 1]->recheck_index.TakeDueRows(odometer_.reading(), rechecks_of(tables[i - 1]), due);
+    for (const std::size_t row : due.rows) task.places.push_back({tables[i - 1], row});
+  }
+  const auto find = [&](std::size_t i) {
+    Prefetch(task.places[i].location());
+    return task.places[i];
+  };
+  ForEachPlace(task.places.size(), find,
+               [&](std::size_t /*i*/, Place place) { ClassifyOne(scene, place, task); });
+  task.classified += task.places.size();
+  Recycle(task.places);
+}
+
+inline void LodClassifier::ClassifyOne(const Scene& scene, Place place, Task& task) const {
+  const Classification result = ClassifyByDistance(scene, place);
+  const bool competes = Competes(result);
+  if (!competes) Schedule(scene, place, result);
+  if (competes || result.tier != result.was) task.results.push_back(result);
+}
+
+inline Classification LodClassifier::ClassifyByDistance(const Scene& scene, Place place) const {
+  const Cohort& cohort = scene.entities.CohortAt(place);
+  const Position position = scene.entities.PositionAt(place, scene.now);
   const Tiers& tiers = *tiers_[cohort.archetype->index];
-  double distance2 = kInfinity;
-  for (const std::size_t viewer : layers_[tiers.layer]->viewers.Near(position))
-    distance2 = std::min(distance2, SquaredDistance(position, scene.viewers[viewer]));
+  const PointGrid& viewers = layers_[tiers.layer]->viewers;
+  const double distance2 = viewers.LeastSquaredDistance(position, viewers.CellOf(position));
   const std::optional<Tier> pin = tiers.pins.Of(place.id());
   return {place.id(),      distance2,
           cohort.tier,     pin.value_or(tiers.boundaries.TierAt(distance2, cohort.tier)),
           pin.has_value(), static_cast<std::uint16_t>(cohort.archetype->index)};
 }
 
+// The fewest rechecks come of sharing by speed. That of an entity which is moved is not known. The
+// leash of one that stays where it is only gets shorter, and so leaves ever more to the viewers.
+inline double LodClassifier::OwnShareOf(Place place) const {
+  constexpr double kLeast = 0.125;
+  const Route* route = place.route();
+  if (route == nullptr) return place.tether().recheck == kAtOnceAfterMove ? 0.5 : 0.0625;
+  // A little more, since a leash that runs out first takes more work than a deadline.
+  const double weight = 1.5 * route->pace + 1e-300;
+  return std::clamp(weight / (weight + viewer_speed_), kLeast, 1 - kLeast);
+}
+
 // Shares the entity's slack between its leash and the odometer.
-inline void LodClassifier::Schedule(const Scene& scene, Place place, const Position& position,
+inline void LodClassifier::Schedule(const Scene& scene, Place place,
                                     const Classification& entity) const {
   if (tracking_ != Tracking::kOn) return;
   const Tiers& tiers = *tiers_[entity.archetype];
   const Culling& culling = layers_[tiers.layer]->culling;
-  const double room = scene.octrees[tiers.layer]->RoomOf(place, position);
   const double distance = std::sqrt(entity.distance2);
   if (entity.pinned || distance >= culling.distance()) {
-    SetLeash(scene.entities, place, entity.pinned ? room : std::min(room, culling.leash()),
-             scene.now);
+    LimitLeash(scene.entities, place, entity.pinned ? kInfinity : culling.leash() * Stagger(place),
+               scene.now);
     SetRecheck(place, kCulled);
     return;
   }
   const double slack =
       std::min(tiers.boundaries.SlackAt(distance, entity.tier), tiers.limits.SlackAt(distance)) -
       odometer_.Margin();
-  const bool is_moving = place.tether().leash == 0 || place.route() != nullptr;
-  const double share = std::max(slack, 0.0) * (is_moving ? 0.5 : 0.125);
-  const double leash = SetLeash(scene.entities, place, std::min(share, room), scene.now);
+  const double share = std::max(slack, 0.0) * OwnShareOf(place);
+  const double leash = LimitLeash(scene.entities, place, share, scene.now);
   SetRecheck(place, FloatBelow(odometer_.reading() + (slack - std::max(leash, 0.0))));
 }
 
@@ -289,11 +367,13 @@ std::size_t LodClassifier::ApplyLimits(const Scene& scene, bool has_classified_e
     if (!tiers_[index]) continue;
     std::vector<Classification>& ranked = tiers_[index]->ranked;
     if (needs_all[index]) tiers_[index]->limits.ApplyToAll(ranked, 2 * stride_);
-    const auto find = [&](std::size_t i) { return scene.entities.Find(ranked[i].id); };
+    const auto find = [&](std::size_t i) {
+      const Place place = scene.entities.Find(ranked[i].id);
+      Prefetch(place.tether());
+      return place;
+    };
     ForEachPlace(tracking_ == Tracking::kOn ? ranked.size() : 0, find,
-                 [&](std::size_t i, Place place) {
-                   Schedule(scene, place, scene.entities.PositionAt(place, scene.now), ranked[i]);
-                 });
+                 [&](std::size_t i, Place place) { Schedule(scene, place, ranked[i]); });
     std::ranges::copy_if(ranked, std::back_inserter(changes_),
                          [](const Classification& entity) { return entity.tier != entity.was; });
     Recycle(ranked);
@@ -319,8 +399,7 @@ std::size_t LodClassifier::RankAllInReach(const Scene& scene, std::size_t layer,
     const Cohort& cohort = scene.entities.CohortAt(place);
     if (!chosen[cohort.archetype->index]) return;
     Tiers& tiers = *tiers_[cohort.archetype->index];
-    const Classification entity =
-        ClassifyByDistance(scene, place, cohort, scene.entities.PositionAt(place, scene.now));
+    const Classification entity = ClassifyByDistance(scene, place);
     if (tiers.limits.Concerns(std::min(entity.tier, entity.was))) tiers.ranked.push_back(entity);
   });
   return found_.size();

@@ -42,6 +42,13 @@ class TierBoundaries {
     return kTiers[beyond];
   }
 
+  // Those at which an entity that is in the tier keeps it.
+  Range SquaredDistancesOf(Tier tier) const {
+    const auto& reaches2 = reaches2_[IndexOf(tier)];
+    return {tier != Tier::kHigh ? reaches2[IndexOf(tier) - 1] : 0,
+            tier != Tier::kOff ? std::nextafter(reaches2[IndexOf(tier)], -1.0) : kInfinity};
+  }
+
   // How far the distance can change before TierAt may.
   double SlackAt(double distance, Tier tier) const {
     double slack = kInfinity;
@@ -61,6 +68,7 @@ class TierBoundaries {
 struct Scene {
   const EntityStore& entities;
   Micros now;
+  Micros frame_length;
   std::span<const std::optional<Octree>> octrees;  // By layer. All that it needs must be there.
   std::span<const Position> viewers;
   std::span<const Movement> movements;  // Of the viewers, since the last frame.
@@ -101,7 +109,8 @@ class LodClassifier {
   // Finds the entities whose tier has changed, and returns how many it looked at. Before the next
   // call, the caller must apply those changes or abandon them.
   std::size_t Classify(const Scene& scene);
-  std::span<const Classification> changes() const { return changes_; }  // By id.
+  std::span<const Classification> changes() const { return changes_; }
+  void SortChangesById() { std::ranges::sort(changes_, {}, &Classification::id); }
   const Archetype& ArchetypeOf(const Classification& entity) const {
     return archetypes_[entity.archetype];
   }
@@ -125,9 +134,16 @@ class LodClassifier {
     PointGrid viewers;
   };
 
+  // What ListEveryone needs of a cohort, at one look.
+  struct CohortFilter {
+    const PointGrid* viewers = nullptr;  // Null without LOD.
+    Range steady2{0, -1};                // The squared distances at which its entities stay in it.
+  };
+
   // The work on some tables. Each has cache lines of its own, since threads work on neighbours.
   struct alignas(64) Task {
-    DueBuffers due;
+    std::array<DueBuffers, 2> due;
+    std::vector<Place> places;
     std::vector<Classification> results;
     std::size_t classified = 0;
   };
@@ -140,11 +156,13 @@ class LodClassifier {
                         Ring ring, const Visit& visit);
 
   std::size_t ClassifyTables(const Scene& scene, bool everyone);
-  void ClassifyTable(const Scene& scene, PlaceTable& table, bool everyone, Task& task) const;
-  Classification ClassifyByDistance(const Scene& scene, Place place, const Cohort& cohort,
-                                    const Position& position) const;
-  void Schedule(const Scene& scene, Place place, const Position& position,
-                const Classification& entity) const;
+  void ListEveryone(const PlaceTable& table, std::vector<std::uint16_t>& rows) const;
+  void ClassifyEveryone(const Scene& scene, std::span<PlaceTable* const> tables, Task& task) const;
+  void ClassifyThoseDue(const Scene& scene, std::span<PlaceTable* const> tables, Task& task) const;
+  void ClassifyOne(const Scene& scene, Place place, Task& task) const;
+  Classification ClassifyByDistance(const Scene& scene, Place place) const;
+  double OwnShareOf(Place place) const;
+  void Schedule(const Scene& scene, Place place, const Classification& entity) const;
   bool Competes(const Classification& entity) const {
     return tiers_[entity.archetype]->limits.Concerns(entity.tier) && !entity.pinned;
   }
@@ -159,13 +177,15 @@ class LodClassifier {
   std::vector<std::optional<Layer>> layers_;  // By their widest archetype.
   Odometer odometer_;
   double max_reading_ = 0;
-  double stride_ = 0;  // Of the viewers, in this frame.
+  double stride_ = 0;        // Of the viewers, in this frame.
+  double viewer_speed_ = 0;  // Of the odometer, lately.
   Tracking tracking_ = Tracking::kOff;
   bool has_changes_ = false;
   std::size_t last_classified_ = 0;
 
   // Buffers that are kept from frame to frame.
   std::vector<PlaceTable*> due_tables_;
+  std::vector<CohortFilter> by_cohort_;
   std::vector<Task> tasks_;
   std::vector<Classification> changes_;
   std::vector<EntityId> found_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/buffers.h"
+#include "engine/base/parallel.h"
 #include "engine/hosting.h"
 #include "engine/storage/entity.h"
 #include "engine/storage/hash_terms.h"
@@ -17,32 +18,53 @@ Micros EndOfUpdate(const Archetype& archetype, Tier tier, FrameSpan frame) {
   return archetype.FreezesIn(tier) ? frame.start : frame.end;
 }
 
-// The entity is updated before it moves, while its old cohort's clock still says what it is owed.
-void ChangeTier(EntityStore& entities, EntityId id, Tier tier, FrameSpan frame,
-                const Checkpoints& checkpoints, std::vector<Event>& events,
-                std::vector<EntityId>& rerouted) {
-  const Entity entity = entities[id];
-  const LodSettings& lod = *entity.archetype().lod;
-  MutableEntity state = Open(entity);
-  HashedChange hashed(entities.hash(), id, entity, state, tier);
-  if (lod.variable_ticking) {
-    const Micros anchor = state.RouteAnchor();
-    if (IsFrozen(entity.cohort)) SkipTime(state, frame.start);
-    const Micros until = EndOfUpdate(entity.archetype(), tier, frame);
-    checkpoints.Advance(state, until, events);
-    Close(entity, state, until);
-    if (state.RouteAnchor() != anchor || (state.walks() && IsFrozen(entity.cohort)))
-      rerouted.push_back(id);
-  }
-  if (!state.is_despawned) {
-    Event& change = state.Raise(EventType::kTierChanged, frame.start, events);
-    change.previous_tier = entity.cohort.tier;
-    change.tier = tier;
-  }
-  hashed.Finish(entities.MoveToTier(id, tier), entities.hash());
-}
-
 }  // namespace
+
+// Makes one task's changes.
+struct LodProcessor::Changer {
+  EntityStore& entities;
+  FrameSpan frame;
+  const Checkpoints& checkpoints;
+  std::span<HashChange> hash_changes;
+  FrameEvents& frame_events;
+
+  void Run(Task& task) const {
+    constexpr std::size_t kEventsAtOnce = 256;
+    Prefetcher prefetcher(entities, task.ids, Prefetcher::AllCells);
+    for (std::size_t i = 0; i < task.ids.size(); ++i) {
+      prefetcher.Before(i);
+      ChangeTier(task.ids[i], task.tiers[i], task);
+      if (task.events.size() < kEventsAtOnce) continue;
+      frame_events.Add(task.events);
+      task.events.clear();
+    }
+  }
+
+  // The entity is updated before it moves, while its old cohort's clock still says what it is owed.
+  void ChangeTier(EntityId id, Tier tier, Task& task) const {
+    const Entity entity = entities[id];
+    const Cohort& old_cohort = entity.cohort;
+    MutableEntity state = Open(entity);
+    HashedChange hashed(entities.hash(), id, entity, state, tier);
+    const Micros until = EndOfUpdate(state.archetype, tier, frame);
+    if (state.archetype.lod->variable_ticking &&
+        (IsFrozen(old_cohort) || !TryToStamp(state, until))) {
+      const Micros anchor = state.RouteAnchor();
+      if (IsFrozen(old_cohort)) SkipTime(state, frame.start);
+      checkpoints.Advance(state, until, task.events);
+      Close(entity, state, until);
+      if (state.RouteAnchor() != anchor || (state.walks() && IsFrozen(old_cohort)))
+        task.rerouted.push_back(id);
+    }
+    if (!state.is_despawned) {
+      Event& change = state.Raise(EventType::kTierChanged, frame.start, task.events);
+      change.previous_tier = old_cohort.tier;
+      change.tier = tier;
+    }
+    const Entity moved = entities.MoveToTier(id, tier);
+    hashed.Finish(moved, hash_changes[old_cohort.index], hash_changes[moved.cohort.index]);
+  }
+};
 
 std::uint64_t LodProcessor::HashOfPins() const {
   std::uint64_t sum = 0;
@@ -57,7 +79,10 @@ std::size_t LodProcessor::CountPins() const {
 }
 
 std::size_t LodProcessor::BufferBytes() const {
-  return BytesOfBuffers(movements_, changed_ids_) + classifier_.BufferBytes();
+  std::size_t bytes = BytesOfBuffers(movements_, hash_changes_) + classifier_.BufferBytes();
+  for (const Task& task : tasks_)
+    bytes += BytesOfBuffers(task.ids, task.tiers, task.events, task.rerouted);
+  return bytes;
 }
 
 void LodProcessor::Classify(const EntityStore& entities,
@@ -65,8 +90,9 @@ void LodProcessor::Classify(const EntityStore& entities,
                             FrameSpan frame, const Workers& workers, FrameStats& stats) {
   expired_ = viewers.Expire(frame.end);
   viewers.TakeMovements(movements_);
-  stats.entities_classified += classifier_.Classify(
-      {entities, frame.start, octrees, viewers.positions(), movements_, workers});
+  stats.entities_classified +=
+      classifier_.Classify({entities, frame.start, frame.end - frame.start, octrees,
+                            viewers.positions(), movements_, workers});
 }
 
 bool LodProcessor::ChangesTierOf(EntityId id) const {
@@ -75,7 +101,12 @@ bool LodProcessor::ChangesTierOf(EntityId id) const {
 
 // The changes go by id, which is the order in which the limit on events is spent.
 void LodProcessor::PrepareChanges(const EntityStore& entities, FrameSpan frame,
-                                  Checkpoints& checkpoints, std::size_t event_limit) const {
+                                  Checkpoints& checkpoints, std::size_t event_limit) {
+  if (std::ranges::all_of(entities.cohorts(), [](const Cohort& cohort) {
+        return cohort.archetype->max_quick_span == kNever;
+      }))
+    return;
+  classifier_.SortChangesById();
   EntityRecord scratch;
   for (const Classification& change : classifier_.changes()) {
     const Archetype& archetype = classifier_.ArchetypeOf(change);
@@ -91,18 +122,38 @@ void LodProcessor::PrepareChanges(const EntityStore& entities, FrameSpan frame,
 }
 
 void LodProcessor::ChangeTiers(EntityStore& entities, FrameSpan frame,
-                               const Checkpoints& checkpoints, FrameEvents& events,
-                               std::vector<EntityId>& rerouted, FrameStats& stats) {
+                               const Checkpoints& checkpoints, const Workers& workers,
+                               FrameEvents& events, std::vector<EntityId>& rerouted,
+                               FrameStats& stats) {
+  constexpr std::size_t kNanosToChangeTier = 250;
   const auto changes = classifier_.changes();
-  Recycle(changed_ids_);
-  for (const Classification& change : changes) changed_ids_.push_back(change.id);
-  Prefetcher prefetcher(entities, changed_ids_, Prefetcher::AllCells);
-  for (std::size_t i = 0; i < changes.size(); ++i) {
-    prefetcher.Before(i);
-    ChangeTier(entities, changes[i].id, changes[i].tier, frame, checkpoints, events.list(),
-               rerouted);
-    events.FoldIfLarge();
+  const std::size_t nanos = changes.size() * kNanosToChangeTier;
+  const std::size_t count = std::min(CountRanges(workers, nanos), kSpreadGroups);
+  tasks_.resize(std::max(tasks_.size(), count));
+  for (const Classification& change : changes) {
+    const std::size_t group =
+        classifier_.ArchetypeOf(change).lod->spread ? ToNumber(change.id) % kSpreadGroups : 0;
+    Task& task = tasks_[(change.archetype + group) % count];
+    task.ids.push_back(change.id);
+    task.tiers.push_back(change.tier);
   }
+  hash_changes_.resize(entities.cohorts().size());
+  const Changer changer{entities, frame, checkpoints, hash_changes_, events};
+  RunTasks(workers, changes.empty() ? 0 : count, nanos,
+           [&](std::size_t i) { changer.Run(tasks_[i]); });
+
+  for (Task& task : tasks_) {
+    if (!task.events.empty()) events.Add(task.events);
+    rerouted.insert(rerouted.end(), task.rerouted.begin(), task.rerouted.end());
+    Recycle(task.ids);
+    Recycle(task.tiers);
+    Recycle(task.events);
+    Recycle(task.rerouted);
+  }
+  if (changes.empty()) return;
+  for (const Cohort& cohort : entities.cohorts())
+    entities.hash().Add(cohort, std::exchange(hash_changes_[cohort.index], {}), /*changes=*/0);
+  entities.hash().AddTerms(0, changes.size());
   stats.tier_changes += changes.size();
 }
 

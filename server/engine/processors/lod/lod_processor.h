@@ -13,6 +13,7 @@
 #include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/entity_store.h"
+#include "engine/storage/kept_hash.h"
 #include "engine/storage/octree.h"
 
 namespace tickwell {
@@ -34,25 +35,39 @@ class LodProcessor {
   // Decides who changes tier in the frame. ChangeTiers or Abandon must follow.
   void Classify(const EntityStore& entities, std::span<const std::optional<Octree>> octrees,
                 Viewers& viewers, FrameSpan frame, const Workers& workers, FrameStats& stats);
-  bool ChangesTierOf(EntityId id) const;
 
   // Prepares checkpoints for the long updates that the tier changes need, until the slice runs out.
   void PrepareChanges(const EntityStore& entities, FrameSpan frame, Checkpoints& checkpoints,
-                      std::size_t event_limit) const;
+                      std::size_t event_limit);
+
+  // Only after that.
+  bool ChangesTierOf(EntityId id) const;
 
   // Appends, in no particular order, the tier changes and the events of their updates. `rerouted`
   // gains the walkers that thereby thaw, arrive or change their pace.
   void ChangeTiers(EntityStore& entities, FrameSpan frame, const Checkpoints& checkpoints,
-                   FrameEvents& events, std::vector<EntityId>& rerouted, FrameStats& stats);
+                   const Workers& workers, FrameEvents& events, std::vector<EntityId>& rerouted,
+                   FrameStats& stats);
 
   // For a frame that does not run after all.
   void Abandon(Viewers& viewers);
 
  private:
+  // The changes of some spread groups, which have their cohorts to themselves.
+  struct alignas(64) Task {
+    std::vector<EntityId> ids;
+    std::vector<Tier> tiers;
+    std::vector<Event> events;
+    std::vector<EntityId> rerouted;
+  };
+  struct alignas(64) HashChange : HashSums {};
+  struct Changer;
+
   LodClassifier classifier_;
   std::vector<Movement> movements_;
   ViewersByName expired_;  // In the frame.
-  std::vector<EntityId> changed_ids_;
+  std::vector<Task> tasks_;
+  std::vector<HashChange> hash_changes_;  // By cohort.
 };
 
 }  // namespace tickwell

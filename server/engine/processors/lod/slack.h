@@ -67,8 +67,9 @@ class Odometer {
 class Culling {
  public:
   // `reach` is that of the widest tier, and must be above 0.
-  explicit Culling(double reach) : reach_(reach), longest_drift_(reach / 8) {}
+  explicit Culling(double reach) : reach_(reach), longest_drift_(reach / 4) {}
 
+  double reach() const { return reach_; }
   double leash() const { return reach_ / 8; }
   double distance() const { return OuterReach() + longest_drift_; }
 

@@ -78,35 +78,42 @@ void PointGrid::Build(std::span<const Position> points, double reach) {
   ChooseAxes(points, safe_reach);
   const auto for_each_cell_near = [&](const Position& point, const auto& visit) {
     const auto& [across, along] = axes_;
-    for (std::size_t i = across.CellOf(point, -safe_reach); i <= across.CellOf(point, safe_reach);
-         ++i) {
-      for (std::size_t j = along.CellOf(point, -safe_reach); j <= along.CellOf(point, safe_reach);
-           ++j)
-        visit(i * along.cells + j);
+    const std::uint32_t last_row = across.CellOf(point, safe_reach);
+    for (std::uint32_t row = across.CellOf(point, -safe_reach); row <= last_row; ++row) {
+      const double gap = std::min(across.GapTo(row, point) / safe_reach, 1.0);
+      const double half_chord = safe_reach * std::sqrt(1.001 - gap * gap);
+      const std::uint32_t last = along.CellOf(point, half_chord);
+      for (std::uint32_t i = along.CellOf(point, -half_chord); i <= last; ++i)
+        visit(row * along.cells + i);
     }
   };
-  starts_.assign(axes_[0].cells * axes_[1].cells + 1, 0);
+  starts_.assign(std::size_t{axes_[0].cells} * axes_[1].cells + 1, 0);
   for (const Position& point : points)
     for_each_cell_near(point, [&](std::size_t cell) { ++starts_[cell]; });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  members_.resize(starts_.back());
+  const auto padded = [](std::uint32_t count) { return (count + kGroup - 1) / kGroup * kGroup; };
+  std::transform_exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0U, std::plus(),
+                                padded);
+  members_.assign(starts_.back(), static_cast<std::uint32_t>(points.size()));
+  ends_ = starts_;
   for (std::uint32_t i = 0; i < points.size(); ++i)
-    for_each_cell_near(points[i], [&](std::size_t cell) { members_[--starts_[cell]] = i; });
+    for_each_cell_near(points[i], [&](std::size_t cell) { members_[ends_[cell]++] = i; });
+  points_.assign(points.begin(), points.end());
+  points_.push_back(kNowhere);
 }
 
-// A cell is at least as wide as the reach, so a point is in a few cells only. There are up to
-// sixteen cells for each point.
+// A cell is at least half as wide as the reach, so a point is in a few dozen cells at most. There
+// are up to 64 cells for each point.
 void PointGrid::ChooseAxes(std::span<const Position> points, double reach) {
   axes_ = {};
   if (points.empty()) return;
-  const double max_cells = 4 * std::sqrt(static_cast<double>(points.size()));
+  const double max_cells = 8 * std::sqrt(static_cast<double>(points.size()));
   std::array<Axis, kAxes> axes;
   for (std::size_t i = 0; i < kAxes; ++i) {
     const auto [low, high] =
         std::ranges::minmax(points, {}, [&](const Position& point) { return point[i]; });
     const double extent = high[i] - low[i] + 2 * reach;
-    const double cells = std::clamp(std::floor(extent / reach), 1.0, std::floor(max_cells));
-    axes[i] = {i, low[i] - reach, cells / extent, static_cast<std::size_t>(cells)};
+    const double cells = std::clamp(std::floor(2 * extent / reach), 1.0, std::floor(max_cells));
+    axes[i] = {i, low[i] - reach, cells / extent, static_cast<std::uint32_t>(cells)};
   }
   std::ranges::sort(axes, std::greater(), &Axis::cells);
   axes_ = {axes[0], axes[1]};

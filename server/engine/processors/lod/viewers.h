@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -57,31 +58,48 @@ class Viewers {
   std::vector<Position> positions_;
 };
 
-// Says which of some points, such as viewers, may be within a fixed reach of a position. It is a
-// grid over the two axes along which they are most spread out, since games differ on which way is
-// up.
+// Finds how far a position is from the nearest of some points, such as viewers, up to a fixed
+// reach. It is a grid over the two axes along which they are most spread out, since games differ on
+// which way is up.
 class PointGrid {
  public:
   void Build(std::span<const Position> points, double reach);
 
-  // Their indexes in `points`.
-  std::span<const std::uint32_t> Near(const Position& position) const {
-    const std::size_t cell = axes_[0].CellOf(position) * axes_[1].cells + axes_[1].CellOf(position);
-    return {members_.data() + starts_[cell], members_.data() + starts_[cell + 1]};
+  std::uint32_t CellOf(const Position& position) const {
+    return axes_[0].CellOf(position) * axes_[1].cells + axes_[1].CellOf(position);
+  }
+  bool IsInReach(std::uint32_t cell) const { return starts_[cell] != starts_[cell + 1]; }
+
+  // Beyond the reach it may be too great.
+  double LeastSquaredDistance(const Position& position, std::uint32_t cell) const {
+    double least = kInfinity;
+    for (std::uint32_t first = starts_[cell]; first < starts_[cell + 1]; first += kGroup) {
+      for (std::uint32_t i = 0; i < kGroup; ++i)
+        least = std::min(least, SquaredDistance(position, points_[members_[first + i]]));
+    }
+    return least;
   }
 
  private:
+  // A cell's list is padded to whole groups, so that the loop over it is easy to predict.
+  static constexpr std::uint32_t kGroup = 4;
+
   struct Axis {
     std::size_t index = 0;
     double low = 0;
     double cells_per_unit = 0;
-    std::size_t cells = 1;
+    std::uint32_t cells = 1;
 
     // It never falls as the coordinate grows, whatever the rounding.
-    std::size_t CellOf(const Position& position, double offset = 0) const {
+    std::uint32_t CellOf(const Position& position, double offset = 0) const {
       const double cell = (position[index] + offset - low) * cells_per_unit;
-      return static_cast<std::size_t>(
-          static_cast<int>(std::clamp(cell, 0.0, static_cast<double>(cells - 1))));
+      return static_cast<std::uint32_t>(std::min(std::max(cell, 0.0), cells - 1.0));
+    }
+
+    // No more than the distance along this axis from a point to anything in a cell.
+    double GapTo(std::uint32_t cell, const Position& point) const {
+      const double own = (point[index] - low) * cells_per_unit;
+      return std::max(std::abs(own - (cell + 0.5)) - 0.51, 0.0) / cells_per_unit;
     }
   };
 
@@ -89,7 +107,9 @@ class PointGrid {
 
   std::array<Axis, 2> axes_;
   std::vector<std::uint32_t> starts_ = {0, 0};  // In `members_`, by cell, and then the end.
+  std::vector<std::uint32_t> ends_;             // Only for Build.
   std::vector<std::uint32_t> members_;
+  std::vector<Position> points_;  // The last is infinitely far, and pads the lists.
 };
 
 }  // namespace tickwell
