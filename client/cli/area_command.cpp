@@ -91,6 +91,7 @@ Table TabulateChanges(const v1::WatchAreaResponse& message, bool is_first) {
     const char* change = entered.contains(message.ids(i)) ? "entered" : "changed";
     const v1::Arrival& arrival = entered[message.ids(i)];
     std::vector<std::vector<Cell>> attributes;
+    attributes.reserve(static_cast<std::size_t>(message.columns_size()));
     for (int column = 0; column < message.columns_size(); ++column) {
       attributes.push_back({message.columns(column).attribute(), message.columns(column).values(i),
                             message.rates(column).values(i)});
@@ -115,6 +116,7 @@ Table TabulateEveryone(const v1::WatchAreaResponse& message, AreaMirror& mirror)
   if (!message.complete() || is_repeat) return area.table;
   for (const auto& entity : mirror.Entities(AreaMirror::WorldTime(wire::ToMicros(now.time())))) {
     std::vector<std::vector<Cell>> attributes;
+    attributes.reserve(entity.values.size());
     for (const auto& [name, value] : entity.values) attributes.push_back({name, value});
     area.AddEntity("present", entity, std::move(attributes));
   }

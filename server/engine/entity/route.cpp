@@ -43,6 +43,17 @@ void Route::SetPace(double new_pace, Micros now) {
   pace = new_pace;
 }
 
+// The variant's own comparison is taken for one that can throw, which a destructor must not call.
+bool Route::operator==(const Route& other) const {
+  const auto are_same = [](const auto* a, const auto* b) {
+    return a != nullptr && b != nullptr && *a == *b;
+  };
+  return start == other.start && anchor == other.anchor && pace == other.pace &&
+         speed_ == other.speed_ &&
+         (are_same(std::get_if<Path>(&waypoints_), std::get_if<Path>(&other.waypoints_)) ||
+          are_same(std::get_if<Position>(&waypoints_), std::get_if<Position>(&other.waypoints_)));
+}
+
 std::size_t Route::bytes() const {
   const Path* path = std::get_if<Path>(&waypoints_);
   return path != nullptr ? BytesFor(path->size - (path->loops ? 1 : 0)) : 0;
@@ -66,7 +77,7 @@ Walker::Walker(const Position& origin, const Route& route) : origin_(origin), ro
     waypoints_ = {path->waypoints.get(), path->size};
     loops_ = path->loops;
   } else {
-    only_ = WaypointAfter({origin}, std::get<Position>(route.waypoints_));
+    only_ = WaypointAfter({origin}, *std::get_if<Position>(&route.waypoints_));
   }
 }
 

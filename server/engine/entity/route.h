@@ -26,7 +26,7 @@ struct Waypoint {
 
 // A route but for its origin, which is the entity's stored position. It is one cache line, and one
 // with a single waypoint needs no more. A Walker reads it.
-class alignas(64) Route {
+class Route {
  public:
   // One that has ended.
   Route() = default;
@@ -49,7 +49,7 @@ class alignas(64) Route {
   void PrefetchWaypoints() const;
 
   // Waypoints that are not shared count as different.
-  bool operator==(const Route& other) const = default;
+  bool operator==(const Route& other) const;
 
   double start = 0;        // The distance that it had covered at the anchor.
   Micros anchor = kNever;  // Setting it to kNever ends the route.

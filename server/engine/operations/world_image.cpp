@@ -3,7 +3,6 @@
 #include "engine/base/parallel.h"
 #include "engine/entity/entity_view.h"
 #include "engine/hosting.h"
-#include "engine/storage/prefetcher.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -171,12 +170,13 @@ void WorldImage::Entities::CopyChunks(const WorldImpl& world) {
 
 void WorldImage::Entities::CopyPlaces(const WorldImpl& world, const Columns& from, Block& block) {
   const Row to(&cells_[block.first_cell], from.size());
-  const auto find = [&](std::size_t row) { return world.entities.Find(from[row].id()); };
-  ForEachPlace(from.size(), find, [&](std::size_t row, Place place) {
+  PlaceFinder finder(world.entities.directory());
+  for (std::size_t row = 0; row < from.size(); ++row) {
+    const Place place = finder.Find(from[row].id());
     for (std::size_t axis = 0; axis < kAxes; ++axis)
       (to + row)[from.column_count() + axis] = place.position()[axis];
     if (const Route* route = place.route()) block.routes.emplace_back(place.id(), *route);
-  });
+  }
 }
 
 void WorldImage::Entities::CopySideTables(WorldImpl& world) {

@@ -52,14 +52,14 @@ class DeadlineIndex {
       // Without a branch, which could not be predicted.
       const std::size_t first = line * kFanOut;
       unsigned bits = 0;
-      double earliest_of_rest = kInfinity;
+      double next_deadline = kInfinity;
       for (std::size_t i = 0; i < std::min(kFanOut, deadlines.size() - first); ++i) {
         const double deadline = deadlines[first + i];
         const unsigned is_due = deadline <= now ? 1 : 0;
         bits |= is_due << i;
-        earliest_of_rest = std::min(earliest_of_rest, kPenalty[is_due] + deadline);
+        next_deadline = std::min(next_deadline, kPenalty[is_due] + deadline);
       }
-      Lower(0, line, earliest_of_rest);
+      Lower(0, line, next_deadline);
       for (; bits != 0; bits &= bits - 1)
         due.rows.push_back(
             static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bits))));

@@ -87,7 +87,7 @@ class PlaceTable {
   std::vector<std::uint16_t> route_indexes;
 
   // These have an item for each route.
-  std::vector<Route> routes;
+  std::vector<Route, LineAllocator<Route>> routes;
   std::vector<std::uint16_t> walkers;                   // The index of its entity.
   std::vector<double, LineAllocator<double>> expiries;  // When its leash runs out.
   DeadlineIndex expiry_index;

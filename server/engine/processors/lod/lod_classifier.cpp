@@ -208,11 +208,12 @@ void LodClassifier::FollowViewers(const Scene& scene, std::size_t layer) {
 // Classifies those that are due, or everyone, and returns how many that is. One that changes its
 // tier goes into `changes_`, unless a population limit has yet to rank it.
 std::size_t LodClassifier::ClassifyTables(const Scene& scene, bool everyone) {
+  const auto is_due = [&](const PlaceTable* table) {
+    return everyone ? !table->tethers.empty() : table->recheck_index.AnyDue(odometer_.reading());
+  };
   due_tables_.clear();
-  for (PlaceTable* table : scene.entities.directory().tables()) {
-    if (everyone ? !table->tethers.empty() : table->recheck_index.AnyDue(odometer_.reading()))
-      due_tables_.push_back(table);
-  }
+  std::ranges::copy_if(scene.entities.directory().tables(), std::back_inserter(due_tables_),
+                       is_due);
   const std::size_t nanos =
       (everyone ? scene.entities.size() : std::max(last_classified_, due_tables_.size())) *
       kNanosToClassify;
