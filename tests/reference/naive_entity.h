@@ -97,7 +97,8 @@ class NaiveEntity {
               EntityId new_id, Micros now);
 
   // With `only_cuts`, it stops at its last cut, or once it has no route.
-  void Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts = false);
+  // Returns into how many parts that was cut.
+  std::size_t Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts = false);
   // These are in naive_route.cpp. Walk takes an entity that is up to date.
   void Walk(const RouteSpec& spec, std::size_t row, std::vector<NaiveEvent>& events);
   void Stop(Micros now);

@@ -7,8 +7,9 @@
 
 namespace tickwell::reference {
 
-void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts) {
+std::size_t NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts) {
   std::vector<NaiveEvent> raised;
+  std::size_t parts = 0;
   Micros cuts = 0;
   Micros counted_from = updated_at;
   while (updated_at < time && !is_despawned && (route || !only_cuts)) {
@@ -22,6 +23,7 @@ void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bool only
       cut = std::max(*cut, updated_at + 1'000);
     if (only_cuts && std::min(cut.value_or(kNever), next) > time) break;
     if (cut && *cut <= end) ++cuts;
+    ++parts;
     if (UpdateInOnePart(std::min(cut.value_or(end), end), raised))
       std::tie(cuts, counted_from) = std::pair(0, updated_at);
   }
@@ -31,6 +33,7 @@ void NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bool only
         std::ranges::find(config->thresholds, event.threshold, &ThresholdConfig::name));
   });
   events.insert(events.end(), raised.begin(), raised.end());
+  return parts;
 }
 
 // Returns the target's new value.

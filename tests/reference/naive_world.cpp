@@ -1,5 +1,7 @@
 #include "reference/naive_world.h"
 
+#include <rapidcheck.h>
+
 #include <cstddef>
 #include <utility>
 
@@ -142,9 +144,12 @@ void NaiveWorld::RunFrame(Micros delta, std::vector<NaiveEvent>& events) {
       entity.updated_at = time_;
       continue;
     }
-    entity.Update(time_, events, /*only_cuts=*/true);
+    std::size_t parts = entity.Update(time_, events, /*only_cuts=*/true);
     if (entity.tier != tiers_before[id] || IsDue(entity, start, time_))
-      entity.Update(time_, events);
+      parts += entity.Update(time_, events);
+    // A crowd whose tests all chatter would take this model many minutes, so its case is discarded.
+    if (parts > 100) parts_of_long_updates_ += parts;
+    RC_PRE(parts_of_long_updates_ < 30'000U);
   }
   RemoveDespawned();
 }

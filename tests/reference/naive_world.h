@@ -51,6 +51,7 @@ class NaiveWorld {
   std::uint64_t next_id_ = 1;
   std::uint64_t tick_ = 0;
   Micros time_ = 0;
+  std::size_t parts_of_long_updates_ = 0;
 };
 
 }  // namespace tickwell::reference
