@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "engine/entity/route.h"
 #include "engine/hosting.h"
 #include "support/status_matchers.h"
 #include "support/test_world.h"
@@ -196,6 +197,24 @@ TEST_F(Routes, WalkersWithoutLodAreFoundWhereverTheyHaveGone) {
   world.Advance(1s, 200);
   for (std::size_t i = 0; i < 2'000; ++i)
     ASSERT_THAT(near(first + i), testing::Contains(first + i));
+}
+
+TEST(Walker, StaysInABoxUntilTheLegThatLeavesIt) {
+  const Position origin{};
+  const std::vector<Position> corners = {{4, 0, 0}, {4, 4, 0}, {0, 4, 0}, {0, 0, 0}};
+  Route route(origin, corners, /*loop=*/true, std::nullopt);
+  route.anchor = 0;
+  route.SetPace(1, 0);
+  const Walker walker(origin, route);
+  const auto seconds_until = [&](const Box& box, Micros time) {
+    return static_cast<double>(walker.StayInside(box, time)) / kSecond;
+  };
+  EXPECT_EQ(walker.StayInside({{-1, -1, -1}, {5, 5, 1}}, 0), kNever);
+  const Box lower{{-1, -1, -1}, {5, 3, 1}};
+  EXPECT_THAT(seconds_until(lower, 0), testing::AllOf(testing::Gt(6.99), testing::Le(7)));
+  // It leaves on its next lap.
+  EXPECT_THAT(seconds_until(lower, 14 * kSecond),
+              testing::AllOf(testing::Gt(22.99), testing::Le(23)));
 }
 
 TEST_F(Routes, SmallPatrolsThatAreOutOfReachCostNothing) {

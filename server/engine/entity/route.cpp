@@ -14,6 +14,20 @@ Waypoint WaypointAfter(const Waypoint& before, const Position& position) {
   return {position, before.distance + std::sqrt(SquaredDistance(position, before.position))};
 }
 
+// How much of a leg comes before it leaves the box less its `margin`. Nothing if it ends inside.
+std::optional<double> ShareInside(const Box& box, double margin, const Position& from,
+                                  const Position& to) {
+  std::optional<double> share;
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const double side =
+        std::min(std::max(to[axis], box.low[axis] + margin), box.high[axis] - margin);
+    if (side == to[axis]) continue;
+    const double step = to[axis] - from[axis];
+    share = std::min(share.value_or(1), step != 0 ? (side - from[axis]) / step : 0);
+  }
+  return share ? std::optional(std::max(*share, 0.0)) : std::nullopt;
+}
+
 }  // namespace
 
 Route::Route(const Position& origin, std::span<const Position> waypoints, bool loop,
@@ -147,6 +161,26 @@ Walker::Stay Walker::StayWithin(double distance, Micros time) const {
                                        : length() - covered);
   if (range <= distance) return {kNever, range};
   return {TimeAfter(distance * 0.999 - error, time), distance};
+}
+
+// A box is convex, so a leg that starts in it leaves only if it ends outside.
+Micros Walker::StayInside(const Box& box, Micros time) const {
+  const double error = ErrorAt(time);
+  auto [distance, next] = ProgressAt(time);
+  for (std::size_t legs = 0; legs < waypoints_.size(); ++legs, ++next) {
+    if (next == waypoints_.size()) {
+      if (!loops_) break;
+      next = 1;
+      distance -= length() - waypoints_.front().distance;
+    }
+    const Waypoint from = Before(next);
+    const Waypoint& to = waypoints_[next];
+    if (const auto share = ShareInside(box, error, from.position, to.position)) {
+      const double exit = std::lerp(from.distance, to.distance, *share);
+      return TimeAfter((exit - distance) * 0.999 - error, time);
+    }
+  }
+  return kNever;
 }
 
 double Walker::ErrorAt(Micros time) const {

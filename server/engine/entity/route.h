@@ -2,6 +2,7 @@
 // is worked out from that when someone reads it. So time changes nothing that is stored.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -22,6 +23,19 @@ struct Waypoint {
   double distance = 0;  // Along the route, from its origin.
 
   bool operator==(const Waypoint& other) const = default;
+};
+
+struct Box {
+  Position low{};
+  Position high{};
+
+  // The distance from a point inside it to its nearest side.
+  double RoomAt(const Position& point) const {
+    double room = kInfinity;
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      room = std::min({room, point[axis] - low[axis], high[axis] - point[axis]});
+    return room;
+  }
 };
 
 // A route but for its origin, which is the entity's stored position. It is one cache line, and one
@@ -100,6 +114,8 @@ class Walker {
     double distance = 0;  // Less than was asked for, if it never gets that far.
   };
   Stay StayWithin(double distance, Micros time) const;
+  // Until when it is sure to stay in a box that it is in at `time`.
+  Micros StayInside(const Box& box, Micros time) const;
   // More than rounding can put it off its line.
   double ErrorAt(Micros time) const;
 

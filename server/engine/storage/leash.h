@@ -37,9 +37,9 @@ inline void SetExpiry(Place place, double expiry, double end_of_room) {
   place.tether().leash = FloatBelow(end_of_room - expiry);
 }
 
-inline Walker::Stay StayOf(const EntityStore& entities, Place place, double distance, Micros now) {
-  if (IsFrozen(entities.CohortAt(place))) return {};
-  return Walker(place.position(), *place.route()).StayWithin(distance, now);
+inline double EndOfStay(const EntityStore& entities, Place place, const Box& room, Micros now) {
+  if (IsFrozen(entities.CohortAt(place))) return static_cast<double>(kNever);
+  return static_cast<double>(Walker(place.position(), *place.route()).StayInside(room, now));
 }
 
 // From 0.75 to 1. Walkers that set out together would otherwise stray together, frame after frame.
@@ -47,22 +47,21 @@ inline double Stagger(Place place) {
   return 1 - static_cast<double>(place.index * 37 % 256) / 1'024;
 }
 
-inline void SetRoom(const EntityStore& entities, Place place, double room, Micros now) {
+inline void SetRoom(const EntityStore& entities, Place place, const Box& room, Micros now) {
   if (place.route() == nullptr) {
-    place.tether().leash = FloatBelow(room);
+    place.tether().leash = FloatBelow(room.RoomAt(place.position()));
   } else {
-    SetExpiry(place, kInfinity,
-              static_cast<double>(StayOf(entities, place, room * Stagger(place), now).until));
+    SetExpiry(place, kInfinity, EndOfStay(entities, place, room, now));
   }
 }
 
 // The same, but the leash gets no longer.
-inline void ShortenRoom(const EntityStore& entities, Place place, double room, Micros now) {
+inline void ShortenRoom(const EntityStore& entities, Place place, const Box& room, Micros now) {
   if (place.route() == nullptr) {
-    place.tether().leash = std::min(place.tether().leash, FloatBelow(room));
+    place.tether().leash =
+        std::min(place.tether().leash, FloatBelow(room.RoomAt(place.position())));
   } else {
-    SetExpiry(place, ExpiryOf(place),
-              static_cast<double>(StayOf(entities, place, room, now).until));
+    SetExpiry(place, ExpiryOf(place), EndOfStay(entities, place, room, now));
   }
 }
 
@@ -71,7 +70,10 @@ inline void ShortenRoom(const EntityStore& entities, Place place, double room, M
 inline double LimitLeash(const EntityStore& entities, Place place, double distance, Micros now) {
   if (place.route() == nullptr)
     return place.tether().leash = std::min(place.tether().leash, FloatBelow(distance));
-  const auto [until, used] = StayOf(entities, place, distance, now);
+  const auto [until, used] =
+      IsFrozen(entities.CohortAt(place))
+          ? Walker::Stay()
+          : Walker(place.position(), *place.route()).StayWithin(distance, now);
   SetExpiry(place, static_cast<double>(until), EndOfRoom(place));
   return used;
 }

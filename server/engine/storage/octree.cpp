@@ -132,8 +132,8 @@ void Octree::Insert(Place place, const EntityStore& entities, Micros now) {
 
 void Octree::Refile(Place place, const EntityStore& entities, Micros now) {
   const Cube& cube = nodes_[place.leaf()].cube;
-  const double room = cube.RoomAt(entities.PositionAt(place, now));
-  if (room >= cube.margin() / 2) {
+  const Box room = cube.Room();
+  if (room.RoomAt(entities.PositionAt(place, now)) >= cube.margin() / 2) {
     SetRoom(entities, place, room, now);
     return;
   }
@@ -143,7 +143,7 @@ void Octree::Refile(Place place, const EntityStore& entities, Micros now) {
 
 void Octree::Remove(Place place, const EntityStore& entities) {
   std::vector<ShortId>& ids = nodes_[place.leaf()].ids;
-  *std::ranges::find(ids, ShortId(place.id())) = ids.back();
+  *std::ranges::find(ids, place.id(), &ShortId::id) = ids.back();
   ids.pop_back();
   if (ids.size() + 8 <= ids.capacity() / 2) ids.shrink_to_fit();
   std::uint32_t highest_small = kNoNode;
@@ -182,7 +182,7 @@ void Octree::DoubleRoot(std::uint32_t root) {
 }
 
 // Puts the entity into the leaf at `position`, and returns its room there.
-double Octree::File(Place place, const Position& position, const EntityStore& entities) {
+Box Octree::File(Place place, const Position& position, const EntityStore& entities) {
   const EntityId id = place.id();
   std::uint32_t index = RootFor(position);
   while (!nodes_[index].is_leaf() || nodes_[index].size == kLeafCapacity) {
@@ -198,7 +198,7 @@ double Octree::File(Place place, const Position& position, const EntityStore& en
   if (leaf.ids.size() == leaf.ids.capacity()) leaf.ids.reserve(leaf.size + leaf.size / 8 + 4);
   leaf.ids.emplace_back(id);
   place.leaf() = index;
-  return leaf.cube.RoomAt(position);
+  return leaf.cube.Room();
 }
 
 // Its entities may have left its cube, so they are filed again from the top.

@@ -58,11 +58,14 @@ class Octree {
     Cube Octant(std::uint32_t index) const;
     std::uint32_t OctantOf(const Position& point) const;
     // The rest include the margin.
-    double RoomAt(const Position& point) const {
-      double room = kInfinity;
-      for (std::size_t axis = 0; axis < kAxes; ++axis)
-        room = std::min({room, point[axis] - corner[axis], corner[axis] + side - point[axis]});
-      return room + 0.999 * margin();  // A little less, for rounding.
+    Box Room() const {
+      const double spare = 0.999 * margin();  // A little less, for rounding.
+      Box room;
+      for (std::size_t axis = 0; axis < kAxes; ++axis) {
+        room.low[axis] = corner[axis] - spare;
+        room.high[axis] = corner[axis] + side + spare;
+      }
+      return room;
     }
     bool Touches(const Position& center, Ring ring) const;
   };
@@ -72,7 +75,6 @@ class Octree {
    public:
     explicit ShortId(EntityId id);
     EntityId id() const;
-    bool operator==(const ShortId& other) const = default;
 
    private:
     std::array<std::uint16_t, 3> parts_;
@@ -95,7 +97,7 @@ class Octree {
 
   std::uint32_t RootFor(const Position& point);
   void DoubleRoot(std::uint32_t root);
-  double File(Place place, const Position& position, const EntityStore& entities);
+  Box File(Place place, const Position& position, const EntityStore& entities);
   void Split(std::uint32_t leaf, const EntityStore& entities);
   void AddChildren(std::uint32_t parent);
   void Collapse(std::uint32_t node, const EntityStore& entities);
