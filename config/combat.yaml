@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schemas/world.json
 #
-# A small arena: damage over time, auras, gear, a cooldown and an immunity. Try:
+# A small arena: damage over time, healing, gear, a cooldown and an immunity. Try:
 #
 #   tickwell modify troll --effect bleed --source alice
 #   tickwell modify troll --effect bleed --source bob --strength 3

@@ -42,6 +42,16 @@ effects:
   - {name: recently_hit, duration: 5s, modifiers: [{target: Health, rate_scale: 0}]}
   - {name: sprinting, modifiers: [{target: Stamina, rate_scale: 0, rate_bonus: -10}]}
   - {name: well_fed, duration: 10m, modifiers: [{target: Hunger, suspend: true}]}
+  # A campfire heals the villagers around it, and is lit again a minute after it has burnt out.
+  - name: burning
+    while: [{attribute: Fuel, above: 0}]
+    aura: {effect: warm, radius: 15, entity_configs: [villager]}
+  - {name: warm, modifiers: [{target: Health, rate_bonus: 2}]}
+  - {name: embers, duration: 1m, on_end: [{set: [{attribute: Fuel, amount: 100}]}]}
+  # At night, villagers who are not by a fire get hungry twice as fast.
+  - {name: day, duration: 3m, on_end: [{apply_effects: night}]}
+  - {name: night, duration: 1m, on_end: [{apply_effects: day}], aura: {effect: cold, entity_configs: [villager]}}
+  - {name: cold, while: [{lacks_effect: warm}], modifiers: [{target: Hunger, rate_scale: 2}]}
 
 entity_configs:
   - name: villager
@@ -92,8 +102,12 @@ entity_configs:
   - name: campfire
     attributes: {initial: {Fuel: 100}}
     regeneration: {profile: fire}
+    effects: [burning]
     thresholds:
-      - {name: burnt_out, attribute: Fuel, at_most: 0, despawn: true}
+      - {name: burnt_out, attribute: Fuel, at_most: 0, on_enter: [{apply_effects: embers}]}
+
+  - name: sky
+    effects: [day]
 
 entities:
   # The players. Each column has a value for each of them.
@@ -132,7 +146,7 @@ entities:
       attributes:
         - {attribute: Hunger, min: 20, max: 100}
   - entity_config: crop
-    count: 500_000
+    count: 499_999
     scatter:
       x: *map
       y: *map
@@ -145,6 +159,7 @@ entities:
       y: *map
       attributes:
         - {attribute: Fuel, min: 10, max: 100}
+  - {entity_config: sky, keys: sky}
 
 viewers:
   - {name: player1, follow_key: alice}

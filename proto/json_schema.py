@@ -21,7 +21,7 @@ Schema = dict[str, Any]
 PACKAGE = ".tickwell.v1."
 ROOTS = {"world.json": "WorldConfig", "scenario.json": "Scenario"}
 # These may be written as just their name.
-SHORT_FORMS = {"EffectApplication", "ActiveEffect"}
+SHORT_FORMS = {"EffectApplication", "ActionEffect", "ActiveEffect"}
 
 # YAML 1.2 reads a number such as 1_000 as text.
 NUMBER: Schema = {"type": ["number", "string"], "pattern": r"^[-+]?[0-9][0-9_.]*$"}

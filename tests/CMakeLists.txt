@@ -17,6 +17,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 include(GoogleTest)
 
 add_library(test_support STATIC
+  reference/naive_actions.cpp
   reference/naive_entity.cpp
   reference/naive_hash.cpp
   reference/naive_instances.cpp
@@ -53,6 +54,8 @@ endfunction()
 
 tickwell_test(engine_tests SOURCES
   common/text_test.cpp
+  engine/actions_test.cpp
+  engine/auras_test.cpp
   engine/changes_test.cpp
   engine/config/compile_test.cpp
   engine/effects_test.cpp
@@ -81,6 +84,7 @@ tickwell_test(engine_tests SOURCES
   engine/targets_test.cpp
   engine/update_config_test.cpp
   engine/world_test.cpp
+  reference/aura_edges_test.cpp
   reference/cadence_test.cpp
   reference/engine_against_model_test.cpp
   reference/forecast_test.cpp

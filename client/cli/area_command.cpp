@@ -30,6 +30,8 @@ Result<v1::WatchAreaRequest> MakeAreaRequest(const Context& context) {
         ForOption("--leave-radius", worldfile::ParseNumber(arguments.leave_radius)));
     request.set_leave_radius(leave_radius);
   }
+  request.set_with_effects(arguments.with_effects);
+  request.set_with_thresholds(arguments.with_thresholds);
   request.mutable_entity_configs()->Add(arguments.entity_configs.begin(),
                                         arguments.entity_configs.end());
   request.mutable_attributes()->Add(arguments.attributes.begin(), arguments.attributes.end());
@@ -48,7 +50,8 @@ Result<v1::WatchAreaRequest> MakeAreaRequest(const Context& context) {
   return request;
 }
 
-// A row for each attribute of each entity, so that the columns stay the same throughout a stream.
+// A row for each attribute, effect and threshold of each entity, so that the columns stay the same
+// throughout a stream.
 class AreaTable {
  public:
   explicit AreaTable(const v1::ResponseHeader& header = {}) : time_(header.time()) {}
@@ -65,6 +68,11 @@ class AreaTable {
   // Each of `attributes` has the cells from `attribute` on.
   void AddEntity(const char* change, const AreaMirror::Entity& entity,
                  std::vector<std::vector<Cell>> attributes) {
+    for (const AreaMirror::Effect& effect : entity.effects)
+      attributes.push_back(
+          {(effect.dormant ? "dormant:" : "effect:") + effect.name, effect.strength});
+    for (const std::string& threshold : entity.thresholds)
+      attributes.push_back({"threshold:" + threshold});
     if (attributes.empty()) attributes.emplace_back();
     const auto [x, y, z] = entity.position;
     for (std::vector<Cell>& cells : attributes) {
@@ -96,11 +104,11 @@ Table TabulateChanges(const v1::WatchAreaResponse& message, bool is_first) {
       attributes.push_back({message.columns(column).attribute(), message.columns(column).values(i),
                             message.rates(column).values(i)});
     }
-    area.AddEntity(
-        change,
-        {message.ids(i), arrival.entity_config(), arrival.key(),
-         AreaMirror::PointAt(message.positions(), i), AreaMirror::PointAt(message.velocities(), i)},
-        std::move(attributes));
+    AreaMirror::Entity entity{message.ids(i), arrival.entity_config(), arrival.key(),
+                              AreaMirror::PointAt(message.positions(), i),
+                              AreaMirror::PointAt(message.velocities(), i)};
+    if (!message.states().empty()) entity.TakeState(message.states(i));
+    area.AddEntity(change, entity, std::move(attributes));
   }
   return area.table;
 }

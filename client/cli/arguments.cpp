@@ -171,6 +171,10 @@ void AddModifyCommand(CLI::App& app, Arguments& arguments) {
             "Its duration (default the effect's)")
       .needs("--effect");
   AddList(modify, "--remove-effect", "NAME", arguments.removed_effects, "An effect to end");
+  AddList(modify, "--take-strength", "NAME=N", arguments.reduced_strengths,
+          "Strength to take off an effect");
+  AddList(modify, "--take-instances", "NAME=N", arguments.reduced_instances,
+          "Instances to take off an effect, the oldest first");
   AddOption(modify, "--source", "TEXT", arguments.source, "Who or what makes the change");
   AddOption(modify, "--remove-source", "TEXT", arguments.removed_sources,
             "A source whose instances to end")
@@ -263,7 +267,8 @@ void AddEventFilters(CLI::App& command, Arguments& arguments) {
   AddOption(command, "entities", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
   AddKeys(command, arguments, "Only this key, even if it looks like an id");
   AddList(command, "-t,--type", "TYPE", arguments.types,
-          "threshold (default), spawned, despawned, lod_changed, effect_ended, arrived or all");
+          "threshold (default), spawned, despawned, lod_changed, effect_applied, effect_ended, "
+          "arrived or all");
   AddList(command, "--threshold", "NAME", arguments.thresholds, "Only these thresholds");
   AddList(command, "-e,--entity-config", "NAME", arguments.entity_configs,
           "Only these kinds of entity");
@@ -305,6 +310,8 @@ void AddAreaCommand(CLI::App& app, Arguments& arguments) {
   AddList(area, "-e,--entity-config", "NAME", arguments.entity_configs,
           "Only these kinds of entity");
   AddList(area, "--show", "NAME", arguments.attributes, "The attributes to show (default all)");
+  area.add_flag("--effects", arguments.with_effects, "Show each entity's effects too");
+  area.add_flag("--thresholds", arguments.with_thresholds, "Show the thresholds that hold too");
   AddOption(area, "--interval", "DURATION", arguments.duration,
             "The least real time between updates");
   AddOption(area, "--limit", "N", arguments.count, "Stop after this many updates");
@@ -345,6 +352,7 @@ void AddTransferCommands(CLI::App& app, Arguments& arguments) {
   AddOption(in, "--elapsed", "DURATION", arguments.duration, "Time for them to live through first");
   in.add_flag("--accept-loss", arguments.accept_loss,
               "Go ahead even if this world's config drops or clamps values");
+  in.add_flag("--accept-clamping", arguments.accept_clamping, "Go ahead if it only clamps values");
 }
 
 void AddTestCommand(CLI::App& app, Arguments& arguments) {

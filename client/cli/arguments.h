@@ -56,6 +56,8 @@ struct Arguments {
   std::string radius;
   std::string leave_radius;
   bool shows_everyone = false;
+  bool with_effects = false;
+  bool with_thresholds = false;
   bool selects_all = false;
   std::string order_by;
   bool descending = false;
@@ -68,6 +70,8 @@ struct Arguments {
   std::vector<std::string> effects;
   std::vector<std::string> removed_effects;
   std::vector<std::string> removed_sources;
+  std::vector<std::string> reduced_strengths;
+  std::vector<std::string> reduced_instances;
   std::vector<std::string> require;
   std::string source;
   std::string strength;
@@ -81,6 +85,7 @@ struct Arguments {
 
   bool dry_run = false;
   bool accept_loss = false;
+  bool accept_clamping = false;
 
   std::string other_file;
   std::string out;

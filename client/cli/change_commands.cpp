@@ -85,6 +85,30 @@ Status ParseEffects(const Arguments& arguments, v1::ModifyRequest& request) {
   return {};
 }
 
+Status ParseReductions(const Arguments& arguments, v1::ModifyRequest& request) {
+  const auto add = [&](const char* option, std::string_view text) -> Result<std::string_view> {
+    const std::size_t sign = text.rfind('=');
+    if (sign == std::string_view::npos)
+      return InvalidArgument("{}: {} has no amount; write one such as shield=2", option,
+                             Quoted(text));
+    request.add_reduce_effects()->set_name(std::string(text.substr(0, sign)));
+    return text.substr(sign + 1);
+  };
+  for (const std::string& text : arguments.reduced_strengths) {
+    TICKWELL_ASSIGN_OR_RETURN(const std::string_view amount, add("--take-strength", text));
+    TICKWELL_ASSIGN_OR_RETURN(const double strength,
+                              ForOption("--take-strength", worldfile::ParseNumber(amount)));
+    request.mutable_reduce_effects()->rbegin()->set_strength(strength);
+  }
+  for (const std::string& text : arguments.reduced_instances) {
+    TICKWELL_ASSIGN_OR_RETURN(const std::string_view amount, add("--take-instances", text));
+    TICKWELL_ASSIGN_OR_RETURN(const std::uint32_t instances,
+                              ParseCount("--take-instances", amount));
+    request.mutable_reduce_effects()->rbegin()->set_instances(instances);
+  }
+  return {};
+}
+
 Status ParseRoute(const Arguments& arguments, v1::WalkRequest& request) {
   for (const std::string& waypoint : arguments.waypoints) {
     TICKWELL_ASSIGN_OR_RETURN(const Coordinates to,
@@ -189,15 +213,17 @@ Status Modify(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.set.empty() && arguments.add.empty() && arguments.effects.empty() &&
       arguments.removed_effects.empty() && arguments.removed_sources.empty() &&
+      arguments.reduced_strengths.empty() && arguments.reduced_instances.empty() &&
       arguments.require.empty() && arguments.attributes.empty()) {
     return InvalidArgument(
         "there is nothing to write or check; give --set, --add, --effect, --remove-effect, "
-        "--remove-source or --require");
+        "--remove-source, --take-strength, --take-instances or --require");
   }
   TICKWELL_ASSIGN_OR_RETURN(auto request, NewRequestWithTargets<v1::ModifyRequest>(context));
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--set", arguments.set, *request.mutable_set()));
   TICKWELL_RETURN_IF_ERROR(ParseColumns("--add", arguments.add, *request.mutable_add()));
   TICKWELL_RETURN_IF_ERROR(ParseEffects(arguments, request));
+  TICKWELL_RETURN_IF_ERROR(ParseReductions(arguments, request));
   for (const std::string& test : arguments.require) {
     TICKWELL_RETURN_IF_ERROR(ParseTest("--require", test, *request.mutable_require()));
   }

@@ -24,6 +24,8 @@ std::vector<Cell> WhatHappened(const v1::Event& event) {
       return {"lod_changed", NameOf(event.lod()), "", ""};
     case v1::EVENT_TYPE_EFFECT_ENDED:
       return {"effect_ended", event.effect(), event.source(), ""};
+    case v1::EVENT_TYPE_EFFECT_APPLIED:
+      return {"effect_applied", event.effect(), event.source(), ""};
     case v1::EVENT_TYPE_ARRIVED: {
       const v1::Position& at = event.position();
       return {"arrived", fmt::format("at {},{},{}", at.x(), at.y(), at.z()), "", ""};

@@ -205,25 +205,24 @@ Status ParseTest(std::string_view option, std::string_view text,
   const std::size_t end = std::min(text.find_first_not_of("<=>!", start), text.size());
   const std::string_view sign = text.substr(start, end - start);
   const bool is_equality = sign == "=" || sign == "==";
-  if (!is_equality && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {
+  if (!is_equality && sign != "!=" && sign != "<" && sign != "<=" && sign != ">=" && sign != ">") {
     return InvalidArgument(
-        "{}: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, >= or >, "
+        "{}: {} is no test; write one such as 'Health<20', in quotes, with <, <=, =, !=, >= or >, "
         "or has:EFFECT or lacks:EFFECT",
         option, Quoted(text));
   }
   TICKWELL_ASSIGN_OR_RETURN(const Limit parsed,
                             ForOption(option, ParseTestLimit(text.substr(end))));
   const double limit = parsed.number;
-  const auto add_test = [&]() -> v1::AttributeTest& {
-    v1::AttributeTest& test = *tests.Add();
-    test.set_attribute(std::string(Trim(text.substr(0, start))));
-    test.set_of(parsed.of);
-    return test;
-  };
-  if (sign == "<") add_test().set_below(limit);
-  if (sign == "<=" || is_equality) add_test().set_at_most(limit);
-  if (sign == ">=" || is_equality) add_test().set_at_least(limit);
-  if (sign == ">") add_test().set_above(limit);
+  v1::AttributeTest& test = *tests.Add();
+  test.set_attribute(std::string(Trim(text.substr(0, start))));
+  test.set_of(parsed.of);
+  if (sign == "<") test.set_below(limit);
+  if (sign == "<=") test.set_at_most(limit);
+  if (is_equality) test.set_equals(limit);
+  if (sign == "!=") test.set_not_equals(limit);
+  if (sign == ">=") test.set_at_least(limit);
+  if (sign == ">") test.set_above(limit);
   return {};
 }
 

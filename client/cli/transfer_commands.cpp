@@ -82,6 +82,7 @@ Status Import(const Context& context) {
   const Arguments& arguments = context.arguments;
   auto request = context.NewRequest<v1::ImportEntitiesRequest>();
   request.set_accept_loss(arguments.accept_loss);
+  request.set_accept_clamping(arguments.accept_clamping);
   if (!arguments.duration.empty()) {
     TICKWELL_ASSIGN_OR_RETURN(*request.mutable_elapsed(),
                               ForOption("--elapsed", worldfile::ParseDuration(arguments.duration)));

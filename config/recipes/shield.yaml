@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/scenario.json
 #
-# Aim all damage at Shield. A millisecond after that goes below 0, a pulse moves the shortfall to
-# Health.
+# Aim all damage at Shield. When that goes below 0, an action moves the shortfall to Health within
+# the same call.
 name: A shield before health
 
 config:
@@ -9,20 +9,20 @@ config:
     vital:
       attributes:
         - {name: Health, initial: 100, min: 0, max: 100}
-        - {name: Shield}
+        - {name: Shield, initial: 30}
     combat: {}
     support: {}
-  effects:
-    - name: spill
-      every: 1ms
-      while: [{attribute: Shield, below: 0}]
-      add: [{attribute: Health, amount: 1, of: Shield}, {attribute: Shield, amount: -1, of: Shield}]
   entity_configs:
-    - {name: unit, attributes: {initial: {Shield: 30}}, effects: [spill]}
+    - name: unit
+      attributes: {}
+      thresholds:
+        - name: pierced
+          attribute: Shield
+          below: 0
+          on_enter: [{set: [{attribute: Shield, amount: 0}], add: [{attribute: Health, amount: 1, of: Shield}]}]
   entities:
     - {entity_config: unit, keys: hero}
 
 steps:
   - modify: {keys: hero, add: {Shield: -45}}
-  - wait: 1ms
   - expect: {keys: hero, values: {Shield: 0, Health: 85}}

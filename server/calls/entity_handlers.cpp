@@ -72,24 +72,23 @@ Status ApplySelector(WorldState& state, const Request& request, Response& respon
   return state.quota->ReserveForTargets(state.world, request, command.ids.size(), "select");
 }
 
-EffectApplication ToApplication(const v1::EffectApplication& message) {
-  EffectApplication application{
-      .name = message.name(),
-      .duration = wire::If(message.has_duration(), wire::ToMicros(message.duration()))};
-  if (message.has_strength()) application.strength = message.strength();
-  return application;
+EffectReduction ToReduction(const v1::EffectReduction& message) {
+  return {message.name(), wire::If(message.has_strength(), message.strength()),
+          wire::If(message.has_instances(), message.instances())};
 }
 
 ModifyCommand ToModifyCommand(const v1::ModifyRequest& request) {
   return wire::WithTargetsOf<ModifyCommand>(
       request, {.set = wire::ToColumns(request.set()),
                 .add = wire::ToColumns(request.add()),
-                .apply_effects = wire::ConvertEach(request.apply_effects(), ToApplication),
+                .apply_effects = wire::ConvertEach(request.apply_effects(),
+                                                   wire::ToApplication<v1::EffectApplication>),
                 .remove_effects = wire::ToStrings(request.remove_effects()),
                 .require = wire::ToTests(request.require()),
                 .return_attributes = wire::ToStrings(request.return_attributes()),
                 .source = request.source(),
-                .remove_sources = wire::ToStrings(request.remove_sources())});
+                .remove_sources = wire::ToStrings(request.remove_sources()),
+                .reduce_effects = wire::ConvertEach(request.reduce_effects(), ToReduction)});
 }
 
 Status CheckHoldOneValue(const std::vector<AttributeColumn>& columns, const char* field) {
@@ -261,7 +260,8 @@ Status HandleImportEntities(WorldState& state, const v1::ImportEntitiesRequest& 
   if (state.quota) TICKWELL_RETURN_IF_ERROR(state.quota->ReserveImport(state.world, *exported));
 
   const ImportOptions options{.elapsed = wire::ToMicros(request.elapsed()),
-                              .accept_loss = request.accept_loss()};
+                              .accept_loss = request.accept_loss(),
+                              .accept_clamping = request.accept_clamping()};
   TICKWELL_ASSIGN_OR_RETURN(const ImportResult result,
                             ImportEntities(state.world, *exported, options));
   response.set_first_id(ToNumber(result.first_id));

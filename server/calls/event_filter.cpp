@@ -60,8 +60,7 @@ bool EventFilter::HasOtherName(const Event& event) const {
   if (event.is_folded()) return false;
   if (event.type == EventType::kThreshold)
     return !thresholds_.empty() && !thresholds_.contains(event.threshold.text());
-  return event.type == EventType::kEffectEnded && !effects_.empty() &&
-         !effects_.contains(event.effect.text());
+  return !event.effect.empty() && !effects_.empty() && !effects_.contains(event.effect.text());
 }
 
 bool EventFilter::IsAboutChosenEntity(const Event& event) const {

@@ -10,15 +10,15 @@
 namespace tickwell::calls {
 
 Status FrameMeter::RunFrame(World& world, std::optional<Micros> delta) {
-  FrameTimes& sample = samples_[totals_.frames % samples_.size()];
+  FrameTimes sample{};
   auto start = now_();
   const auto on_finished = [&](Processor processor) {
     const auto end = now_();
-    (processor == Processor::kLod ? sample.lod : sample.regeneration) =
+    (processor == Processor::kLod ? sample.lod : sample.regeneration) +=
         end - std::exchange(start, end);
   };
   TICKWELL_ASSIGN_OR_RETURN(latest_, tickwell::RunFrame(world, delta, std::cref(on_finished)));
-  ++totals_.frames;
+  samples_[totals_.frames++ % samples_.size()] = sample;
   totals_.times.lod += sample.lod;
   totals_.times.regeneration += sample.regeneration;
   totals_.chunks_due += latest_.chunks_due;

@@ -51,6 +51,9 @@ void ListViewers(const World& world, v1::GetWorldResponse& response) {
 }
 
 Status TooMany(const v1::GetEntitiesRequest& request, int most) {
+  if (most == 0)
+    return ResourceExhausted(
+        "ids: the first entity has more instances than fit in a reply; use Query");
   return ResourceExhausted(
       "ids: {} entities are past the limit of one reply; ask for at most {} at a time, or use "
       "Query",
@@ -146,7 +149,7 @@ class ForecastWriter final : public ForecastSink {
       if (event.type == EventType::kDespawned)
         *entity_->mutable_despawns_at() = wire::ToDuration(event.time);
       if (event.type == EventType::kOutOfCuts)
-        entity_->set_updates_out_of_cuts(entity_->updates_out_of_cuts() + 1);
+        entity_->set_updates_out_of_cuts(entity_->updates_out_of_cuts() + event.count);
       if (types_[static_cast<std::size_t>(wire::TypeOf(event))])
         wire::AddEvent(event, *entity_, capacity_);
     }

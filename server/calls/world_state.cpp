@@ -30,7 +30,7 @@ void WorldState::Publish(std::span<const Event> events) {
   for (const Event& event : events) {
     if (event.type != EventType::kOutOfCuts) continue;
     last_out_of_cuts = event.id;
-    ++updates_out_of_cuts;
+    updates_out_of_cuts += event.count;
   }
   if (on_events) on_events(events);
   log.Append(sequence, events, LimitEvents());

@@ -58,6 +58,13 @@ bool CheckDuration(Problems& problems, const FieldPath& path, Micros duration) {
   return duration >= 0 && duration <= kMaxTime;
 }
 
+bool CheckPeriod(Problems& problems, const FieldPath& path, Micros period) {
+  if (period >= kShortestPeriod) return CheckDuration(problems, path, period);
+  AddError(problems, path, "{}s is too short; use 1ms or more",
+           static_cast<double>(period) / kSecond);
+  return false;
+}
+
 bool CheckPosition(Problems& problems, const FieldPath& path, const Position& position) {
   bool is_usable = true;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {

@@ -68,6 +68,7 @@ bool CheckNotNegative(Problems& problems, const FieldPath& path, double number);
 bool CheckPositive(Problems& problems, const FieldPath& path, double number);
 bool CheckPositiveDuration(Problems& problems, const FieldPath& path, Micros duration);
 bool CheckDuration(Problems& problems, const FieldPath& path, Micros duration);
+bool CheckPeriod(Problems& problems, const FieldPath& path, Micros period);
 bool CheckPosition(Problems& problems, const FieldPath& path, const Position& position);
 bool CheckComparison(Problems& problems, const FieldPath& path,
                      const std::optional<Comparison>& test);

@@ -25,11 +25,14 @@ struct FrameStats {
   std::size_t chunks_due = 0;
   std::size_t chunks_skipped = 0;
   std::size_t entities_woken = 0;
+  std::size_t beats = 0;  // That were not skipped.
+  std::size_t aura_checks = 0;
 };
 
 enum class Processor : std::uint8_t { kLod, kRegeneration };
 
-// Is told when each processor has finished. The engine has no clock, so this is how to time them.
+// Is told whenever a processor has finished a turn. The engine has no clock, so this is how to time
+// them. Beats count as regeneration.
 using ProcessorListener = std::function<void(Processor)>;
 
 // Whether all of the frames may run.
@@ -42,7 +45,8 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
                             const ProcessorListener& on_finished = {});
 
 // The length of the next frame of a fast-forward or catch-up over `span`, with `left` to go: the
-// longest that still samples chained rules often enough, and has few enough pulses to be over soon.
+// longest that still samples chained rules often enough, and has few enough pulses and beats to be
+// over soon.
 Micros NextFrameOfSpan(const World& world, Micros span, Micros left);
 
 // Gives every entity that is not frozen the time that it is owed. The events replace the world's.

@@ -13,6 +13,7 @@
 #include "host/hosted_world.h"
 #include "tickwell/v1/area.pb.h"
 #include "wire/limits.h"
+#include "wire/reads.h"
 #include "wire/values.h"
 
 namespace tickwell::host {
@@ -38,7 +39,7 @@ void Append(const Position& position, v1::Positions& positions) {
   positions.add_z(position[2]);
 }
 
-// Each of these two returns the most bytes that it can have added.
+// Each of these three returns the most bytes that it can have added.
 std::size_t AddRow(const AreaUpdate::Row& row, v1::WatchAreaResponse& message) {
   const Position& velocity = row.extrapolation->velocity;
   if (velocity != Position{} || message.has_velocities()) {
@@ -55,6 +56,16 @@ std::size_t AddRow(const AreaUpdate::Row& row, v1::WatchAreaResponse& message) {
   return sizeof(row.id) + 2 * sizeof(Position) + row.extrapolation->lines.size() * sizeof(Line);
 }
 
+std::size_t AddState(const Extrapolation& extrapolation, v1::WatchAreaResponse& message) {
+  constexpr std::size_t kBytesOfTag = 4;
+  v1::AreaState& state = *message.add_states();
+  for (const EffectState& effect : extrapolation.effects)
+    wire::Describe(effect, *state.add_effects());
+  for (const Name& threshold : extrapolation.thresholds) state.add_thresholds(threshold.text());
+  state.set_frozen(extrapolation.is_frozen);
+  return kBytesOfTag + state.ByteSizeLong();
+}
+
 std::size_t AddArrival(const World& world, EntityId id, v1::WatchAreaResponse& message) {
   constexpr std::size_t kBytesWithoutTexts = 24;
   v1::Arrival& arrival = *message.add_entered();
@@ -65,10 +76,11 @@ std::size_t AddArrival(const World& world, EntityId id, v1::WatchAreaResponse& m
 }
 
 // Writes an update of an area into `first`. What does not fit in one message goes into more, which
-// are appended to `rest`. `slots` are the area's.
-void DescribeUpdate(const calls::WorldState& state, std::span<const Slot> slots,
-                    const AreaUpdate& update, v1::WatchAreaResponse& first,
-                    std::list<v1::WatchAreaResponse>& rest) {
+// are appended to `rest`.
+void DescribeUpdate(const calls::WorldState& state, const Area& area, const AreaUpdate& update,
+                    v1::WatchAreaResponse& first, std::list<v1::WatchAreaResponse>& rest) {
+  const std::span<const Slot> slots = area.slots();
+  const bool has_states = area.spec().with_effects || area.spec().with_thresholds;
   // The names of the columns, and one row more, fit in what is left.
   const std::size_t room = wire::kMaxReplyBytes - slots.size() * 3 * kMaxNameBytes;
   v1::WatchAreaResponse* message = &first;
@@ -83,6 +95,7 @@ void DescribeUpdate(const calls::WorldState& state, std::span<const Slot> slots,
     }
     if (message->ids().empty()) AddColumnNames(state.world, slots, *message);
     bytes += AddRow(row, *message);
+    if (has_states) bytes += AddState(*row.extrapolation, *message);
     if (row.has_entered) bytes += AddArrival(state.world, row.id, *message);
   }
   message->set_complete(true);
@@ -104,7 +117,9 @@ Result<PullStream::Interval> AreaStream::Begin(const calls::WorldState& state) {
              .radius = request_.radius(),
              .entity_configs = wire::ToStrings(request_.entity_configs()),
              .attributes = wire::ToStrings(request_.attributes()),
-             .leave_radius = request_.leave_radius()});
+             .leave_radius = request_.leave_radius(),
+             .with_effects = request_.with_effects(),
+             .with_thresholds = request_.with_thresholds()});
   TICKWELL_RETURN_IF_ERROR(area.Resolve(state.world));
   TICKWELL_RETURN_IF_ERROR(
       state.quota->ReserveSpatialIndex(state.world, request_.entity_configs(), "radius"));
@@ -141,7 +156,7 @@ Result<bool> AreaStream::FillMessage(const calls::WorldState& state, bool even_w
   const bool has_news = std::exchange(sent_time_scale_, time_scale) != time_scale ||
                         !update->rows.empty() || !update->left.empty();
   if (!has_news && !even_without_news && !is_first_message_) return false;
-  DescribeUpdate(state, subscription_->area.slots(), *update, message, unsent_);
+  DescribeUpdate(state, subscription_->area, *update, message, unsent_);
   message.set_reset(std::exchange(is_first_message_, false));
   world().listing().CountAreaRows(update->rows.size());
   not_before_ = now + interval_;

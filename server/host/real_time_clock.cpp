@@ -102,7 +102,7 @@ void RealTimeClock::NoteTry(FrameOutcome outcome) {
     attempt_.reset();
   }
   if (has_run ? outcome == FrameOutcome::kRanTooLong : clock_.Now() - attempt.start > patience) {
-    max_delta_ = std::max(attempt.delta / 2, kShortestPulsePeriod);
+    max_delta_ = std::max(attempt.delta / 2, kShortestPeriod);
     attempt_.reset();
   } else if (has_run && attempt.is_first_try) {
     max_delta_ = std::min(2 * max_delta_, kMaxTime);

@@ -74,9 +74,10 @@ class EventColumns {
 };
 
 Result<Event> ToPattern(const v1::Event& message) {
-  constexpr std::array kTypes = {EventType::kSpawned,     EventType::kArrived,
-                                 EventType::kTierChanged, EventType::kEffectEnded,
-                                 EventType::kThreshold,   EventType::kDespawned};
+  constexpr std::array kTypes = {EventType::kSpawned,       EventType::kArrived,
+                                 EventType::kTierChanged,   EventType::kEffectEnded,
+                                 EventType::kEffectApplied, EventType::kThreshold,
+                                 EventType::kDespawned};
   const auto* type = std::ranges::find(kTypes, message.type(),
                                        [](EventType of) { return wire::TypeOf({.type = of}); });
   const auto tier = wire::ToTier(message.lod(), "lod");

@@ -81,6 +81,12 @@ v1::WorldConfig ConfigForExport(const v1::WorldConfig& config,
   if (config.has_schemas()) *needed.mutable_schemas() = config.schemas();
   // Even an effect that no entity holds can make an attribute a stat.
   *needed.mutable_effects() = config.effects();
+  // No aura acts in an export, and the entity configs that one names may be left out.
+  for (v1::Effect& effect : *needed.mutable_effects()) {
+    if (effect.has_aura()) effect.mutable_aura()->clear_entity_configs();
+  }
+  // Dropping what auras have granted may run actions.
+  needed.set_seed(config.seed());
   const std::set<std::string> used = WithParents(config, entity_configs);
   std::set<std::string> profiles;
   for (const v1::EntityConfig& entity_config : config.entity_configs()) {

@@ -121,6 +121,10 @@ void Describe(const SavedEntities& entities, v1::SavedEntities& message) {
     Fill(rates, runs.mutable_rates());
   }
   for (const auto& values : entities.bases) Fill(values, message.add_bases()->mutable_values());
+  for (const auto& [first_id, rolls] : entities.dice) {
+    message.add_dice(ToNumber(first_id));
+    message.add_rolls(rolls);
+  }
   DescribeSideTables(entities, message);
 }
 
@@ -145,6 +149,9 @@ Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message) {
                                 effect.ends_at(), Name(effect.source()), effect.progress()});
   }
   entities.routes = wire::ConvertEach(message.routes(), ToSavedRoute);
+  if (message.dice_size() != message.rolls_size()) return Impossible("dice");
+  for (int i = 0; i < message.dice_size(); ++i)
+    entities.dice.push_back({EntityId{message.dice(i)}, message.rolls(i)});
   return entities;
 }
 

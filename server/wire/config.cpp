@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "common/refusals.h"
 #include "common/text.h"
@@ -24,7 +25,8 @@ AttributeConfig ToAttribute(const v1::Attribute& attribute) {
           .min = If(attribute.has_min(), attribute.min()),
           .max = If(attribute.has_max(), attribute.max()),
           .clamp = !attribute.has_clamp() || attribute.clamp(),
-          .max_attribute = attribute.max_attribute()};
+          .max_attribute = attribute.max_attribute(),
+          .keep_ratio = attribute.keep_ratio()};
 }
 
 Schemas ToSchemas(const v1::Schemas& schemas) {
@@ -88,18 +90,37 @@ SimulationLodTrait ToLodTrait(const v1::SimulationLodTrait& message) {
 }
 
 ModifierConfig ToModifier(const v1::Modifier& message) {
-  ModifierConfig modifier{
-      .target = message.target(),
-      .rate_bonus = message.rate_bonus(),
-      .suspend = message.suspend(),
-      .value_bonus = If(message.has_value_bonus(), message.value_bonus()),
-      .value_percent = If(message.has_value_percent(), message.value_percent())};
+  ModifierConfig modifier{.target = message.target(),
+                          .rate_bonus = message.rate_bonus(),
+                          .suspend = message.suspend(),
+                          .value_bonus = If(message.has_value_bonus(), message.value_bonus()),
+                          .value_percent = If(message.has_value_percent(), message.value_percent()),
+                          .value_scale = If(message.has_value_scale(), message.value_scale())};
   if (message.has_rate_scale()) modifier.rate_scale = message.rate_scale();
   return modifier;
 }
 
 PulseAmountConfig ToPulseAmount(const v1::PulseAmount& message) {
   return {message.attribute(), message.amount(), message.of()};
+}
+
+ActionConfig ToAction(const v1::Action& action) {
+  return {.require = ToTests(action.require()),
+          .chance = If(action.has_chance(), action.chance()),
+          .set = ConvertEach(action.set(), ToPulseAmount),
+          .add = ConvertEach(action.add(), ToPulseAmount),
+          .remove_effects = ToStrings(action.remove_effects()),
+          .apply_effects = ConvertEach(action.apply_effects(), ToApplication<v1::ActionEffect>),
+          .repeat = action.repeat()};
+}
+
+AuraConfig ToAura(const v1::Aura& aura) {
+  return {.effect = aura.effect(),
+          .radius = If(aura.has_radius(), aura.radius()),
+          .entity_configs = ToStrings(aura.entity_configs()),
+          .same = aura.same(),
+          .other = aura.other(),
+          .include_self = aura.include_self()};
 }
 
 Stacking ToStacking(v1::Stacking stacking) {
@@ -117,7 +138,11 @@ EffectConfig ToEffect(const v1::Effect& effect) {
           .stacking = ToStacking(effect.stacking()),
           .max_instances = If(effect.has_max_instances(), effect.max_instances()),
           .conditions = ToTests(effect.while_()),
-          .keep_progress = effect.keep_progress()};
+          .keep_progress = effect.keep_progress(),
+          .on_pulse = ConvertEach(effect.on_pulse(), ToAction),
+          .on_end = ConvertEach(effect.on_end(), ToAction),
+          .aura = If(effect.has_aura(), ToAura(effect.aura())),
+          .pause_offline = effect.pause_offline()};
 }
 
 ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
@@ -126,7 +151,9 @@ ThresholdConfig ToThreshold(const v1::Threshold& threshold) {
           .test = ToComparison(threshold),
           .modifiers = ConvertEach(threshold.modifiers(), ToModifier),
           .despawn = threshold.despawn(),
-          .of = threshold.of()};
+          .of = threshold.of(),
+          .on_enter = ConvertEach(threshold.on_enter(), ToAction),
+          .on_exit = ConvertEach(threshold.on_exit(), ToAction)};
 }
 
 MovementTrait ToMovementTrait(const v1::MovementTrait& message) {
@@ -223,7 +250,7 @@ std::string TextOf(const Message& message, const FieldDescriptor& field) {
 bool HasNamedElements(const FieldDescriptor& list) {
   const auto* type = list.message_type();
   return type != nullptr && type != v1::AttributeTest::descriptor() &&
-         type != v1::PulseAmount::descriptor();
+         type != v1::PulseAmount::descriptor() && type != v1::Action::descriptor();
 }
 
 std::string TextOfList(const Message& message, const FieldDescriptor& field) {
@@ -299,8 +326,12 @@ void DiffMessages(const Message& before, const Message& after, const FieldPath& 
                   Lines& lines) {
   for (int i = 0; i < before.GetDescriptor()->field_count(); ++i) {
     const FieldDescriptor& field = *before.GetDescriptor()->field(i);
-    if (field.name() != "entities" && field.name() != "viewers")
-      DiffField(before, after, field, path / field.name(), lines);
+    if (field.name() == "entities" || field.name() == "viewers") continue;
+    const std::size_t first_line = lines.size();
+    DiffField(before, after, field, path / field.name(), lines);
+    if (field.name() != "initial") continue;
+    for (std::string& line : std::span(lines).subspan(first_line))
+      line += ", but living entities keep their values";
   }
 }
 
@@ -315,7 +346,9 @@ WorldConfig ToConfigWithoutStart(const v1::WorldConfig& config, Problems& proble
       .schemas = ToSchemas(config.schemas()),
       .regeneration_profiles = ConvertEach(config.regeneration_profiles(), ToProfile),
       .entity_configs = ConvertEach(config.entity_configs(), ToEntityConfig),
-      .effects = ConvertEach(config.effects(), ToEffect)};
+      .effects = ConvertEach(config.effects(), ToEffect),
+      .seed = config.seed()};
+  if (config.has_aura_interval()) converted.aura_interval = ToMicros(config.aura_interval());
   if (config.has_tick_rate()) converted.tick_rate = config.tick_rate();
   return converted;
 }

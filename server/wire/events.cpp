@@ -17,6 +17,8 @@ v1::EventType TypeOf(const Event& event) {
       return v1::EVENT_TYPE_LOD_CHANGED;
     case EventType::kEffectEnded:
       return v1::EVENT_TYPE_EFFECT_ENDED;
+    case EventType::kEffectApplied:
+      return v1::EVENT_TYPE_EFFECT_APPLIED;
     case EventType::kThreshold:
       return v1::EVENT_TYPE_THRESHOLD;
     case EventType::kDespawned:

@@ -25,15 +25,7 @@ void DescribeRegeneration(const EntityInfo& info, const std::vector<std::string>
 }
 
 void DescribeStates(const EntityInfo& info, v1::Entity& entity) {
-  for (const auto& [name, strength, time_left, source, dormant, progress] : info.effects) {
-    v1::ActiveEffect& active = *entity.add_effects();
-    active.set_name(name.text());
-    active.set_strength(strength);
-    if (time_left) *active.mutable_time_left() = ToDuration(*time_left);
-    if (!source.empty()) active.set_source(source.text());
-    active.set_dormant(dormant);
-    if (progress) *active.mutable_progress() = ToDuration(*progress);
-  }
+  for (const EffectState& effect : info.effects) Describe(effect, *entity.add_effects());
   for (const auto& [name, holds, flips_in, no_flip_within] : info.thresholds) {
     v1::ThresholdState& threshold = *entity.add_thresholds();
     threshold.set_name(name.text());
@@ -92,6 +84,16 @@ void DescribeMap(const Survey& survey, const v1::MapRequest& request, v1::Map& m
 }
 
 }  // namespace
+
+void Describe(const EffectState& state, v1::ActiveEffect& message) {
+  const auto& [name, strength, time_left, source, dormant, progress] = state;
+  message.set_name(name.text());
+  message.set_strength(strength);
+  if (time_left) *message.mutable_time_left() = ToDuration(*time_left);
+  if (!source.empty()) message.set_source(source.text());
+  message.set_dormant(dormant);
+  if (progress) *message.mutable_progress() = ToDuration(*progress);
+}
 
 void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1::Entity& entity) {
   entity.set_id(ToNumber(info.id));

@@ -32,6 +32,8 @@ Result<QuerySpec> ToFilters(const Message& message) {
   return spec;
 }
 
+void Describe(const EffectState& state, v1::ActiveEffect& message);
+
 // `names` are those of the world's attributes.
 void Describe(const EntityInfo& info, const std::vector<std::string>& names, v1::Entity& entity);
 

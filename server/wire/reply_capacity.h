@@ -41,7 +41,7 @@ void AddEvents(std::span<const Event> events, Response& response, ReplyCapacity&
     if (event.type == EventType::kThreshold) AddEvent(event, response, capacity);
     if constexpr (requires { response.updates_out_of_cuts(); }) {
       if (event.type == EventType::kOutOfCuts)
-        response.set_updates_out_of_cuts(response.updates_out_of_cuts() + 1);
+        response.set_updates_out_of_cuts(response.updates_out_of_cuts() + event.count);
     }
   }
 }

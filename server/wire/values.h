@@ -81,7 +81,19 @@ std::optional<Comparison> ToComparison(const Message& message) {
   if (message.has_at_most()) return Comparison{Relation::kAtMost, message.at_most()};
   if (message.has_at_least()) return Comparison{Relation::kAtLeast, message.at_least()};
   if (message.has_above()) return Comparison{Relation::kAbove, message.above()};
+  if constexpr (requires { message.equals(); }) {
+    if (message.has_equals()) return Comparison{Relation::kEquals, message.equals()};
+    if (message.has_not_equals()) return Comparison{Relation::kNotEquals, message.not_equals()};
+  }
   return std::nullopt;
+}
+
+// Of an EffectApplication or an ActionEffect.
+template <typename Message>
+EffectApplication ToApplication(const Message& message) {
+  return {.name = message.name(),
+          .strength = message.has_strength() ? message.strength() : 1,
+          .duration = If(message.has_duration(), ToMicros(message.duration()))};
 }
 
 // Adds the entities that the request names to the command.

@@ -107,7 +107,8 @@ std::string FixForUnknownKey(const Node& key, const std::vector<std::string>& na
 
 // Whether a message of this type may be written as just its `name`.
 bool HasShortForm(const google::protobuf::Descriptor* type) {
-  return type == v1::EffectApplication::descriptor() || type == v1::ActiveEffect::descriptor();
+  return type == v1::EffectApplication::descriptor() || type == v1::ActionEffect::descriptor() ||
+         type == v1::ActiveEffect::descriptor();
 }
 
 // Whether a list of columns is written as `{Health: -30}`, and is not one column without its dash.

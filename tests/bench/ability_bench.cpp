@@ -1,14 +1,16 @@
-// What instances, long steps over pulses, selections and ordered queries cost.
+// What instances, long steps over pulses, auras, selections and ordered queries cost.
 #include <malloc.h>
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "bench/race.h"
 #include "engine/hosting.h"
+#include "wire/config.h"
 
 namespace tickwell::bench {
 namespace {
@@ -36,24 +38,93 @@ double MeasureInstanceBytes(const Workload& workload, benchmark::UserCounters& c
   return seconds;
 }
 
+WorldConfig SmeltersConfig() {
+  return {.schemas = {.support = Schema{{"Ore", 10'000}, {"Bars"}}},
+          .entity_configs = {{.name = "smelter",
+                              .attributes = AttributesTrait(),
+                              .effects = {"smelt"}}},
+          .entities = {{"smelter", 10'000}},
+          .effects = {{.name = "smelt",
+                       .every = 10 * kSecond,
+                       .add = {{"Ore", -2}, {"Bars", 1}},
+                       .conditions = {{"Ore", Comparison{Relation::kAtLeast, 2}}}}}};
+}
+
 double MeasureEightHours(benchmark::UserCounters& counters) {
   constexpr double kPulses = 8 * 3'600 / 10.0;
-  const WorldConfig config{
-      .schemas = {.support = Schema{{"Ore", 10'000}, {"Bars"}}},
-      .entity_configs = {{.name = "smelter",
-                          .attributes = AttributesTrait(),
-                          .effects = {"smelt"}}},
-      .entities = {{"smelter", 10'000}},
-      .effects = {{.name = "smelt",
-                   .every = 10 * kSecond,
-                   .add = {{"Ore", -2}, {"Bars", 1}},
-                   .conditions = {{"Ore", Comparison{Relation::kAtLeast, 2}}}}}};
   Problems problems;
-  World world = *CreateWorld(config, problems);
+  World world = *CreateWorld(SmeltersConfig(), problems);
   const double seconds = SecondsOf([&] { *RunFrame(world, 8 * 3'600 * kSecond); });
   Require(Summarize(world, {.attributes = {{"Bars"}}})->attributes[0].min == kPulses,
           "no pulse is lost");
   counters["ns_a_pulse"] = seconds * 1e9 / (kPulses * 10'000);
+  return seconds;
+}
+
+// The same producers, each with an aura, and a night that falls 24 times.
+double MeasureEightHoursOfAuras(bool is_sliced, benchmark::UserCounters& counters) {
+  WorldConfig config = SmeltersConfig();
+  config.effects[0].aura = {"warm", 5};
+  config.effects.insert(
+      config.effects.end(),
+      {{.name = "day", .duration = 600 * kSecond, .on_end = {{.apply_effects = {{"night"}}}}},
+       {.name = "night",
+        .duration = 600 * kSecond,
+        .on_end = {{.apply_effects = {{"day"}}}},
+        .aura = {{"dark"}}},
+       {.name = "warm"},
+       {.name = "dark"}});
+  config.entities[0].scatter.position = {Range{0, 1'000}, Range{0, 1'000}};
+  Problems problems;
+  World world = *CreateWorld(config, problems);
+  Require(Modify(world, {.ids = {EntityId{1}}, .apply_effects = {{"day"}}}).status());
+  return SecondsOf([&] {
+    for (Status outcome(StatusCode::kDeadlineExceeded, ""); IsUnfinished(outcome);
+         ++counters["slices"]) {
+      std::optional<Slice> slice;
+      if (is_sliced) slice.emplace(world, SIZE_MAX / 4, nullptr);
+      outcome = RunFrame(world, 8 * 3'600 * kSecond).status();
+      Require(outcome.ok() || IsUnfinished(outcome), "the frame runs");
+    }
+  });
+}
+
+// The frame in which an aura without a radius reaches the steady world, as stored.
+double MeasureNightfall(std::size_t thread_count, benchmark::UserCounters& counters) {
+  const Threads threads(thread_count);
+  Problems problems;
+  WorldConfig config = wire::ToConfig(ConfigOf(kSteady), problems);
+  config.effects = {{.name = "night", .duration = kSecond, .aura = {{"dark"}}},
+                    {.name = "dark", .modifiers = {{.target = "Stamina", .rate_scale = 0.5}}}};
+  World world = *CreateWorld(config, problems, {threads.workers()});
+  const auto run_a_second = [&] {
+    return SecondsOf([&] {
+      *RunFrame(world, kSecond);
+      StateHash(world);
+    });
+  };
+  run_a_second();
+  Require(Modify(world, {.ids = {EntityId{1}}, .apply_effects = {{"night"}}}).status());
+  const double seconds = run_a_second();
+  Require(Summarize(world, {.where = {{.has_effect = "dark"}}})->count == kSteady.entities - 1,
+          "it reaches all");
+  counters["dawn_ms"] = run_a_second() * 1e3;
+  return seconds;
+}
+
+// The first beat of a crowd on one spot, all of them carriers.
+double MeasurePileOfCarriers(benchmark::UserCounters& counters) {
+  const auto seconds_for = [](std::uint32_t count) {
+    const WorldConfig config{
+        .entity_configs = {{.name = "torch", .effects = {"fire"}}},
+        .entities = {{"torch", count}},
+        .effects = {{.name = "fire", .aura = {{"warm", 5}}}, {.name = "warm"}}};
+    Problems problems;
+    World world = *CreateWorld(config, problems);
+    return SecondsOf([&] { *RunFrame(world, kSecond); });
+  };
+  const double seconds = seconds_for(10'000);
+  counters["x_at_ten_times"] = seconds_for(100'000) / seconds;
   return seconds;
 }
 
@@ -95,6 +166,11 @@ void RegisterAbilityBenchmarks() {
   Register("abilities/bytes/combat", std::bind_front(MeasureInstanceBytes, kCombat));
   Register("abilities/bytes/factory", std::bind_front(MeasureInstanceBytes, kFactory));
   Register("abilities/eight_hours", MeasureEightHours);
+  Register("auras/eight_hours", std::bind_front(MeasureEightHoursOfAuras, false));
+  Register("auras/eight_hours/sliced", std::bind_front(MeasureEightHoursOfAuras, true));
+  Register("auras/nightfall/threads:1", std::bind_front(MeasureNightfall, 1));
+  Register("auras/nightfall/threads:2", std::bind_front(MeasureNightfall, 2));
+  Register("auras/one_spot", MeasurePileOfCarriers);
   Register("abilities/area_write/1M", std::bind_front(MeasureAreaWrite, 1'000'000));
   Register("abilities/area_write/10M", std::bind_front(MeasureAreaWrite, 10'000'000));
   Register("abilities/top_ten/1M", MeasureTopTen);

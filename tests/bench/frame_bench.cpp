@@ -44,7 +44,8 @@ double MeasureFrames(const Workload& workload, std::size_t thread_count,
   const std::vector<double> seconds = Race(contenders, Script(workload, start));
   // An arrival updates an entity out of turn, which the peers leave out. This brings all level.
   for (Contender* contender : contenders) {
-    if (workload.walking != Walking::kNone) contender->RunFrame({.delta = kIntervals.back()});
+    if (workload.has_lod && workload.walking != Walking::kNone)
+      contender->RunFrame({.delta = kIntervals.back()});
   }
   Require(StateHash(engine.world()) == StateHash(unhashed.world()), "the kept hash is right");
   counters["unhashed_ms"] = seconds[1] * 1e3;
@@ -73,6 +74,8 @@ void RegisterFrames(const Workload& workload, std::uint32_t entities) {
 void RegisterFrameBenchmarks() {
   for (const Workload& herd : kHerds) RegisterFrames(herd, 100'000);
   RegisterFrames(kTeleport, 100'000);
+  RegisterFrames(kBattle, kBattle.entities);
+  RegisterFrames(kCamps, kCamps.entities);
   for (const std::uint32_t entities : {1'000'000, 10'000'000}) {
     for (const Workload& workload :
          {kIdle, kSteady, kLod, kCrowd, kLive, kScan, kChained, kCombat, kCombatAlone, kFactory})

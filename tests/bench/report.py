@@ -91,7 +91,8 @@ def print_table(frames: dict[str, list[Frame]]) -> None:
 
 def main(results: Path, chart: Path) -> None:
     large = read_frames(results, {"1M", "10M"})
-    chart.write_text(draw(large))
+    whole = {name: row for name, row in large.items() if len(row) == len(COLOURS)}
+    chart.write_text(draw(whole))
     print_table(large)
     print_table(read_frames(results, {"100k"}))
 

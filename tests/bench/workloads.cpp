@@ -22,8 +22,7 @@ std::string LodText(const Workload& workload) {
   };
   return fmt::format(
       "simulation_lod: {{variable_ticking: true, spread: true, hysteresis: {}, high: {}, medium: "
-      "{}, "
-      "low: {}, off: {{tick_interval: {}us}}}}",
+      "{}, low: {}, off: {{tick_interval: {}us}}}}",
       kHysteresis, tier(0), tier(1), tier(2), kIntervals[3]);
 }
 
@@ -61,6 +60,13 @@ std::string EffectsText(Pulses pulses) {
                         PeriodOf(pulses, i), work);
   }
   return text;
+}
+
+std::string AuraText() {
+  return fmt::format(
+      "{{name: stench, aura: {{effect: sick, radius: {}}}}}, "
+      "{{name: sick, modifiers: [{{target: Stamina, rate_bonus: {}}}]}}",
+      kAuraRadius, kAuraBonus);
 }
 
 }  // namespace
@@ -110,7 +116,8 @@ entities:
         - {{attribute: Power, min: 0, max: 100}}
 {batches}
 )",
-      fmt::arg("tick_rate", kTickRate), fmt::arg("effects", EffectsText(workload.pulses)),
+      fmt::arg("tick_rate", kTickRate),
+      fmt::arg("effects", workload.carriers > 0 ? AuraText() : EffectsText(workload.pulses)),
       fmt::arg("regeneration", workload.has_rules ? "regeneration: {profile: steady}" : ""),
       fmt::arg("least_stamina", workload.pulses == Pulses::kFactory ? -100 : 0),
       fmt::arg("source", workload.is_chained ? "Hunger" : "Power"),
@@ -130,13 +137,19 @@ Script::Script(const Workload& workload, const Values& start) : workload_(worklo
 }
 
 FrameInput Script::NextFrame() {
-  const bool is_long = workload_.walking != Walking::kNone && tick_ < kSecondsOfWalking * kTickRate;
+  const bool is_long = workload_.has_lod && workload_.walking != Walking::kNone &&
+                       tick_ < kSecondsOfWalking * kTickRate;
   const std::uint64_t first_tick = std::exchange(tick_, tick_ + (is_long ? kTickRate : 1));
   FrameInput input{.delta = DurationOfFrames(kTickRate, first_tick, tick_ - first_tick)};
   if (workload_.walking != Walking::kNone) AddWalks(first_tick, input);
   if (workload_.has_lod) AddViewers(input);
   if (workload_.has_crowd) AddMoves(input);
   if (workload_.pulses != Pulses::kNone) AddCasts(input);
+  if (workload_.carriers > 0 && first_tick == 0) {
+    input.casts = {{.apply_effects = {{"stench"}}}};
+    for (std::uint64_t i = 0; i < workload_.carriers; ++i)
+      input.casts[0].ids.push_back(EntityId{workload_.entities - i});
+  }
   if (!workload_.is_live) return input;
   input.hits = {.ids = SomeAtRandom(100), .add = {{"Health"}}};
   for (std::size_t i = 0; i < input.hits.ids.size(); ++i)
@@ -188,7 +201,7 @@ void Script::AddWalks(std::uint64_t first_tick, FrameInput& input) {
   const std::uint64_t period = patrols ? 1 : 10 * kTickRate;
   auto& [ids, route, keys, skip_missing] = input.walks;
   for (std::uint64_t tick = first_tick; tick < std::min(tick_, first_tick + period); ++tick) {
-    for (std::uint64_t id = 1 + tick % period; id <= workload_.entities; id += period)
+    for (std::uint64_t id = 1 + tick % period; id <= workload_.walkers(); id += period)
       ids.push_back(EntityId{id});
   }
   route = {.waypoints = std::vector<PositionColumns>(patrols ? 4 : 1),

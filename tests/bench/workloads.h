@@ -50,11 +50,18 @@ struct Workload {
   bool has_rules = true;
   Pulses pulses = Pulses::kNone;
   Walking walking = Walking::kNone;
+  std::uint32_t walkers_one_in = 1;  // They have the first ids.
+  // They have the last ids. Their aura takes Stamina from those within kAuraRadius.
+  std::uint32_t carriers = 0;
 
   std::uint32_t entities = 1'000'000;
   std::size_t viewers = 64;
   std::uint32_t entity_configs = 1;  // They are all alike, and share the entities.
   double map_size = 20'000;
+
+  std::uint32_t walkers() const {
+    return walking != Walking::kNone ? entities / walkers_one_in : 0;
+  }
 };
 
 inline constexpr Workload kIdle{.name = "idle", .crosses_threshold = false};
@@ -75,6 +82,18 @@ inline constexpr Workload kPatrol{
 inline constexpr Workload kErrands{
     .name = "errands", .has_lod = true, .walking = Walking::kErrands, .viewers = 200};
 inline constexpr double kPace = 1.5;
+
+inline constexpr Workload kCamps{
+    .name = "camps", .walking = Walking::kPatrol, .walkers_one_in = 10, .carriers = 10'000};
+// So close together that a third are in some aura.
+inline constexpr Workload kBattle{.name = "battle",
+                                  .walking = Walking::kPatrol,
+                                  .carriers = 5'000,
+                                  .entities = 100'000,
+                                  .map_size = 2'000};
+inline constexpr double kAuraRadius = 10;
+inline constexpr double kAuraBonus = -8;
+inline constexpr Micros kAuraInterval = 100'000;
 
 // A crowd that is moved a little at a time.
 constexpr Workload Herd(const char* name, std::uint32_t one_in, bool are_shuffled) {
@@ -133,8 +152,9 @@ class Script {
   Script(const Workload& workload, const Values& start);
 
   // These come before the timing. They classify everyone, and start the pulses at random times. For
-  // walkers most last a second each, so that their leashes no longer run out in step.
+  // walkers with LOD most last a second each, so that their leashes no longer run out in step.
   std::size_t warm_up_frames() const {
+    if (workload_.carriers > 0) return 10 * kTickRate;
     return workload_.walking != Walking::kNone ? kSecondsOfWalking + 10
                                                : std::max<std::size_t>(first_casts_.size(), 1);
   }

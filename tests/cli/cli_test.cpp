@@ -40,11 +40,11 @@ TEST(ParseCenter, TakesAPointAnIdOrAKey) {
 
 TEST(ParseTest, TakesEachSign) {
   v1::QueryRequest request;
-  for (const char* test : {"A<1", "B >= -2", "C=3"})
+  for (const char* test : {"A<1", "B >= -2", "C=3", "D!=4"})
     Must(ParseTest("--where", test, *request.mutable_where()));
   EXPECT_THAT(request,
               IsMessage(R"({where: [{attribute: 'A', below: 1}, {attribute: 'B', at_least: -2},
-                                             {attribute: 'C', at_most: 3}, {attribute: 'C', at_least: 3}]})"));
+                                             {attribute: 'C', equals: 3}, {attribute: 'D', not_equals: 4}]})"));
   EXPECT_THAT(ParseTest("--where", "Health", *request.mutable_where()),
               IsInvalid("--where", "quotes"));
 }

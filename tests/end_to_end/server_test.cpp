@@ -37,7 +37,7 @@ TEST(Server, TicksTheMillionEntitiesOfTheExampleWorld) {
         for (const std::uint64_t id : page.ids()) next_id += id == next_id ? 1 : 0;
         return true;
       }));
-  EXPECT_EQ(next_id, 1'000'001);
+  EXPECT_EQ(next_id, 1'000'000);  // The last is the sky, which has no attributes.
 }
 
 TEST(Server, GivesTheSameHashOnAnyNumberOfThreads) {

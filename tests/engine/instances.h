@@ -33,6 +33,24 @@ inline std::vector<Event> Cast(TestWorld& world, const std::string& source,
   return Must(Modify(world, {.ids = {kFirst}, .apply_effects = {effect}, .source = source})).events;
 }
 
+// Each of the world's latest events of effects, as "id +effect source" or "id -effect source".
+inline std::vector<std::string> EffectEventsOf(const World& world) {
+  std::vector<std::string> lines;
+  for (const Event& event : world.events()) {
+    if (event.effect.empty()) continue;
+    lines.push_back(fmt::format("{} {}{} {}", ToNumber(event.id),
+                                event.type == EventType::kEffectApplied ? '+' : '-',
+                                event.effect.text(), event.source.text()));
+  }
+  return lines;
+}
+
+// By way of a snapshot, as the data of an export goes.
+inline World ExportOf(const World& world, const WorldConfig& config, std::vector<EntityId> ids) {
+  Export exported = Must(CopyForExport(world, Must(PlanExport(world, {std::move(ids)})), config));
+  return Must(SavedWorld(exported.copy).Restore(config));
+}
+
 // Each as "source x strength, time left", and then its progress or that it is dormant.
 inline std::vector<std::string> InstancesOf(const TestWorld& world) {
   std::vector<std::string> lines;

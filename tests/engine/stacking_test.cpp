@@ -63,12 +63,10 @@ TEST(Stacking, PastTheLimitTheWeakestGoesAndHandsOverItsProgress) {
   Cast(world, "bo", {"drip", 2});
   world.Advance(1s);
   Cast(world, "too weak", {"drip", 1});
-  EXPECT_TRUE(world.events().empty());
+  EXPECT_THAT(EffectEventsOf(world), ElementsAre("1 +drip too weak"));
   Cast(world, "cy", {"drip", 2});
   EXPECT_THAT(InstancesOf(world), ElementsAre("bo x 2, 11s, at 1s", "cy x 2, 12s, at 1s"));
-  ASSERT_EQ(world.events().size(), 1);
-  EXPECT_EQ(world.events()[0].type, EventType::kEffectEnded);
-  EXPECT_EQ(world.events()[0].source.text(), "ann");
+  ASSERT_THAT(EffectEventsOf(world), ElementsAre("1 -drip ann", "1 +drip cy"));
   EXPECT_EQ(world.events()[0].cause_source.text(), "cy");
 }
 

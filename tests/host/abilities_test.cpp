@@ -126,6 +126,16 @@ TEST_F(InAnArena, ANewConfigListsTheChangesToTestsAmountsAndStartingEffects) {
                           R"(effects[bleed].while: [] -> [{ lacks_effect: "gear" }])"));
 }
 
+TEST_F(InAnArena, ANewInitialValueSaysThatItLeavesTheLivingAlone) {
+  v1::UpdateConfigRequest request;
+  v1::UpdateConfigResponse response;
+  v1::WorldConfig& config = *request.mutable_config() = FromJson<v1::WorldConfig>(Arena());
+  config.mutable_schemas()->mutable_vital()->mutable_attributes(0)->set_initial(7);
+  Must(Run(JobFor(request, response)));
+  EXPECT_THAT(response.changes(),
+              ElementsAre(testing::EndsWith("-> 7, but living entities keep their values")));
+}
+
 TEST(ASelection, NeedsAFilterOrAll) {
   FakeClock clock;
   TestHost server(clock);

@@ -51,12 +51,17 @@ class RandomPlay {
       readers_[i].Read();
       RC_ASSERT(readers_[i].end.message() == "");
       Compare(readers_[i].mirror, specs_[i]);
+      if (i < kAreasWithStates) CompareStates(readers_[i].mirror);
     }
   }
 
  private:
+  static constexpr std::size_t kAreasWithStates = 2;
+
   void AddArea() {
     v1::WatchAreaRequest request;
+    request.set_with_effects(readers_.size() < kAreasWithStates);
+    request.set_with_thresholds(request.with_effects());
     request.set_viewer("eye");
     request.set_radius(PickOne<double>({12, 40, 90, 1e6}));
     QuerySpec spec = reference::RandomQuery(configs_.back());
@@ -150,6 +155,33 @@ class RandomPlay {
         RC_ASSERT(std::abs(got - expected) <= std::max(1e-9, 1e-15 * std::abs(expected)));
       }
     }
+  }
+
+  void CompareStates(const AreaMirror& mirror) {
+    const World& world = twins_.engine();
+    for (const auto& mirrored : mirror.Entities(AreaMirror::WorldTime(world.time()))) {
+      const auto read = [&](bool projected) {
+        return Must(GetEntities(world, {{EntityId{mirrored.id}}, projected})).entities.at(0);
+      };
+      const EntityInfo present = read(true);
+      RC_ASSERT(std::ranges::equal(mirrored.effects, present.effects, IsSameEffect));
+      const Archetype& archetype = world.impl().entities[present.id].archetype();
+      std::vector<std::string> holding;
+      for (std::size_t i = 0; i < archetype.thresholds.size(); ++i) {
+        const Slot slot = archetype.thresholds[i].attribute;
+        const bool is_chained = archetype.RuleFor(slot) != archetype.RunFor(slot);
+        if ((is_chained ? read(false) : present).thresholds[i].holds)
+          holding.emplace_back(present.thresholds[i].name.text());
+      }
+      RC_ASSERT(mirrored.thresholds == holding);
+    }
+  }
+
+  static bool IsSameEffect(const AreaMirror::Effect& got, const EffectState& wanted) {
+    return got.name == wanted.name.text() && got.strength == wanted.strength &&
+           got.source == wanted.source.text() && got.dormant == wanted.dormant &&
+           got.time_left.value_or(AreaMirror::WorldTime(kNever)).count() ==
+               wanted.time_left.value_or(kNever);
   }
 
   FakeClock clock_;

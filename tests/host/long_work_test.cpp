@@ -197,6 +197,23 @@ TEST_F(LongWork, AStepEndsIfThereIsNoMemoryToSliceItsFrame) {
   EXPECT_EQ(server.ValueOf(9, "Ore"), 2);
 }
 
+TEST_F(LongWork, AFrameOfVeryManyBeatsCanBeCancelledAndLeavesNoTrace) {
+  Must(server_->Create("", R"({
+    effects: [{name: 'burns', aura: {effect: 'warm', radius: 2}}, {name: 'warm'}],
+    entity_configs: [{name: 'fire', effects: ['burns']}, {name: 'guard', movement: {}}],
+    entities: [{entity_config: 'fire'}, {entity_config: 'guard', count: 20,
+                walk: {waypoints: [{x: [5]}, {x: [0]}], loop: true}}]})"));
+  const std::uint64_t hash = server_->GetWorld().hash();
+  clock_.SetCostOfALook(400ms);
+  Begin<v1::StepRequest, v1::StepResponse>("{delta: '86400000s'}");
+  Must(server_->SendAmidWork<v1::PauseRequest, v1::PauseResponse>());
+  EXPECT_THAT(Finish(), IsRefused(StatusCode::kCancelled, "after 0 of its frames"));
+  Must(server_->Send<v1::ResumeRequest, v1::ResumeResponse>());
+  EXPECT_EQ(server_->GetWorld().hash(), hash);
+  Must(server_->Step("{delta: '3600s'}"));
+  ExpectSameAfterRestart();
+}
+
 TEST_F(LongWork, AllImportsOfABatchShareOneBudgetAndAForecastHasTheSame) {
   Must(server_->Create("", Mines("near", 1)));
   v1::ExportEntitiesResponse exported;

@@ -99,9 +99,10 @@ TEST(UnchainedRules, GiveTheSameBitsAtAnyFrameRateWhereInstantsCoincide) {
   CheckProperty(
       [] {
         const WorldConfig config = RandomWholeNumberConfig();
+        const SpawnCommand spawn = RandomWholeNumberSpawn();
         const auto hash_after_frames = [&](std::uint32_t frames) {
           TestWorld world(config);
-          Must(Spawn(world, {"e"}));
+          Must(Spawn(world, spawn));
           const auto events =
               Must(Step(world, {12 * kSecond / frames, frames, /*with_all_events=*/true}));
           RC_PRE(std::ranges::count(events, EventType::kOutOfCuts, &Event::type) == 0);

@@ -74,11 +74,30 @@ TEST(EngineAgainstModelOfWholeNumbers, SameBitsWhereInstantsCoincide) {
       [] {
         const WorldConfig config = RandomWholeNumberConfig();
         Twins twins(config, {});
-        twins.Apply(SpawnCommand{"e"});
+        twins.Apply(RandomWholeNumberSpawn());
         twins.Apply(StepCommand{Pick(1, 4) * kSecond, 3});
         twins.CompareHashes();
       },
       5);
+}
+
+// Checks are put off for as long as nobody can cross an edge, so this gives them many beats to
+// skip.
+TEST(EngineAgainstModelOfAuras, SameBitsOverManyBeats) {
+  CheckProperty(
+      [] {
+        WorldConfig config = RandomConfig(Chaining::kAllowed, Auras::kAlways);
+        config.aura_interval = PickOne<Micros>({50'000, 100'000, 333'333});
+        Twins twins(config, {.chunk_capacity = 16});
+        // Enough to split the octree, but few carriers.
+        for (int i = 0; i < 3; ++i) twins.Apply(RandomSpawn(config, PickOne<int>({5, 30, 150})));
+        for (int i = 0; i < 20; ++i) {
+          twins.Apply(RandomCommand(config, twins.naive()));
+          twins.Apply(StepCommand{.frames = 5});
+          twins.CompareHashes();
+        }
+      },
+      0.2);
 }
 
 using EngineAgainstModel = OnEverySimdTarget;

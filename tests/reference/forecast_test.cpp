@@ -41,7 +41,8 @@ TEST(ForecastTest, ChangesNothingAndIsWhatSteppingThenGives) {
     const StepCommand steps{PickOne<std::optional<Micros>>({std::nullopt, 0, 700'000, 9'000'000}),
                             6};
     // A long step of a forecast samples chained rules more often than a frame does.
-    WorldConfig config = RandomConfig(steps.delta > 0 ? Chaining::kNone : Chaining::kAllowed);
+    WorldConfig config =
+        RandomConfig(steps.delta > 0 ? Chaining::kNone : Chaining::kAllowed, Auras::kNone);
     for (EntityConfig& entity : config.entity_configs) entity.simulation_lod.reset();
     Twins twins(config, {});
     for (int i = 0; i < 12; ++i)

@@ -43,7 +43,7 @@ NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, 
     if (!command.positions[axis].empty()) position[axis] = At(command.positions[axis], row) + 0.0;
   }
   if (!command.keys.empty()) key = command.keys[row];
-  NaiveChanges changes;
+  NaiveChanges changes{.keeps_ratios = false};
   for (const AttributeConfig& attribute : AllAttributes(world)) {
     changes.written.insert(attribute.name);
     values[attribute.name] = attribute.initial.value_or(0);
@@ -56,21 +56,24 @@ NaiveEntity::NaiveEntity(const WorldConfig& world, const SpawnCommand& command, 
   }
   std::vector<NaiveEvent> none;
   FinishWrite(changes, {}, none);
+  queue_.clear();
   Walk(command.walk, row, none);
 }
 
 void NaiveEntity::Write(const ModifyCommand& command, std::size_t row, Micros now,
                         std::vector<NaiveEvent>& events) {
   NaiveChanges changes;
-  for (const auto& [name, column] : command.set)
-    CellToWrite(*changes.written.insert(name).first) = At(column, row);
-  for (const auto& [name, column] : command.add) Add(name, At(column, row), changes);
+  const std::size_t first_event = events.size();
+  for (const auto& [name, column] : command.set) changes.sets.emplace_back(name, At(column, row));
+  for (const auto& [name, column] : command.add) changes.adds.emplace_back(name, At(column, row));
   RemoveIf(
       [&](const NaiveInstance& instance) {
         return std::ranges::count(command.remove_effects, EffectOf(instance).name) > 0 ||
-               std::ranges::count(command.remove_sources, instance.source) > 0;
+               (std::ranges::count(command.remove_sources, instance.source) > 0 &&
+                !IsGranted(*world_, EffectOf(instance).name));
       },
       changes);
+  for (const EffectReduction& reduction : command.reduce_effects) Reduce(reduction, changes);
   for (const auto& [name, strength, duration] : command.apply_effects) {
     const std::size_t effect = IndexOfEffect(name);
     Apply(
@@ -78,14 +81,23 @@ void NaiveEntity::Write(const ModifyCommand& command, std::size_t row, Micros no
         changes);
   }
   FinishWrite(changes, {.time = now, .cause_source = command.source}, events);
+  RunActions(now, events);
+  SortEvents(events, first_event);
 }
 
 // The pattern has the time and the cause of the events.
 void NaiveEntity::FinishWrite(NaiveChanges changes, const NaiveEvent& pattern,
                               std::vector<NaiveEvent>& events) {
+  for (const auto* edits : {&changes.sets, &changes.adds}) {
+    for (const auto& [name, number] : *edits) changes.written.insert(name);
+  }
+  const std::map<std::string, double> before = values;
+  Edit(changes, /*of_ratios=*/false);
   for (const auto& [stat, base] : bases) {
     if (changes.written.contains(stat)) WorkOutStat(stat);
   }
+  if (changes.keeps_ratios) KeepRatios(before);
+  Edit(changes, /*of_ratios=*/true);
   ClampWritten(changes.written);
   FollowSpeed();
   for (const RuleConfig& rule : *rules) {
@@ -100,6 +112,7 @@ void NaiveEntity::FinishWrite(NaiveChanges changes, const NaiveEvent& pattern,
     const ThresholdConfig& threshold = config->thresholds[i];
     events.push_back({id, threshold.name, truths[i], values.at(threshold.attribute), pattern.time,
                       0, pattern.cause_effect, pattern.cause_source});
+    QueueFor(events.back());
   }
 }
 
@@ -141,9 +154,24 @@ double& NaiveEntity::CellToWrite(const std::string& attribute) {
   return bases.contains(attribute) ? bases.at(attribute) : values.at(attribute);
 }
 
-void NaiveEntity::Add(const std::string& attribute, double amount, NaiveChanges& changes) {
-  CellToWrite(attribute) = NaiveSum(CellToWrite(attribute), amount);
-  changes.written.insert(attribute);
+void NaiveEntity::Edit(const NaiveChanges& changes, bool of_ratios) {
+  for (const auto& [name, value] : changes.sets) {
+    if (AttributeNamed(name).keep_ratio == of_ratios) CellToWrite(name) = value;
+  }
+  for (const auto& [name, amount] : changes.adds) {
+    if (AttributeNamed(name).keep_ratio == of_ratios)
+      CellToWrite(name) = NaiveSum(CellToWrite(name), amount);
+  }
+}
+
+void NaiveEntity::KeepRatios(const std::map<std::string, double>& before) {
+  for (auto& [name, value] : values) {
+    if (!AttributeNamed(name).keep_ratio) continue;
+    const std::string& maximum = AttributeNamed(name).max_attribute;
+    const double from = before.at(maximum);
+    const double to = Clamp(maximum, values.at(maximum));
+    if (from > 0 && to != from) value = value == from ? to : NaiveTidy(0, (value * to) / from);
+  }
 }
 
 void NaiveEntity::EndRestsAtMovedLimits(NaiveChanges& changes) const {
@@ -174,7 +202,9 @@ bool NaiveEntity::Holds(const AttributeTest& test) const {
   return (relation == Relation::kBelow && value < limit) ||
          (relation == Relation::kAtMost && value <= limit) ||
          (relation == Relation::kAtLeast && value >= limit) ||
-         (relation == Relation::kAbove && value > limit);
+         (relation == Relation::kAbove && value > limit) ||
+         (relation == Relation::kEquals && value == limit) ||
+         (relation == Relation::kNotEquals && value != limit);
 }
 
 bool NaiveEntity::IsChained(std::size_t rule) const {

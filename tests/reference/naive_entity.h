@@ -64,7 +64,21 @@ struct NaiveRoute {
 struct NaiveChanges {
   std::set<std::string> written;
   std::set<std::string> modified;  // The targets of rules that begin a new run.
+  // These wait for the end of the write.
+  std::vector<std::pair<std::string, double>> sets;
+  std::vector<std::pair<std::string, double>> adds;
+  bool keeps_ratios = true;
 };
+
+struct NaiveAction {
+  const ActionConfig* action = nullptr;
+  double strength = 1;
+  std::string cause_effect;
+  std::string cause_source;
+};
+
+// What auras give an entity: the strength and the source, by the effect's place in the config.
+using NaiveGrants = std::map<std::size_t, std::pair<double, std::string>>;
 
 // The value of a column that has one for all rows, or one for each.
 inline double At(const std::vector<double>& column, std::size_t row) {
@@ -90,13 +104,17 @@ inline double NaiveSum(double a, double b) { return NaiveTidy(a, a + b); }
 std::vector<AttributeConfig> AllAttributes(const WorldConfig& world);
 const std::vector<RuleConfig>& RulesOf(const WorldConfig& world, const EntityConfig& config);
 bool IsStat(const WorldConfig& world, const std::string& attribute);
+bool IsGranted(const WorldConfig& world, const std::string& effect);
+bool HasAuras(const WorldConfig& world);
+bool CanRoll(const WorldConfig& world, const EntityConfig& config);
+bool HasActions(const ThresholdConfig& threshold);
 
 class NaiveEntity {
  public:
   NaiveEntity(const WorldConfig& world, const SpawnCommand& command, std::size_t row,
               EntityId new_id, Micros now);
 
-  // With `only_cuts`, it stops at its last cut, or once it has no route.
+  // With `only_cuts`, it stops at its last cut, or once it is not prompt.
   // Returns into how many parts that was cut.
   std::size_t Update(Micros time, std::vector<NaiveEvent>& events, bool only_cuts = false);
   // These are in naive_route.cpp. Walk takes an entity that is up to date.
@@ -105,6 +123,14 @@ class NaiveEntity {
   Position PositionAt(Micros now) const;
   void Write(const ModifyCommand& command, std::size_t row, Micros now,
              std::vector<NaiveEvent>& events);
+
+  // These are in naive_actions.cpp.
+  bool IsPrompt() const;
+  NaiveGrants Grants() const;
+  void WriteGrants(const NaiveGrants& grants, Micros now, std::vector<NaiveEvent>& events);
+  // Orders its events from `first` on.
+  void SortEvents(std::vector<NaiveEvent>& events, std::size_t first) const;
+  std::size_t IndexOfEffect(const std::string& name) const;
 
   // What becomes of it under another config. It must be up to date.
   NaiveEntity MigratedTo(const WorldConfig& world, std::vector<NaiveEvent>& events) const;
@@ -133,6 +159,7 @@ class NaiveEntity {
   std::vector<NaiveRun> runs;
   std::vector<bool> truths;
   std::vector<NaiveInstance> instances;
+  std::uint64_t rolls = 0;
   bool is_despawned = false;
 
  private:
@@ -140,7 +167,8 @@ class NaiveEntity {
   double Clamp(const std::string& attribute, double value) const;
   void ClampWritten(std::set<std::string>& written);
   double& CellToWrite(const std::string& attribute);
-  void Add(const std::string& attribute, double amount, NaiveChanges& changes);
+  void Edit(const NaiveChanges& changes, bool of_ratios);
+  void KeepRatios(const std::map<std::string, double>& before);
   void EndRestsAtMovedLimits(NaiveChanges& changes) const;
   double LimitOf(const AttributeTest& test) const;
   std::optional<std::size_t> UnchainedRuleFor(const std::string& attribute) const;
@@ -174,7 +202,6 @@ class NaiveEntity {
   void ArriveIfThere(std::vector<NaiveEvent>& events);
 
   // These are in naive_instances.cpp.
-  std::size_t IndexOfEffect(const std::string& name) const;
   std::vector<std::size_t> PlacesOf(std::size_t effect) const;
   std::optional<std::size_t> FrontOf(std::size_t effect) const;
   bool IsInFront(std::size_t place) const;
@@ -182,8 +209,19 @@ class NaiveEntity {
   void Apply(NaiveInstance instance, NaiveChanges& changes);
   bool ApplyAgain(const NaiveInstance& instance);
   void RemoveIf(const std::function<bool(const NaiveInstance&)>& goes, NaiveChanges& changes);
+  void Reduce(const EffectReduction& reduction, NaiveChanges& changes);
   void WorkOutStat(const std::string& stat);
   void DecideWhoIsAwake();
+
+  // These are in naive_actions.cpp.
+  bool LeadsToAura(const std::vector<ActionConfig>& actions, std::set<std::string>& seen) const;
+  bool LeadsToAura(const EffectConfig& effect, std::set<std::string>& seen) const;
+  void Queue(const std::vector<ActionConfig>& actions, NaiveAction pattern);
+  void QueueFor(const NaiveEvent& flip);
+  void QueueEnds();
+  void RunActions(Micros now, std::vector<NaiveEvent>& events);
+  void RunAction(const NaiveAction& queued, Micros now, std::vector<NaiveEvent>& events);
+  double Roll();
 
   // These are in naive_migration.cpp.
   void TakeInstancesOf(const NaiveEntity& old);
@@ -192,6 +230,7 @@ class NaiveEntity {
   std::vector<std::pair<Relation, double>> LimitsOn(const std::string& attribute) const;
 
   const WorldConfig* world_;
+  std::vector<NaiveAction> queue_;
 };
 
 }  // namespace tickwell::reference

@@ -50,6 +50,13 @@ class ConfigWords {
     Add(config.tick_rate, attributes_, config.effects, config.entity_configs);
     for (const EffectConfig& effect : config.effects) AddExtras(effect);
     for (const EntityConfig& entity : config.entity_configs) AddExtras(entity);
+    for (const AttributeConfig& attribute : attributes_) {
+      if (attribute.keep_ratio) Add(11, *SlotOf(attribute.name));
+    }
+    if (std::ranges::any_of(config.entity_configs,
+                            [&](const auto& of) { return CanRoll(config, of); }))
+      Add(12, config.seed);
+    if (HasAuras(config)) Add(13, config.aura_interval);
   }
 
   std::uint64_t Hash() const { return XXH3_64bits(words_.data(), words_.size() * 8); }
@@ -67,11 +74,21 @@ class ConfigWords {
   }
 
   void AddExtras(const EffectConfig& effect) {
-    if (IsPlain(effect)) return;
-    Add(1, PlaceOfEffect(effect.name), effect.stacking,
-        effect.stacking == Stacking::kMerge ? 1 : effect.max_instances.value_or(16), effect.every,
-        effect.add, effect.conditions, effect.keep_progress && effect.every,
-        ModifiersOf(effect, /*of_values=*/true));
+    const std::size_t place = PlaceOfEffect(effect.name);
+    if (!IsPlain(effect)) {
+      Add(1, place, effect.stacking,
+          effect.stacking == Stacking::kMerge ? 1 : effect.max_instances.value_or(16), effect.every,
+          effect.add, effect.conditions, effect.keep_progress && effect.every,
+          ModifiersOf(effect, /*of_values=*/true));
+    }
+    for (const ModifierConfig& modifier : effect.modifiers) {
+      if (modifier.value_scale.value_or(1) != 1)
+        Add(6, place, *SlotOf(modifier.target), *modifier.value_scale);
+    }
+    if (!effect.on_pulse.empty() || !effect.on_end.empty())
+      Add(7, place, effect.on_pulse, effect.on_end);
+    if (effect.aura) Add(8, place, *effect.aura);
+    if (effect.pause_offline) Add(9, place);
   }
 
   void AddExtras(const EntityConfig& entity) {
@@ -86,6 +103,10 @@ class ConfigWords {
     for (const std::string& name : entity.effects) Add(PlaceOfEffect(name));
     if (entity.movement)
       Add(5, place, entity.movement->speed, SlotOf(entity.movement->speed_attribute));
+    for (const ThresholdConfig& threshold : entity.thresholds) {
+      if (HasActions(threshold))
+        Add(10, place, threshold.name, threshold.on_enter, threshold.on_exit);
+    }
   }
 
   template <typename... Values>
@@ -123,6 +144,25 @@ class ConfigWords {
 
   void AddOne(const PulseAmountConfig& entry) {
     Add(*SlotOf(entry.attribute), entry.amount, SlotOf(entry.of));
+  }
+
+  void AddOne(const AuraConfig& aura) {
+    Add(PlaceOfEffect(aura.effect), aura.radius, config_.entity_configs.size());
+    for (const EntityConfig& entity : config_.entity_configs)
+      Add(aura.entity_configs.empty() || std::ranges::count(aura.entity_configs, entity.name) > 0);
+    Add(SlotOf(aura.same), SlotOf(aura.other), aura.include_self);
+  }
+
+  void AddOne(const ActionConfig& action) {
+    Add(action.require, action.chance, action.set, action.add, action.remove_effects.size());
+    for (const std::string& name : action.remove_effects) Add(PlaceOfEffect(name));
+    Add(action.apply_effects, action.repeat);
+  }
+
+  void AddOne(const EffectApplication& applied) {
+    const std::size_t place = PlaceOfEffect(applied.name);
+    Add(place, applied.strength,
+        applied.duration ? applied.duration : config_.effects[place].duration);
   }
 
   void AddOne(const AttributeTest& test) {
@@ -215,6 +255,8 @@ std::uint64_t SumOfTerms(const WorldConfig& config, const NaiveEntity& entity) {
   sum += (H(label + 1) | 1) * H(IsFrozen(entity) ? kNever : entity.updated_at);
   if (entity.key) sum += H(label + 2, *entity.key);
   if (entity.route) sum += TermOfRoute(*entity.route, label, origin);
+  if (entity.rolls > 0 && CanRoll(config, *entity.config))
+    sum += H(label + 7, entity.id, entity.rolls);
   if (entity.pin) sum += H(label + 3, *entity.pin);
   for (std::size_t i = 0; i < entity.instances.size(); ++i)
     sum += TermOfInstance(entity, i, label, origin);

@@ -39,6 +39,14 @@ bool NaiveEntity::IsInFront(std::size_t place) const {
 void NaiveEntity::NoteChange(std::size_t effect, NaiveChanges& changes) const {
   for (const ModifierConfig& modifier : world_->effects[effect].modifiers)
     (modifier.ChangesValue() ? changes.written : changes.modified).insert(modifier.target);
+  for (const EffectConfig& other : world_->effects) {
+    for (const AttributeTest& test : other.conditions) {
+      if (test.has_effect + test.lacks_effect != world_->effects[effect].name) continue;
+      for (const ModifierConfig& modifier : other.modifiers) {
+        if (modifier.ChangesValue()) changes.written.insert(modifier.target);
+      }
+    }
+  }
 }
 
 // Returns whether an instance that was there took it in.
@@ -115,19 +123,49 @@ void NaiveEntity::RemoveIf(const std::function<bool(const NaiveInstance&)>& goes
   }
 }
 
+void NaiveEntity::Reduce(const EffectReduction& reduction, NaiveChanges& changes) {
+  const std::size_t effect = IndexOfEffect(reduction.name);
+  double strength = reduction.strength.value_or(0);
+  for (std::uint32_t removed = 0;
+       (strength > 0 || removed < reduction.instances) && !PlacesOf(effect).empty(); ++removed) {
+    NaiveInstance& oldest = instances[PlacesOf(effect).front()];
+    const double left = reduction.instances ? 0 : NaiveSum(oldest.strength, -strength);
+    if (left <= 0) {
+      strength = -left;
+      bool is_first = true;
+      RemoveIf(
+          [&](const NaiveInstance& one) {
+            return one.effect == effect && std::exchange(is_first, false);
+          },
+          changes);
+      continue;
+    }
+    const auto front = FrontOf(effect);
+    oldest.strength = left;
+    if (front) std::swap(instances[*front].progress, instances[*FrontOf(effect)].progress);
+    return NoteChange(effect, changes);
+  }
+}
+
 void NaiveEntity::WorkOutStat(const std::string& stat) {
+  double scale = 1;
   double bonus = 0;
   double percent = 0;
   for (std::size_t i = 0; i < instances.size(); ++i) {
     for (const ModifierConfig& modifier : EffectOf(instances[i]).modifiers) {
       if (modifier.target != stat || !IsInFront(i)) continue;
+      if (!std::ranges::all_of(EffectOf(instances[i]).conditions,
+                               [&](const auto& test) { return Holds(test); }))
+        continue;
+      scale *= modifier.value_scale.value_or(1);
       bonus += modifier.value_bonus.value_or(0) * instances[i].strength;
       percent += modifier.value_percent.value_or(0) * instances[i].strength;
     }
   }
   bases.at(stat) = Clamp(stat, bases.at(stat));
   const double total = NaiveSum(bases.at(stat), bonus);
-  values.at(stat) = Clamp(stat, NaiveSum(total, (total * std::max(percent, -100.0)) / 100));
+  const double value = NaiveSum(total, (total * std::max(percent, -100.0)) / 100);
+  values.at(stat) = Clamp(stat, scale != 1 ? NaiveTidy(0, value * scale) : value);
 }
 
 // By the truths that the instances hold.

@@ -22,7 +22,7 @@ NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
                                     std::vector<NaiveEvent>& events) const {
   NaiveEntity entity(world, {.entity_config = config->name}, 0, id, updated_at);
   entity.is_despawned = false;
-  NaiveChanges all;
+  NaiveChanges all{.keeps_ratios = false};
   for (const AttributeConfig& attribute : AllAttributes(world)) {
     const std::string& name = *all.written.insert(attribute.name).first;
     const auto& carried = bases.contains(name) ? bases : values;
@@ -33,7 +33,9 @@ NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
   entity.truths.assign(entity.truths.size(), false);
   std::vector<NaiveEvent> none;
   entity.FinishWrite(all, {}, none);
+  entity.queue_.clear();
   entity.key = key;
+  entity.rolls = rolls;
   entity.position = position;
   entity.route = route;
   if (!entity.config->movement) entity.Stop(updated_at);
@@ -43,13 +45,17 @@ NaiveEntity NaiveEntity::MigratedTo(const WorldConfig& world,
     entity.pin = pin;
   }
   for (std::size_t rule = 0; rule < entity.runs.size(); ++rule) entity.TakeRunOf(*this, rule);
+  const std::size_t first_event = events.size();
   for (std::size_t i = 0; i < entity.truths.size(); ++i) {
     const ThresholdConfig& threshold = entity.config->thresholds[i];
     const auto old = IndexByName(config->thresholds, &ThresholdConfig::name, threshold.name);
     if (!old || truths[*old] == entity.truths[i]) continue;
     events.push_back(
         {id, threshold.name, entity.truths[i], entity.values.at(threshold.attribute), updated_at});
+    entity.QueueFor(events.back());
   }
+  entity.RunActions(updated_at, events);
+  entity.SortEvents(events, first_event);
   return entity;
 }
 
@@ -61,11 +67,15 @@ void NaiveEntity::TakeInstancesOf(const NaiveEntity& old) {
     const auto index = IndexByName(world_->effects, &EffectConfig::name, old.EffectOf(was).name);
     if (!index) continue;
     const EffectConfig& effect = world_->effects[*index];
-    NaiveInstance instance{*index, was.source, was.strength, was.time_left,
+    const bool is_granted = IsGranted(*world_, effect.name);
+    if (IsGranted(*old.world_, effect.name) && !is_granted) continue;
+    NaiveInstance instance{*index, was.source, was.strength,
+                           is_granted ? std::nullopt : was.time_left,
                            effect.every ? std::min(was.progress, *effect.every - 1) : 0};
     const bool stays_queued =
         effect.stacking == Stacking::kQueue && old.EffectOf(was).stacking == Stacking::kQueue;
     if (stays_queued && !old.IsInFront(i)) *instance.time_left -= *old.instances[i - 1].time_left;
+    if (is_granted && !PlacesOf(*index).empty()) instances[PlacesOf(*index).front()].strength = 0;
     Apply(instance, ignored);
   }
   std::multiset<std::string> had(old.config->effects.begin(), old.config->effects.end());

@@ -12,7 +12,7 @@ std::size_t NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bo
   std::size_t parts = 0;
   Micros cuts = 0;
   Micros counted_from = updated_at;
-  while (updated_at < time && !is_despawned && (route || !only_cuts)) {
+  while (updated_at < time && !is_despawned && (!only_cuts || IsPrompt())) {
     const Micros next = std::min(NextPulseOrEnd(), Arrival(time));
     const Micros end = std::min(time, next);
     std::optional<Micros> cut;
@@ -26,12 +26,9 @@ std::size_t NaiveEntity::Update(Micros time, std::vector<NaiveEvent>& events, bo
     ++parts;
     if (UpdateInOnePart(std::min(cut.value_or(end), end), raised))
       std::tie(cuts, counted_from) = std::pair(0, updated_at);
+    RunActions(updated_at, raised);
   }
-  std::ranges::stable_sort(raised, {}, [&](const NaiveEvent& event) {
-    return std::tuple(
-        event.time, !event.threshold.empty(),
-        std::ranges::find(config->thresholds, event.threshold, &ThresholdConfig::name));
-  });
+  SortEvents(raised, 0);
   events.insert(events.end(), raised.begin(), raised.end());
   return parts;
 }
@@ -80,7 +77,8 @@ std::optional<Micros> NaiveEntity::FirstFlip(const AttributeTest& test, Micros u
 std::vector<AttributeTest> NaiveEntity::TestsThatCut() const {
   std::vector<AttributeTest> tests;
   for (const ThresholdConfig& threshold : config->thresholds) {
-    if (!threshold.modifiers.empty() || threshold.despawn) tests.push_back(TestOf(threshold));
+    if (!threshold.modifiers.empty() || threshold.despawn || HasActions(threshold))
+      tests.push_back(TestOf(threshold));
   }
   for (const NaiveInstance& instance : instances) {
     const std::vector<AttributeTest>& conditions = EffectOf(instance).conditions;
@@ -113,12 +111,14 @@ bool NaiveEntity::UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events) 
     if (instance.time_left) *instance.time_left -= time - before.updated_at;
     if (instance.is_awake && effect.every) instance.progress += time - before.updated_at;
     if (instance.progress == effect.every) due.push_back(i);
-    if (has_ended(instance) && std::ranges::any_of(effect.modifiers, &ModifierConfig::ChangesValue))
-      ends_a_stat = true;
+    NaiveChanges of_end;
+    if (has_ended(instance)) NoteChange(instance.effect, of_end);
+    if (!of_end.written.empty()) ends_a_stat = true;
   }
 
   NaiveChanges changes;
   if (due.empty() && !ends_a_stat) {
+    QueueEnds();
     RemoveIf(has_ended, changes);
     BeginRuns(changes.modified);
     for (NaiveInstance& instance : instances) {
@@ -134,6 +134,7 @@ bool NaiveEntity::UpdateInOnePart(Micros time, std::vector<NaiveEvent>& events) 
   CheckAfterRules(before, events);
   MakePulses(due, events);
   if (!is_despawned && std::ranges::any_of(instances, has_ended)) {
+    QueueEnds();
     RemoveIf(has_ended, changes);
     FinishWrite(changes, {.time = time}, events);
   }
@@ -155,6 +156,7 @@ void NaiveEntity::CheckAfterRules(const NaiveEntity& before, std::vector<NaiveEv
     if (const NaiveInstance* cause = before.HardestPush(threshold.attribute, movement))
       std::tie(event.cause_effect, event.cause_source) =
           std::tie(EffectOf(*cause).name, cause->source);
+    QueueFor(event);
   }
   for (const std::string& attribute : tested) {
     const auto rule = UnchainedRuleFor(attribute);
@@ -189,10 +191,12 @@ void NaiveEntity::MakePulses(const std::vector<std::size_t>& due, std::vector<Na
 }
 
 void NaiveEntity::Pulse(const NaiveInstance& instance, std::vector<NaiveEvent>& events) {
-  const std::map<std::string, double> before = values;
+  Queue(EffectOf(instance).on_pulse,
+        {nullptr, instance.strength, EffectOf(instance).name, instance.source});
   NaiveChanges changes;
   for (const auto& [attribute, amount, of] : EffectOf(instance).add)
-    Add(attribute, (amount * instance.strength) * (of.empty() ? 1 : before.at(of)), changes);
+    changes.adds.emplace_back(attribute,
+                              (amount * instance.strength) * (of.empty() ? 1 : values.at(of)));
   FinishWrite(changes,
               {.time = updated_at,
                .cause_effect = EffectOf(instance).name,

@@ -8,6 +8,18 @@
 #include "reference/naive_lod.h"
 
 namespace tickwell::reference {
+namespace {
+
+// But for the distance.
+bool Reaches(const AuraConfig& aura, const NaiveEntity& carrier, const NaiveEntity& entity) {
+  return (aura.include_self || entity.id != carrier.id) &&
+         (aura.entity_configs.empty() ||
+          std::ranges::count(aura.entity_configs, entity.config->name) > 0) &&
+         (aura.same.empty() || entity.values.at(aura.same) == carrier.values.at(aura.same)) &&
+         (aura.other.empty() || entity.values.at(aura.other) != carrier.values.at(aura.other));
+}
+
+}  // namespace
 
 void NaiveWorld::RemoveDespawned() {
   std::erase_if(entities_, [](const auto& entry) { return entry.second.is_despawned; });
@@ -34,8 +46,9 @@ std::optional<std::vector<NaiveEvent>> NaiveWorld::Modify(const ModifyCommand& c
     NaiveEntity& entity = entities.at(command.ids[row]);
     const auto& lod = entity.config->simulation_lod;
     const bool names_effects = !command.apply_effects.empty() || !command.remove_effects.empty() ||
-                               !command.remove_sources.empty();
-    if (!lod || lod->catch_up_on_write || names_effects || entity.route)
+                               !command.remove_sources.empty() || !command.reduce_effects.empty();
+    if (!lod || lod->catch_up_on_write || names_effects || entity.IsPrompt() ||
+        std::ranges::any_of(entity.config->thresholds, HasActions))
       entity.Update(time_, events);
     if (entity.is_despawned && !command.require.empty()) return std::nullopt;
     if (entity.is_despawned) continue;
@@ -138,20 +151,70 @@ void NaiveWorld::RunFrame(Micros delta, std::vector<NaiveEvent>& events) {
   std::map<EntityId, Tier> tiers_before;
   for (const auto& [id, entity] : entities_) tiers_before[id] = entity.tier;
   Classify(entities_, viewers, start);
+  EventsById raised;
   for (auto& [id, entity] : entities_) {
-    if (IsFrozen(entity)) {
-      entity.Update(start, events);
-      entity.updated_at = time_;
-      continue;
-    }
-    std::size_t parts = entity.Update(time_, events, /*only_cuts=*/true);
+    if (IsFrozen(entity)) entity.Update(start, raised[id]);
+  }
+  const Micros interval = config_->aura_interval;
+  for (Micros beat = start / interval * interval; HasAuras(*config_) && beat < time_;
+       beat += interval) {
+    if (beat >= start) RunBeat(beat, raised);
+  }
+  for (auto& [id, entity] : entities_) {
+    if (IsFrozen(entity) && !entity.is_despawned) entity.updated_at = time_;
+    std::size_t parts = entity.Update(time_, raised[id], /*only_cuts=*/true);
     if (entity.tier != tiers_before[id] || IsDue(entity, start, time_))
-      parts += entity.Update(time_, events);
-    // A crowd whose tests all chatter would take this model many minutes, so its case is discarded.
-    if (parts > 100) parts_of_long_updates_ += parts;
-    RC_PRE(parts_of_long_updates_ < 30'000U);
+      parts += entity.Update(time_, raised[id]);
+    CountParts(parts);
+    entity.SortEvents(raised[id], 0);
+    events.insert(events.end(), raised[id].begin(), raised[id].end());
   }
   RemoveDespawned();
+}
+
+void NaiveWorld::RunBeat(Micros beat, EventsById& events) {
+  for (auto& [id, entity] : entities_) {
+    if (IsFrozen(entity)) entity.updated_at = beat;
+    CountParts(entity.Update(beat, events[id], /*only_cuts=*/true));
+  }
+  std::map<EntityId, NaiveGrants> grants = GrantsAt(beat);
+  for (auto& [id, entity] : entities_) {
+    if (entity.is_despawned || entity.Grants() == grants[id]) continue;
+    CountParts(entity.Update(beat, events[id]));
+    if (!entity.is_despawned) entity.WriteGrants(grants[id], beat, events[id]);
+  }
+}
+
+std::map<EntityId, NaiveGrants> NaiveWorld::GrantsAt(Micros beat) const {
+  std::vector<std::pair<const NaiveEntity*, Position>> present;
+  for (const auto& [id, entity] : entities_) {
+    if (!entity.is_despawned) present.emplace_back(&entity, entity.PositionAt(beat));
+  }
+  std::map<EntityId, NaiveGrants> grants;
+  for (const auto& [carrier, center] : present) {
+    for (const NaiveInstance& instance : carrier->instances) {
+      const std::optional<AuraConfig>& aura = carrier->EffectOf(instance).aura;
+      if (!aura || !instance.is_awake) continue;
+      const std::size_t effect = carrier->IndexOfEffect(aura->effect);
+      const std::string source = !instance.source.empty()
+                                     ? instance.source
+                                     : carrier->key.value_or(std::to_string(ToNumber(carrier->id)));
+      for (const auto& [entity, position] : present) {
+        if (aura->radius && SquaredDistance(position, center) > *aura->radius * *aura->radius)
+          continue;
+        if (Reaches(*aura, *carrier, *entity) &&
+            instance.strength > grants[entity->id][effect].first)
+          grants[entity->id][effect] = {instance.strength, source};
+      }
+    }
+  }
+  return grants;
+}
+
+// A crowd whose tests all chatter would take this model many minutes, so its case is discarded.
+void NaiveWorld::CountParts(std::size_t parts) {
+  if (parts > 100) parts_of_long_updates_ += parts;
+  RC_PRE(parts_of_long_updates_ < 30'000U);
 }
 
 }  // namespace tickwell::reference

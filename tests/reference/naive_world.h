@@ -43,7 +43,12 @@ class NaiveWorld {
 
  private:
   void RemoveDespawned();
+  using EventsById = std::map<EntityId, std::vector<NaiveEvent>>;
+
   void RunFrame(Micros delta, std::vector<NaiveEvent>& events);
+  void RunBeat(Micros beat, EventsById& events);
+  std::map<EntityId, NaiveGrants> GrantsAt(Micros beat) const;
+  void CountParts(std::size_t parts);
 
   const WorldConfig* config_;
   std::map<EntityId, NaiveEntity> entities_;

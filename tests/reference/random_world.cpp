@@ -7,10 +7,12 @@
 #include <functional>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <utility>
 
 #include "engine/plans/spawn_plan.h"
+#include "support/test_world.h"
 
 namespace tickwell::reference {
 namespace {
@@ -54,6 +56,10 @@ PositionColumns Positions(std::size_t rows) {
 std::vector<AttributeColumn> Columns(std::size_t rows, Range range) {
   std::vector<AttributeColumn> columns(static_cast<std::size_t>(Pick(0, 3)));
   for (AttributeColumn& column : columns) column = {PickOne(kAttributes), Numbers(rows, range)};
+  if (OneIn(3)) {
+    columns.push_back({"Team", Numbers(rows, {0, 2})});
+    for (double& team : columns.back().values) team = std::round(team);
+  }
   return columns;
 }
 
@@ -69,6 +75,9 @@ AttributeTest RandomAttributeTest() {
 }
 
 AttributeTest RandomTest(const WorldConfig& config) {
+  if (OneIn(12))
+    return {"Team", Comparison{PickOne<Relation>({Relation::kEquals, Relation::kNotEquals}),
+                               Pick(0, 2) * 1.0}};
   if (config.effects.empty() || !OneIn(4)) return RandomAttributeTest();
   if (OneIn(2)) return {.has_effect = PickOne(config.effects).name};
   return {.lacks_effect = PickOne(config.effects).name};
@@ -135,10 +144,14 @@ void AddAbilities(WorldConfig& config) {
     AddStacking(effect);
     if (!OneIn(3)) AddPulse(effect);
     for (int i = Pick(0, 3); i > 0; --i) effect.conditions.push_back(RandomTest(config));
-    if (!effect.conditions.empty() || OneIn(3)) continue;
+    if (std::ranges::any_of(effect.conditions,
+                            [](const auto& test) { return test.test.has_value(); }) ||
+        OneIn(3))
+      continue;
     effect.modifiers.push_back({.target = PickOne(kFixedAttributes),
                                 .value_bonus = Number(-20, 20),
-                                .value_percent = Maybe(Number(-30, 30))});
+                                .value_percent = Maybe(Number(-30, 30)),
+                                .value_scale = Maybe(PickOne<double>({0.7, 1, 1.3}))});
   }
   for (RegenerationProfile& profile : config.regeneration_profiles) {
     for (RuleConfig& rule : profile.rules)
@@ -151,6 +164,84 @@ void AddAbilities(WorldConfig& config) {
       const AttributeTest test = RandomAttributeTest();
       if (!threshold.despawn) std::tie(threshold.test, threshold.of) = std::tie(test.test, test.of);
     }
+  }
+}
+
+// One that calls and actions may apply.
+std::string RandomEffect(const WorldConfig& config) {
+  std::vector<std::string> names;
+  for (const EffectConfig& effect : config.effects) {
+    if (!IsGranted(config, effect.name)) names.push_back(effect.name);
+  }
+  return PickOne(names);
+}
+
+PulseAmountConfig RandomAmount(int low, int high) {
+  return OneIn(4) ? PulseAmountConfig{PickOne(kAttributes), 0.3, PickOne(kAttributes)}
+                  : PulseAmountConfig{PickOne(kAttributes), Number(low, high)};
+}
+
+std::vector<ActionConfig> RandomActions(const WorldConfig& config) {
+  std::vector<ActionConfig> actions(PickOne<std::size_t>({0, 0, 1, 1, 2}));
+  for (ActionConfig& action : actions) {
+    if (OneIn(3)) action.require = {RandomTest(config)};
+    if (OneIn(3)) action.chance = PickOne<double>({0, 0.3, 0.7, 1});
+    if (OneIn(3)) action.set = {RandomAmount(0, 100)};
+    if (OneIn(2)) action.add = {RandomAmount(-20, 20)};
+    if (OneIn(8))
+      action = {.require = {{"Mana", Comparison{Relation::kAtLeast, 20}}},
+                .chance = action.chance,
+                .add = {{"Mana", -20}, {"Gold", 1}},
+                .repeat = true};
+    if (config.effects.empty()) continue;
+    if (OneIn(4)) action.remove_effects = {RandomEffect(config)};
+    if (OneIn(2))
+      action.apply_effects = {{RandomEffect(config), PickOne<double>({1, 2}),
+                               Maybe(PickOne<Micros>({900'000, 2'000'000}))}};
+  }
+  return actions;
+}
+
+void AddActions(WorldConfig& config) {
+  config.seed = static_cast<std::uint64_t>(Pick(0, 3));
+  for (EffectConfig& effect : config.effects) {
+    if (effect.every) effect.on_pulse = RandomActions(config);
+    if (!effect.on_pulse.empty() && OneIn(3)) effect.add.clear();
+    effect.on_end = RandomActions(config);
+  }
+  for (EntityConfig& entity : config.entity_configs) {
+    for (ThresholdConfig& threshold : entity.thresholds) {
+      if (threshold.despawn || OneIn(2)) continue;
+      threshold.on_enter = RandomActions(config);
+      threshold.on_exit = RandomActions(config);
+    }
+  }
+}
+
+AuraConfig RandomAura(const std::string& effect) {
+  AuraConfig aura{.effect = effect, .include_self = OneIn(3)};
+  if (!OneIn(6)) aura.radius = PickOne<double>({0, 3, 5, 10, 25, 70});
+  if (OneIn(4)) aura.entity_configs = {PickOne<std::string>({"one", "two", "three"})};
+  if (OneIn(3)) (OneIn(2) ? aura.same : aura.other) = "Team";
+  return aura;
+}
+
+// It adds two effects that only auras grant.
+void AddAuras(WorldConfig& config) {
+  config.aura_interval = PickOne<Micros>({400'000, 700'001, 1'000'000, 2'500'000});
+  for (std::size_t i = 0; i < config.effects.size(); ++i) {
+    if (i < 2 || OneIn(2))
+      config.effects[i].aura = RandomAura(i == 0 || (i > 1 && OneIn(2)) ? "g1" : "g2");
+  }
+  for (const std::string name : {"g1", "g2"}) {
+    EffectConfig granted{.name = name, .modifiers = RandomModifiers()};
+    if (OneIn(2)) AddPulse(granted);
+    if (OneIn(2)) {
+      granted.modifiers.push_back({.target = PickOne(kFixedAttributes), .value_scale = 0.5});
+    } else if (OneIn(2)) {
+      granted.conditions = {RandomTest(config)};
+    }
+    config.effects.push_back(granted);
   }
 }
 
@@ -218,10 +309,15 @@ UpdateViewersCommand RandomViewers(const NaiveWorld& world) {
 ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids) {
   ModifyCommand command{ids, Columns(ids.size(), {-20, 120}), Columns(ids.size(), {-60, 60})};
   for (int i = config.effects.empty() ? 0 : Pick(0, 3); i > 0; --i) {
-    command.apply_effects.push_back({PickOne(config.effects).name, PickOne<double>({1, 0.7, 2}),
-                                     Maybe<Micros>(Pick(1, 3'000'000))});
+    command.apply_effects.push_back(
+        {RandomEffect(config), PickOne<double>({1, 0.7, 2}), Maybe<Micros>(Pick(1, 3'000'000))});
   }
-  if (!config.effects.empty() && OneIn(4)) command.remove_effects = {PickOne(config.effects).name};
+  if (!config.effects.empty() && OneIn(4)) command.remove_effects = {RandomEffect(config)};
+  if (!config.effects.empty() && OneIn(4)) {
+    command.reduce_effects = {
+        OneIn(2) ? EffectReduction{RandomEffect(config), PickOne<double>({0.3, 1, 2.4})}
+                 : EffectReduction{RandomEffect(config), {}, Pick(1, 3)}};
+  }
   if (ids.size() <= 3 && OneIn(2)) command.require = {RandomTest(config)};
   command.source = PickOne(kSources);
   if (OneIn(6)) command.remove_sources = {PickOne<std::string>({"ann", "bo"})};
@@ -232,7 +328,7 @@ int Pick(int low, int high) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high));
 }
 
-WorldConfig RandomConfig(Chaining chaining) {
+WorldConfig RandomConfig(Chaining chaining, Auras auras) {
   const auto bounded = [](const char* name) {
     return AttributeConfig{name, Number(0, 100), 0, 100};
   };
@@ -241,10 +337,14 @@ WorldConfig RandomConfig(Chaining chaining) {
       .schemas = {
           .vital = Schema{bounded("Health"), bounded("Hunger"), bounded("Mana")},
           .combat = Schema{{"Power", 8, 0, 100, false}, bounded("Armor"), {"Cap", 60, 1}},
-          .support = Schema{{.name = "Heat", .initial = 20, .min = -40}, {.name = "Gold"}}}};
-  if (OneIn(2)) config.schemas.vital->front().max_attribute = "Armor";
-  const bool may_act = !OneIn(4);
-  for (int i = OneIn(3) ? 0 : 3; may_act && i > 0; --i) {
+          .support = Schema{
+              {.name = "Heat", .initial = 20, .min = -40}, {.name = "Gold"}, {.name = "Team"}}}};
+  if (OneIn(2)) {
+    config.schemas.vital->front().max_attribute = "Armor";
+    config.schemas.vital->front().keep_ratio = OneIn(2);
+  }
+  const bool may_act = auras == Auras::kAlways || !OneIn(4);
+  for (int i = auras != Auras::kAlways && OneIn(3) ? 0 : 3; may_act && i > 0; --i) {
     config.effects.push_back({"e" + std::to_string(i),
                               Maybe(PickOne<Micros>({1'700'000, 4'000'000})), Maybe(2.5),
                               RandomModifiers()});
@@ -261,6 +361,10 @@ WorldConfig RandomConfig(Chaining chaining) {
     config.entity_configs.push_back(entity);
   }
   if (!OneIn(3)) AddAbilities(config);
+  if (auras == Auras::kAlways ||
+      (auras == Auras::kSometimes && !config.effects.empty() && OneIn(2)))
+    AddAuras(config);
+  if (may_act && OneIn(2)) AddActions(config);
   return config;
 }
 
@@ -301,6 +405,28 @@ WorldConfig RandomWholeNumberConfig() {
     config.effects.push_back(effect);
     entity.effects.emplace_back(name);
   }
+  const auto actions = [&] {
+    std::vector<ActionConfig> list(OneIn(3) ? 1 : 0);
+    for (ActionConfig& action : list) {
+      action = {.chance = Maybe(0.5)};
+      (OneIn(2) ? action.set : action.add) = {{PickOne(names), Pick(-3, 7) * 1.0}};
+      if (!entity.effects.empty() && OneIn(2))
+        action.apply_effects = {{PickOne(entity.effects), 1, Pick(1, 4) * kSecond}};
+    }
+    return list;
+  };
+  if (!config.effects.empty() && OneIn(2)) {
+    config.aura_interval = kSecond;
+    config.effects[0].aura = {.effect = "z", .radius = Maybe(2.0), .include_self = OneIn(2)};
+    config.effects.push_back({.name = "z", .modifiers = modifiers()});
+  }
+  for (EffectConfig& effect : OneIn(2) ? config.effects : std::span<EffectConfig>()) {
+    if (effect.every) effect.on_pulse = actions();
+    effect.on_end = actions();
+  }
+  for (ThresholdConfig& threshold : OneIn(2) ? entity.thresholds : std::span<ThresholdConfig>())
+    (OneIn(2) ? threshold.on_enter : threshold.on_exit) = actions();
+  entity.movement = MovementTrait();
   return config;
 }
 
@@ -312,6 +438,7 @@ WorldConfig RandomEdit(WorldConfig config) {
   maybe_take(config.tick_rate, other.tick_rate);
   maybe_take(config.schemas, other.schemas);
   maybe_take(config.effects, other.effects);
+  maybe_take(config.aura_interval, other.aura_interval);
   if (OneIn(4)) std::swap(config.schemas.combat, config.schemas.support);
   if (OneIn(4)) config.schemas.vital->back().max = Pick(100, 120);
   if (config.schemas.vital->size() == 3 && OneIn(4))
@@ -322,9 +449,13 @@ WorldConfig RandomEdit(WorldConfig config) {
     maybe_take(config.entity_configs[i].simulation_lod, other.entity_configs[i].simulation_lod);
     maybe_take(config.entity_configs[i].movement, other.entity_configs[i].movement);
     maybe_take(config.entity_configs[i].effects, other.entity_configs[i].effects);
-    if (config.effects.empty()) config.entity_configs[i].effects.clear();
+    if (!config.effects.empty()) continue;
+    config.entity_configs[i].effects.clear();
+    for (ThresholdConfig& threshold : config.entity_configs[i].thresholds)
+      threshold.on_enter = threshold.on_exit = {};
   }
-  return config;
+  // The thresholds of one config may test for the granted effects of the other.
+  return ProblemsOf(config).HasErrors() ? other : config;
 }
 
 WorldConfig RandomRetuning(WorldConfig config) {
@@ -355,6 +486,14 @@ WorldConfig RandomRetuning(WorldConfig config) {
     }
   }
   return config;
+}
+
+SpawnCommand RandomWholeNumberSpawn() {
+  return {.entity_config = "e",
+          .count = 3,
+          .positions = {{{0, Pick(1, 4) * 1.0, Pick(3, 8) * 1.0}}},
+          .attributes = {{"A", {Pick(0, 7) * 1.0, Pick(0, 7) * 1.0, Pick(0, 7) * 1.0}}},
+          .walk = {.waypoints = {{{{0, 6, -3}}}}}};
 }
 
 SpawnCommand RandomSpawn(const WorldConfig& config, int count) {

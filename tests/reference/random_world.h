@@ -24,7 +24,10 @@ T PickOne(const std::vector<T>& choices) {
 
 enum class Chaining : std::uint8_t { kAllowed, kNone };
 
-WorldConfig RandomConfig(Chaining chaining);
+// With auras, what becomes of an entity depends on the others.
+enum class Auras : std::uint8_t { kSometimes, kAlways, kNone };
+
+WorldConfig RandomConfig(Chaining chaining, Auras auras = Auras::kSometimes);
 // A small one, in which flips, pulses and ends often fall on the same microsecond.
 WorldConfig RandomWholeNumberConfig();
 // The config with some parts of another, so that some rules go on as before and some do not.
@@ -32,6 +35,8 @@ WorldConfig RandomEdit(WorldConfig config);
 // The same with other rates, distances and limits.
 WorldConfig RandomRetuning(WorldConfig config);
 SpawnCommand RandomSpawn(const WorldConfig& config, int count);
+// For that small config: three entities, two of which walk past the first.
+SpawnCommand RandomWholeNumberSpawn();
 ModifyCommand RandomModify(const WorldConfig& config, const std::vector<EntityId>& ids);
 RouteSpec RandomRoute(std::size_t rows);
 QuerySpec RandomQuery(const WorldConfig& config);

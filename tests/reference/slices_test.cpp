@@ -70,7 +70,9 @@ class SlicedAndPlain {
     const auto try_frame = [](World& on) {
       return TryInTinySlice(on, [&] { std::ignore = RunFrame(on, 1'000 * kSecond); });
     };
-    if (world.impl().checkpoints->bytes() == 0 && !try_frame(copy)) RC_ASSERT(!try_frame(world));
+    // Twice, since a world that has just been restored has more to look at than its original.
+    if (!HasCheckpoints(world) && !try_frame(copy) && !try_frame(copy))
+      RC_ASSERT(!try_frame(world));
   }
 
   // Leaves the checkpoints that the command needs, and takes the command back.

@@ -72,7 +72,7 @@ std::vector<Event> StepExactly(TestWorld& world, Micros delta) {
 TEST(TransferTest, EntitiesGoOnToTheBitInAYoungerOrAnOlderWorld) {
   CheckProperty([] {
     const Chaining chaining = PickOne<Chaining>({Chaining::kAllowed, Chaining::kNone});
-    WorldConfig config = RandomConfig(chaining);
+    WorldConfig config = RandomConfig(chaining, Auras::kNone);
     // When a tier falls due depends on the world's time, and so then do chained rules.
     for (EntityConfig& entity : config.entity_configs) {
       if (entity.simulation_lod && chaining == Chaining::kAllowed)
@@ -106,7 +106,7 @@ TEST(TransferTest, EntitiesGoOnToTheBitInAYoungerOrAnOlderWorld) {
 TEST(TransferTest, ElapsedTimeGivesTheStateAndTheEventsOfAStep) {
   CheckProperty([] {
     // A step samples chained rules only once.
-    WorldConfig config = RandomConfig(Chaining::kNone);
+    WorldConfig config = RandomConfig(Chaining::kNone, Auras::kNone);
     for (EntityConfig& entity : config.entity_configs) entity.simulation_lod.reset();
     Twins twins(config, {});
     PlayAWhile(twins, config);
@@ -134,7 +134,7 @@ TEST(TransferTest, ElapsedTimeGivesTheStateAndTheEventsOfAStep) {
 
 TEST(TransferTest, AnotherConfigTakesEntitiesAsUpdateConfigWould) {
   CheckProperty([] {
-    const WorldConfig config = RandomConfig(Chaining::kAllowed);
+    const WorldConfig config = RandomConfig(Chaining::kAllowed, Auras::kNone);
     const WorldConfig other = RandomEdit(config);
     Twins twins(config, {});
     PlayAWhile(twins, config);

@@ -9,9 +9,8 @@
 namespace tickwell {
 namespace {
 
-AreaMirror::WorldTime TimeOf(const v1::ResponseHeader& header) {
-  return AreaMirror::WorldTime(
-      google::protobuf::util::TimeUtil::DurationToMicroseconds(header.time()));
+AreaMirror::WorldTime ToWorldTime(const google::protobuf::Duration& duration) {
+  return AreaMirror::WorldTime(google::protobuf::util::TimeUtil::DurationToMicroseconds(duration));
 }
 
 double ToSeconds(AreaMirror::WorldTime time) { return std::chrono::duration<double>(time).count(); }
@@ -23,6 +22,18 @@ bool IsSameAttribute(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+void AreaMirror::Entity::TakeState(const v1::AreaState& state, WorldTime age) {
+  thresholds.assign(state.thresholds().begin(), state.thresholds().end());
+  effects.clear();
+  for (const v1::ActiveEffect& sent : state.effects()) {
+    Effect& effect = effects.emplace_back(
+        Effect{sent.name(), sent.strength(), {}, sent.source(), sent.dormant()});
+    if (sent.has_time_left())
+      effect.time_left = std::max(
+          ToWorldTime(sent.time_left()) - (state.frozen() ? WorldTime() : age), WorldTime());
+  }
+}
 
 AreaMirror::Point AreaMirror::PointAt(const v1::Positions& columns, int row) {
   const auto at = [row](const auto& column) { return column.empty() ? 0.0 : column[row]; };
@@ -79,6 +90,7 @@ std::vector<AreaMirror::Entity> AreaMirror::Entities(std::optional<WorldTime> ti
   for (const auto& [id, row] : rows_) {
     Entity& entity = entities.emplace_back(
         Entity{id, row.entity_config, row.key, row.PositionAt(now), row.velocity});
+    entity.TakeState(row.state, now - row.time);
     for (std::size_t column = 0; column < attributes_.size(); ++column)
       entity.values[attributes_[column]] = row.ValueAt(column, now);
   }
@@ -110,7 +122,8 @@ void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
     Row& row = rows_[message.ids(i)];
     row.position = PointAt(message.positions(), i);
     row.velocity = PointAt(message.velocities(), i);
-    row.time = TimeOf(message.header());
+    row.time = ToWorldTime(message.header().time());
+    if (!message.states().empty()) row.state = message.states(i);
     row.values.clear();
     row.rates.clear();
     for (const v1::AttributeColumn& column : message.columns())
@@ -122,7 +135,7 @@ void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
 AreaMirror::WorldTime AreaMirror::EstimateNow() const {
   if (!header_) return {};
   const auto since = (std::chrono::steady_clock::now() - received_at_) * time_scale_;
-  return TimeOf(*header_) + std::chrono::duration_cast<WorldTime>(since);
+  return ToWorldTime(header_->time()) + std::chrono::duration_cast<WorldTime>(since);
 }
 
 }  // namespace tickwell

@@ -30,6 +30,14 @@ class AreaMirror {
   using WorldTime = std::chrono::microseconds;
   using Point = std::array<double, 3>;
 
+  struct Effect {
+    std::string name;
+    double strength = 0;
+    std::optional<WorldTime> time_left;  // Nothing if it lasts until it is removed.
+    std::string source;
+    bool dormant = false;
+  };
+
   struct Entity {
     std::uint64_t id = 0;
     std::string entity_config;
@@ -37,6 +45,12 @@ class AreaMirror {
     Point position{};
     Point velocity{};                      // The change of each coordinate per second.
     std::map<std::string, double> values;  // By attribute.
+    // Empty unless the area asks for them.
+    std::vector<Effect> effects;
+    std::vector<std::string> thresholds;  // Those that hold.
+
+    // Fills in those two from a row that is `age` old.
+    void TakeState(const v1::AreaState& state, WorldTime age = {});
   };
 
   // One row of a message's positions or velocities. An empty column stands for zeros.
@@ -71,6 +85,7 @@ class AreaMirror {
     WorldTime time{};
     std::vector<double> values;
     std::vector<double> rates;
+    v1::AreaState state;
 
     double ValueAt(std::size_t column, WorldTime now) const;
     Point PositionAt(WorldTime now) const;

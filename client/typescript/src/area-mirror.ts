@@ -1,8 +1,18 @@
 import { type DurationInput, toDuration, toMilliseconds } from "./duration.js";
-import type { WatchAreaResponse } from "./generated/tickwell/v1/area_pb.js";
+import type { AreaState, WatchAreaResponse } from "./generated/tickwell/v1/area_pb.js";
 import type { ResponseHeader } from "./generated/tickwell/v1/reply_pb.js";
 import { type Point, pointAt, valuesAt } from "./rows.js";
 import { toUint64 } from "./scalars.js";
+
+/** One instance of an effect on an entity in an area. */
+export interface AreaEffect {
+  name: string;
+  strength: number;
+  /** In milliseconds. Undefined if it lasts until it is removed. */
+  timeLeft: number | undefined;
+  source: string;
+  dormant: boolean;
+}
 
 /** One entity in an area, at some time. */
 export interface AreaEntity {
@@ -15,10 +25,15 @@ export interface AreaEntity {
   velocity: Point;
   /** By attribute, as the schema spells it. */
   values: Record<string, number>;
+  /** Empty unless the area has `withEffects`. */
+  effects: AreaEffect[];
+  /** Those that hold. Empty unless the area has `withThresholds`. */
+  thresholds: string[];
 }
 
 // An entity as the server last sent it.
-interface Sample extends AreaEntity {
+interface Sample extends Omit<AreaEntity, "effects" | "thresholds"> {
+  state: AreaState | undefined;
   rates: Record<string, number>;
   microseconds: number;
 }
@@ -113,6 +128,7 @@ export class AreaMirror {
         velocity: pointAt(message.velocities, index),
         values: valuesAt(message.columns, index),
         rates: valuesAt(message.rates, index),
+        state: message.states[index],
         microseconds,
       });
     }
@@ -125,7 +141,20 @@ function entityAt(sample: Sample, microseconds: number): AreaEntity {
   const values = Object.fromEntries(
     Object.keys(sample.values).map((name) => [name, extrapolate(sample, name, microseconds)]),
   );
-  return { id, entityConfig, key, position, velocity: { ...velocity }, values };
+  const effects = effectsAt(sample, microseconds);
+  const thresholds = [...(sample.state?.thresholds ?? [])];
+  return { id, entityConfig, key, position, velocity: { ...velocity }, values, effects, thresholds };
+}
+
+function effectsAt(sample: Sample, microseconds: number): AreaEffect[] {
+  const age = sample.state?.frozen ? 0 : microseconds - sample.microseconds;
+  return (sample.state?.effects ?? []).map(({ name, strength, timeLeft, source, dormant }) => ({
+    name,
+    strength,
+    timeLeft: timeLeft && Math.max(toMicroseconds(timeLeft) - age, 0) / 1e3,
+    source,
+    dormant,
+  }));
 }
 
 function positionAt(sample: Sample, microseconds: number): Point {

@@ -1,5 +1,5 @@
 // The public surface, together with the generated modules under `tickwell/v1/`.
-export { type AreaEntity, AreaMirror } from "./area-mirror.js";
+export { type AreaEffect, type AreaEntity, AreaMirror } from "./area-mirror.js";
 export { Client } from "./client.js";
 export { type DurationInput, toMilliseconds } from "./duration.js";
 export { type ErrorKind, TickwellError } from "./errors.js";

@@ -3,6 +3,7 @@ import type { Message } from "@bufbuild/protobuf";
 import type { Duration } from "@bufbuild/protobuf/wkt";
 import type { DurationInput } from "./duration.js";
 import type { EffectApplication } from "./generated/tickwell/v1/changes_pb.js";
+import type { ActionEffect } from "./generated/tickwell/v1/config_pb.js";
 import type { AttributeColumn, Position, Positions } from "./generated/tickwell/v1/types_pb.js";
 
 /**
@@ -52,7 +53,7 @@ type Value<T> = T extends bigint
   ? bigint | number
   : T extends Duration
     ? DurationInput
-    : T extends EffectApplication
+    : T extends EffectApplication | ActionEffect
       ? Input<T> | string
       : T extends Positions
         ? Input<T> | Position

@@ -12,6 +12,7 @@ import { checkNoSilentDefaults } from "./defaults.js";
 import { toDuration } from "./duration.js";
 import { invalid, unexpected } from "./errors.js";
 import { EffectApplicationSchema } from "./generated/tickwell/v1/changes_pb.js";
+import { ActionEffectSchema } from "./generated/tickwell/v1/config_pb.js";
 import {
   AttributeColumnSchema,
   PositionSchema,
@@ -32,9 +33,8 @@ export function toRequest<Schema extends DescMessage>(
 
 function toMessage(schema: DescMessage, input: unknown, path: string): unknown {
   if (schema === DurationSchema) return toDuration(input, path);
-  if (schema === EffectApplicationSchema && typeof input === "string") {
-    return create(EffectApplicationSchema, { name: input });
-  }
+  const isEffect = schema === EffectApplicationSchema || schema === ActionEffectSchema;
+  if (isEffect && typeof input === "string") return fromFields(schema, { name: input }, path);
   if (schema === PositionsSchema && isMessage(input, PositionSchema)) {
     return fromFields(schema, { x: input.x, y: input.y, z: input.z }, path);
   }

@@ -106,8 +106,8 @@ void EventFolder::Fold(std::vector<Event>& events, std::size_t first) {
   const auto start = events.begin() + static_cast<std::ptrdiff_t>(first);
   for (auto begin = start, end = start; begin != events.end(); begin = end) {
     while (end != events.end() && end->id == begin->id) ++end;
-    FoldType({begin, end}, EventType::kThreshold, thresholds_left_);
-    FoldType({begin, end}, EventType::kEffectEnded, effect_ends_left_);
+    for (std::size_t i = 0; i < left_.size(); ++i)
+      FoldType({begin, end}, kFoldedTypes[i], left_[i]);
   }
   const auto is_taken_away = [](const Event& event) { return event.count == 0; };
   events.erase(std::remove_if(start, events.end(), is_taken_away), events.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -14,24 +15,26 @@ namespace tickwell {
 bool ComesBefore(const Event& a, const Event& b);
 void SortEvents(std::span<Event> events);
 
+// The types of which one entity can have any number in a frame.
+inline constexpr std::array kFoldedTypes = {EventType::kThreshold, EventType::kEffectEnded,
+                                            EventType::kEffectApplied, EventType::kOutOfCuts};
+
 // One long update can flip an entity's thresholds thousands of times, so a frame's events can take
 // far more memory than its world. A limit keeps the first ones whole. After that, each entity's
-// threshold events are folded into one that counts them, and so are the ends of its effects. The
-// other types come at most once for each entity, and are always kept. No state depends on the
-// limit.
+// events of one of those types are folded into one that counts them. The other types are always
+// kept. No state depends on the limit.
 //
 // This applies a limit to events that come in their final order.
 class EventFolder {
  public:
-  // The limit is for each of the two types.
-  explicit EventFolder(std::size_t limit) : thresholds_left_(limit), effect_ends_left_(limit) {}
+  // The limit is for each type.
+  explicit EventFolder(std::size_t limit) { left_.fill(limit); }
 
   // Folds the events from index `first` on. An entity's events must all come in one call.
   void Fold(std::vector<Event>& events, std::size_t first);
 
  private:
-  std::size_t thresholds_left_;
-  std::size_t effect_ends_left_;
+  std::array<std::size_t, kFoldedTypes.size()> left_;
 };
 
 // Gathers a frame's events, which come in any order, in memory that follows the limit. The result
@@ -43,7 +46,7 @@ class FrameEvents {
 
   std::size_t limit() const { return limit_; }
 
-  // Appends all the events of some entities. Threads may call it at once.
+  // Threads may call it at once.
   void Add(const std::vector<Event>& batch);
   // Comes last.
   void Finish() {

@@ -98,13 +98,18 @@ std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& probl
   if (!CheckSizes(config, problems)) return std::nullopt;
   CheckTickRate(config.tick_rate, problems);
   CompiledConfig compiled{.tick_rate = config.tick_rate,
-                          .attributes = CompileSchemas(config.schemas, problems)};
+                          .attributes = CompileSchemas(config.schemas, problems),
+                          .seed = config.seed};
   CheckProfiles(config.regeneration_profiles, compiled.attributes, problems);
   MarkRuleTargets(config.regeneration_profiles, compiled.attributes);
   CompileEffects(config.effects, compiled, problems);
   compiled.archetypes = CompileArchetypes(config, compiled, problems);
+  LinkAuras(config, compiled, problems);
   WarnOfIdleModifiers(compiled, problems);
-  if (!problems.HasErrors()) WarnOfFeedback(compiled, problems);
+  if (!problems.HasErrors()) {
+    WarnOfFeedback(compiled, problems);
+    WarnOfCostlyActions(compiled, problems);
+  }
   CheckStartingViewers(config.viewers, CheckStartingEntities(config, compiled, problems), problems);
   if (problems.HasErrors()) return std::nullopt;
   AssignLayers(compiled.archetypes);

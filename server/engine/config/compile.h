@@ -50,6 +50,24 @@ Modifiers CompileModifiers(const std::vector<ModifierConfig>& configs,
                            const AttributeCatalog& attributes, const char* value_fault,
                            const FieldPath& path, Problems& problems);
 
+// The amounts of a pulse's or an action's list. `named` gains their attributes.
+std::vector<Amount> CompileAmounts(const std::vector<PulseAmountConfig>& configs,
+                                   const AttributeCatalog& attributes, const FieldPath& path,
+                                   SlotSet& named, Problems& problems);
+
+// `compiled` has its attributes and has declared its effects.
+std::vector<Action> CompileActions(const std::vector<ActionConfig>& configs,
+                                   const CompiledConfig& compiled, const FieldPath& path,
+                                   Problems& problems);
+
+// Auras are compiled in three steps, each when what it needs is there. The first comes once the
+// effects are declared, the second once they have their actions, and the third after the
+// archetypes.
+void DeclareAuras(const std::vector<EffectConfig>& configs, CompiledConfig& compiled,
+                  Problems& problems);
+void MarkLeadsToAuras(std::vector<Effect>& effects);
+void LinkAuras(const WorldConfig& config, CompiledConfig& compiled, Problems& problems);
+
 // Adds the effects to `compiled`, which must have its attributes already, and makes stats of the
 // attributes whose values the effects modify.
 void CompileEffects(const std::vector<EffectConfig>& configs, CompiledConfig& compiled,
@@ -68,5 +86,9 @@ void WarnOfIdleModifiers(const CompiledConfig& compiled, Problems& problems);
 // job better: loops that chatter into the limit of cuts, and conversions by a rule that rests. It
 // judges by initial values, so it can miss a case that only writes bring about.
 void WarnOfFeedback(const CompiledConfig& compiled, Problems& problems);
+
+// Warns of thresholds whose actions make them flip again and again, or make all of their entities
+// prompt.
+void WarnOfCostlyActions(const CompiledConfig& compiled, Problems& problems);
 
 }  // namespace tickwell

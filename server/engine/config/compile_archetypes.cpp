@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "common/refusals.h"
@@ -145,7 +146,7 @@ std::vector<Threshold> CompileThresholds(const std::vector<ThresholdConfig>& con
   if (!CheckCount(problems, path, configs.size(), kMaxThresholds)) return thresholds;
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [name, attribute, test, modifiers, despawn, of] = configs[i];
+    const auto& [name, attribute, test, modifiers, despawn, of, on_enter, on_exit] = configs[i];
     if (CheckName(problems, path[i] / "name", name) && !names.insert(name).second) {
       AddError(problems, path[i] / "name", "an earlier threshold is named {} too; rename one",
                Quoted(name));
@@ -156,22 +157,26 @@ std::vector<Threshold> CompileThresholds(const std::vector<ThresholdConfig>& con
                          "a threshold can modify only rates; move this modifier to an effect",
                          path[i] / "modifiers", problems);
     const auto factor = ResolveOf(compiled.attributes, of, path[i] / "of", problems);
+    if (despawn && (!on_enter.empty() || !on_exit.empty())) {
+      AddError(
+          problems, path[i] / (on_enter.empty() ? "on_exit" : "on_enter"),
+          "a threshold that despawns leaves no entity to act; remove `despawn`, or the actions");
+    }
+    Threshold threshold{Name::Intern(name),
+                        slot.value_or(0),
+                        test.value_or(Comparison()),
+                        held.of_rates,
+                        despawn,
+                        factor,
+                        CompileActions(on_enter, compiled, path[i] / "on_enter", problems),
+                        CompileActions(on_exit, compiled, path[i] / "on_exit", problems)};
+    if (!threshold.test.IsOrdering())
+      AddError(problems, path[i],
+               "a threshold cannot test for equality; use `at_least` or `at_most`");
     if (CheckComparison(problems, path[i], test) && slot)
-      thresholds.push_back({Name::Intern(name), *slot, *test, held.of_rates, despawn, factor});
+      thresholds.push_back(std::move(threshold));
   }
   return thresholds;
-}
-
-std::vector<EffectIndex> FindStartingEffects(const std::vector<std::string>& names,
-                                             const CompiledConfig& compiled, const FieldPath& path,
-                                             Problems& problems) {
-  std::vector<EffectIndex> effects;
-  if (!CheckCount(problems, path, names.size(), kMaxEffects)) return effects;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (const Effect* effect = compiled.FindEffect(names[i], path[i], problems))
-      effects.push_back(effect->index);
-  }
-  return effects;
 }
 
 void Traits::InheritFrom(const Traits& parent) {
@@ -202,7 +207,7 @@ Traits CompileTraits(const EntityConfig& entity, const WorldConfig& config,
         CompileThresholds(entity.thresholds, compiled, path / "thresholds", problems);
   }
   if (!entity.effects.empty())
-    traits.effects = FindStartingEffects(entity.effects, compiled, path / "effects", problems);
+    traits.effects = ResolveEffects(compiled, entity.effects, path / "effects", problems);
   if (entity.movement) {
     traits.movement =
         CompileMovement(*entity.movement, compiled.attributes, path / "movement", problems);
@@ -284,6 +289,7 @@ void WarnOfDroppedInitials(const AttributesTrait& own, std::span<const double> o
 Archetype MakeArchetype(std::size_t index, const Traits& traits, const WorldConfig& config,
                         const CompiledConfig& compiled, Problems& problems) {
   Archetype archetype{.index = index, .name = Name::Intern(config.entity_configs[index].name)};
+  archetype.seed = compiled.seed;
   archetype.lod = traits.lod;
   archetype.movement = traits.movement;
   if (traits.effects) archetype.starting_effects = *traits.effects;
@@ -296,7 +302,7 @@ Archetype MakeArchetype(std::size_t index, const Traits& traits, const WorldConf
       CompileRules(*profile, config, compiled.attributes, PathOf(index), archetype, problems);
     }
   }
-  LayOut(archetype, compiled.effects, compiled.attributes.stats());
+  LayOut(archetype, compiled.effects, compiled.attributes);
   return archetype;
 }
 

@@ -2,8 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <set>
-#include <string_view>
+#include <string>
 #include <utility>
 
 #include "common/buffers.h"
@@ -21,12 +20,18 @@ void CheckNumbers(const ModifierConfig& config, const FieldPath& path, Problems&
   CheckNumber(problems, path / "rate_bonus", config.rate_bonus);
   CheckNumber(problems, path / "value_bonus", config.value_bonus.value_or(0));
   CheckNumber(problems, path / "value_percent", config.value_percent.value_or(0));
+  CheckNotNegative(problems, path / "value_scale", config.value_scale.value_or(1));
+}
+
+const char* FieldOfValue(const ModifierConfig& config) {
+  if (config.value_bonus) return "value_bonus";
+  return config.value_percent ? "value_percent" : "value_scale";
 }
 
 // Returns whether the target can be a stat.
 bool CheckValueModifier(const ModifierConfig& config, const Attribute& target,
                         const char* value_fault, const FieldPath& path, Problems& problems) {
-  const FieldPath field = path / (config.value_bonus ? "value_bonus" : "value_percent");
+  const FieldPath field = path / FieldOfValue(config);
   if (target.is_rule_target) {
     AddError(problems, field,
              "{} is a rule's target, so its value cannot be modified; change its rate with "
@@ -75,24 +80,19 @@ void CheckStacking(const EffectConfig& config, const FieldPath& path, Problems& 
   }
 }
 
-void CheckPeriod(const EffectConfig& config, const FieldPath& path, Problems& problems) {
+void CheckPulses(const EffectConfig& config, const FieldPath& path, Problems& problems) {
   if (!config.every) {
-    if (!config.add.empty())
-      AddError(problems, path / "add",
+    if (!config.add.empty() || !config.on_pulse.empty())
+      AddError(problems, path / (config.add.empty() ? "on_pulse" : "add"),
                "has no period; say how often with `every`, such as `every: 3s`");
     if (config.keep_progress)
       AddWarning(problems, path / "keep_progress", "has no effect without `every`; remove it");
     return;
   }
-  if (config.add.empty())
+  if (config.add.empty() && config.on_pulse.empty())
     AddError(problems, path / "every",
-             "a pulse has nothing to do; give it an `add`, or remove `every`");
-  if (*config.every < kShortestPulsePeriod) {
-    AddError(problems, path / "every", "{}s is too short; use 1ms or more",
-             static_cast<double>(*config.every) / kSecond);
-  } else {
-    CheckDuration(problems, path / "every", *config.every);
-  }
+             "a pulse has nothing to do; give it an `add` or an `on_pulse`, or remove `every`");
+  CheckPeriod(problems, path / "every", *config.every);
   if (config.duration && *config.duration < *config.every && config.stacking != Stacking::kQueue) {
     AddWarning(problems, path / "every",
                "is longer than the `duration`, so one cast never pulses; shorten it");
@@ -105,12 +105,12 @@ Effect DeclareEffect(const EffectConfig& config, const AttributeCatalog& attribu
   if (config.duration) CheckPositiveDuration(problems, path / "duration", *config.duration);
   if (config.max_strength) CheckPositive(problems, path / "max_strength", *config.max_strength);
   CheckStacking(config, path, problems);
-  CheckPeriod(config, path, problems);
+  CheckPulses(config, path, problems);
   const char* value_fault =
-      config.conditions.empty()
+      std::ranges::all_of(config.conditions, &std::string::empty, &AttributeTest::attribute)
           ? nullptr
-          : "an effect with `while` cannot modify a value; remove the `while`, or move this "
-            "modifier to an effect of its own";
+          : "an effect whose `while` tests an attribute cannot modify a value; use only "
+            "`has_effect` and `lacks_effect`, or move this modifier to an effect of its own";
   auto [of_rates, of_values] =
       CompileModifiers(config.modifiers, attributes, value_fault, path / "modifiers", problems);
   Effect effect{Name::Intern(config.name), config.duration, config.max_strength,
@@ -120,6 +120,7 @@ Effect DeclareEffect(const EffectConfig& config, const AttributeCatalog& attribu
     effect.max_instances = config.max_instances.value_or(kDefaultMaxInstances);
   effect.keep_progress = config.keep_progress && config.every;
   effect.value_modifiers = std::move(of_values);
+  effect.pauses_offline = config.pause_offline;
   return effect;
 }
 
@@ -131,25 +132,18 @@ SlotSet StatsOf(const Effect& effect) {
 
 void CompilePulse(const std::vector<PulseAmountConfig>& configs, const AttributeCatalog& attributes,
                   const FieldPath& path, Effect& effect, Problems& problems) {
-  if (!CheckCount(problems, path, configs.size(), kMaxAttributes)) return;
   SlotSet slots;
-  for (std::size_t i = 0; i < configs.size(); ++i) {
-    const auto& [attribute, amount, of] = configs[i];
-    CheckNumber(problems, path[i] / "amount", amount);
-    if (amount == 0)
-      AddWarning(problems, path[i] / "amount", "is 0 or missing; say how much to add");
-    const auto slot = attributes.Find(attribute, path[i] / "attribute", problems);
-    const auto factor = of.empty() ? std::nullopt : attributes.Find(of, path[i] / "of", problems);
-    if (!slot) continue;
-    slots.set(*slot);
-    effect.add.push_back({*slot, attributes.ColumnToWrite(*slot), amount, factor});
-  }
+  effect.add = CompileAmounts(configs, attributes, path, slots, problems);
   effect.pulse_slots = attributes.Written(slots);
+  for (std::size_t i = 0; i < configs.size() && !problems.IsFull(); ++i) {
+    if (configs[i].amount == 0)
+      AddWarning(problems, path[i] / "amount", "is 0 or missing; say how much to add");
+  }
 }
 
 std::vector<Slot> SlotsReadBy(const Effect& effect) {
   std::vector<Slot> slots;
-  for (const PulseAmount& entry : effect.add) {
+  for (const Amount& entry : effect.add) {
     slots.push_back(entry.attribute);
     if (entry.of) slots.push_back(*entry.of);
   }
@@ -161,22 +155,46 @@ std::vector<Slot> SlotsReadBy(const Effect& effect) {
   return slots;
 }
 
+void CheckCondition(const Condition& test, const Effect& effect, const AttributeCatalog& attributes,
+                    const FieldPath& path, Problems& problems) {
+  if (test.effect == effect.index && !test.wants_effect) {
+    AddWarning(problems, path / "lacks_effect",
+               "names the effect itself, so it is never awake; to refuse a second cast, give the "
+               "cast a `require` instead");
+  }
+  if (!test.effect && !test.test.IsOrdering() && attributes[test.attribute].is_rule_target) {
+    AddError(problems, path / NameOf(test.test.relation),
+             "{} is a rule's target, so it may pass the value without ever being at it; use "
+             "`at_least` or `at_most`",
+             Quoted(attributes.names()[test.attribute]));
+  }
+}
+
 void LinkEffect(const EffectConfig& config, const CompiledConfig& compiled, const FieldPath& path,
                 Effect& effect, Problems& problems) {
   if (CheckCount(problems, path / "while", config.conditions.size(), kMaxConditions))
     effect.conditions = ResolveTests(compiled, config.conditions, path / "while", problems);
-  for (std::size_t i = 0; i < effect.conditions.size(); ++i) {
-    if (effect.conditions[i].effect != effect.index || effect.conditions[i].wants_effect) continue;
-    AddWarning(problems, (path / "while")[i] / "lacks_effect",
-               "names the effect itself, so it is never awake; to refuse a second cast, give the "
-               "cast a `require` instead");
-  }
+  for (std::size_t i = 0; i < effect.conditions.size(); ++i)
+    CheckCondition(effect.conditions[i], effect, compiled.attributes, (path / "while")[i],
+                   problems);
   CompilePulse(config.add, compiled.attributes, path / "add", effect, problems);
-  effect.stat_slots = compiled.attributes.Written(StatsOf(effect)).slots;
+  effect.on_pulse = CompileActions(config.on_pulse, compiled, path / "on_pulse", problems);
+  effect.on_end = CompileActions(config.on_end, compiled, path / "on_end", problems);
   effect.slots_read = SlotsReadBy(effect);
 }
 
-// So that any one entity fits in a reply.
+void MarkStatSlots(std::vector<Effect>& effects, const AttributeCatalog& attributes) {
+  for (Effect& effect : effects) {
+    if (effect.value_modifiers.empty()) continue;
+    const SlotSet slots = attributes.Written(StatsOf(effect)).slots;
+    effect.stat_slots |= slots;
+    for (const Condition& test : effect.conditions) {
+      if (test.effect) effects[*test.effect].stat_slots |= slots;
+    }
+  }
+  for (Effect& effect : effects) effect.changes_stats = effect.stat_slots.any();
+}
+
 void CheckInstancesFit(const std::vector<Effect>& effects, Problems& problems) {
   std::size_t most = 0;
   for (const Effect& effect : effects)
@@ -209,8 +227,9 @@ Modifiers CompileModifiers(const std::vector<ModifierConfig>& configs,
     if (!config.ChangesValue()) {
       modifiers.of_rates.push_back({*slot, config.rate_scale, config.rate_bonus, config.suspend});
     } else if (CheckValueModifier(config, attributes[*slot], value_fault, path[i], problems)) {
-      modifiers.of_values.push_back(
-          {*slot, config.value_bonus.value_or(0), config.value_percent.value_or(0)});
+      modifiers.of_values.push_back({*slot, config.value_bonus.value_or(0),
+                                     config.value_percent.value_or(0),
+                                     config.value_scale.value_or(1)});
     }
   }
   return modifiers;
@@ -220,22 +239,26 @@ Modifiers CompileModifiers(const std::vector<ModifierConfig>& configs,
 void CompileEffects(const std::vector<EffectConfig>& configs, CompiledConfig& compiled,
                     Problems& problems) {
   const FieldPath path("effects");
-  std::set<std::string_view> names;
   SlotSet stats;
+  compiled.effects.reserve(configs.size());
   for (std::size_t i = 0; i < configs.size(); ++i) {
     const std::string& name = configs[i].name;
-    if (CheckName(problems, path[i] / "name", name) && !names.insert(name).second) {
+    if (CheckName(problems, path[i] / "name", name) && compiled.effects_by_name.contains(name)) {
       AddError(problems, path[i] / "name", "an earlier effect is named {} too; rename one",
                Quoted(name));
     }
     Effect& effect = compiled.effects.emplace_back(
         DeclareEffect(configs[i], compiled.attributes, path[i], problems));
     effect.index = static_cast<EffectIndex>(i);
+    compiled.effects_by_name.emplace(effect.name, &effect);
     stats |= StatsOf(effect);
   }
   compiled.attributes.MakeStats(stats);
+  DeclareAuras(configs, compiled, problems);
   for (std::size_t i = 0; i < configs.size(); ++i)
     LinkEffect(configs[i], compiled, path[i], compiled.effects[i], problems);
+  MarkStatSlots(compiled.effects, compiled.attributes);
+  MarkLeadsToAuras(compiled.effects);
   CheckInstancesFit(compiled.effects, problems);
 }
 

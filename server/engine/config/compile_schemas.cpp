@@ -72,7 +72,7 @@ void LinkMaxAttribute(Slot slot, const std::vector<Declaration>& declarations,
     AddWarning(problems, path,
                "has no effect, as the attribute is not clamped; remove `clamp: false`");
   } else {
-    catalog.BoundBy(slot, *maximum);
+    catalog.BoundBy(slot, *maximum, declarations[slot].config.keep_ratio);
   }
 }
 
@@ -91,8 +91,12 @@ AttributeCatalog CompileSchemas(const Schemas& schemas, Problems& problems) {
     }
   }
   for (Slot slot = 0; slot < declarations.size(); ++slot) {
-    if (!declarations[slot].config.max_attribute.empty())
+    const auto& [config, path] = declarations[slot];
+    if (!config.max_attribute.empty()) {
       LinkMaxAttribute(slot, declarations, catalog, problems);
+    } else if (config.keep_ratio) {
+      AddWarning(problems, path / "keep_ratio", "has nothing to follow; add a `max_attribute`");
+    }
   }
   return catalog;
 }

@@ -41,8 +41,8 @@ const char* AdviceWithoutRule(const Attribute& target, bool can_modify_values) {
   if (target.bounds.max_attribute) return "no rule may target it, so remove the modifier";
   return can_modify_values
              ? "no rule may target it, so change its value with `value_bonus` or `value_percent`"
-             : "no rule may target it, so remove the modifier, and give an effect without `while` "
-               "a `value_bonus` instead";
+             : "no rule may target it, so remove the modifier, and give a `value_bonus` to an "
+               "effect that tests no attribute";
 }
 
 void CheckThresholds(const CompiledConfig& compiled, const Archetype& archetype,
@@ -84,7 +84,7 @@ void CheckEffect(const CompiledConfig& compiled, const Effect& effect, const Mod
              "changes; {}",
              Quoted(effect.name), target,
              ruleless[modifier.target] ? AdviceWithoutRule(compiled.attributes[modifier.target],
-                                                           effect.conditions.empty())
+                                                           !AnyTestsAnAttribute(effect.conditions))
                                        : "add one, with `constant_rate: 0` if need be");
 }
 

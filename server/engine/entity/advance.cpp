@@ -90,6 +90,7 @@ struct Truths {
 [[gnu::noinline]] void Check(const EntityView& start, MutableEntity& entity, Truths truths,
                              bool ends_instances, std::vector<Event>& events) {
   const ThresholdSet flipped = truths.before ^ truths.after;
+  if (ends_instances) QueueEnds(entity);
   RuleSet may_rest = ReportFlipsSince(start, entity, flipped, events);
   RuleSet restarted = RulesModifiedBy(entity.archetype, flipped);
   if (ends_instances) restarted |= EndInstances(entity, events);
@@ -126,9 +127,10 @@ NextInstants NextInstantsOf(const MutableEntity& entity) {
   NextInstants next;
   for (const Instance& instance : entity.instances()) {
     const Effect& effect = entity.EffectOf(instance);
+    if (entity.IsPaused(effect)) continue;
     next.pulse = std::min(next.pulse, instance.NextPulse(effect));
     next.end = std::min(next.end, instance.ends_at());
-    if (!effect.value_modifiers.empty())
+    if (effect.changes_stats)
       next.end_with_stats = std::min(next.end_with_stats, instance.ends_at());
   }
   return next;
@@ -137,12 +139,33 @@ NextInstants NextInstantsOf(const MutableEntity& entity) {
 Micros NextFlipThatCuts(const MutableEntity& entity) {
   Micros flip = entity.archetype.has_conditions ? NextFlipOfConditions(entity) : kNever;
   for (const Threshold& threshold : entity.archetype.thresholds) {
-    if (threshold.Acts()) flip = std::min(flip, entity.view().NextFlip(threshold));
+    if (threshold.Cuts()) flip = std::min(flip, entity.view().NextFlip(threshold));
   }
   return flip;
 }
 
+[[gnu::noinline]] void PostponePausedEnds(const MutableEntity& entity, Micros by) {
+  for (Instance& instance : entity.instances()) {
+    if (entity.IsPaused(entity.EffectOf(instance)) && instance.ends_at() != kNever)
+      instance.set_ends_at(instance.ends_at() + by);
+  }
+}
+
 }  // namespace
+
+// Which of an entity's instances pulse at one instant. Unlike a std::bitset it is not zeroed, which
+// would cost more than a pulse, so every index from 0 on must be set in turn.
+class Update::DuePulses {
+ public:
+  void Set(std::size_t index, bool is_due) {
+    std::uint64_t& word = words_[index / 64];
+    word = (index % 64 > 0 ? word : 0) | std::uint64_t{is_due} << index % 64;
+  }
+  bool operator[](std::size_t index) const { return (words_[index / 64] >> index % 64 & 1) != 0; }
+
+ private:
+  std::array<std::uint64_t, kMaxInstances / 64> words_;
+};
 
 struct Update::Part {
   Micros end = 0;
@@ -165,10 +188,9 @@ struct Update::Part {
 [[gnu::flatten]] Cost Update::RunPart() { return Run(NextPart()); }
 
 [[gnu::flatten]] Cost Update::RunPartBeforeEnd(Goal goal) {
-  if (is_done()) return 0;
+  if (is_done() || (goal == Goal::kPromptCuts && !progress_.is_prompt)) return 0;
   const Part part = FindPart();
-  const bool is_last = part.end == time_ || (part.arrives && goal == Goal::kPromptCuts);
-  return is_last ? 0 : Run(part);
+  return part.end == time_ ? 0 : Run(part);
 }
 
 void Update::FinishPromptCuts() {
@@ -191,7 +213,7 @@ Update::Part Update::NextPart() {
 void Update::EndPromptCuts() {
   progress_.is_prompt = progress_.has_reached_limit = false;
   progress_.cuts = 0;
-  progress_.cuts_counted_from = entity_.updated_at;
+  progress_.cuts_counted_from = progress_.prompt_until = entity_.updated_at;
 }
 
 Update::Part Update::FindPart() const {
@@ -220,43 +242,43 @@ Cost Update::Run(const Part& part) {
   if (ends_at_flip) ++progress_.cuts;
 
   if (arrives) Arrive(entity_, end, events_);
-  if (next.pulse <= end) MarkDuePulses(end);
+  if (entity_.is_offline) PostponePausedEnds(entity_, end - entity_.updated_at);
+  DuePulses due;
+  if (next.pulse <= end) MarkDuePulses(end, due);
   // Where there are writes to make, instances end after them, so that a last pulse is not lost.
   const bool has_writes = (may_pulse && next.pulse == end) || next.end_with_stats == end;
   RunRulesUntil(entity_, end, next.end == end && !has_writes, events_);
   if (has_writes) {
-    MakePulses();
+    if (next.pulse <= end) MakePulses(due);
     if (next.end == end && !entity_.is_despawned) WriteEnds(entity_, events_);
   }
-  if (arrives) EndPromptCuts();
+  const std::size_t actions = entity_.actions.empty() ? 0 : FinishActions();
+  if (progress_.is_prompt && !entity_.is_prompt()) EndPromptCuts();
 
   const std::size_t raised = events_.size() - first_of_part;
   if (first_of_part - first_event_ > progress_.max_whole_events) FoldEventsFrom(first_of_part);
-  return (1 + progress_.pulses - pulses_before) * of_check + raised * kCostOfEvent;
+  return (1 + progress_.pulses - pulses_before + actions) * of_check + raised * kCostOfEvent;
 }
 
 // Marks the instances that pulse by `to`. Past an old format version's limit of pulses, an instance
 // skips its pulses but keeps their timing.
-void Update::MarkDuePulses(Micros to) {
-  for (Instance& instance : entity_.instances()) {
+void Update::MarkDuePulses(Micros to, DuePulses& due) {
+  for (std::size_t index = 0; Instance & instance : entity_.instances()) {
     const Effect& effect = entity_.EffectOf(instance);
     const Micros pulse = instance.NextPulse(effect);
-    if (pulse > to) continue;
-    instance.is_due = progress_.pulses < entity_.archetype.semantics.max_pulses;
-    instance.set_clock(pulse == to ? to : to - (to - pulse) % *effect.every);
+    due.Set(index++, pulse <= to && progress_.pulses < entity_.archetype.semantics.max_pulses);
+    if (pulse <= to) instance.set_clock(pulse == to ? to : to - (to - pulse) % *effect.every);
   }
 }
 
 // A pulse is left out only for a test that an earlier pulse of this instant has made fail. So the
 // last of the fuel finishes its item, and two recipes never spend one ore.
-void Update::MakePulses() {
-  std::array<std::uint8_t, kMaxEffects>
-      failed_before;  // Not zeroed, which would cost more than a pulse.
+void Update::MakePulses(const DuePulses& due) {
+  std::array<std::uint8_t, kMaxEffects> failed_before;  // Not zeroed, like `due`.
   for (const Instance& instance : entity_.instances())
     failed_before[instance.effect] = instance.failed_conditions;
-  for (Instance& instance : entity_.instances()) {
-    if (!instance.is_due) continue;
-    instance.is_due = false;
+  for (std::size_t index = 0; const Instance& instance : entity_.instances()) {
+    if (!due[index++]) continue;
     const bool fails_now = (instance.failed_conditions & ~failed_before[instance.effect]) != 0;
     if (fails_now || entity_.is_despawned) continue;
     if (progress_.pulses == entity_.archetype.semantics.max_pulses) {
@@ -270,6 +292,13 @@ void Update::MakePulses() {
   }
 }
 
+// Returns how many there were.
+std::size_t Update::FinishActions() {
+  const auto [count, has_dropped] = RunActions(entity_, entity_.updated_at, events_);
+  if (has_dropped) ReportLimit();
+  return count;
+}
+
 void Update::ReportLimit() {
   if (std::exchange(progress_.has_reached_limit, true)) return;
   entity_.Raise(EventType::kOutOfCuts, entity_.updated_at, events_);
@@ -277,12 +306,14 @@ void Update::ReportLimit() {
 
 void Update::FoldEventsFrom(std::size_t first) {
   for (std::size_t i = first; i < events_.size();) {
-    if (events_[i].type != EventType::kThreshold) {
+    const auto type = static_cast<std::size_t>(std::ranges::find(kFoldedTypes, events_[i].type) -
+                                               kFoldedTypes.begin());
+    if (type == kFoldedTypes.size()) {
       ++i;
-    } else if (progress_.folded_event == 0) {
-      progress_.folded_event = i++ - first_event_;
+    } else if (progress_.folded_events[type] == 0) {
+      progress_.folded_events[type] = i++ - first_event_;
     } else {
-      std::uint32_t& count = events_[first_event_ + progress_.folded_event].count;
+      std::uint32_t& count = events_[first_event_ + progress_.folded_events[type]].count;
       count = std::min(count + 1, kMaxInFoldedEvent);
       events_.erase(events_.begin() + static_cast<std::ptrdiff_t>(i));
     }
@@ -305,7 +336,7 @@ Micros NextWake(const MutableEntity& entity) {
 }
 
 Micros NextPromptCut(const MutableEntity& entity) {
-  if (!entity.walks()) return kNever;
+  if (!entity.is_prompt()) return kNever;
   const NextInstants next = NextInstantsOf(entity);
   return std::min({next.pulse, next.end, NextFlipThatCuts(entity), entity.Arrival()});
 }
@@ -315,6 +346,7 @@ Micros NextPromptCut(const MutableEntity& entity) {
   const Position destination = entity.walker().waypoints().back().position;
   entity.Raise(EventType::kArrived, now, events).position = *entity.position = destination;
   entity.route->anchor = kNever;
+  entity.must_retrack = true;
 }
 
 void SetDerivedCells(const MutableEntity& entity) {

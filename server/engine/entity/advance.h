@@ -2,9 +2,11 @@
 // projection alike, and the column kernels must agree with it to the bit.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
+#include "engine/base/event_list.h"
 #include "engine/entity/mutable_entity.h"
 #include "engine/entity/work_budget.h"
 #include "engine/event.h"
@@ -24,15 +26,15 @@ struct NextInstants {
 // on how long it is.
 void Advance(MutableEntity& entity, Micros time, std::vector<Event>& events);
 
-// An entity that walks is prompt: each frame takes it through its cuts, even if its tier is not
-// due. It then goes only as far as its last cut, or its arrival.
+// Each frame takes a prompt entity through its cuts, even if its tier is not due. It then goes only
+// as far as its last cut, or the one at which it stops being prompt.
 enum class Goal : std::uint8_t { kWholeTime, kPromptCuts };
 
 // Advance, one part at a time, for an update that may take long. A part runs from cut to cut.
 class Update {
  public:
-  // Tests can flip millions of times in one update. Past this many events, one stands for the rest,
-  // as under a frame's limit on events.
+  // Tests can flip millions of times in one update. Past this many events, one of each type stands
+  // for the rest, as under a frame's limit on events.
   static constexpr std::size_t kMaxWholeEvents = 16'384;
 
   // What an update carries from one part to the next, beside its entity and its events.
@@ -40,15 +42,19 @@ class Update {
     Micros cuts_counted_from = 0;  // Its start, or its last pulse.
     // For the cut limit, a prompt entity's cuts are one update and the rest of its time another.
     bool is_prompt = false;
+    Micros prompt_until = kNever;  // Once it is not.
     std::size_t cuts = 0;
     std::size_t pulses = 0;
     bool has_reached_limit = false;
     std::size_t max_whole_events = kMaxWholeEvents;
-    std::size_t folded_event = 0;  // Its index among the update's events, once there is one.
+    // The index among the update's events of each that stands for others, or 0.
+    std::array<std::size_t, kFoldedTypes.size()> folded_events{};
+
+    bool has_folded() const { return folded_events != decltype(folded_events){}; }
   };
 
   Update(MutableEntity& entity, Micros time, std::vector<Event>& events)
-      : Update(entity, time, events, events.size(), {entity.updated_at, entity.walks()}) {}
+      : Update(entity, time, events, events.size(), {entity.updated_at, entity.is_prompt()}) {}
   // Goes on with one that has come this far, and whose events start at `first_event`.
   Update(MutableEntity& entity, Micros time, std::vector<Event>& events, std::size_t first_event,
          const Progress& progress)
@@ -70,13 +76,15 @@ class Update {
 
  private:
   struct Part;
+  class DuePulses;
 
   Part FindPart() const;
   Part NextPart();
   void EndPromptCuts();
   Cost Run(const Part& part);
-  void MarkDuePulses(Micros to);
-  void MakePulses();
+  void MarkDuePulses(Micros to, DuePulses& due);
+  void MakePulses(const DuePulses& due);
+  std::size_t FinishActions();
   void ReportLimit();
   void FoldEventsFrom(std::size_t first);
 

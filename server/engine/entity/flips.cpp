@@ -70,16 +70,19 @@ void TestPresence(const MutableEntity& entity) {
   }
 }
 
-RuleSet WakeInstances(const MutableEntity& entity) {
+RuleSet WakeInstances(MutableEntity& entity) {
   RuleSet modified;
   for (Instance& instance : entity.instances()) {
-    const bool is_awake = instance.is_in_front && instance.failed_conditions == 0;
-    if (is_awake && instance.is_awake) continue;
     const Effect& effect = entity.EffectOf(instance);
-    if (is_awake != instance.is_awake)
+    const bool may_act = instance.is_in_front && instance.failed_conditions == 0;
+    const bool is_awake = may_act && !entity.IsPaused(effect);
+    if (is_awake && instance.is_awake) continue;
+    if (is_awake != instance.is_awake) {
       modified |= RulesModifiedBy(entity.archetype, effect.modifiers);
+      if (effect.aura) entity.must_retrack = true;
+    }
     instance.SetAwake(effect, is_awake, entity.updated_at);
-    if (!is_awake && !effect.keep_progress) instance.set_clock(0);
+    if (!may_act && !effect.keep_progress) instance.set_clock(0);
   }
   return modified;
 }
@@ -114,6 +117,7 @@ void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, 
   flip.value = entity.view().Value(threshold.attribute);
   flip.entered =
       ComparisonOf(threshold, entity.row, entity.archetype.semantics).HoldsFor(flip.value);
+  entity.Queue(flip.entered ? threshold.on_enter : threshold.on_exit);
   if (!threshold.despawn || !flip.entered || entity.is_despawned) return;
   entity.is_despawned = true;
   raise(EventType::kDespawned, check_time);
@@ -122,10 +126,11 @@ void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, 
 [[gnu::flatten]] void ReportFlipByRule(MutableEntity& entity, const Threshold& threshold,
                                        Micros time, std::vector<Event>& events) {
   const std::size_t first = events.size();
+  const CauseScope scope(entity, events);
   ReportFlip(entity, threshold, time, entity.updated_at, events);
   const bool is_upward = events[first].entered == threshold.test.HoldsAbove();
   if (const Instance* instance = HardestPush(entity, threshold.attribute, is_upward))
-    SetCause(events, first, entity.EffectOf(*instance).name, instance->source);
+    scope.SetCause(entity.EffectOf(*instance).name, instance->source);
 }
 
 }  // namespace tickwell

@@ -30,9 +30,9 @@ void TestPresence(const MutableEntity& entity);
 
 // Wakes each instance that is in front and failed no test, and makes the others dormant. Returns
 // the rules whose modifiers changed.
-RuleSet WakeInstances(const MutableEntity& entity);
+RuleSet WakeInstances(MutableEntity& entity);
 
-inline RuleSet CheckConditions(const MutableEntity& entity) {
+inline RuleSet CheckConditions(MutableEntity& entity) {
   TestConditions(entity);
   return WakeInstances(entity);
 }
@@ -45,8 +45,8 @@ bool HasChainedCondition(const MutableEntity& entity);
 
 // Thresholds: the events that their flips raise, after an update or a write.
 
-// Raises the event of a threshold that has just flipped. If the entity has thereby entered one
-// that despawns, it is marked so, and that is raised too.
+// Raises the event of a threshold that has just flipped, and queues its actions. If the entity has
+// thereby entered one that despawns, it is marked so, and that is raised too.
 void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, Micros check_time,
                 std::vector<Event>& events);
 
@@ -55,13 +55,32 @@ void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, 
 void ReportFlipByRule(MutableEntity& entity, const Threshold& threshold, Micros time,
                       std::vector<Event>& events);
 
-// Sets the cause of the events from index `first` on.
-inline void SetCause(std::vector<Event>& events, std::size_t first, const Name& effect,
-                     const Name& source) {
-  for (std::size_t i = first; i < events.size(); ++i) {
-    events[i].cause_effect = effect;
-    events[i].cause_source = source;
+// Gives one cause to the events that are raised, and the actions that are queued, since it was
+// made.
+class CauseScope {
+ public:
+  CauseScope(MutableEntity& entity, std::vector<Event>& events)
+      : actions_(entity.actions),
+        events_(events),
+        first_action_(actions_.size()),
+        first_event_(events.size()) {}
+
+  void SetCause(const Name& effect, const Name& source) const {
+    const auto set = [&](auto& items, std::size_t first) {
+      for (auto& item : std::span(items).subspan(first)) {
+        item.cause_effect = effect;
+        item.cause_source = source;
+      }
+    };
+    set(actions_, first_action_);
+    set(events_, first_event_);
   }
-}
+
+ private:
+  std::vector<QueuedAction>& actions_;
+  std::vector<Event>& events_;
+  std::size_t first_action_;
+  std::size_t first_event_;
+};
 
 }  // namespace tickwell

@@ -19,25 +19,34 @@ struct Instance {
   Name source;
   double strength = 1;
 
-  EffectIndex effect = 0;
-  bool is_due : 1 = false;  // Only within the instant of a pulse.
-  std::uint64_t packed_end : 54 = kNever;
+  EffectIndex effect : 12 = 0;
+  // Its end less 1, which takes 53 bits even for kNever. No field can cross into the next word.
+  std::uint64_t low_end : 52 = kLowBits;
+  bool high_end : 1 = true;
 
-  // The next three follow from the rest of the entity, as of its last threshold check.
-  std::uint8_t failed_conditions = 0;  // A bit for each.
+  // All but the clock follow from the rest of the entity, as of its last threshold check.
   bool is_in_front : 1 = true;
   bool is_awake : 1 = false;
-  std::uint64_t packed_clock : 54 = 0;
+  std::uint64_t packed_clock : 53 = 0;
+  std::uint8_t failed_conditions = 0;  // A bit for each.
 
   bool operator==(const Instance& other) const = default;
 
-  static constexpr std::uint64_t kTimeBits = (std::uint64_t{1} << 54) - 1;
+  static constexpr std::uint64_t kLowBits = (std::uint64_t{1} << 52) - 1;
+  static EffectIndex IndexOf(const Instance& instance) { return instance.effect; }
 
-  Micros ends_at() const { return static_cast<Micros>(packed_end); }
-  void set_ends_at(Micros time) { packed_end = static_cast<std::uint64_t>(time) & kTimeBits; }
+  Micros ends_at() const {
+    return static_cast<Micros>(std::uint64_t{high_end} << 52 | std::uint64_t{low_end}) + 1;
+  }
+  void set_ends_at(Micros time) {
+    low_end = static_cast<std::uint64_t>(time - 1) & kLowBits;
+    high_end = time - 1 > Micros{kLowBits};
+  }
   // It has a sign, since an imported instance may have begun its progress before its world began.
-  Micros clock() const { return static_cast<Micros>(std::uint64_t{packed_clock} << 10) >> 10; }
-  void set_clock(Micros time) { packed_clock = static_cast<std::uint64_t>(time) & kTimeBits; }
+  Micros clock() const { return static_cast<Micros>(std::uint64_t{packed_clock} << 11) >> 11; }
+  void set_clock(Micros time) {
+    packed_clock = static_cast<std::uint64_t>(time) & (2 * kLowBits + 1);
+  }
 
   // Each of these takes the instance's own effect.
   bool IsProgressing(const Effect& own) const { return is_awake && own.every; }
@@ -55,6 +64,7 @@ struct Instance {
   }
 };
 static_assert(sizeof(Instance) == 32);
+static_assert(kMaxEffects == 1 << 12);
 static_assert(kMaxConditions <= 8 * sizeof(Instance::failed_conditions));
 
 // One entity's instances, by their effect's index in the config and then oldest first.
@@ -110,7 +120,13 @@ class InstanceList {
 };
 
 inline bool HasEffect(std::span<const Instance> instances, EffectIndex effect) {
-  return std::ranges::binary_search(instances, effect, {}, &Instance::effect);
+  return std::ranges::binary_search(instances, effect, {}, Instance::IndexOf);
+}
+
+// Whether the instances make their entity prompt.
+inline bool LeadToAura(std::span<const Instance> instances, std::span<const Effect> effects) {
+  return std::ranges::any_of(
+      instances, [&](const Instance& instance) { return effects[instance.effect].leads_to_aura; });
 }
 
 }  // namespace tickwell

@@ -20,25 +20,60 @@ namespace tickwell {
 class AttributeObserver {
  public:
   virtual void BeforeChange(Slot slot) = 0;
-  // Likewise of its position and its route.
+  // Likewise of its position, its route and its dice.
   virtual void BeforeChangeOfPlace() = 0;
 
  protected:
   ~AttributeObserver() = default;
 };
 
+// An action that waits for its turn.
+struct QueuedAction {
+  const Action* action = nullptr;
+  double strength = 1;
+  Name cause_effect;
+  Name cause_source;
+};
+
+// Whether its cuts must be made in the frame that holds them, since others depend on it.
+inline bool IsPrompt(const Archetype& archetype, std::span<const Instance> instances, bool walks) {
+  return walks || (archetype.has_auras &&
+                   (archetype.is_always_prompt || LeadToAura(instances, archetype.effects)));
+}
+
 // An entity that is being updated or written: a stored one, or an EntityRecord.
 struct MutableEntity {
   const Archetype& archetype;
   Row row;
-  InstanceList* instance_list;  // May be null if it has none and is to get none.
+  InstanceList* instance_list;  // May be null if it has none.
   Micros updated_at;
   // These may be null if it has no route and is to get none.
   Position* position = nullptr;  // Where it stands, or the origin of its route.
   Route* route = nullptr;
+  Dice* dice = nullptr;  // May be null if its archetype never rolls.
   bool is_despawned = false;
+  bool is_offline = false;  // Whether it is living through an import's `elapsed`.
+  // Whether its route or its auras have changed, so that the world's indexes must hear of it.
+  bool must_retrack = false;
   std::uint32_t events_raised = 0;
   AttributeObserver* observer = nullptr;
+  std::vector<QueuedAction> actions;  // Empty between two instants.
+
+  // Whoever stores the entity must account for these; see ListToGrow.
+  InstanceList first_instances;
+  std::optional<std::size_t> capacity_before_growth;
+
+  // Its instances, for a caller that may add one.
+  InstanceList& ListToGrow() {
+    if (instance_list == nullptr) instance_list = &first_instances;
+    if (!capacity_before_growth) capacity_before_growth = instance_list->capacity();
+    return *instance_list;
+  }
+
+  void Queue(std::span<const Action> list, double strength = 1, const Name& effect = {},
+             const Name& source = {}) {
+    for (const Action& action : list) actions.push_back({&action, strength, effect, source});
+  }
 
   void BeforeChange(Slot slot) const {
     if (observer != nullptr) observer->BeforeChange(slot);
@@ -53,14 +88,15 @@ struct MutableEntity {
   }
   void BeforeChangeOfAll() const {
     BeforeChange(SlotSet().set());
-    if (walks()) BeforeChangeOfPlace();
+    if (walks() || archetype.rolls) BeforeChangeOfPlace();
   }
 
   EntityView view() const { return {archetype, row, updated_at}; }
 
   bool walks() const { return route != nullptr && route->is_active(); }
-  // It changes whenever the route ends or gets another pace.
-  Micros RouteAnchor() const { return route != nullptr ? route->anchor : kNever; }
+  bool is_prompt() const {
+    return walks() || (archetype.has_auras && IsPrompt(archetype, instances(), false));
+  }
   Walker walker() const { return {*position, *route}; }
   // As of its last update.
   Position PresentPosition() const { return walks() ? walker().PositionAt(updated_at) : *position; }
@@ -72,6 +108,7 @@ struct MutableEntity {
   const Effect& EffectOf(const Instance& instance) const {
     return archetype.effects[instance.effect];
   }
+  bool IsPaused(const Effect& effect) const { return is_offline && effect.pauses_offline; }
 
   // The operation gives the event its key and its tick.
   Event& Raise(EventType type, Micros time, std::vector<Event>& events) {
@@ -97,6 +134,7 @@ struct EntityRecord {
   InstanceList instances;
   Position position{};  // Where it stands, or the origin of its route.
   Route route;
+  Dice dice;
   // Time and writes have no effect on these.
   Tier tier = Tier::kHigh;
   std::optional<Tier> pin;
@@ -105,7 +143,9 @@ struct EntityRecord {
   Row row() { return {cells.data(), 1}; }
   ConstRow row() const { return {cells.data(), 1}; }
   EntityView view() const { return {*archetype, row(), updated_at}; }
-  MutableEntity Edit() { return {*archetype, row(), &instances, updated_at, &position, &route}; }
+  MutableEntity Edit() {
+    return {*archetype, row(), &instances, updated_at, &position, &route, &dice};
+  }
 };
 
 }  // namespace tickwell

@@ -3,29 +3,25 @@
 #include <cstddef>
 
 namespace tickwell {
-namespace {
 
-void Accumulate(std::span<const Modifier> modifiers, Slot target, double strength,
-                Modification& total) {
+void Modification::Add(std::span<const Modifier> modifiers, Slot target, double strength) {
   for (const Modifier& modifier : modifiers) {
     if (modifier.target != target) continue;
-    total.scale *= modifier.rate_scale;
-    total.bonus += modifier.rate_bonus * strength;
-    total.suspends = total.suspends || modifier.suspend;
+    scale *= modifier.rate_scale;
+    bonus += modifier.rate_bonus * strength;
+    suspends = suspends || modifier.suspend;
   }
 }
-
-}  // namespace
 
 // The order of the holders is part of the result.
 Modification ModificationOf(const MutableEntity& entity, const Rule& rule, ThresholdSet truths) {
   Modification total;
   for (std::size_t i = 0; i < entity.archetype.thresholds.size(); ++i) {
-    if (truths[i]) Accumulate(entity.archetype.thresholds[i].modifiers, rule.target, 1, total);
+    if (truths[i]) total.Add(entity.archetype.thresholds[i].modifiers, rule.target, 1);
   }
   for (const Instance& instance : entity.instances()) {
     if (instance.is_awake)
-      Accumulate(entity.EffectOf(instance).modifiers, rule.target, instance.strength, total);
+      total.Add(entity.EffectOf(instance).modifiers, rule.target, instance.strength);
   }
   total.bonus *= rule.SecondsPerUnit();
   return total;
@@ -47,7 +43,8 @@ Modification ModificationOf(const MutableEntity& entity, const Rule& rule, Thres
 void BeginRuns(const MutableEntity& entity, RuleSet rules) {
   rules &= entity.archetype.modifiable_rules;
   if (rules.none()) return;
-  const ThresholdSet truths = entity.view().Truths();
+  const ThresholdSet truths =
+      entity.archetype.has_threshold_modifiers ? entity.view().Truths() : ThresholdSet();
   for (std::size_t i = 0; i < entity.archetype.rules.size(); ++i) {
     if (!rules[i]) continue;
     const Rule& rule = entity.archetype.rules[i];

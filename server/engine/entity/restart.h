@@ -17,6 +17,8 @@ struct Modification {
   double bonus = 0;  // Per the rule's unit.
   bool suspends = false;
 
+  // Takes in one holder's modifier of the target, if it has one.
+  void Add(std::span<const Modifier> modifiers, Slot target, double strength);
   double Of(double base_rate) const { return base_rate * scale + bonus; }
 };
 

@@ -113,9 +113,11 @@ Walker::Progress Walker::ProgressAt(Micros time) const {
   return {distance, static_cast<std::size_t>(next - waypoints_.begin())};
 }
 
+Position Walker::PositionAt(Micros time) const { return PositionAt(ProgressAt(time)); }
+
 // The order of the operations is part of the result.
-Position Walker::PositionAt(Micros time) const {
-  const auto [distance, next] = ProgressAt(time);
+inline Position Walker::PositionAt(Progress progress) const {
+  const auto [distance, next] = progress;
   const Waypoint from = Before(next);
   if (next == waypoints_.size()) return from.position;
   const Waypoint& to = waypoints_[next];
@@ -128,29 +130,24 @@ Position Walker::PositionAt(Micros time) const {
   return position;
 }
 
-Position Walker::VelocityAt(Micros time) const {
-  const std::size_t next = ProgressAt(time).next;
-  Position velocity{};
-  if (next == waypoints_.size()) return velocity;
+Walker::Course Walker::CourseAt(Micros time) const {
+  const auto [distance, next] = ProgressAt(time);
+  const double left = next < waypoints_.size() ? waypoints_[next].distance - distance : 0;
+  Course course{PositionAt({distance, next}), {}, std::max(TimeAfter(left, time), time + 1)};
+  if (next == waypoints_.size()) return course;
   const Waypoint from = Before(next);
   const Waypoint& to = waypoints_[next];
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const double step = to.position[axis] - from.position[axis];
-    velocity[axis] = WithoutNegativeZero(step * route_.pace / (to.distance - from.distance));
+    course.velocity[axis] = WithoutNegativeZero(step * route_.pace / (to.distance - from.distance));
   }
-  return velocity;
+  return course;
 }
 
 Micros Walker::Arrival(Micros time) const {
   if (loops_) return kNever;
   const Run run = route_.run();
   return run.ValueAt(time) >= length() ? time : run.NextFlip({Relation::kAtLeast, length()}, time);
-}
-
-Micros Walker::NextTurn(Micros time) const {
-  const auto [distance, next] = ProgressAt(time);
-  const double left = next < waypoints_.size() ? waypoints_[next].distance - distance : 0;
-  return std::max(TimeAfter(left, time), time + 1);
 }
 
 Walker::Stay Walker::StayWithin(double distance, Micros time) const {

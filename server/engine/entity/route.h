@@ -29,6 +29,11 @@ struct Box {
   Position low{};
   Position high{};
 
+  Box Grown(double margin) const {
+    return {{low[0] - margin, low[1] - margin, low[2] - margin},
+            {high[0] + margin, high[1] + margin, high[2] + margin}};
+  }
+
   // The distance from a point inside it to its nearest side.
   double RoomAt(const Position& point) const {
     double room = kInfinity;
@@ -101,12 +106,15 @@ class Walker {
   std::vector<Position> WaypointsFrom(std::size_t first) const;
 
   Position PositionAt(Micros time) const;
-  Position VelocityAt(Micros time) const;
+  struct Course {
+    Position position{};
+    Position velocity{};        // Per second.
+    Micros next_turn = kNever;  // Later than the time asked for, and no later than the turn.
+  };
+  Course CourseAt(Micros time) const;
   std::size_t NextWaypointAt(Micros time) const { return ProgressAt(time).next; }
   // The first microsecond from `time` on at which it has covered its length, or kNever.
   Micros Arrival(Micros time) const;
-  // A time after `time` that is no later than its next turn.
-  Micros NextTurn(Micros time) const;
 
   // How long it is sure to stay within some distance of where it is at one time.
   struct Stay {
@@ -126,6 +134,7 @@ class Walker {
   };
 
   Progress ProgressAt(Micros time) const;
+  Position PositionAt(Progress progress) const;
   Waypoint Before(std::size_t index) const {
     return index > 0 ? waypoints_[index - 1] : Waypoint{origin_};
   }

@@ -14,7 +14,7 @@ class Stack {
  public:
   Stack(InstanceList& list, const Effect& effect, Micros now)
       : list_(list), effect_(effect), now_(now) {
-    const auto found = std::ranges::equal_range(list.items(), effect.index, {}, &Instance::effect);
+    const auto found = std::ranges::equal_range(list.items(), effect.index, {}, Instance::IndexOf);
     first_ = static_cast<std::size_t>(found.begin() - list.items().begin());
     size_ = found.size();
   }
@@ -35,6 +35,12 @@ class Stack {
   void Remove(const Instance& instance) {
     const Micros progress = ProgressOf(InFront());
     Erase(instance);
+    ChooseFront(progress);
+  }
+
+  void Weaken(Instance& instance, double strength) {
+    const Micros progress = ProgressOf(InFront());
+    instance.strength = strength;
     ChooseFront(progress);
   }
 
@@ -73,7 +79,8 @@ class Stack {
   std::size_t size_;
 };
 
-void Merge(Stack& stack, Instance applied, std::optional<double> max_strength) {
+void Merge(Stack& stack, Instance applied, const Effect& effect) {
+  const std::optional<double> max_strength = effect.max_strength;
   if (stack.items().empty()) {
     applied.strength = std::min(applied.strength, max_strength.value_or(applied.strength));
     stack.Add(std::move(applied));
@@ -81,8 +88,11 @@ void Merge(Stack& stack, Instance applied, std::optional<double> max_strength) {
   }
   Instance& held = stack.items().front();
   held.source = std::move(applied.source);
-  held.strength = max_strength ? std::min(held.strength + applied.strength, *max_strength)
-                               : std::max(held.strength, applied.strength);
+  if (max_strength) {
+    held.strength = std::min(held.strength + applied.strength, *max_strength);
+  } else if (applied.strength > held.strength || effect.is_granted) {
+    held.strength = applied.strength;
+  }
   held.set_ends_at(std::max(held.ends_at(), applied.ends_at()));
 }
 
@@ -120,12 +130,13 @@ std::optional<Name> AddOrPushOut(Stack& stack, Instance applied) {
 std::optional<Name> ApplyEffect(InstanceList& list, const EffectToApply& application,
                                 const Name& source, Micros now, Micros progress) {
   const auto& [effect, strength, duration] = application;
-  Instance applied{.source = source, .strength = strength, .effect = effect->index};
+  Instance applied{.source = source, .strength = strength};
+  applied.effect = effect->index & (kMaxEffects - 1);
   applied.set_ends_at(duration ? now + *duration : kNever);
   applied.set_clock(progress);
   Stack stack(list, *effect, now);
   if (effect->stacking == Stacking::kMerge) {
-    Merge(stack, std::move(applied), effect->max_strength);
+    Merge(stack, std::move(applied), *effect);
   } else if (effect->stacking == Stacking::kQueue) {
     Enqueue(stack, std::move(applied), duration.value_or(*effect->duration), now);
   } else if (effect->stacking != Stacking::kPerSource || !Refresh(stack, applied)) {
@@ -144,6 +155,43 @@ void RemoveInstance(const MutableEntity& entity, std::size_t index) {
     }
   }
   Stack(*entity.instance_list, effect, entity.updated_at).Remove(leaving);
+}
+
+void EffectChanges::Apply(const EffectToApply& application, const Name& source, bool is_reported) {
+  const Effect& effect = *application.effect;
+  const auto pushed_out =
+      ApplyEffect(entity_.ListToGrow(), application, source, entity_.updated_at);
+  if (pushed_out) Report(EventType::kEffectEnded, effect, *pushed_out);
+  if (is_reported && entity_.archetype.semantics.reports_applications)
+    Report(EventType::kEffectApplied, effect, source);
+  Note(effect);
+}
+
+void EffectChanges::Reduce(EffectToReduce reduction) {
+  auto& [effect, strength, instances] = reduction;
+  const double tidy_below = entity_.archetype.semantics.tidy_below;
+  while ((strength > 0 || instances > 0) && HasEffect(entity_.instances(), effect->index)) {
+    Stack stack(*entity_.instance_list, *effect, entity_.updated_at);
+    Instance& oldest = stack.items().front();
+    const double left = instances > 0 ? 0 : Sum(oldest.strength, -strength, tidy_below);
+    if (left > 0) {
+      stack.Weaken(oldest, left);
+      Note(*effect);
+      return;
+    }
+    strength = -left;
+    instances -= std::min<std::size_t>(instances, 1);
+    Remove(static_cast<std::size_t>(&oldest - entity_.instances().data()));
+  }
+}
+
+void EffectChanges::Remove(std::size_t index) {
+  const Instance& instance = entity_.instances()[index];
+  const Effect& effect = entity_.EffectOf(instance);
+  // An instance does not know which aura gave it, and a whole world's dawn must raise no events.
+  if (!effect.is_granted_to_all) Report(EventType::kEffectEnded, effect, instance.source);
+  Note(effect);
+  RemoveInstance(entity_, index);
 }
 
 InstanceList StartingInstances(const Archetype& archetype, Micros now) {

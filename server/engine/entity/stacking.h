@@ -17,12 +17,6 @@
 
 namespace tickwell {
 
-struct EffectToApply {
-  const Effect* effect = nullptr;
-  double strength = 1;
-  std::optional<Micros> duration;
-};
-
 // Applies the effect at the time `now`. Returns the source of the instance that this pushed out, if
 // there is one. A `progress` is for an instance that is carried over from elsewhere.
 std::optional<Name> ApplyEffect(InstanceList& list, const EffectToApply& application,
@@ -30,13 +24,20 @@ std::optional<Name> ApplyEffect(InstanceList& list, const EffectToApply& applica
 
 void RemoveInstance(const MutableEntity& entity, std::size_t index);
 
+// What a command takes off an effect, from its oldest instance on. One of the two amounts is 0.
+struct EffectToReduce {
+  const Effect* effect = nullptr;
+  double strength = 0;
+  std::size_t instances = 0;
+};
+
 // The instances that an entity starts with, if it is spawned at `now`.
 InstanceList StartingInstances(const Archetype& archetype, Micros now);
 
 // How long an instance has still to live. In a queue, that is only its own time in front.
 std::optional<Micros> OwnTimeLeft(const MutableEntity& entity, std::size_t index);
 
-// Applies and removes an entity's instances, raises an event for each that ends, and gathers what
+// Applies and removes an entity's instances, raises an event for each, and gathers what
 // follows for the rest of the entity.
 class EffectChanges {
  public:
@@ -44,21 +45,14 @@ class EffectChanges {
   EffectChanges(MutableEntity& entity, Micros now, std::vector<Event>& events)
       : entity_(entity), now_(now), events_(events) {}
 
-  void Apply(const EffectToApply& application, const Name& source) {
-    const auto pushed_out =
-        ApplyEffect(*entity_.instance_list, application, source, entity_.updated_at);
-    if (pushed_out) ReportEnd(*application.effect, *pushed_out);
-    Note(*application.effect);
-  }
+  void Apply(const EffectToApply& application, const Name& source, bool is_reported = true);
+  void Reduce(EffectToReduce reduction);
 
   template <typename Predicate>
   void RemoveIf(const Predicate& goes) {
     for (std::size_t i = 0; i < entity_.instances().size();) {
-      const Instance& instance = entity_.instances()[i];
-      if (goes(instance)) {
-        ReportEnd(entity_.EffectOf(instance), instance.source);
-        Note(entity_.EffectOf(instance));
-        RemoveInstance(entity_, i);
+      if (goes(entity_.instances()[i])) {
+        Remove(i);
       } else {
         ++i;
       }
@@ -73,18 +67,24 @@ class EffectChanges {
   RuleSet rules() const { return rules_; }
   // The attributes that these changes count as writing.
   const SlotSet& slots() const { return slots_; }
+  // Whether any of the effects pulses, or makes its entity prompt.
+  bool may_cut() const { return may_cut_; }
 
  private:
+  void Remove(std::size_t index);
+
   void Note(const Effect& effect) {
     rules_ |= RulesModifiedBy(entity_.archetype, effect.modifiers);
     if (entity_.archetype.has_attributes) slots_ |= effect.stat_slots;
+    if (effect.aura) entity_.must_retrack = true;
+    if (effect.every || effect.leads_to_aura) may_cut_ = true;
   }
 
-  void ReportEnd(const Effect& effect, const Name& source) {
-    Event& end = entity_.Raise(EventType::kEffectEnded, now_, events_);
-    end.effect = effect.name;
-    end.config_index = effect.index;
-    end.source = source;
+  void Report(EventType type, const Effect& effect, const Name& source) {
+    Event& event = entity_.Raise(type, now_, events_);
+    event.effect = effect.name;
+    event.config_index = effect.index;
+    event.source = source;
   }
 
   MutableEntity& entity_;
@@ -92,6 +92,7 @@ class EffectChanges {
   std::vector<Event>& events_;
   RuleSet rules_;
   SlotSet slots_;
+  bool may_cut_ = false;
 };
 
 }  // namespace tickwell

@@ -1,8 +1,7 @@
-// The three kinds of write: a command's, a pulse's, and the one that removes ended instances at the
-// instant of a pulse. Each is made as of the entity's last update.
+// The kinds of write: a command's, a pulse's, an action's, an aura's, and the one that removes
+// ended instances at the instant of a pulse. Each is made as of the entity's last update.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -20,25 +19,9 @@
 
 namespace tickwell {
 
-// Clamps the stat's base, and sets its value from that and the instances in front. The order of the
-// operations is part of the result.
-inline void WorkOutStat(const Stat& stat, const Archetype& archetype,
-                        std::span<const Instance> instances, Row row) {
-  double bonus = 0;
-  double percent = 0;
-  for (const Instance& instance : instances) {
-    for (const ValueModifier& modifier : archetype.effects[instance.effect].value_modifiers) {
-      if (modifier.target != stat.slot || !instance.is_in_front) continue;
-      bonus += modifier.bonus * instance.strength;
-      percent += modifier.percent * instance.strength;
-    }
-  }
-  row[stat.base_column] = stat.bounds.Clamp(row[stat.base_column]);
-  const Semantics& semantics = archetype.semantics;
-  const double total = Sum(row[stat.base_column], bonus, semantics.tidy_below);
-  const double change = total * std::max(percent, semantics.min_percent) / 100;
-  row.attribute(stat.slot) = stat.bounds.Clamp(Sum(total, change, semantics.tidy_below));
-}
+// Clamps the stat's base, and sets its value from that and the instances that count.
+void WorkOutStat(const Stat& stat, const Archetype& archetype, std::span<const Instance> instances,
+                 Row row);
 
 // Reads a column that holds one value for all rows, or one per row.
 inline double ValueInRow(std::span<const double> column, std::size_t row) {
@@ -59,27 +42,63 @@ struct Writes {
 
   std::vector<EffectIndex> remove_effects;
   std::span<const std::string> remove_sources;
+  std::vector<EffectToReduce> reduce_effects;
   std::vector<EffectToApply> apply_effects;
   Name source;
 
   bool ChangesEffects() const {
-    return !remove_effects.empty() || !remove_sources.empty() || !apply_effects.empty();
+    return !remove_effects.empty() || !remove_sources.empty() || !reduce_effects.empty() ||
+           !apply_effects.empty();
   }
 };
 
 // Gives a walker the pace that its speed and its cells now make. Returns whether that is another.
-bool FollowSpeed(const MutableEntity& entity);
+bool FollowSpeed(MutableEntity& entity);
 
-// Writes row `index` of the columns. `now` is the time of the events. To take an effect, the entity
-// needs a list of instances. Returns whether its next wake may have moved.
+// In all of these, `now` is the time of the events.
+
+// Writes row `index` of the columns, and runs the actions that this sets off. Returns whether the
+// entity's next wake may have moved.
 bool Write(MutableEntity& entity, const Writes& writes, std::size_t index, Micros now,
            std::vector<Event>& events);
 
-void WritePulse(MutableEntity& entity, const Instance& instance, std::vector<Event>& events);
+// One effect that an aura gives.
+struct Grant {
+  const Effect* effect = nullptr;
+  double strength = 1;
+  Name source;
+  bool is_reported = true;
 
+  bool Matches(const Instance& instance) const {
+    return instance.effect == effect->index && instance.strength == strength &&
+           instance.source == source;
+  }
+};
+
+// Leaves the entity with just these granted effects, and runs the actions that this sets off.
+// Returns as Write does.
+bool WriteGrants(MutableEntity& entity, std::span<const Grant* const> grants, Micros now,
+                 std::vector<Event>& events);
+
+// These two only queue their actions, since those wait for all else at their instant.
+void WritePulse(MutableEntity& entity, const Instance& instance, std::vector<Event>& events);
 void WriteEnds(MutableEntity& entity, std::vector<Event>& events);
 
-// A threshold check alone, for an entity whose truths were `before` under other semantics.
+// Queues the actions of the instances whose time has run out.
+void QueueEnds(MutableEntity& entity);
+
+struct ActionsRun {
+  std::size_t count = 0;
+  bool has_dropped = false;  // Some, for kMaxFurtherActions.
+};
+
+// Works off the entity's queue of actions.
+ActionsRun RunActions(MutableEntity& entity, Micros now, std::vector<Event>& events);
+// The same outside an update, with an event if it drops any.
+void RunActionsAndReport(MutableEntity& entity, Micros now, std::vector<Event>& events);
+
+// A threshold check alone, for an entity whose truths were `before` under other semantics, or that
+// has just gone offline or come back.
 void CheckAgain(MutableEntity& entity, ThresholdSet before, std::vector<Event>& events);
 
 }  // namespace tickwell

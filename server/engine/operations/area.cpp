@@ -29,16 +29,16 @@ bool IsChainedTarget(const Archetype& archetype, Slot slot) {
   return rule != nullptr && rule->chained;
 }
 
-// Whether the values in `slots` depend on when the entity is updated, which no line can predict.
-bool DependsOnCadence(const MutableEntity& projected, std::span<const Slot> slots,
-                      std::span<const Event> events_of_projection) {
+// Whether what the area shows depends on when the entity is updated, which no line can predict.
+bool DependsOnCadence(const MutableEntity& projected, const AreaSpec& spec,
+                      std::span<const Slot> slots, std::span<const Event> events_of_projection) {
   if (std::ranges::count(events_of_projection, EventType::kOutOfCuts, &Event::type) > 0)
     return true;
   const Archetype& archetype = projected.archetype;
   if (!archetype.has_chained_rules) return false;
   const auto is_chained = [&](Slot slot) { return IsChainedTarget(archetype, slot); };
   const auto acts_on_chained = [&](const Threshold& threshold) {
-    return threshold.Acts() && is_chained(threshold.attribute);
+    return (threshold.Cuts() || spec.with_thresholds) && is_chained(threshold.attribute);
   };
   return std::ranges::any_of(slots, is_chained) ||
          std::ranges::any_of(archetype.thresholds, acts_on_chained) ||
@@ -60,9 +60,39 @@ void FollowRun(const EntityView& state, const Rule& rule, Line& line, Micros& en
   }
 }
 
+void ListStates(const ConstEntity& entity, const MutableEntity& projected, const AreaSpec& spec,
+                Extrapolation& extrapolation) {
+  extrapolation.is_frozen =
+      spec.with_effects && (IsFrozen(entity.cohort) || projected.is_despawned);
+  extrapolation.effects.clear();
+  extrapolation.thresholds.clear();
+  const std::size_t effects = spec.with_effects ? projected.instances().size() : 0;
+  for (const Instance& instance :
+       projected.instances().first(std::min(effects, Area::kMaxEffectsInRow)))
+    extrapolation.effects.emplace_back(StateOf(instance, projected)).progress.reset();
+  if (!spec.with_thresholds) return;
+  for (const Threshold& threshold : projected.archetype.thresholds) {
+    const bool is_chained = IsChainedTarget(projected.archetype, threshold.attribute);
+    if ((is_chained ? entity.view() : projected.view()).Holds(threshold))
+      extrapolation.thresholds.push_back(threshold.name);
+  }
+}
+
+bool HaveSameStates(const Extrapolation& earlier, const Extrapolation& later) {
+  const Micros elapsed = earlier.is_frozen ? 0 : later.start - earlier.start;
+  const auto goes_on_as = [&](const EffectState& own, const EffectState& other) {
+    return own.name == other.name && own.strength == other.strength && own.source == other.source &&
+           own.dormant == other.dormant &&
+           other.time_left ==
+               (own.time_left ? std::optional(*own.time_left - elapsed) : std::nullopt);
+  };
+  return earlier.is_frozen == later.is_frozen && earlier.thresholds == later.thresholds &&
+         std::ranges::equal(earlier.effects, later.effects, goes_on_as);
+}
+
 // `reader` must be projected. It overwrites `extrapolation`, so that a loop can reuse the memory.
-void Extrapolate(EntityReader& reader, const ConstEntity& entity, std::span<const Slot> slots,
-                 Micros now, Extrapolation& extrapolation) {
+void Extrapolate(EntityReader& reader, const ConstEntity& entity, const AreaSpec& spec,
+                 std::span<const Slot> slots, Micros now, Extrapolation& extrapolation) {
   const MutableEntity projected = reader.Copy(entity);
   const Archetype& archetype = entity.archetype();
   const bool is_frozen = IsFrozen(entity.cohort);
@@ -81,10 +111,12 @@ void Extrapolate(EntityReader& reader, const ConstEntity& entity, std::span<cons
   extrapolation.position = projected.PresentPosition();
   extrapolation.velocity = {};
   if (projected.walks() && !stands_still) {
-    extrapolation.velocity = projected.walker().VelocityAt(now);
-    extrapolation.end = std::min(extrapolation.end, projected.walker().NextTurn(now));
+    const Walker::Course course = projected.walker().CourseAt(now);
+    extrapolation.velocity = course.velocity;
+    extrapolation.end = std::min(extrapolation.end, course.next_turn);
   }
-  if (!is_frozen && DependsOnCadence(projected, slots, reader.events()))
+  ListStates(entity, projected, spec, extrapolation);
+  if (!is_frozen && DependsOnCadence(projected, spec, slots, reader.events()))
     extrapolation.end = std::min(extrapolation.end, std::max(NextChangeOfValues(entity), now + 1));
 }
 
@@ -127,10 +159,11 @@ bool Extrapolation::Predicts(const Extrapolation& later) const {
     if (velocity[axis] != later.velocity[axis] || error > (velocity[axis] != 0 ? allowed : 0))
       return false;
   }
-  return std::ranges::equal(lines, later.lines, [&](const Line& own, const Line& other) {
-    return own.rate == other.rate &&
-           std::abs(own.value + own.rate * seconds - other.value) <= kTolerance;
-  });
+  return HaveSameStates(*this, later) &&
+         std::ranges::equal(lines, later.lines, [&](const Line& own, const Line& other) {
+           return own.rate == other.rate &&
+                  std::abs(own.value + own.rate * seconds - other.value) <= kTolerance;
+         });
 }
 
 Status Area::Resolve(const World& world) {
@@ -242,8 +275,9 @@ Micros Area::NextCrossing(const Neighbour& neighbour) const {
 
 std::size_t Area::BytesAfterVisits() const {
   constexpr std::size_t kSpareAndOverhead = 128;
-  const std::size_t of_neighbour =
-      sizeof(Neighbour) + sizeof(Extrapolation) + slots().size() * sizeof(Line) + kSpareAndOverhead;
+  const std::size_t of_neighbour = sizeof(Neighbour) + sizeof(Extrapolation) +
+                                   slots().size() * sizeof(Line) +
+                                   most_states_ * sizeof(EffectState) + kSpareAndOverhead;
   return sizeof(Area) + (neighbours_.size() + changed_.size()) * of_neighbour;
 }
 
@@ -389,7 +423,9 @@ bool Area::Visit(const WorldImpl& world, EntityReader& reader, Neighbour& neighb
 void Area::Show(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
                 AreaUpdate& update) {
   const Extrapolation& extrapolation = update.scratch;
-  Extrapolate(reader, world.entities[neighbour.id], slots(), world.time, update.scratch);
+  Extrapolate(reader, world.entities[neighbour.id], spec_, slots(), world.time, update.scratch);
+  most_states_ =
+      std::max(most_states_, extrapolation.effects.size() + extrapolation.thresholds.size());
   Schedule(neighbour, extrapolation.end);
   const bool has_entered = !neighbour.shown;
   if (!has_entered && neighbour.shown->Predicts(extrapolation)) return;

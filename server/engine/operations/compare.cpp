@@ -94,7 +94,8 @@ void AddRouteFields(const Position& origin, const Route& route, Micros now, Fiel
 Fields FieldsOfEntity(const WorldImpl& world, EntityId id) {
   if (!world.entities.Contains(id)) return {};
   const EntityRecord record = RecordOf(world, id);
-  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+      record;
   const std::vector<std::string>& names = world.config.attributes.names();
   Fields fields = {{"entity config", archetype->name.text()}};
   for (Slot slot = 0; slot < archetype->initial.size(); ++slot) {
@@ -104,6 +105,10 @@ Fields FieldsOfEntity(const WorldImpl& world, EntityId id) {
   fields.emplace_back("its position", PositionText(world.PositionOf(id)));
   if (route.is_active())
     AddRouteFields(position, route, archetype->FreezesIn(tier) ? updated_at : world.time, fields);
+  if (archetype->rolls) {
+    fields.emplace_back("its rolls", std::to_string(dice.rolls));
+    fields.emplace_back("its dice", std::to_string(ToNumber(dice.FirstIdOf(id))));
+  }
   fields.emplace_back("its tier", TierText(tier));
   if (pin) fields.emplace_back("its pin", TierText(*pin));
   fields.emplace_back("pending time",

@@ -79,7 +79,7 @@ std::uint64_t BytesOfSpareRoom(const WorldImpl& world) {
   // The figure for an entity already counts its place, and with LOD its tether and its recheck.
   for (const Cohort& cohort : entities.cohorts()) {
     const std::size_t of_lod = cohort.archetype->lod ? sizeof(Tether) + sizeof(float) : 0;
-    bytes -= std::min(bytes, cohort.size * (sizeof(Location) + sizeof(Position) + of_lod));
+    bytes -= std::min(bytes, cohort.size * (BytesOfPlace(*cohort.archetype) + of_lod));
   }
   for (const Cohort& cohort : entities.cohorts()) {
     if (cohort.chunks.empty()) continue;
@@ -92,8 +92,9 @@ std::uint64_t BytesOfSpareRoom(const WorldImpl& world) {
     if (octree && !archetype.lod) bytes += octree->size() * kBytesInOctree;
   }
   for (const Strays& strays : world.strays) bytes += BytesOfBuffers(strays.places);
-  return bytes + world.checkpoints->bytes() + world.sources.bytes() +
-         BytesOfBuffers(world.events, world.rerouted) + world.lod.BufferBytes() +
+  return bytes + world.checkpoints->bytes() + world.sources.bytes() + BytesOfBuffers(world.events) +
+         world.notices.bytes() + world.auras.bytes() +
+         (world.beat_checkpoint ? world.beat_checkpoint->bytes : 0) + world.lod.BufferBytes() +
          world.regeneration.BufferBytes();
 }
 

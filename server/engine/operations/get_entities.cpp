@@ -23,13 +23,17 @@ constexpr int kChangesForeseenWithPulses = 256;
 // Or sooner, for an entity with very many instances.
 constexpr Cost kMaxCostOfForesight = 1'000'000;
 
+bool MayWriteItself(const MutableEntity& entity) {
+  return !entity.instances().empty() || entity.archetype.has_threshold_actions;
+}
+
 // Those whose next flip can be foreseen.
 ThresholdSet ForeseeableThresholds(const MutableEntity& entity) {
   const Archetype& archetype = entity.archetype;
   ThresholdSet thresholds;
   for (std::size_t i = 0; i < archetype.thresholds.size(); ++i) {
     const Rule* rule = archetype.RuleFor(archetype.thresholds[i].attribute);
-    thresholds[i] = rule != nullptr ? !rule->chained : !entity.instances().empty();
+    thresholds[i] = rule != nullptr ? !rule->chained : MayWriteItself(entity);
   }
   return thresholds;
 }
@@ -76,7 +80,7 @@ std::vector<ThresholdState> ForeseeFlips(MutableEntity& copy, bool is_frozen, Wo
   return states;
 }
 
-// Only a pulse or the end of an effect can change a pace by itself.
+// Only a pulse, an action or the end of an effect can change a pace by itself.
 std::optional<Micros> ForeseeArrival(const ConstEntity& entity, WorkBudget& budget) {
   EntityRecord scratch;
   MutableEntity copy = CopyToScratch(entity, scratch);
@@ -84,7 +88,7 @@ std::optional<Micros> ForeseeArrival(const ConstEntity& entity, WorkBudget& budg
   Update update(copy, kMaxTime, events);
   Cost cost = 0;
   for (int left = copy.archetype.movement->speed_attribute ? kChangesForeseenWithPulses : 0;
-       left > 0 && cost < kMaxCostOfForesight && !copy.instances().empty() && copy.walks() &&
+       left > 0 && cost < kMaxCostOfForesight && MayWriteItself(copy) && copy.walks() &&
        !update.is_done();
        --left)
     cost += update.RunPart();
@@ -102,19 +106,8 @@ RouteState DescribeRoute(const WorldImpl& world, const ConstEntity& entity) {
                    .loop = walker.loops(),
                    .pace = place.route()->pace};
   if (IsFrozen(entity.cohort)) return state;
-  state.velocity = walker.VelocityAt(now);
+  state.velocity = walker.CourseAt(now).velocity;
   if (!state.loop) state.arrives_at = ForeseeArrival(entity, world.budget);
-  return state;
-}
-
-EffectState Describe(const MutableEntity& entity, const Instance& instance) {
-  const Effect& effect = entity.EffectOf(instance);
-  EffectState state{.name = effect.name,
-                    .strength = instance.strength,
-                    .source = instance.source,
-                    .dormant = !instance.is_awake};
-  if (effect.every) state.progress = instance.ProgressAt(effect, entity.updated_at);
-  if (instance.ends_at() != kNever) state.time_left = instance.ends_at() - entity.updated_at;
   return state;
 }
 
@@ -142,8 +135,7 @@ EntityInfo Describe(const WorldImpl& world, EntityId id, EntityReader& reader) {
   }
   for (const Stat& stat : archetype.stats)
     info.base_attributes.push_back({stat.slot, state.row[stat.base_column]});
-  for (const Instance& instance : copy.instances())
-    info.effects.push_back(Describe(copy, instance));
+  for (const Instance& instance : copy.instances()) info.effects.push_back(StateOf(instance, copy));
   if (entity.walks()) info.route = DescribeRoute(world, entity);
   info.thresholds = ForeseeFlips(copy, is_frozen, world.budget);
   return info;

@@ -16,8 +16,10 @@
 namespace tickwell {
 
 Status SliceStatus(const World& world) { return world.impl().checkpoints->status(); }
-bool HasCheckpoints(const World& world) { return world.impl().checkpoints->bytes() > 0; }
-void DropCheckpoints(World& world) { world.impl().checkpoints->Clear(); }
+bool HasCheckpoints(const World& world) {
+  return world.impl().checkpoints->bytes() > 0 || world.impl().beat_checkpoint;
+}
+void DropCheckpoints(World& world) { world.impl().DropCheckpoints(); }
 
 void SetEventLimit(World& world, std::size_t limit) { world.impl().event_limit = limit; }
 void ClearEvents(World& world) { world.impl().ClearEvents(); }

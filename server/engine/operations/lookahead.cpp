@@ -7,6 +7,7 @@
 
 #include "engine/entity/entity_view.h"
 #include "engine/hosting.h"
+#include "engine/operations/beats.h"
 #include "engine/world/catch_up.h"
 
 namespace tickwell {
@@ -63,7 +64,7 @@ Micros NextFrameOfSpan(const World& world, Micros span, Micros left) {
     if (cohort.size > 0 && !IsFrozen(cohort))
       left = std::min(left, SamplingInterval(*cohort.archetype, span, world.tick_rate()));
   }
-  return LengthWithFewPulses(world.impl(), left);
+  return LengthWithFewPulses(world.impl(), LengthWithFewBeats(world.impl(), left));
 }
 
 Micros NextChangeOfValues(const ConstEntity& entity) {

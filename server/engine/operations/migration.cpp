@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <utility>
 
 #include "common/text.h"
+#include "engine/base/event_list.h"
 #include "engine/entity/advance.h"
 #include "engine/entity/flips.h"
 #include "engine/entity/restart.h"
@@ -95,15 +97,21 @@ bool Continues(const MutableEntity& old, const Rule& old_rule, const MutableEnti
 
 }  // namespace
 
-Status Losses::Check(std::string_view field, bool accept_loss) const {
+bool Losses::AreOnlyClampedValues() const {
+  return std::ranges::all_of(
+      tallies_, [](const auto& entry) { return entry.first.first == Loss::kClampedValue; });
+}
+
+Status Losses::Check(std::string_view field, bool is_accepted, std::string_view flag) const {
   if (tallies_.empty()) return {};
   const bool cost_entities = tallies_.rbegin()->first.first >= Loss::kEntityConfig;
-  if (accept_loss && !cost_entities) return {};
+  if (is_accepted && !cost_entities) return {};
   std::string message;
   for (const std::string& loss : Describe()) message += fmt::format("{}: {}\n", field, loss);
-  message += cost_entities
-                 ? "That would lose entities; despawn or change them first"
-                 : "That would lose data; change those entities first, or set `accept_loss`";
+  message +=
+      cost_entities
+          ? "That would lose entities; despawn or change them first"
+          : fmt::format("That would lose data; change those entities first, or set `{}`", flag);
   return {StatusCode::kFailedPrecondition, message};
 }
 
@@ -145,10 +153,11 @@ EntityMigrator::EntityMigrator(const CompiledConfig& old_config, const Archetype
 void EntityMigrator::Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
                              std::vector<Event>& events) const {
   // The caller decides on the tier, the pin and the key.
-  auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
+  auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] = record;
   archetype = &new_archetype_;
   cells.assign(new_archetype_.column_count, 0);
   updated_at = old.updated_at;
+  dice = *old.dice;
   MutableEntity migrated = record.Edit();
   migrated.row.set_id(old.row.id());
   CarryInstances(old, instances, losses);
@@ -203,8 +212,10 @@ void EntityMigrator::CarryInstance(const MutableEntity& old, std::size_t index,
   const Instance& instance = old.instances()[index];
   const Effect& old_effect = old.EffectOf(instance);
   const auto lose = [&](Loss loss) { losses.Add(loss, old_effect.name, old.row.id()); };
-  const auto effect = std::ranges::find(new_config_.effects, old_effect.name, &Effect::name);
-  if (effect == new_config_.effects.end()) {
+  const Effect* effect = new_config_.EffectNamed(old_effect.name);
+  // No beat would take away what is no longer granted.
+  if (old_effect.is_granted && (effect == nullptr || !effect->is_granted)) return;
+  if (effect == nullptr) {
     lose(Loss::kEffect);
     return;
   }
@@ -213,15 +224,16 @@ void EntityMigrator::CarryInstance(const MutableEntity& old, std::size_t index,
   std::optional<Micros> time_left = OwnTimeLeft(old, index);
   if (time_left && effect->stacking != Stacking::kQueue)
     time_left = instance.ends_at() - old.updated_at;
+  if (effect->is_granted) time_left.reset();
   const Micros progress =
       std::min(instance.ProgressAt(old_effect, old.updated_at), effect->every.value_or(1) - 1);
   const std::size_t count = instances.items().size();
-  ApplyEffect(instances, {&*effect, instance.strength, time_left}, instance.source, old.updated_at,
+  ApplyEffect(instances, {effect, instance.strength, time_left}, instance.source, old.updated_at,
               progress);
   if (instances.items().size() == count) lose(Loss::kInstance);
 }
 
-void EntityMigrator::CarryRoute(const MutableEntity& old, const MutableEntity& migrated,
+void EntityMigrator::CarryRoute(const MutableEntity& old, MutableEntity& migrated,
                                 Losses& losses) const {
   const bool goes_on = old.walks() && new_archetype_.movement;
   if (old.walks() && !goes_on) losses.Add(Loss::kRoute, old.archetype.name, old.row.id());
@@ -230,7 +242,7 @@ void EntityMigrator::CarryRoute(const MutableEntity& old, const MutableEntity& m
   if (goes_on) FollowSpeed(migrated);
 }
 
-void EntityMigrator::CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const {
+void EntityMigrator::CarryRuns(const MutableEntity& old, MutableEntity& migrated) const {
   for (const Rule& rule : new_archetype_.rules) {
     if (!rule.anchor_column) continue;
     const Rule* old_rule = OldRuleFor(old, rule);
@@ -254,6 +266,7 @@ void EntityMigrator::CheckThresholds(const MutableEntity& old, MutableEntity& mi
                                      Losses& losses, std::vector<Event>& events) const {
   const ThresholdSet before = old.view().Truths();
   const ThresholdSet after = migrated.view().Truths();
+  const std::size_t first_event = events.size();
   for (std::size_t i = 0; i < new_archetype_.thresholds.size(); ++i) {
     const Threshold& threshold = new_archetype_.thresholds[i];
     if (threshold.despawn && after[i]) {
@@ -262,6 +275,12 @@ void EntityMigrator::CheckThresholds(const MutableEntity& old, MutableEntity& mi
       ReportFlip(migrated, threshold, migrated.updated_at, migrated.updated_at, events);
     }
   }
+  RunActionsAndReport(migrated, migrated.updated_at, events);
+  const std::span<Event> raised = std::span(events).subspan(first_event);
+  SortEvents(raised);
+  if (migrated.is_despawned)
+    losses.Add(Loss::kDespawn, new_archetype_.thresholds[raised.back().config_index].name,
+               migrated.row.id());
 }
 
 const Rule* EntityMigrator::OldRuleFor(const MutableEntity& old, const Rule& rule) const {

@@ -45,8 +45,10 @@ class Losses {
   }
 
   // Refuses the loss of entities, and any other unless it is accepted. Each line of the refusal
-  // begins with `field`.
-  Status Check(std::string_view field, bool accept_loss) const;
+  // begins with `field`, and `flag` names the option that would accept it.
+  Status Check(std::string_view field, bool is_accepted,
+               std::string_view flag = "accept_loss") const;
+  bool AreOnlyClampedValues() const;
   // A line for each loss.
   std::vector<std::string> Describe() const;
 
@@ -67,7 +69,7 @@ class EntityMigrator {
                  const CompiledConfig& new_config, const Archetype& new_archetype);
 
   // Fills in the record's kind, cells, instances and place from an entity that is up to date. It
-  // raises an event for each threshold of both configs whose truth the switch changes.
+  // raises an event, and runs the actions, of each threshold of both configs that the switch flips.
   void Migrate(const MutableEntity& old, EntityRecord& record, Losses& losses,
                std::vector<Event>& events) const;
 
@@ -77,8 +79,8 @@ class EntityMigrator {
   void CarryInstances(const MutableEntity& old, InstanceList& instances, Losses& losses) const;
   void CarryInstance(const MutableEntity& old, std::size_t index, InstanceList& instances,
                      Losses& losses) const;
-  void CarryRoute(const MutableEntity& old, const MutableEntity& migrated, Losses& losses) const;
-  void CarryRuns(const MutableEntity& old, const MutableEntity& migrated) const;
+  void CarryRoute(const MutableEntity& old, MutableEntity& migrated, Losses& losses) const;
+  void CarryRuns(const MutableEntity& old, MutableEntity& migrated) const;
   void CheckThresholds(const MutableEntity& old, MutableEntity& migrated, Losses& losses,
                        std::vector<Event>& events) const;
   const Rule* OldRuleFor(const MutableEntity& old, const Rule& rule) const;

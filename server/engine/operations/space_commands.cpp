@@ -143,6 +143,7 @@ Result<Skipped> Walk(World& world, const WalkCommand& command) {
     if (impl.events.size() > first_event) folder.Fold(impl.events, first_event);
   }
   writer.Finish();
+  ServeNotices(impl);
   MoveFollowers(impl, ids);
   return std::move(targets.skipped);
 }

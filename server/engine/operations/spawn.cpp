@@ -101,7 +101,8 @@ void PlaceEntities(WorldImpl& world, const RowMaker& maker, EntityId first_id, s
 void AddToIndexes(WorldImpl& world, const Archetype& archetype, EntityId first_id,
                   std::size_t count) {
   KeptHash& hash = world.entities.hash();
-  if (!archetype.lod && !world.octrees[archetype.layer] && !hash.is_kept()) return;
+  if (!archetype.lod && !archetype.has_auras && !world.octrees[archetype.layer] && !hash.is_kept())
+    return;
   for (EntityId id = first_id; id < first_id + count; id = id + 1) {
     DepositInHash(hash, world.entities[id]);
     StartTracking(world, world.entities.Find(id));

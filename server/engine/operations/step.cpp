@@ -9,6 +9,7 @@
 #include "common/refusals.h"
 #include "engine/base/floating_point.h"
 #include "engine/hosting.h"
+#include "engine/operations/beats.h"
 #include "engine/storage/cohort.h"
 #include "engine/world/catch_up.h"
 #include "engine/world/records.h"
@@ -24,37 +25,38 @@ bool OutlastsTheWorld(const World& world, const StepCommand& command) {
   return DurationOfFrames(world.tick_rate(), world.tick(), command.frames) > time_left;
 }
 
-void PrepareUpdates(WorldImpl& world, std::span<const EntityId> ids, Micros time, Goal goal) {
-  std::size_t events_left = world.event_limit;
-  for (const EntityId id : ids) {
-    if (!world.checkpoints->Prepare(std::as_const(world.entities)[id], time, events_left, goal))
-      return;
+// Classifies, runs the beats, and makes the frame's long updates quick. Returns the events of the
+// beats. If the slice runs out first, the world is as it was.
+Result<std::vector<Event>> BeginFrame(World& world, FrameSpan frame, FrameStats& stats,
+                                      const ProcessorListener& on_finished) {
+  WorldImpl& impl = world.impl();
+  const bool has_beats = HasBeats(impl, frame);
+  // Beats may change these entities first. Otherwise a try that ends here need not classify.
+  if (!has_beats) TICKWELL_RETURN_IF_ERROR(PrepareDueUpdates(impl, frame));
+
+  for (const Archetype& archetype : impl.config.archetypes) {
+    if (archetype.lod && impl.lod.classifier().NeedsOctrees()) impl.OctreeOf(archetype);
   }
+  impl.lod.Classify(impl.entities, impl.octrees, impl.viewers, frame, impl.workers, stats);
+  Result<std::vector<Event>> events = std::vector<Event>();
+  if (has_beats) {
+    if (on_finished) on_finished(Processor::kLod);
+    events = RunBeats(world, frame, stats);
+    if (on_finished) on_finished(Processor::kRegeneration);
+  } else if (const Status prepared = PrepareOtherUpdates(impl, frame); !prepared.ok()) {
+    events = prepared;
+  }
+  if (!events.ok()) impl.lod.Abandon(impl.viewers);
+  return events;
 }
 
-// The updates that follow from the frame's tiers.
-void PrepareOtherUpdates(WorldImpl& world, FrameSpan frame) {
-  world.lod.PrepareChanges(world.entities, frame, *world.checkpoints, world.event_limit);
-  std::vector<EntityId> prompt = FindBusyPromptEntities(world.entities, frame);
-  std::erase_if(prompt, [&](EntityId id) { return world.lod.ChangesTierOf(id); });
-  PrepareUpdates(world, prompt, frame.end, Goal::kPromptCuts);
-}
-
-// Classifies, and makes the frame's long updates quick. If the slice runs out first, the world is
-// as it was.
-Status PrepareFrame(WorldImpl& world, FrameSpan frame, FrameStats& stats) {
-  const Checkpoints& checkpoints = *world.checkpoints;
-  if (checkpoints.is_in_slice())
-    PrepareUpdates(world, FindBusyEntities(world.entities, frame), frame.end, Goal::kWholeTime);
-  TICKWELL_RETURN_IF_ERROR(checkpoints.status());
-
-  for (const Archetype& archetype : world.config.archetypes) {
-    if (archetype.lod && world.lod.classifier().NeedsOctrees()) world.OctreeOf(archetype);
-  }
-  world.lod.Classify(world.entities, world.octrees, world.viewers, frame, world.workers, stats);
-  if (checkpoints.is_in_slice()) PrepareOtherUpdates(world, frame);
-  if (!checkpoints.status().ok()) world.lod.Abandon(world.viewers);
-  return checkpoints.status();
+void AddEventsOfBeats(WorldImpl& world, std::vector<Event> of_beats) {
+  if (of_beats.empty()) return;
+  for (Event& event : of_beats) event.tick = world.tick;
+  FrameEvents all(world.events, world.event_limit);
+  all.Add(of_beats);
+  all.Finish();
+  SortEvents(world.events);
 }
 
 }  // namespace
@@ -120,21 +122,26 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
   const Micros length = delta ? *delta : DurationOfFrames(world.tick_rate(), world.tick(), 1);
   const FrameSpan frame{world.time(), world.time() + length};
   FrameStats stats;
-  TICKWELL_RETURN_IF_ERROR(PrepareFrame(impl, frame, stats));
+  TICKWELL_ASSIGN_OR_RETURN(std::vector<Event> of_beats,
+                            BeginFrame(world, frame, stats, on_finished));
+  impl.beat_checkpoint.reset();
   ++impl.tick;
   impl.time = frame.end;
 
   impl.ClearEvents();
   FrameEvents events(impl.events, impl.event_limit);
-  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, impl.workers, events, impl.rerouted,
+  impl.lod.ChangeTiers(impl.entities, frame, *impl.checkpoints, impl.workers, events, impl.notices,
                        stats);
   if (on_finished) on_finished(Processor::kLod);
 
-  impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events,
-                        impl.rerouted, stats);
+  impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events, impl.notices,
+                        stats);
   events.Finish();
   FinishEvents(impl, 0);
-  TrackWalkers(impl, length);
+  AddEventsOfBeats(impl, std::move(of_beats));
+  CountDistanceWalked(impl, length);
+  TrackWalkers(impl);
+  MoveFollowers(impl);
   if (on_finished) on_finished(Processor::kRegeneration);
   return stats;
 }

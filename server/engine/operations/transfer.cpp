@@ -13,6 +13,7 @@
 #include "engine/base/floating_point.h"
 #include "engine/config/compile.h"
 #include "engine/entity/advance.h"
+#include "engine/entity/write.h"
 #include "engine/operations/lookahead.h"
 #include "engine/operations/migration.h"
 #include "engine/plans/spawn_plan.h"
@@ -22,6 +23,7 @@
 #include "engine/world/catch_up.h"
 #include "engine/world/records.h"
 #include "engine/world/targets.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -44,8 +46,18 @@ struct Newcomer {
   bool is_despawned = false;
 };
 
-Result<std::vector<Newcomer>> MigrateAll(const WorldImpl& exported, const CompiledConfig& config,
+// It has left the auras that gave them behind.
+void DropGranted(MutableEntity& entity, std::vector<Event>& events) {
+  const auto is_granted = [&](const Instance& instance) {
+    return entity.EffectOf(instance).is_granted;
+  };
+  if (std::ranges::any_of(entity.instances(), is_granted))
+    WriteGrants(entity, {}, entity.updated_at, events);
+}
+
+Result<std::vector<Newcomer>> MigrateAll(const WorldImpl& exported, const WorldImpl& world,
                                          Losses& losses) {
+  const CompiledConfig& config = world.config;
   const WorldMigrator migrator(exported, config);
   std::vector<Newcomer> newcomers;
   EntityRecord scratch;
@@ -58,7 +70,11 @@ Result<std::vector<Newcomer>> MigrateAll(const WorldImpl& exported, const Compil
                      "data: this world has no entity config {}; add it, or import elsewhere",
                      Quoted(present.archetype.name));
     }
+    // Data from before format version 3 has no dice, so its entities take those of their new ids.
+    present.dice->first_id = present.dice->FirstIdOf(
+        config.semantics.exports_dice ? world.entities.next_id() + newcomers.size() : EntityId{});
     Newcomer& newcomer = newcomers.emplace_back();
+    DropGranted(present, newcomer.events);
     migrator.Migrate(present, newcomer.record, losses, newcomer.events);
     // It has had no tier in this world.
     std::erase_if(newcomer.events,
@@ -94,9 +110,12 @@ class OfflineProgress {
   Status Run(Newcomer& newcomer) {
     MutableEntity entity = newcomer.record.Edit();
     ChangeClock(entity, 0);
+    DropGranted(entity, newcomer.events);  // Those that only this world grants.
     for (Event& event : newcomer.events) event.time = 0;
+    SetOffline(entity, true, newcomer.events);
     while (entity.updated_at < elapsed_ && !entity.is_despawned)
       TICKWELL_RETURN_IF_ERROR(RunShortUpdate(entity, newcomer.events));
+    SetOffline(entity, false, newcomer.events);
     for (Event& event : newcomer.events) event.time += world_.time - elapsed_;
     ChangeClock(entity, world_.time);
     SetDerivedCells(entity);
@@ -106,6 +125,11 @@ class OfflineProgress {
   }
 
  private:
+  void SetOffline(MutableEntity& entity, bool is_offline, std::vector<Event>& events) const {
+    entity.is_offline = is_offline;
+    if (elapsed_ > 0) CheckAgain(entity, entity.view().Truths(), events);
+  }
+
   // It stops at a cut before it could reach the cut limit, so the whole stays exact.
   Status RunShortUpdate(MutableEntity& entity, std::vector<Event>& events) {
     constexpr std::size_t kMaxParts = 200;
@@ -193,6 +217,7 @@ Result<Export> CopyForExport(const World& world, const ExportPlan& plan,
     }
     result.ids.push_back(id);
     record.row().set_id(EntityId{result.ids.size()});
+    if (copy.config.semantics.exports_dice) record.dice.first_id = record.dice.FirstIdOf(id);
     InsertEntity(copy, record);
   }
   TICKWELL_RETURN_IF_ERROR(world.impl().checkpoints->status());
@@ -211,6 +236,7 @@ void RemoveExported(World& world, const ExportPlan& plan) {
     folder.Fold(impl.events, first_event);
     if (is_there) DespawnNow(impl, id);
   }
+  ServeNotices(impl);
 }
 
 Result<ImportResult> ImportEntities(World& world, const World& exported, ImportOptions options) {
@@ -221,8 +247,11 @@ Result<ImportResult> ImportEntities(World& world, const World& exported, ImportO
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
 
   Losses losses;
-  TICKWELL_ASSIGN_OR_RETURN(auto newcomers, MigrateAll(exported.impl(), impl.config, losses));
-  TICKWELL_RETURN_IF_ERROR(losses.Check("data", options.accept_loss));
+  TICKWELL_ASSIGN_OR_RETURN(auto newcomers, MigrateAll(exported.impl(), impl, losses));
+  const bool only_clamps = losses.AreOnlyClampedValues();
+  TICKWELL_RETURN_IF_ERROR(
+      losses.Check("data", options.accept_loss || (options.accept_clamping && only_clamps),
+                   only_clamps ? "accept_clamping" : "accept_loss"));
   TICKWELL_RETURN_IF_ERROR(CheckRoomAndKeys(impl, newcomers));
   OfflineProgress progress(impl, options.elapsed);
   for (Newcomer& newcomer : newcomers) TICKWELL_RETURN_IF_ERROR(progress.Run(newcomer));

@@ -93,8 +93,8 @@ struct RetunedChunk {
   for (std::size_t row = 0; row < task.chunk->rows.size(); ++row) {
     const Entity entity{*task.cohort, *task.chunk, row};
     MutableEntity after = Open(entity);
-    MutableEntity before{*task.old_archetype, after.row,      after.instance_list,
-                         after.updated_at,    after.position, after.route};
+    MutableEntity before{*task.old_archetype, after.row,   after.instance_list, after.updated_at,
+                         after.position,      after.route, after.dice};
     const RuleSet restarted = RulesToRestart(before, after, task.candidates);
     if (restarted.none()) continue;
     HashedChange hashed(hash, after.row.id(), entity, before);
@@ -129,7 +129,8 @@ void RetuneEntities(WorldImpl& world) {
 // but the entities stay where they are, and only runs whose rate changes are touched.
 void Retune(WorldImpl& world, CompiledConfig config) {
   CatchUpAll(world);
-  world.checkpoints->Clear();
+  world.DropCheckpoints();
+  world.auras = {};
   const CompiledConfig old_config = std::exchange(world.config, std::move(config));
   RetuneEntities(world);
   world.lod.classifier().Retune(world.config.archetypes);
@@ -236,7 +237,7 @@ void SwitchFormatVersion(World& world, std::uint32_t version) {
   WorldImpl& impl = world.impl();
   const std::vector<Archetype> old_archetypes = impl.config.archetypes;
   impl.config.SetSemantics(Semantics::OfVersion(version));
-  impl.checkpoints->Clear();
+  impl.DropCheckpoints();
   impl.ClearEvents();
   KeptHash& hash = impl.entities.hash();
   for (Cohort& cohort : impl.entities.cohorts()) {
@@ -255,6 +256,7 @@ void SwitchFormatVersion(World& world, std::uint32_t version) {
     }
   }
   FinishEvents(impl, 0);
+  impl.auras.NoteChangeOfAll();
 }
 
 }  // namespace tickwell

@@ -87,6 +87,7 @@ class WorldImage::Entities {
     std::size_t rows = 0;
     std::size_t first_cell = 0;
     std::vector<std::pair<EntityId, Route>> routes;  // In the order of the rows.
+    std::vector<Dice> dice;                          // By row, unless none has any.
   };
 
   void CopyChunks(const WorldImpl& world);
@@ -140,9 +141,11 @@ std::optional<SavedEntities> WorldImage::Entities::Take() {
   for (std::size_t bytes = 0; bytes < kSideTableBytesAtOnce && rows_taken_ + count < block.rows;)
     bytes += AddFromSideTables((rows + count++).id(), saved);
   SaveColumns(archetypes_[block.entity_config], rows, count, block.cohort_updated_at, saved);
+  if (!block.dice.empty())
+    saved.dice.assign(&block.dice[rows_taken_], &block.dice[rows_taken_] + count);
   rows_taken_ = (rows_taken_ + count) % block.rows;
   if (rows_taken_ > 0) return saved;
-  blocks_[blocks_taken_++].routes = {};
+  blocks_[blocks_taken_++] = {};
   routes_taken_ = 0;
   return saved;
 }
@@ -176,6 +179,9 @@ void WorldImage::Entities::CopyPlaces(const WorldImpl& world, const Columns& fro
     for (std::size_t axis = 0; axis < kAxes; ++axis)
       (to + row)[from.column_count() + axis] = place.position()[axis];
     if (const Route* route = place.route()) block.routes.emplace_back(place.id(), *route);
+    if (place.dice() == Dice()) continue;
+    block.dice.resize(from.size());
+    block.dice[row] = place.dice();
   }
 }
 

@@ -48,7 +48,8 @@ bool HasRuns(const Rule& rule, const SavedRuns& runs, const std::vector<Micros>&
 bool IsInstance(const Archetype& archetype, const SavedEffect& saved) {
   const auto& [id, effect, strength, ends_at, source, progress] = saved;
   return effect < archetype.effects.size() && strength > 0 && IsInRange(strength) &&
-         IsEnd(ends_at) && source.text().size() <= kMaxSourceBytes && progress >= 0 &&
+         IsEnd(ends_at) && (ends_at == kNever || !archetype.effects[effect].is_granted) &&
+         source.text().size() <= kMaxSourceBytes && progress >= 0 &&
          progress < archetype.effects[effect].every.value_or(1);
 }
 
@@ -117,6 +118,8 @@ Status CheckSavedColumns(const WorldImpl& world, const SavedEntities& saved) {
   if (saved.bases.size() != archetype.stats.size() || !std::ranges::all_of(saved.bases, is_column))
     return Impossible("bases");
 
+  if (!saved.dice.empty() && saved.dice.size() != rows) return Impossible("dice");
+
   const auto has_runs = [&](const Rule& rule, const SavedRuns& runs) {
     return HasRuns(rule, runs, saved.updated_at);
   };
@@ -146,7 +149,8 @@ class SavedRows {
   // The record lasts until the next call.
   Result<const EntityRecord*> Read(std::size_t i) {
     record_.updated_at = saved_.updated_at[i];
-    const MutableEntity entity = record_.Edit();
+    record_.dice = saved_.dice.empty() ? Dice() : saved_.dice[i];
+    MutableEntity entity = record_.Edit();
     ReadCells(i, entity.row);
     for (std::size_t axis = 0; axis < kAxes; ++axis)
       record_.position[axis] = WithoutNegativeZero(saved_.positions[axis][i]);
@@ -184,7 +188,8 @@ class SavedRows {
   }
 
   Status ReadSideTables(EntityId id) {
-    auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record_;
+    auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+        record_;
     const SavedKey* saved_key = TakeIfOf(id, keys_);
     key = saved_key != nullptr ? Name(saved_key->key) : Name();
     const SavedPin* saved_pin = TakeIfOf(id, pins_);

@@ -35,29 +35,22 @@ void CheckSources(const ModifyCommand& command, Problems& problems) {
   }
 }
 
-void ResolveRemovals(const CompiledConfig& config, const std::vector<std::string>& names,
-                     Writes& writes, Problems& problems) {
-  const FieldPath path("remove_effects");
-  if (!CheckCount(problems, path, names.size(), kMaxColumnsInRequest)) return;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (const Effect* effect = config.FindEffect(names[i], path[i], problems))
-      writes.remove_effects.push_back(effect->index);
+std::vector<EffectToReduce> ResolveReductions(const CompiledConfig& config,
+                                              const std::vector<EffectReduction>& reductions,
+                                              Problems& problems) {
+  const FieldPath path("reduce_effects");
+  std::vector<EffectToReduce> resolved;
+  if (!CheckCount(problems, path, reductions.size(), kMaxColumnsInRequest)) return resolved;
+  for (std::size_t i = 0; i < reductions.size(); ++i) {
+    const auto& [name, strength, instances] = reductions[i];
+    resolved.push_back({ResolveEffect(config, name, path[i] / "name", problems),
+                        strength.value_or(0), instances.value_or(0)});
+    if (strength.has_value() == instances.has_value())
+      AddError(problems, path[i], "it needs one amount; give either `strength` or `instances`");
+    if (strength) CheckPositive(problems, path[i] / "strength", *strength);
+    if (instances) CheckPositive(problems, path[i] / "instances", *instances);
   }
-}
-
-void ResolveApplications(const CompiledConfig& config,
-                         const std::vector<EffectApplication>& applications, Writes& writes,
-                         Problems& problems) {
-  const FieldPath path("apply_effects");
-  if (!CheckCount(problems, path, applications.size(), kMaxColumnsInRequest)) return;
-  for (std::size_t i = 0; i < applications.size(); ++i) {
-    const auto& [name, strength, duration] = applications[i];
-    const Effect* effect = config.FindEffect(name, path[i] / "name", problems);
-    CheckPositive(problems, path[i] / "strength", strength);
-    if (duration) CheckPositiveDuration(problems, path[i] / "duration", *duration);
-    if (effect != nullptr)
-      writes.apply_effects.push_back({effect, strength, duration ? duration : effect->duration});
-  }
+  return resolved;
 }
 
 }  // namespace
@@ -75,8 +68,11 @@ Result<ModifyPlan> PlanModify(const CompiledConfig& config, const ModifyCommand&
   // A guard that lost its entity would let everything through.
   if (rows == 0 && !command.require.empty())
     AddError(problems, FieldPath("require"), "no entity is named to test; give `ids` or `keys`");
-  ResolveRemovals(config, command.remove_effects, plan.writes, problems);
-  ResolveApplications(config, command.apply_effects, plan.writes, problems);
+  plan.writes.remove_effects =
+      ResolveEffects(config, command.remove_effects, FieldPath("remove_effects"), problems);
+  plan.writes.reduce_effects = ResolveReductions(config, command.reduce_effects, problems);
+  plan.writes.apply_effects =
+      ResolveApplications(config, command.apply_effects, FieldPath("apply_effects"), problems);
   CheckSources(command, problems);
   TICKWELL_RETURN_IF_ERROR(problems.ToStatus());
   plan.writes.written = config.attributes.Written(SlotsNamedBy(plan.writes));

@@ -113,6 +113,45 @@ std::vector<Condition> ResolveTests(const CompiledConfig& config,
   return resolved;
 }
 
+const Effect* ResolveEffect(const CompiledConfig& config, const std::string& name,
+                            const FieldPath& path, Problems& problems) {
+  const Effect* effect = config.FindEffect(name, path, problems);
+  if (effect == nullptr || !effect->is_granted) return effect;
+  AddError(problems, path,
+           "an aura grants {}, so only auras give and take it; name the aura's own effect, or "
+           "another one",
+           Quoted(name));
+  return nullptr;
+}
+
+std::vector<EffectIndex> ResolveEffects(const CompiledConfig& config,
+                                        const std::vector<std::string>& names,
+                                        const FieldPath& path, Problems& problems) {
+  std::vector<EffectIndex> effects;
+  if (!CheckCount(problems, path, names.size(), kMaxEffects)) return effects;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const Effect* effect = ResolveEffect(config, names[i], path[i], problems))
+      effects.push_back(effect->index);
+  }
+  return effects;
+}
+
+std::vector<EffectToApply> ResolveApplications(const CompiledConfig& config,
+                                               const std::vector<EffectApplication>& applications,
+                                               const FieldPath& path, Problems& problems) {
+  std::vector<EffectToApply> resolved;
+  if (!CheckCount(problems, path, applications.size(), kMaxColumnsInRequest)) return resolved;
+  for (std::size_t i = 0; i < applications.size(); ++i) {
+    const auto& [name, strength, duration] = applications[i];
+    const Effect* effect = ResolveEffect(config, name, path[i] / "name", problems);
+    CheckPositive(problems, path[i] / "strength", strength);
+    if (duration) CheckPositiveDuration(problems, path[i] / "duration", *duration);
+    if (effect != nullptr)
+      resolved.push_back({effect, strength, duration ? duration : effect->duration});
+  }
+  return resolved;
+}
+
 std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
                                     const std::vector<std::string>& names, const FieldPath& path,
                                     Problems& problems) {

@@ -35,6 +35,18 @@ std::vector<Condition> ResolveTests(const CompiledConfig& config,
                                     const std::vector<AttributeTest>& tests, const FieldPath& path,
                                     Problems& problems);
 
+// An effect that something is to apply or remove, and so one that no aura grants. Null otherwise.
+const Effect* ResolveEffect(const CompiledConfig& config, const std::string& name,
+                            const FieldPath& path, Problems& problems);
+
+std::vector<EffectIndex> ResolveEffects(const CompiledConfig& config,
+                                        const std::vector<std::string>& names,
+                                        const FieldPath& path, Problems& problems);
+
+std::vector<EffectToApply> ResolveApplications(const CompiledConfig& config,
+                                               const std::vector<EffectApplication>& applications,
+                                               const FieldPath& path, Problems& problems);
+
 std::vector<Slot> ResolveAttributes(const CompiledConfig& config,
                                     const std::vector<std::string>& names, const FieldPath& path,
                                     Problems& problems);

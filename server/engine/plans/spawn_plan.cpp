@@ -109,7 +109,7 @@ void CheckNoneDespawns(const CompiledConfig& config, const SpawnCommand& command
 
 void Occupancy::Count(const Archetype& archetype, std::size_t count) {
   // Beside its row, an entity has its place and, with LOD, a recheck and an entry in an octree.
-  const std::size_t other_bytes = sizeof(Location) + sizeof(Position) + (archetype.lod ? 24 : 0);
+  const std::size_t other_bytes = BytesOfPlace(archetype) + (archetype.lod ? 24 : 0);
   entities += count;
   bytes += count * (archetype.column_count * sizeof(double) + other_bytes);
 }

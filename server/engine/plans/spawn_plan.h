@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "common/refusals.h"
+#include "engine/base/random.h"
 #include "engine/base/row.h"
 #include "engine/commands.h"
 #include "engine/entity/instance.h"
@@ -20,33 +20,6 @@
 
 namespace tickwell {
 
-// An endless column of numbers drawn evenly from a range: SplitMix64, which can jump to any row.
-// The standard library's distributions would not do, since they differ between implementations.
-// Worlds depend on these exact numbers, so they must never change.
-class RandomColumn {
- public:
-  // Columns of one seed are independent of each other.
-  RandomColumn(std::uint64_t seed, std::uint64_t column, Range range)
-      : seed_(Draw(seed, column)), range_(range) {}
-
-  double operator[](std::uint64_t row) const {
-    const double fraction =
-        static_cast<double>(static_cast<std::int64_t>(Draw(seed_, row) >> 11)) * 0x1p-53;
-    return std::min(range_.min + (range_.max - range_.min) * fraction, range_.max);
-  }
-
- private:
-  static std::uint64_t Draw(std::uint64_t seed, std::uint64_t index) {
-    std::uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
-
-  std::uint64_t seed_;
-  Range range_;
-};
-
 // What a spawn must know of the entities before it.
 struct Occupancy {
   EntityId next_id{1};
@@ -56,6 +29,12 @@ struct Occupancy {
   void Count(const Archetype& archetype, std::size_t count);
   void CountRoutes(std::size_t count, std::size_t waypoints);
 };
+
+// Of one entity's entries in its place table, but for those of LOD and routes.
+inline std::size_t BytesOfPlace(const Archetype& archetype) {
+  return sizeof(Location) + sizeof(Position) + (archetype.rolls ? sizeof(Dice) : 0) +
+         (archetype.has_auras ? sizeof(double) : 0);
+}
 
 Occupancy OccupancyOf(const EntityStore& entities);
 // Reports an occupancy that its last `count` entities have taken past the limits of a world.

@@ -15,9 +15,10 @@ constexpr Cost kCostWorthKeeping = 2'000;
 // The limit for a checkpoint whose events nobody will see, or that will be folded anyway.
 constexpr std::size_t kFewWholeEvents = 64;
 
-// Only a walker's position bears on an update.
+// Only a walker's position bears on an update, and only the dice of one that can roll.
 bool HasState(const EntityRecord& record, const EntityView& state,
-              std::span<const Instance> instances, const Position* position, const Route* route) {
+              std::span<const Instance> instances, const Position* position, const Route* route,
+              const Dice* dice) {
   if (record.archetype != &state.archetype || record.updated_at != state.updated_at) return false;
   for (Column column = 0; column < state.archetype.column_count; ++column) {
     if (record.row()[column] != state.row[column]) return false;
@@ -25,16 +26,20 @@ bool HasState(const EntityRecord& record, const EntityView& state,
   const bool has_same_route = route != nullptr && route->is_active()
                                   ? record.route == *route && record.position == *position
                                   : !record.route.is_active();
-  return has_same_route && std::ranges::equal(record.instances.items(), instances);
+  return has_same_route && (!state.archetype.rolls || record.dice == *dice) &&
+         std::ranges::equal(record.instances.items(), instances);
 }
 
 bool HasState(const EntityRecord& record, const MutableEntity& entity) {
-  return HasState(record, entity.view(), entity.instances(), entity.position, entity.route);
+  return HasState(record, entity.view(), entity.instances(), entity.position, entity.route,
+                  entity.dice);
 }
 
 bool HasState(const EntityRecord& record, const ConstEntity& entity) {
   const Place place = entity.place();
-  return HasState(record, entity.view(), entity.instances(), &place.position(), place.route());
+  const Dice dice = place.dice();
+  return HasState(record, entity.view(), entity.instances(), &place.position(), place.route(),
+                  &dice);
 }
 
 }  // namespace
@@ -105,6 +110,11 @@ bool Checkpoints::Prepare(const MutableEntity& entity, Micros time, std::size_t&
   return is_done;
 }
 
+bool Checkpoints::Spend(Cost cost) {
+  if (!budget_.Pay(cost)) is_unfinished_ = true;
+  return !is_unfinished_;
+}
+
 Status Checkpoints::status() const {
   if (!is_unfinished_) return {};
   if (is_full_) {
@@ -137,9 +147,12 @@ Update Checkpoints::Resume(MutableEntity& entity, Micros time, std::vector<Event
     *entity.position = checkpoint.record.position;
     *entity.route = checkpoint.record.route;
   }
-  if (entity.instance_list != nullptr) *entity.instance_list = checkpoint.record.instances;
+  if (entity.archetype.rolls) *entity.dice = checkpoint.record.dice;
+  if (entity.instance_list != nullptr || !checkpoint.record.instances.empty())
+    entity.ListToGrow() = checkpoint.record.instances;
   entity.updated_at = checkpoint.record.updated_at;
   entity.is_despawned = checkpoint.is_despawned;
+  entity.must_retrack = entity.must_retrack || checkpoint.must_retrack;
   entity.events_raised = checkpoint.events_raised;
   const std::size_t first_event = events.size();
   events.insert(events.end(), checkpoint.events.begin(), checkpoint.events.end());
@@ -153,9 +166,10 @@ void Checkpoints::Clear() {
 
 const Checkpoints::Checkpoint& Checkpoints::Entry::LatestBy(Micros time, Goal goal) const {
   const Checkpoint& earlier = behind ? *behind : origin;
-  const bool is_ahead_usable = ahead && ahead->record.updated_at <= time &&
-                               ahead->record.updated_at >= earlier.record.updated_at &&
-                               (goal == Goal::kWholeTime || ahead->progress.is_prompt);
+  const bool is_ahead_usable =
+      ahead && ahead->record.updated_at <= time &&
+      ahead->record.updated_at >= earlier.record.updated_at &&
+      (goal == Goal::kWholeTime || ahead->record.updated_at <= ahead->progress.prompt_until);
   return is_ahead_usable ? *ahead : earlier;
 }
 
@@ -179,7 +193,7 @@ Checkpoints::Entry Checkpoints::Take(const MutableEntity& entity) {
   if (node && !node.mapped().is_done) has_lost_work_ = true;
 
   Entry entry;
-  entry.origin.progress = {entity.updated_at, entity.walks()};
+  entry.origin.progress = {entity.updated_at, entity.is_prompt()};
   EntityRecord& record = entry.origin.record;
   record = {&entity.archetype, std::vector<double>(entity.archetype.column_count),
             entity.updated_at};
@@ -187,6 +201,7 @@ Checkpoints::Entry Checkpoints::Take(const MutableEntity& entity) {
   record.instances.Assign(entity.instances());
   if (entity.walks())
     std::tie(record.position, record.route) = std::tie(*entity.position, *entity.route);
+  if (entity.archetype.rolls) record.dice = *entity.dice;
   return entry;
 }
 
@@ -207,7 +222,7 @@ void Checkpoints::Keep(Entry entry) {
 bool Checkpoints::RunToward(Micros time, Goal goal, Entry& entry) {
   if (entry.origin.record.updated_at == time) return true;
   for (std::optional<Checkpoint>* kept : {&entry.behind, &entry.ahead}) {
-    const bool lacks_events = *kept && (*kept)->progress.folded_event > 0 &&
+    const bool lacks_events = *kept && (*kept)->progress.has_folded() &&
                               (*kept)->progress.max_whole_events < entry.max_whole_events;
     if (lacks_events) kept->reset();
   }
@@ -230,6 +245,7 @@ bool Checkpoints::RunToward(Micros time, Goal goal, Entry& entry) {
   }
   checkpoint->record.updated_at = copy.updated_at;
   checkpoint->is_despawned = copy.is_despawned;
+  checkpoint->must_retrack = checkpoint->must_retrack || copy.must_retrack;
   checkpoint->events_raised = copy.events_raised;
   progress = update.progress();
   return is_paid;

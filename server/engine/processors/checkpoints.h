@@ -57,6 +57,11 @@ class Checkpoints {
   // OK unless Prepare has returned false in this slice. Then IsUnfinished, or a refusal if the
   // checkpoints do not fit in memory, or if even the largest slice has lost ground.
   Status status() const;
+  // For other work that shares the slice. Spend returns false, as Prepare does, once that has run
+  // out.
+  void Lengthen(Cost cost) { budget_ = WorkBudget(budget_.left() + cost); }
+  bool Spend(Cost cost);
+  std::size_t max_bytes() const { return slice_->max_bytes; }
   bool is_full() const { return is_full_; }
   // Whether more tries of this size may never finish: unfinished work had to be thrown away, or
   // most of the slice went on time that has passed since the first try.
@@ -78,6 +83,7 @@ class Checkpoints {
   struct Checkpoint {
     EntityRecord record;
     bool is_despawned = false;
+    bool must_retrack = false;
     std::uint32_t events_raised = 0;
     std::vector<Event> events;
     Update::Progress progress;

@@ -9,6 +9,7 @@
 #include "engine/base/parallel.h"
 #include "engine/base/prefetch.h"
 #include "engine/entity/flips.h"
+#include "engine/entity/write.h"
 #include "engine/hosting.h"
 #include "engine/simd/kernels.h"
 #include "engine/simd/tile_update.h"
@@ -95,16 +96,15 @@ void WakeEntities(const DueChunk& due, const std::vector<std::uint16_t>& woken_r
     const Entity entity{due.cohort, due.chunk, row};
     MutableEntity state = Open(entity);
     HashedChange hashed(due.hash, state.row.id(), entity, state);
-    const Micros anchor = state.RouteAnchor();
     if (due.goal == Goal::kWholeTime) {
       due.checkpoints.Advance(state, due.now, due.events);
       Close(entity, state, due.now);
     } else {
       due.checkpoints.Resume(state, due.now, due.events, due.goal).FinishPromptCuts();
       Close(entity, state, state.updated_at);
+      due.notices.out_of_turn.push_back(state.row.id());
     }
-    if (due.goal == Goal::kPromptCuts || state.RouteAnchor() != anchor)
-      due.rerouted.push_back(state.row.id());
+    due.notices.NoteIfItMustBeRetracked(state);
     due.hash_change += hashed.Finish(entity);
     PassOnIfFull(due);
   }
@@ -132,11 +132,13 @@ void CheckChainedFlips(const DueChunk& due, std::size_t row, ThresholdSet flippe
     if (flipped[i]) ReportFlipByRule(state, state.archetype.thresholds[i], due.now, due.events);
   }
   const RuleSet restarted = RulesModifiedBy(state.archetype, flipped);
-  if (restarted.none()) return;
+  if (restarted.none() && state.actions.empty()) return;
   HashedChange hashed(due.hash, state.row.id(), entity, state);
   EndRuns(state, restarted);
   BeginRuns(state, restarted);
+  RunActionsAndReport(state, due.now, due.events);
   Close(entity, state, due.now);
+  due.notices.NoteIfItMustBeRetracked(state);
   due.hash_change += hashed.Finish(entity);
 }
 
@@ -199,8 +201,8 @@ void UpdateChunk(const DueChunk& due, DueBuffers& buffers) {
   auto woken = buffers.rows.begin();
   for (std::size_t first = 0; first < due.chunk.rows.size(); first += simd::kTileRows) {
     while (woken != buffers.rows.end() && *woken < first) ++woken;
-    // Without variable ticking, only a wake puts an entity ahead of its cohort.
-    const bool has_stamps = (lod && lod->variable_ticking) ||
+    // Without variable ticking, only a wake or a beat puts an entity ahead of its cohort.
+    const bool has_stamps = (lod && lod->variable_ticking) || due.cohort.archetype->has_auras ||
                             (woken != buffers.rows.end() && *woken < first + simd::kTileRows);
     UpdateChainedTile(due, first, has_stamps, flipped);
   }
@@ -208,8 +210,7 @@ void UpdateChunk(const DueChunk& due, DueBuffers& buffers) {
 
 void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
                                 const Checkpoints& checkpoints, const Workers& workers,
-                                FrameEvents& events, std::vector<EntityId>& rerouted,
-                                FrameStats& stats) {
+                                FrameEvents& events, Notices& notices, FrameStats& stats) {
   due_cohorts_.clear();
   cohorts_with_cuts_.clear();
   for (Cohort& cohort : entities.cohorts()) {
@@ -222,26 +223,37 @@ void RegenerationProcessor::Run(EntityStore& entities, FrameSpan frame,
     }
   }
   stats.entities_woken +=
-      UpdateDueCohorts(entities.hash(), frame.end, checkpoints, workers, events);
-  for (const Task& task : std::span(tasks_).first(task_count_))
-    rerouted.insert(rerouted.end(), task.rerouted.begin(), task.rerouted.end());
+      UpdateDueCohorts(entities.hash(), frame.end, checkpoints, workers, events, notices);
+}
+
+std::size_t RegenerationProcessor::RunPromptCuts(EntityStore& entities, Micros beat,
+                                                 const Checkpoints& checkpoints,
+                                                 const Workers& workers, FrameEvents& events,
+                                                 Notices& notices) {
+  due_cohorts_.clear();
+  cohorts_with_cuts_.clear();
+  for (Cohort& cohort : entities.cohorts()) {
+    if (cohort.size > 0 && !IsFrozen(cohort)) cohorts_with_cuts_.push_back(&cohort);
+  }
+  return UpdateDueCohorts(entities.hash(), beat, checkpoints, workers, events, notices);
 }
 
 void RegenerationProcessor::CatchUpAll(EntityStore& entities, Micros now,
                                        const Checkpoints& checkpoints, const Workers& workers,
-                                       FrameEvents& events) {
+                                       FrameEvents& events, Notices& notices) {
   due_cohorts_.clear();
   cohorts_with_cuts_.clear();
   for (Cohort& cohort : entities.cohorts()) {
     if (!IsFrozen(cohort)) due_cohorts_.push_back(&cohort);
   }
-  UpdateDueCohorts(entities.hash(), now, checkpoints, workers, events);
+  UpdateDueCohorts(entities.hash(), now, checkpoints, workers, events, notices);
 }
 
 // Returns how many entities woke.
 std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
                                                     const Checkpoints& checkpoints,
-                                                    const Workers& workers, FrameEvents& events) {
+                                                    const Workers& workers, FrameEvents& events,
+                                                    Notices& notices) {
   task_count_ = 0;
   estimated_nanos_ = 0;
   for (Cohort* cohort : due_cohorts_) {
@@ -255,8 +267,9 @@ std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
            [&](std::size_t i) { RunTask(tasks_[i], hash, checkpoints, now, events); });
 
   std::size_t woken = 0;
-  for (const Task& task : std::span(tasks_).first(task_count_)) {
+  for (Task& task : std::span(tasks_).first(task_count_)) {
     events.Add(task.events);
+    notices.TakeFrom(task.notices);
     hash.Add(*task.cohort, task.hash_change, task.entities_woken);
     woken += task.entities_woken;
   }
@@ -270,7 +283,7 @@ std::size_t RegenerationProcessor::UpdateDueCohorts(KeptHash& hash, Micros now,
 
 std::size_t RegenerationProcessor::BufferBytes() const {
   std::size_t bytes = 0;
-  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.events, task.rerouted);
+  for (const Task& task : tasks_) bytes += BytesOfBuffers(task.events) + task.notices.bytes();
   return bytes;
 }
 
@@ -296,14 +309,13 @@ void RegenerationProcessor::RunTask(Task& task, const KeptHash& hash,
                                     const Checkpoints& checkpoints, Micros now,
                                     FrameEvents& events) const {
   Recycle(task.events, /*kept_bytes=*/std::min(2 * task.cohort->size, kHugePageBytes));
-  Recycle(task.rerouted);
   task.entities_woken = 0;
   task.hash_change = {};
   const std::size_t max_events = events.limit() / (2 * task_count_);
   const auto due = [&](std::size_t i) {
-    return DueChunk{*task.cohort, *task.chunks[i],  checkpoints,  now,
-                    task.goal,    task.events,      max_events,   events,
-                    hash,         task.hash_change, task.rerouted};
+    return DueChunk{*task.cohort, *task.chunks[i],  checkpoints, now,
+                    task.goal,    task.events,      max_events,  events,
+                    hash,         task.hash_change, task.notices};
   };
   // One chunk ahead, so that its cells arrive during the work on this one.
   PrepareChunk(due(0), task.buffers[0]);

@@ -7,6 +7,7 @@
 #include "engine/base/event_list.h"
 #include "engine/hosting.h"
 #include "engine/processors/checkpoints.h"
+#include "engine/processors/notices.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/entity_store.h"
 #include "engine/storage/kept_hash.h"
@@ -28,7 +29,7 @@ struct DueChunk {
   // Threads share `hash`, so each adds up its changes in its own `hash_change`.
   const KeptHash& hash;
   HashSums& hash_change;
-  std::vector<EntityId>& rerouted;
+  Notices& notices;
 };
 
 // Comes first. It finds where entities wake, and starts to load them.
@@ -43,15 +44,17 @@ void UpdateChunk(const DueChunk& due, DueBuffers& buffers);
 // other cohorts, it takes the prompt entities through their cuts.
 class RegenerationProcessor {
  public:
-  // Appends the frame's events in no particular order. `rerouted` gains the walkers that arrive,
-  // change their pace, or are updated out of turn.
+  // Appends the frame's events in no particular order.
   void Run(EntityStore& entities, FrameSpan frame, const Checkpoints& checkpoints,
-           const Workers& workers, FrameEvents& events, std::vector<EntityId>& rerouted,
-           FrameStats& stats);
+           const Workers& workers, FrameEvents& events, Notices& notices, FrameStats& stats);
+
+  // Only takes the prompt entities through their cuts up to a beat. Returns how many had any.
+  std::size_t RunPromptCuts(EntityStore& entities, Micros beat, const Checkpoints& checkpoints,
+                            const Workers& workers, FrameEvents& events, Notices& notices);
 
   // Likewise for every entity that is not frozen, whether or not it is due.
   void CatchUpAll(EntityStore& entities, Micros now, const Checkpoints& checkpoints,
-                  const Workers& workers, FrameEvents& events);
+                  const Workers& workers, FrameEvents& events, Notices& notices);
 
   // The memory that it keeps from frame to frame for events.
   std::size_t BufferBytes() const;
@@ -67,11 +70,11 @@ class RegenerationProcessor {
     std::vector<Event> events;
     std::size_t entities_woken = 0;
     HashSums hash_change;
-    std::vector<EntityId> rerouted;
+    Notices notices;
   };
 
   std::size_t UpdateDueCohorts(KeptHash& hash, Micros now, const Checkpoints& checkpoints,
-                               const Workers& workers, FrameEvents& events);
+                               const Workers& workers, FrameEvents& events, Notices& notices);
   void AddTasks(Cohort& cohort, Micros now, Goal goal);
   void RunTask(Task& task, const KeptHash& hash, const Checkpoints& checkpoints, Micros now,
                FrameEvents& events) const;

@@ -5,12 +5,24 @@
 #include "engine/entity/advance.h"
 #include "engine/entity/entity_view.h"
 #include "engine/event.h"
+#include "engine/queries.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/entity.h"
 #include "engine/types.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
+
+inline EffectState StateOf(const Instance& instance, const MutableEntity& entity) {
+  const Effect& effect = entity.EffectOf(instance);
+  EffectState state{.name = effect.name,
+                    .strength = instance.strength,
+                    .source = instance.source,
+                    .dormant = !instance.is_awake};
+  if (effect.every) state.progress = instance.ProgressAt(effect, entity.updated_at);
+  if (instance.ends_at() != kNever) state.time_left = instance.ends_at() - entity.updated_at;
+  return state;
+}
 
 // Reads entities as of their last update or, if `projected`, as an update to the present would
 // leave them. It changes nothing: an update that writes to cells is tried on a scratch copy. What
@@ -47,6 +59,8 @@ class EntityReader {
   }
 
   bool HasEffect(const ConstEntity& entity, EffectIndex effect) {
+    if (entity.archetype().has_actions && MustCopy(entity))
+      return tickwell::HasEffect(Copy(entity).instances(), effect);
     if (!tickwell::HasEffect(entity.instances(), effect)) return false;
     const bool may_have_ended =
         Projects(entity) && entity.row().time(*entity.archetype().wake_column) <= world_.time;

@@ -41,9 +41,9 @@ const double* TileReader::Values(Slot slot) {
 void TileReader::Project() {
   const Archetype& archetype = *cohort_.archetype;
   const Comparison is_due{Relation::kAtMost, static_cast<double>(now_)};
-  const simd::RowSet cut = archetype.has_cuts
-                               ? simd::Compare(is_due, &rows_[*archetype.wake_column], size_)
-                               : simd::RowSet();
+  simd::RowSet cut = archetype.acts_on_chained ? simd::RowSet::FirstRows(size_) : simd::RowSet();
+  if (archetype.has_cuts && cut.empty())
+    cut = simd::Compare(is_due, &rows_[*archetype.wake_column], size_);
   if (cut.empty() && !archetype.has_chained_rules) return;
 
   copy_.resize(archetype.column_count * simd::kTileRows);

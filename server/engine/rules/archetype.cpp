@@ -72,6 +72,27 @@ bool CanOscillate(const Archetype& archetype) {
   return false;
 }
 
+// A threshold's actions can undo its flip, and a rule can then bring that about again.
+bool ActsOnARun(const Archetype& archetype) {
+  return std::ranges::any_of(archetype.thresholds, [&](const Threshold& threshold) {
+    return threshold.HasActions() && archetype.RunFor(threshold.attribute) != nullptr;
+  });
+}
+
+void NoteActions(Archetype& archetype) {
+  archetype.ForEachAction([&](const Action& action) {
+    archetype.has_actions = true;
+    if (action.chance) archetype.rolls = true;
+  });
+  for (const Threshold& threshold : archetype.thresholds) {
+    if (!threshold.HasActions()) continue;
+    const Rule* rule = archetype.RuleFor(threshold.attribute);
+    archetype.has_threshold_actions = true;
+    if (rule != nullptr && rule->chained) archetype.acts_on_chained = true;
+    if (threshold.LeadsToAura()) archetype.is_always_prompt = true;
+  }
+}
+
 // The weights are measured nanoseconds.
 void EstimateCosts(Archetype& archetype) {
   constexpr double kFewPulses = 16;
@@ -79,8 +100,15 @@ void EstimateCosts(Archetype& archetype) {
   std::size_t conditions = 0;
   std::size_t amounts = 0;
   double pulses_in_micro = 0;
-  archetype.can_oscillate = !archetype.rules.empty() && CanOscillate(archetype);
+  archetype.can_oscillate =
+      !archetype.rules.empty() && (CanOscillate(archetype) || ActsOnARun(archetype));
   if (archetype.can_oscillate) archetype.max_quick_span = 0;
+  archetype.ForEachAction([&](const Action& action) {
+    for (const EffectToApply& applied : action.apply_effects) {
+      archetype.can_oscillate = true;
+      if (applied.duration) pulses_in_micro += 1 / static_cast<double>(*applied.duration);
+    }
+  });
   for (const Effect& effect : archetype.effects) {
     conditions = std::max(conditions, effect.conditions.size());
     amounts = std::max(amounts, effect.add.size());
@@ -90,13 +118,23 @@ void EstimateCosts(Archetype& archetype) {
     if (effect.max_instances > kFewInstances) archetype.max_quick_span = 0;
   }
   if (pulses_in_micro > 0 && archetype.max_quick_span > 0)
-    archetype.max_quick_span = static_cast<Micros>(kFewPulses / pulses_in_micro);
+    archetype.max_quick_span =
+        static_cast<Micros>(std::min<double>(kFewPulses / pulses_in_micro, kMaxTime));
   archetype.cost_of_check =
       20 + 10 * archetype.rules.size() + 20 * archetype.thresholds.size() + 4 * amounts;
   archetype.cost_of_instance = 3 + 8 * conditions;
 }
 
 }  // namespace
+
+bool Threshold::LeadsToAura() const {
+  bool leads = false;
+  ForEachAction([&](const Action& action) {
+    for (const EffectToApply& applied : action.apply_effects)
+      leads |= applied.effect->leads_to_aura;
+  });
+  return leads;
+}
 
 void Archetype::SetSemantics(const Semantics& chosen) {
   semantics = chosen;
@@ -140,13 +178,20 @@ RuleSet RulesModifiedBy(const Archetype& archetype, ThresholdSet thresholds) {
   return rules;
 }
 
-void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<const Stat> stats) {
+void LayOut(Archetype& archetype, std::span<const Effect> effects,
+            const AttributeCatalog& attributes) {
   LinkRules(archetype);
   archetype.effects = effects;
-  if (archetype.has_attributes) archetype.stats = stats;
+  if (archetype.has_attributes) {
+    archetype.stats = attributes.stats();
+    archetype.ratios = attributes.ratios();
+  }
+  archetype.has_auras = std::ranges::any_of(effects, &Effect::is_granted);
+  NoteActions(archetype);
   archetype.has_conditions =
       std::ranges::any_of(effects, [](const Effect& effect) { return !effect.conditions.empty(); });
   archetype.modifiable_rules = ModifiableRules(archetype);
+  archetype.has_threshold_modifiers = RulesModifiedBy(archetype, ThresholdSet().set()).any();
   archetype.SetSemantics({});
   ForEachSwitch(archetype, [&](const auto& test, const auto& /*modifiers*/) {
     archetype.has_moving_limits =
@@ -158,7 +203,7 @@ void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<con
   for (const Threshold& threshold : archetype.thresholds) {
     if (archetype.RunFor(threshold.attribute) == nullptr) continue;
     watches_a_run = true;
-    archetype.has_cuts = archetype.has_cuts || threshold.Acts();
+    archetype.has_cuts = archetype.has_cuts || threshold.Cuts();
   }
 
   archetype.column_count = AttributeColumnOf(archetype.initial.size() + archetype.stats.size());
@@ -175,9 +220,10 @@ void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<con
     rule.scale_column = columns_if(is_modifiable && rule.chained, 2);
   }
   const bool can_lag = archetype.lod && archetype.lod->variable_ticking;
-  archetype.stamp_column = columns_if(archetype.has_chained_rules || can_lag);
+  archetype.stamp_column =
+      columns_if(archetype.has_chained_rules || can_lag || archetype.has_auras);
   archetype.wake_column = columns_if(watches_a_run || archetype.has_cuts);
-  archetype.cut_column = columns_if(can_lag && archetype.movement);
+  archetype.cut_column = columns_if((can_lag && archetype.movement) || archetype.has_auras);
 }
 
 // A layer culls by its widest reach, which would cost a much narrower archetype many rechecks.

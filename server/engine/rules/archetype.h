@@ -59,9 +59,20 @@ struct Threshold {
   std::vector<Modifier> modifiers;  // Held while the test holds.
   bool despawn = false;
   std::optional<Slot> of;  // An attribute whose value multiplies the test's limit.
+  std::vector<Action> on_enter;
+  std::vector<Action> on_exit;
 
+  bool HasActions() const { return !on_enter.empty() || !on_exit.empty(); }
   // Whether a flip changes what happens next, and so cuts an update.
-  bool Acts() const { return despawn || !modifiers.empty(); }
+  bool Cuts() const { return despawn || !modifiers.empty() || HasActions(); }
+
+  template <typename Visit>
+  void ForEachAction(const Visit& visit) const {
+    std::ranges::for_each(on_enter, visit);
+    std::ranges::for_each(on_exit, visit);
+  }
+  // Whether its actions apply an effect that leads to an aura.
+  bool LeadsToAura() const;
 };
 
 // Some of an archetype's thresholds, by their index in the config: those that hold, or that
@@ -84,22 +95,35 @@ struct Archetype {
   // the viewers. Any other is a layer of its own. This is the index of its layer's widest
   // archetype.
   std::size_t layer = 0;
+  std::uint64_t seed = 0;  // The config's.
 
   // The rest is filled in by LayOut.
 
   // These belong to the config. Without the attributes trait, there are no stats.
   std::span<const Effect> effects;
   std::span<const Stat> stats;
-  bool has_conditions = false;  // Whether any effect has.
+  std::span<const SlotBounds> ratios;  // The attributes with `keep_ratio`.
+  bool has_conditions = false;         // Whether any effect has.
+  bool has_auras = false;              // Likewise.
+
+  // Of any effect, or of its thresholds.
+  bool has_actions = false;
+  bool rolls = false;
+  bool has_threshold_actions = false;
+  // Whether a threshold with actions tests a chained rule's target, so that any update may run
+  // them.
+  bool acts_on_chained = false;
+  bool is_always_prompt = false;
 
   std::vector<std::optional<std::uint8_t>> rule_index_by_slot;
   bool has_chained_rules = false;
   RuleSet modifiable_rules;
+  bool has_threshold_modifiers = false;
   // Whether a wake can do more than raise an event, so that runs must not be read past one.
   bool has_cuts = false;
   // Whether a test that can bring on a rest has an `of`.
   bool has_moving_limits = false;
-  // Whether its tests may go on cutting an update without end, even with no pulse.
+  // Whether its tests or actions may go on cutting an update without end, even with no pulse.
   bool can_oscillate = false;
   // An update that covers no more time than this is quick, whatever the entity holds.
   Micros max_quick_span = kNever;
@@ -112,11 +136,18 @@ struct Archetype {
   // When a test of one of its runs will next flip, an instance pulse or end, or its route end. Only
   // where one can.
   std::optional<Column> wake_column;
-  // The next cut of an entity that is prompt. Only where such an entity can lag.
+  // The next cut of an entity that is prompt. Only where such an entity can lag, or beats need it.
   std::optional<Column> cut_column;
   std::size_t column_count = 0;
 
   void SetSemantics(const Semantics& chosen);
+
+  // Visits those of every effect, and those of its thresholds.
+  template <typename Visit>
+  void ForEachAction(const Visit& visit) const {
+    for (const Effect& effect : effects) effect.ForEachAction(visit);
+    for (const Threshold& threshold : thresholds) threshold.ForEachAction(visit);
+  }
 
   // Whether time stands still for its entities in that tier.
   bool FreezesIn(Tier tier) const {
@@ -148,7 +179,8 @@ struct Archetype {
 
 // Works out which rules are chained, and gives the archetype the columns that its traits need and
 // no others. It drops any rule with an invalid slot, so that no entity loop has to look for one.
-void LayOut(Archetype& archetype, std::span<const Effect> effects, std::span<const Stat> stats);
+void LayOut(Archetype& archetype, std::span<const Effect> effects,
+            const AttributeCatalog& attributes);
 
 void AssignLayers(std::span<Archetype> archetypes);
 

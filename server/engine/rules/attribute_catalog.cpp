@@ -30,8 +30,9 @@ std::optional<Slot> AttributeCatalog::Find(std::string_view name, const FieldPat
   return slot;
 }
 
-void AttributeCatalog::BoundBy(Slot slot, Slot maximum) {
+void AttributeCatalog::BoundBy(Slot slot, Slot maximum, bool keeps_ratio) {
   attributes_[slot].bounds.max_attribute = maximum;
+  if (keeps_ratio) ratios_.push_back({slot, attributes_[slot].bounds});
   std::erase(clamp_order_, slot);
   clamp_order_.push_back(slot);
 }

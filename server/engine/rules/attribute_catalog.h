@@ -54,7 +54,7 @@ class AttributeCatalog {
   void Add(const std::string& name, const Attribute& attribute);
 
   // Makes `maximum`, which must have no maximum itself, a further upper bound of `slot`.
-  void BoundBy(Slot slot, Slot maximum);
+  void BoundBy(Slot slot, Slot maximum, bool keeps_ratio);
 
   void MarkRuleTarget(Slot slot) { attributes_[slot].is_rule_target = true; }
   // Comes last.
@@ -73,6 +73,8 @@ class AttributeCatalog {
   }
   // In the order of their slots.
   const std::vector<Stat>& stats() const { return stats_; }
+  // Likewise those that keep their share of their maximum.
+  const std::vector<SlotBounds>& ratios() const { return ratios_; }
 
   // Each cell must hold its attribute's value, and not the start of an older run.
   void ClampAll(Row rows, std::size_t count = 1) const {
@@ -94,6 +96,7 @@ class AttributeCatalog {
   std::vector<std::string> names_;
   std::vector<Slot> clamp_order_;
   std::vector<Stat> stats_;
+  std::vector<SlotBounds> ratios_;
   std::unordered_map<std::string, Slot> slots_by_lower_name_;
 };
 

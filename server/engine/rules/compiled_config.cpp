@@ -15,15 +15,11 @@ namespace tickwell {
 namespace {
 
 template <typename Item>
-const Item* FindNamed(const std::vector<Item>& items, const char* noun, std::string_view name,
-                      const FieldPath& path, Problems& problems) {
-  const auto found = std::ranges::find(items, name, &Item::name);
-  if (found != items.end()) return &*found;
-  if (!problems.IsHopeless()) {
-    AddError(problems, path, "there is no {} {}; {}", noun, Quoted(name),
-             SuggestName(name, NamesOf(items, &Item::name)));
-  }
-  return nullptr;
+void ReportUnknown(const std::vector<Item>& items, const char* noun, std::string_view name,
+                   const FieldPath& path, Problems& problems) {
+  if (problems.IsHopeless()) return;
+  AddError(problems, path, "there is no {} {}; {}", noun, Quoted(name),
+           SuggestName(name, NamesOf(items, &Item::name)));
 }
 
 enum class Tuning : std::uint8_t { kIncluded, kLeftOut };
@@ -40,6 +36,9 @@ class ConfigWords {
     Add(config.effects, config.archetypes);
     for (const Effect& effect : config.effects) AddExtras(effect);
     for (const Archetype& archetype : config.archetypes) AddExtras(archetype);
+    for (const SlotBounds& ratio : config.attributes.ratios()) Add(+kRatio, ratio.slot);
+    if (std::ranges::any_of(config.archetypes, &Archetype::rolls)) Add(+kSeed, config.seed);
+    if (config.aura_interval) Add(+kAuraInterval, *config.aura_interval);
   }
 
   std::span<const std::uint64_t> words() const { return words_; }
@@ -47,12 +46,38 @@ class ConfigWords {
  private:
   // Each of these adds words only where it is used, so that a config without any has the hash that
   // it had in format version 1.
-  enum Extra : std::uint8_t { kEffect = 1, kPer, kOf, kStartingEffects, kMovement };
+  enum Extra : std::uint8_t {
+    kEffect = 1,
+    kPer,
+    kOf,
+    kStartingEffects,
+    kMovement,
+    kValueScale,
+    kEffectActions,
+    kAura,
+    kPauseOffline,
+    kThresholdActions,
+    kRatio,
+    kSeed,
+    kAuraInterval
+  };
 
   void AddExtras(const Effect& effect) {
-    if (effect.IsPlain()) return;
-    Add(+kEffect, effect.index, static_cast<int>(effect.stacking), effect.max_instances,
-        effect.every, effect.add, effect.conditions, effect.keep_progress, effect.value_modifiers);
+    if (!effect.IsPlain()) {
+      Add(+kEffect, effect.index, static_cast<int>(effect.stacking), effect.max_instances,
+          effect.every, effect.add, effect.conditions, effect.keep_progress,
+          effect.value_modifiers);
+    }
+    for (const ValueModifier& modifier : effect.value_modifiers) {
+      if (modifier.scale != 1) Add(+kValueScale, effect.index, modifier.target, modifier.scale);
+    }
+    if (!effect.on_pulse.empty() || !effect.on_end.empty())
+      Add(+kEffectActions, effect.index, effect.on_pulse, effect.on_end);
+    if (const auto& aura = effect.aura) {
+      Add(+kAura, effect.index, aura->granted->index, aura->radius, aura->reaches, aura->same,
+          aura->other, aura->includes_self);
+    }
+    if (effect.pauses_offline) Add(+kPauseOffline, effect.index);
   }
 
   void AddExtras(const Archetype& archetype) {
@@ -67,6 +92,11 @@ class ConfigWords {
       Add(+kStartingEffects, archetype.index, archetype.starting_effects);
     if (const auto& movement = archetype.movement)
       Add(+kMovement, archetype.index, movement->speed, movement->speed_attribute);
+    for (const Threshold& threshold : archetype.thresholds) {
+      if (threshold.HasActions())
+        Add(+kThresholdActions, archetype.index, threshold.name, threshold.on_enter,
+            threshold.on_exit);
+    }
   }
 
   template <typename... Values>
@@ -106,10 +136,19 @@ class ConfigWords {
     Add(modifier.target, modifier.bonus, modifier.percent);
   }
 
-  void AddOne(const PulseAmount& entry) {
+  void AddOne(const Amount& entry) {
     Add(entry.attribute);
     AddTuning(entry.amount);
     Add(entry.of);
+  }
+
+  void AddOne(const EffectToApply& applied) {
+    Add(applied.effect->index, applied.strength, applied.duration);
+  }
+
+  void AddOne(const Action& action) {
+    Add(action.requirements, action.chance, action.set, action.add, action.remove_effects,
+        action.apply_effects, action.repeats);
   }
 
   void AddOne(const Condition& condition) {
@@ -162,14 +201,23 @@ const Archetype* CompiledConfig::ArchetypeNamed(std::string_view name) const {
   return found != archetypes.end() ? &*found : nullptr;
 }
 
+const Effect* CompiledConfig::EffectNamed(std::string_view name) const {
+  const auto found = effects_by_name.find(name);
+  return found != effects_by_name.end() ? found->second : nullptr;
+}
+
 const Archetype* CompiledConfig::FindArchetype(std::string_view name, const FieldPath& path,
                                                Problems& problems) const {
-  return FindNamed(archetypes, "entity config", name, path, problems);
+  const Archetype* archetype = ArchetypeNamed(name);
+  if (archetype == nullptr) ReportUnknown(archetypes, "entity config", name, path, problems);
+  return archetype;
 }
 
 const Effect* CompiledConfig::FindEffect(std::string_view name, const FieldPath& path,
                                          Problems& problems) const {
-  return FindNamed(effects, "effect", name, path, problems);
+  const Effect* effect = EffectNamed(name);
+  if (effect == nullptr) ReportUnknown(effects, "effect", name, path, problems);
+  return effect;
 }
 
 std::uint64_t HashOfConfig(const CompiledConfig& config) {

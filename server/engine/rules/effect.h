@@ -17,11 +17,11 @@
 namespace tickwell {
 
 // An effect's index in its config.
-using EffectIndex = std::uint8_t;
-static_assert(kMaxEffects - 1 <= UINT8_MAX);
+using EffectIndex = std::uint16_t;
+struct Effect;
 
-// One test of an effect's `while`, a write's `require` or a query's `where`, with its names
-// resolved.
+// One test of an effect's `while`, a write's or an action's `require` or a query's `where`, with
+// its names resolved.
 struct Condition {
   // Set for a presence test, which holds if having an instance of it equals `wants_effect`.
   std::optional<EffectIndex> effect;
@@ -54,19 +54,48 @@ struct Modifier {
   bool suspend = false;
 };
 
-// A change to the value of a stat, held by an instance that is in front.
+// A change to the value of a stat, held by an instance that is in front and whose tests hold.
 struct ValueModifier {
   Slot target = 0;
   double bonus = 0;
   double percent = 0;
+  double scale = 1;
 };
 
-// One thing that a pulse adds.
-struct PulseAmount {
+// One thing that a pulse or an action sets or adds.
+struct Amount {
   Slot attribute = 0;
   Column column = 0;  // Where it goes: the attribute's own, or a stat's base.
   double amount = 0;
   std::optional<Slot> of;
+};
+
+struct EffectToApply {
+  const Effect* effect = nullptr;
+  double strength = 1;
+  std::optional<Micros> duration;
+};
+
+// A write that an entity makes to itself.
+struct Action {
+  std::vector<Condition> requirements;
+  std::optional<double> chance;
+  std::vector<Amount> set;
+  std::vector<Amount> add;
+  WrittenSlots written;  // By `set` and `add`.
+  std::vector<EffectIndex> remove_effects;
+  std::vector<EffectToApply> apply_effects;
+  bool repeats = false;
+};
+
+struct Aura {
+  const Effect* granted = nullptr;
+  std::optional<double> radius;
+  std::vector<bool> reaches;  // By archetype. It allows for `same` and `other` needing attributes.
+  // Only calls change these, so their cells are their values.
+  std::optional<Slot> same;
+  std::optional<Slot> other;
+  bool includes_self = false;
 };
 
 // An effect with its names compiled to slots.
@@ -82,19 +111,35 @@ struct Effect {
   std::vector<Condition> conditions;
   bool keep_progress = false;
 
-  std::vector<PulseAmount> add;
+  std::vector<Amount> add;
   WrittenSlots pulse_slots;
 
   std::vector<ValueModifier> value_modifiers;
-  // The targets of `value_modifiers`, and the attributes that they bound. Gaining or losing an
-  // instance counts as a write to all of these.
+  // Gaining or losing an instance counts as a write to all of these: its own stats, those of the
+  // effects whose `while` names it, and the attributes that they bound.
   SlotSet stat_slots;
+  bool changes_stats = false;  // Whether there are any.
+
+  std::vector<Action> on_pulse;
+  std::vector<Action> on_end;
+  bool pauses_offline = false;
+
+  std::optional<Aura> aura;
+  bool leads_to_aura = false;      // It has one, or its actions apply an effect that leads to one.
+  bool is_granted = false;         // By some aura.
+  bool is_granted_to_all = false;  // By one without a radius.
 
   std::vector<Slot> slots_read;  // By its pulses and conditions, for prefetching.
 
   // Whether it only holds rate modifiers for a time, in one instance that is always awake.
   bool IsPlain() const {
     return stacking == Stacking::kMerge && !every && conditions.empty() && value_modifiers.empty();
+  }
+
+  template <typename Visit>
+  void ForEachAction(const Visit& visit) const {
+    std::ranges::for_each(on_pulse, visit);
+    std::ranges::for_each(on_end, visit);
   }
 
   // Whether only one of its instances is in front at a time.

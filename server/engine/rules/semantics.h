@@ -21,7 +21,9 @@ struct Semantics {
             .moved_limit_ends_rest = false,
             .time_for_a_cut = kNever,
             .max_pulses = 1'000'000,
-            .samples_offline_time = false};
+            .samples_offline_time = false,
+            .reports_applications = false,
+            .exports_dice = false};
   }
 
   std::uint32_t version = kFormatVersion;
@@ -35,6 +37,9 @@ struct Semantics {
   std::size_t max_pulses = SIZE_MAX;  // In one update. Further ones are left out.
   // Whether chained rules live through an import's `elapsed` in many parts.
   bool samples_offline_time = true;
+  // Whether applying an effect raises an event, which moves the cursors of watches on.
+  bool reports_applications = true;
+  bool exports_dice = true;
 };
 
 // The SIMD twin of Tidy shares these.

@@ -217,6 +217,12 @@ HWY_INLINE RowSet CompareWith(Relation relation, const double* values, std::size
     case Relation::kAbove:
       return Select(count,
                     [=](std::size_t i) HWY_ATTR { return hn::Gt(Load(values + i), limits(i)); });
+    case Relation::kEquals:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Eq(Load(values + i), limits(i)); });
+    case Relation::kNotEquals:
+      return Select(count,
+                    [=](std::size_t i) HWY_ATTR { return hn::Ne(Load(values + i), limits(i)); });
   }
   return {};
 }

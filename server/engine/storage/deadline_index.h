@@ -28,6 +28,8 @@ struct DueBuffers {
 class DeadlineIndex {
  public:
   bool AnyDue(double now) const { return earliest_ <= now; }
+  // No row is due before this.
+  double earliest() const { return earliest_; }
 
   // To be called whenever a row gets a deadline.
   void Note(std::size_t row, double deadline) {
@@ -73,11 +75,15 @@ class DeadlineIndex {
     for (const std::size_t line : due.lines) Prefetch(deadlines[line * kFanOut]);
   }
 
-  // Visits the same lines, and changes nothing.
+  // Visits the rows of the same lines, not all of which are due, and changes nothing.
   template <typename Visit>
-  void ForEachDueLine(double now, const Visit& visit) const {
+  void ForEachDueRow(double now, std::size_t row_count, const Visit& visit) const {
+    const auto visit_line = [&](std::size_t line) {
+      for (std::size_t row = line * kFanOut; row < std::min((line + 1) * kFanOut, row_count); ++row)
+        visit(row);
+    };
     for (std::size_t node = 0; AnyDue(now) && node < levels_.back().size(); ++node)
-      VisitDueOfNode<kLevels - 1>(node, now, visit);
+      VisitDueOfNode<kLevels - 1>(node, now, visit_line);
   }
 
  private:

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "engine/base/row.h"
 #include "engine/entity/advance.h"
@@ -38,6 +40,7 @@ struct BasicEntity {
   const Archetype& archetype() const { return *cohort.archetype; }
   Place place() const { return cohort.directory->Find(row().id()); }
   bool walks() const { return archetype().movement && place().route() != nullptr; }
+  bool is_prompt() const { return IsPrompt(archetype(), instances(), walks()); }
   auto row() const { return chunk.rows[index]; }
   std::span<const Instance> instances() const { return chunk.instances[index]; }
 
@@ -64,17 +67,30 @@ inline MutableEntity Open(const Entity& entity) {
     state.position = &place.position();
     state.route = place.route();
   }
+  if (state.archetype.rolls) state.dice = &entity.place().stored_dice();
   return state;
+}
+
+// The part of Close that is for the instances, if the entity has any list.
+inline void StoreInstances(const Entity& entity, MutableEntity& state) {
+  InstanceColumn& column = entity.chunk.instances;
+  const std::optional<std::size_t> capacity = std::exchange(state.capacity_before_growth, {});
+  if (state.instance_list == &state.first_instances) {
+    column.Put(entity.index, std::exchange(state.first_instances, {}));
+    state.instance_list = column.Find(entity.index);
+    return;
+  }
+  if (capacity) column.NoteGrowth(*capacity, state.instance_list->capacity());
+  if (!state.instance_list->empty()) return;
+  state.instance_list = nullptr;
+  column.Take(entity.index);
 }
 
 // Stamps the entity as updated to `time`, and schedules its next wake. One that was despawned is
 // left inert, for the operation to remove.
 inline void Close(const Entity& entity, MutableEntity& state, Micros time) {
   const Archetype& archetype = state.archetype;
-  if (state.instance_list != nullptr && state.instance_list->empty()) {
-    state.instance_list = nullptr;
-    entity.chunk.instances.Take(entity.index);
-  }
+  if (state.instance_list != nullptr) StoreInstances(entity, state);
   if (state.is_despawned) StopAllRuns(state);
   if (archetype.stamp_column) state.row.set_time(*archetype.stamp_column, time);
   if (!archetype.wake_column) return;
@@ -119,6 +135,7 @@ inline MutableEntity CopyToScratch(const ConstEntity& entity, EntityRecord& scra
   const Place place = entity.place();
   scratch.position = place.position();
   scratch.route = place.route() != nullptr ? *place.route() : Route();
+  scratch.dice = place.dice();
   return scratch.Edit();
 }
 

@@ -65,7 +65,10 @@ Entity EntityStore::Add(EntityId id, const Archetype& archetype, Tier tier,
   const Location location =
       AppendRow(archetype, tier, id,
                 SpreadGroups(archetype) > 1 ? more_to_come / kSpreadGroups : more_to_come);
-  directory_->Add(id, more_ids).location() = location;
+  const Place place = directory_->Add(id, more_ids);
+  place.location() = location;
+  if (archetype.rolls) place.table->AddDice();
+  if (archetype.has_auras) place.table->AddAuraChecks();
   At(location).row().set_id(id);
   ++size_;
   return At(location);

@@ -28,9 +28,17 @@ std::uint64_t HashOfViewer(std::string_view name, const ViewerState& viewer) {
 
 std::uint64_t HashOfTime(Micros time) { return HashOfValues(time); }
 
-HashSums EntityTerms::OfPlace(const Position& position, const Route* route) const {
-  return {.terms = route != nullptr && route->is_active() ? OfRoute(position, *route) : 0,
+HashSums EntityTerms::OfPlace(const Position& position, const Route* route,
+                              const Dice& dice) const {
+  const bool walks = route != nullptr && route->is_active();
+  return {.terms = (walks ? OfRoute(position, *route) : 0) + OfDice(dice),
           .position_terms = HashOfPosition(id_, state_.archetype, tier_, position)};
+}
+
+// Where nothing rolls they have no bearing, and an import must not change such a world's hash.
+std::uint64_t EntityTerms::OfDice(const Dice& dice) const {
+  if (!state_.archetype.rolls || (dice.rolls == 0 && dice.FirstIdOf(id_) == id_)) return 0;
+  return HashOfValues(HashLabel(id_, HashedPart::kDice), ToNumber(dice.FirstIdOf(id_)), dice.rolls);
 }
 
 std::uint64_t EntityTerms::OfRoute(const Position& origin, const Route& route) const {
@@ -110,6 +118,7 @@ HashSums HashOfChunk(const Cohort& cohort, const Chunk& chunk) {
     sums += terms.OfAll(entity.instances());
     if (entity.walks())
       sums.terms += terms.OfRoute(entity.place().position(), *entity.place().route());
+    if (cohort.archetype->rolls) sums.terms += terms.OfDice(entity.place().dice());
   }
   return sums;
 }
@@ -125,9 +134,7 @@ std::uint64_t HashOfPositions(const PlaceTable& table, std::span<const Cohort> c
 
 HashSums HashOfEntity(const ConstEntity& entity) {
   const EntityTerms terms(entity.row().id(), entity);
-  const Place place = entity.place();
-  HashSums sums = terms.OfAll(entity.instances());
-  return sums += terms.OfPlace(place.position(), place.route());
+  return terms.OfAll(entity.instances()) += terms.OfPlace(entity.place());
 }
 
 [[gnu::flatten]] HashSums HashOfChainedRules(const Cohort& cohort, const Chunk& chunk) {
@@ -138,10 +145,11 @@ HashSums HashOfEntity(const ConstEntity& entity) {
 }
 
 std::uint64_t HashOfRecord(const EntityRecord& record) {
-  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+      record;
   const EntityId id = record.row().id();
   const EntityTerms terms(id, record.view(), tier);
-  return terms.OfAll(instances.items()).total() + terms.OfPlace(position, &route).total() +
+  return terms.OfAll(instances.items()).total() + terms.OfPlace(position, &route, dice).total() +
          (pin ? HashOfPin(id, *pin) : 0) + (key.empty() ? 0 : HashOfKey(id, key));
 }
 
@@ -154,8 +162,7 @@ void HashedChange::BeforeChange(Slot slot) {
 
 void HashedChange::BeforeChangeOfPlace() {
   if (!old_terms_ || std::exchange(changes_place_, true)) return;
-  const Place place = old_cohort_.directory->Find(id_);
-  old_sums_ += old_terms_->OfPlace(place.position(), place.route());
+  old_sums_ += old_terms_->OfPlace(old_cohort_.directory->Find(id_));
 }
 
 // Any update changes the terms of chained rules, and nearly any those of instances.
@@ -180,10 +187,7 @@ HashSums HashedChange::NewSums(const ConstEntity& entity) {
     old_sums_ += old_terms_->OfLastUpdate();
     sums = terms.OfLastUpdate();
   }
-  if (changes_place_) {
-    const Place place = old_cohort_.directory->Find(id_);
-    sums += terms.OfPlace(place.position(), place.route());
-  }
+  if (changes_place_) sums += terms.OfPlace(old_cohort_.directory->Find(id_));
   for (const Slot slot : std::span(changed_list_).first(changed_count_))
     sums.terms += terms.OfAttribute(slot);
   sums.terms += terms.OfInstances(entity.instances());

@@ -26,6 +26,7 @@ enum class HashedPart : std::uint16_t {
   kPlainInstance = 4,
   kInstance = 5,
   kRoute = 6,
+  kDice = 7,
   kFirstAttribute = 256,
   kFirstBase = 512
 };
@@ -59,8 +60,12 @@ class EntityTerms {
       : EntityTerms(id, {entity.archetype(), entity.row(), entity.updated_at()},
                     entity.cohort.tier) {}
 
-  // Its position, and its route if `route` is an active one.
-  HashSums OfPlace(const Position& position, const Route* route) const;
+  // Its position, its dice, and its route if `route` is an active one.
+  HashSums OfPlace(const Position& position, const Route* route, const Dice& dice) const;
+  HashSums OfPlace(Place place) const {
+    return OfPlace(place.position(), place.route(), place.dice());
+  }
+  std::uint64_t OfDice(const Dice& dice) const;
   std::uint64_t OfRoute(const Position& origin, const Route& route) const;
   HashSums OfLastUpdate() const;
   // With its base, if it is a stat. It is 0 for the target of a chained rule.

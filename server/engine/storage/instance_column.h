@@ -15,8 +15,8 @@ namespace tickwell {
 // them has an instance, so the others pay next to nothing.
 class InstanceColumn {
  public:
-  // Null if the row has none. A list may lose instances in place, but gains them only between Take
-  // and Put. One that has lost its last must be taken.
+  // Null if the row has none. A list may change in place, but NoteGrowth must hear if it may
+  // have grown, and one that has lost its last must be taken.
   InstanceList* Find(std::size_t row) const {
     Group* group = GroupOf(row);
     InstanceList* list = group != nullptr ? &(*group)[row % kRowsInGroup] : nullptr;
@@ -30,6 +30,10 @@ class InstanceColumn {
   InstanceList Take(std::size_t row);
   // The row must have none.
   void Put(std::size_t row, InstanceList list);
+  void NoteGrowth(std::size_t old_capacity, std::size_t capacity) {
+    capacity_ += capacity - old_capacity;
+    bytes_ += InstanceList::BytesFor(capacity) - InstanceList::BytesFor(old_capacity);
+  }
 
   // Call PrefetchGroup well before PrefetchList, which reads what that loads.
   void PrefetchGroup(std::size_t row) const {

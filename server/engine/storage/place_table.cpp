@@ -40,6 +40,8 @@ void PlaceTable::ForEachColumn(const Visit& visit) {
   if_used(tethers);
   if_used(leaves);
   if_used(route_indexes);
+  if_used(dice);
+  if_used(aura_checks);
   visit(positions);
   visit(locations);
 }
@@ -71,6 +73,8 @@ std::size_t PlaceTable::Add(std::size_t offset, std::size_t more_to_come) {
   if (!tethers.empty()) tethers.emplace_back();
   if (!leaves.empty()) leaves.emplace_back();
   if (!route_indexes.empty()) route_indexes.push_back(kNone);
+  if (!dice.empty()) dice.emplace_back();
+  if (!aura_checks.empty()) aura_checks.push_back(kInfinity);
   if (offsets_.empty() && offset == index) return index;
   ListOffsets();
   offsets_.back() = static_cast<std::uint16_t>(offset);
@@ -88,6 +92,7 @@ void PlaceTable::Remove(std::size_t index) {
     (*indexes_)[offsets_[index]] = kNone;
   }
   if (!tethers.empty()) recheck_index.Note(index, tethers[last].recheck);
+  if (!aura_checks.empty()) aura_index.Note(index, aura_checks[last]);
   if (RouteIndexOf(last) != kNone) walkers[route_indexes[last]] = static_cast<std::uint16_t>(index);
   ForEachColumn([&](auto& column) { ReplaceWithLast(column, index); });
   if (IsOversized(size(), locations.capacity())) Reserve(WithSpareRoom(size()));
@@ -112,19 +117,23 @@ void PlaceTable::Reserve(std::size_t entities) {
   ForEachColumn([&](auto& column) { SetCapacity(column, entities); });
 }
 
-void PlaceTable::AddTethers() {
-  if (!tethers.empty()) return;
-  tethers.reserve(locations.capacity());
-  tethers.resize(size());
-  leaves.reserve(locations.capacity());
-  leaves.resize(size());
+template <typename Column, typename Item>
+void PlaceTable::AddColumn(Column& column, const Item& item) {
+  if (!column.empty()) return;
+  column.reserve(locations.capacity());
+  column.resize(size(), item);
 }
 
+void PlaceTable::AddTethers() {
+  AddColumn(tethers, Tether());
+  AddColumn(leaves, 0U);
+}
+
+void PlaceTable::AddDice() { AddColumn(dice, Dice()); }
+void PlaceTable::AddAuraChecks() { AddColumn(aura_checks, kInfinity); }
+
 void PlaceTable::SetRoute(std::size_t index, Route route) {
-  if (route_indexes.empty()) {
-    route_indexes.reserve(locations.capacity());
-    route_indexes.resize(size(), kNone);
-  }
+  AddColumn(route_indexes, kNone);
   if (route_indexes[index] == kNone) {
     if (routes.size() == routes.capacity())
       ReserveRoutes(std::min(WithSpareRoom(routes.size()), locations.capacity()));
@@ -180,7 +189,8 @@ double PlaceTable::FastestPace() {
 std::size_t PlaceTable::bytes() const {
   constexpr std::size_t kOverhead = 128;
   return sizeof(PlaceTable) + kOverhead + (indexes_ ? sizeof(*indexes_) : 0) + route_bytes() +
-         BytesOfBuffers(locations, positions, tethers, leaves, offsets_) + recheck_index.bytes();
+         BytesOfBuffers(locations, positions, tethers, leaves, offsets_, dice, aura_checks) +
+         recheck_index.bytes() + aura_index.bytes();
 }
 
 std::size_t PlaceTable::route_bytes() const {

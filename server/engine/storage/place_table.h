@@ -64,6 +64,9 @@ class PlaceTable {
   void Remove(std::size_t index);
   // Gives the table its tethers and leaves, unless it has them.
   void AddTethers();
+  // Likewise.
+  void AddDice();
+  void AddAuraChecks();
 
   // Its index among the routes, or kNone. One that has ended counts until it is removed.
   std::size_t RouteIndexOf(std::size_t index) const {
@@ -85,6 +88,10 @@ class PlaceTable {
   std::vector<std::uint32_t> leaves;  // In an octree.
   DeadlineIndex recheck_index;
   std::vector<std::uint16_t> route_indexes;
+  std::vector<Dice> dice;
+  // When an aura's edge may next have passed it, unless something changes.
+  std::vector<double, LineAllocator<double>> aura_checks;
+  DeadlineIndex aura_index;
 
   // These have an item for each route.
   std::vector<Route, LineAllocator<Route>> routes;
@@ -101,6 +108,8 @@ class PlaceTable {
   void MakeOrDropTable();
   template <typename Visit>
   void ForEachColumn(const Visit& visit);
+  template <typename Column, typename Item>
+  void AddColumn(Column& column, const Item& item);
   void Reserve(std::size_t entities);
   void ReserveRoutes(std::size_t count);
 
@@ -125,6 +134,9 @@ struct Place {
   Position& position() const { return table->positions[index]; }
   std::uint32_t& leaf() const { return table->leaves[index]; }
   Tether& tether() const { return table->tethers[index]; }
+
+  Dice dice() const { return table->dice.empty() ? Dice() : stored_dice(); }
+  Dice& stored_dice() const { return table->dice[index]; }
 
   // Null unless it has one that is active.
   Route* route() const {

@@ -8,6 +8,7 @@
 #include "engine/hosting.h"
 #include "engine/world/entity_write.h"
 #include "engine/world/records.h"
+#include "engine/world/tracking.h"
 
 namespace tickwell {
 namespace {
@@ -27,14 +28,11 @@ std::vector<EntityId> FindWakes(const EntityStore& entities, Micros time, Goal g
     if (!MayTakeLongUntil(cohort, time) || !is_chosen(cohort)) continue;
     for (const Chunk& chunk : cohort.chunks) {
       const DeadlineIndex& index = goal == Goal::kWholeTime ? chunk.wakes : chunk.cuts;
-      index.ForEachDueLine(static_cast<double>(time), [&](std::size_t line) {
-        const std::size_t end = std::min((line + 1) * kRowsPerCacheLine, chunk.rows.size());
-        for (std::size_t row = line * kRowsPerCacheLine; row < end; ++row) {
-          const ConstEntity entity{cohort, chunk, row};
-          if (MayTakeLong(entity.view(), entity.instances(), time) &&
-              (goal == Goal::kWholeTime || entity.walks()))
-            ids.push_back(entity.row().id());
-        }
+      index.ForEachDueRow(static_cast<double>(time), chunk.rows.size(), [&](std::size_t row) {
+        const ConstEntity entity{cohort, chunk, row};
+        if (MayTakeLong(entity.view(), entity.instances(), time) &&
+            (goal == Goal::kWholeTime || entity.is_prompt()))
+          ids.push_back(entity.row().id());
       });
     }
   }
@@ -112,13 +110,39 @@ std::vector<EntityId> FindBusyPromptEntities(const EntityStore& entities, FrameS
   return FindWakes(entities, frame.end, Goal::kPromptCuts, lags);
 }
 
+Status PrepareUpdates(const WorldImpl& world, std::span<const EntityId> ids, Micros time,
+                      Goal goal) {
+  std::size_t events_left = world.event_limit;
+  for (const EntityId id : ids) {
+    const ConstEntity entity = world.entities[id];
+    if (!IsFrozen(entity.cohort) && !world.checkpoints->Prepare(entity, time, events_left, goal))
+      break;
+  }
+  return world.checkpoints->status();
+}
+
+Status PrepareDueUpdates(const WorldImpl& world, FrameSpan frame) {
+  if (!world.checkpoints->is_in_slice()) return {};
+  return PrepareUpdates(world, FindBusyEntities(world.entities, frame), frame.end,
+                        Goal::kWholeTime);
+}
+
+Status PrepareOtherUpdates(WorldImpl& world, FrameSpan frame) {
+  if (!world.checkpoints->is_in_slice()) return {};
+  world.lod.PrepareChanges(world.entities, frame, *world.checkpoints, world.event_limit);
+  std::vector<EntityId> prompt = FindBusyPromptEntities(world.entities, frame);
+  std::erase_if(prompt, [&](EntityId id) { return world.lod.ChangesTierOf(id); });
+  return PrepareUpdates(world, prompt, frame.end, Goal::kPromptCuts);
+}
+
 bool CatchUp(WorldImpl& world, EntityId id) {
   const Entity entity = world.entities[id];
   if (IsFrozen(entity.cohort) || entity.updated_at() == world.time) return true;
   const std::size_t first_event = world.events.size();
   const Writes nothing;
-  world.entities.hash().Add(entity.cohort,
-                            EntityWrite(world, nothing, world.events).CatchUp(id, entity), 1);
+  world.entities.hash().Add(
+      entity.cohort, EntityWrite(world, nothing, world.events, world.notices).CatchUp(id, entity),
+      1);
   FinishEvents(world, first_event);
   return world.entities.Contains(id);
 }
@@ -129,9 +153,10 @@ void CatchUpAll(WorldImpl& world) {
   world.ClearEvents();
   FrameEvents events(world.events, world.event_limit);
   world.regeneration.CatchUpAll(world.entities, world.time, *world.checkpoints, world.workers,
-                                events);
+                                events, world.notices);
   events.Finish();
   FinishEvents(world, 0);
+  ServeNotices(world);
 }
 
 }  // namespace tickwell

@@ -45,10 +45,17 @@ std::vector<EntityId> FindBusyEntities(const EntityStore& entities, FrameSpan fr
 // The same for the prompt entities that have cuts in the frame, though their cohorts are not due.
 std::vector<EntityId> FindBusyPromptEntities(const EntityStore& entities, FrameSpan frame);
 
+// Prepares checkpoints for those of the entities' updates until `time` that are long.
+Status PrepareUpdates(const WorldImpl& world, std::span<const EntityId> ids, Micros time,
+                      Goal goal);
+// The same for a frame: for the cohorts that are due, and once it is classified, for the rest.
+Status PrepareDueUpdates(const WorldImpl& world, FrameSpan frame);
+Status PrepareOtherUpdates(WorldImpl& world, FrameSpan frame);
+
 void CatchUpAll(WorldImpl& world);
 
 // Brings one entity up to the present for a command, unless it is frozen, and finishes the events.
-// Returns whether it is still there.
+// Returns whether it is still there. ServeNotices must follow.
 bool CatchUp(WorldImpl& world, EntityId id);
 
 }  // namespace tickwell

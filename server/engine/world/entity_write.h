@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include "engine/entity/write.h"
@@ -21,18 +20,20 @@ namespace tickwell {
 inline bool CatchesUp(const ConstEntity& entity, const Writes& writes) {
   const auto& lod = entity.archetype().lod;
   return lod && !IsFrozen(entity.cohort) &&
-         (lod->catch_up_on_write || writes.ChangesEffects() || entity.walks());
+         (lod->catch_up_on_write || writes.ChangesEffects() ||
+          entity.archetype().has_threshold_actions || entity.is_prompt());
 }
 
 // Writes to stored entities. CatchUp and Apply return what the caller must add to the hash.
 class EntityWrite {
  public:
-  EntityWrite(WorldImpl& world, const Writes& writes, std::vector<Event>& events)
+  EntityWrite(WorldImpl& world, const Writes& writes, std::vector<Event>& events, Notices& notices)
       : hash_(world.entities.hash()),
         checkpoints_(*world.checkpoints),
         now_(world.time),
         writes_(writes),
-        events_(events) {}
+        events_(events),
+        notices_(notices) {}
 
   bool MustCatchUp(const Entity& entity) const {
     return CatchesUp(entity, writes_) && entity.updated_at() != now_;
@@ -44,6 +45,7 @@ class EntityWrite {
     if (!TryToStamp(state, now_)) {
       checkpoints_.Advance(state, now_, events_);
       Close(entity, state, now_);
+      notices_.NoteIfItMustBeRetracked(state);
     }
     return hashed.Finish(entity);
   }
@@ -51,14 +53,8 @@ class EntityWrite {
   HashSums Apply(EntityId id, const Entity& entity, std::size_t row) const {
     MutableEntity state = Open(entity);
     HashedChange hashed(hash_, id, entity, state);
-    // A list may grow only while it is out of its column.
-    InstanceList growing;
-    if (!writes_.apply_effects.empty()) {
-      growing = entity.chunk.instances.Take(entity.index);
-      state.instance_list = &growing;
-    }
     if (Write(state, writes_, row, now_, events_)) Close(entity, state, state.updated_at);
-    if (!growing.empty()) entity.chunk.instances.Put(entity.index, std::move(growing));
+    notices_.NoteIfItMustBeRetracked(state);
     return hashed.Finish(entity);
   }
 
@@ -78,6 +74,7 @@ class EntityWrite {
   Micros now_;
   const Writes& writes_;
   std::vector<Event>& events_;
+  Notices& notices_;
 };
 
 }  // namespace tickwell

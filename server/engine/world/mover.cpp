@@ -82,6 +82,7 @@ bool IsMassTeleport(const WorldImpl& world, std::span<const EntityId> ids,
 
 void DropOctreesOfLod(WorldImpl& world) {
   world.lod.classifier().NoteMassTeleport();
+  world.auras.NoteChangeOfAll();
   for (const Archetype& archetype : world.config.archetypes) {
     if (archetype.lod) world.octrees[archetype.index].reset();
   }
@@ -214,6 +215,7 @@ void MoveEntities(WorldImpl& world, const Movers& movers, const PositionColumns&
             });
   hash.AddPositionTerms(hash_change);
   RetrackStrays(world);
+  world.NoteForAuras(ids);
   MoveFollowers(world, ids);
 }
 

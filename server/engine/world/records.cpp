@@ -13,7 +13,7 @@ namespace tickwell {
 void LoadRecord(const WorldImpl& world, EntityId id, EntityRecord& record) {
   const ConstEntity entity = world.entities[id];
   CopyToScratch(entity, record);
-  auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
+  auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] = record;
   tier = entity.cohort.tier;
   pin = world.lod.PinOf(*archetype, id);
   key = world.entities.keys().Of(id);
@@ -27,7 +27,8 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id) {
 
 // `updated_at` is in the row's stamp, or else is the cohort's.
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come) {
-  const auto& [archetype, cells, updated_at, instances, position, route, tier, pin, key] = record;
+  const auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+      record;
   const ConstRow row = record.row();
   const Entity entity = world.entities.Add(row.id(), *archetype, tier, more_to_come, 0);
   CopyRow(row, entity.row(), cells.size());
@@ -36,6 +37,10 @@ void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more
   const Place place = entity.place();
   place.position() = position;
   if (route.is_active()) place.table->SetRoute(place.index, route);
+  if (dice != Dice()) {
+    place.table->AddDice();
+    place.stored_dice() = dice;
+  }
   DepositInHash(world.entities.hash(), entity);
   if (!key.empty()) world.entities.keys().Add(row.id(), key);
   StartTracking(world, place);
@@ -44,21 +49,25 @@ void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more
 
 void RemoveEntity(WorldImpl& world, EntityId id) {
   const Entity entity = world.entities[id];
-  if (entity.archetype().lod) world.lod.classifier().Remove(id, entity.cohort);
+  if (entity.archetype().lod) world.lod.classifier().Remove(id, entity.archetype());
   if (auto& octree = world.octrees[entity.archetype().layer])
     octree->Remove(entity.place(), world.entities);
   WithdrawFromHash(world.entities.hash(), entity);
   world.entities.Remove(id);
+  world.NoteForAuras({&id, 1});
 }
 
-void FinishDespawn(WorldImpl& world, Event& despawn) {
-  const Place place = world.entities.Find(despawn.id);
-  despawn.position = world.entities.PositionAt(place, despawn.time);
-  for (const std::string& name : world.viewers.FollowersOf(despawn.id)) {
+void RemoveWithFollowers(WorldImpl& world, EntityId id) {
+  for (const std::string& name : world.viewers.FollowersOf(id)) {
     PrepareToChangeViewer(world, name);
     world.viewers.Remove(name);
   }
-  RemoveEntity(world, despawn.id);
+  RemoveEntity(world, id);
+}
+
+void FinishDespawn(WorldImpl& world, Event& despawn) {
+  despawn.position = world.entities.PositionAt(world.entities.Find(despawn.id), despawn.time);
+  RemoveWithFollowers(world, despawn.id);
 }
 
 }  // namespace tickwell

@@ -22,7 +22,8 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id);
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come = 0);
 
 void RemoveEntity(WorldImpl& world, EntityId id);
-// Gives the event its position, and removes its entity with the viewers that follow that.
+void RemoveWithFollowers(WorldImpl& world, EntityId id);
+// Gives the event its position, and removes its entity.
 void FinishDespawn(WorldImpl& world, Event& despawn);
 
 // Finishes the world's events from `first` on: orders them, gives them their tick and key, and

@@ -11,20 +11,6 @@
 #include "engine/world/tracking.h"
 
 namespace tickwell {
-namespace {
-
-// Calls `visit(id, place)` for each of the entities that has a route.
-template <typename Visit>
-void ForEachWalker(const WorldImpl& world, std::span<const EntityId> ids, const Visit& visit) {
-  const auto can_walk = [](const Archetype& archetype) { return archetype.movement.has_value(); };
-  if (std::ranges::none_of(world.config.archetypes, can_walk)) return;
-  for (const EntityId id : ids) {
-    const Place place = world.entities.Find(id);
-    if (place.exists() && place.route() != nullptr) visit(id, place);
-  }
-}
-
-}  // namespace
 
 void RouteWriter::Write(EntityId id, std::size_t row) {
   const Place place = world_.entities.Find(id);
@@ -65,22 +51,17 @@ Route RouteWriter::RouteFrom(const Position& origin, std::size_t row) {
 }
 
 void EndRoutes(WorldImpl& world, std::span<const EntityId> ids) {
+  const auto can_walk = [](const Archetype& archetype) { return archetype.movement.has_value(); };
+  if (std::ranges::none_of(world.config.archetypes, can_walk)) return;
   const RouteSpec none;
   RouteWriter writer(world, none);
-  ForEachWalker(world, ids, [&](EntityId id, Place /*place*/) {
+  for (const EntityId id : ids) {
+    const Place place = world.entities.Find(id);
+    if (!place.exists() || place.route() == nullptr) continue;
     SaveForUndo(world, id);
     writer.Write(id, 0);
-  });
+  }
   writer.Finish();
-}
-
-void RetrackWritten(WorldImpl& world, std::span<const EntityId> ids) {
-  std::vector<EntityId> with_new_pace;
-  ForEachWalker(world, ids, [&](EntityId id, Place place) {
-    if (place.route()->anchor == world.entities.ClockAt(place, world.time))
-      with_new_pace.push_back(id);
-  });
-  Retrack(world, with_new_pace);
 }
 
 }  // namespace tickwell

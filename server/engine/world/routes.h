@@ -34,7 +34,4 @@ class RouteWriter {
 // Stops those of the entities that walk where they are, without an update or an event.
 void EndRoutes(WorldImpl& world, std::span<const EntityId> ids);
 
-// For entities that a command has written, which may have given them another pace.
-void RetrackWritten(WorldImpl& world, std::span<const EntityId> ids);
-
 }  // namespace tickwell

@@ -24,6 +24,8 @@ void Retrack(WorldImpl& world, Place place) {
     place.table->RemoveRoute(place.index);
   }
   const Archetype& archetype = *world.entities.CohortAt(place).archetype;
+  const EntityId id = place.id();
+  world.NoteForAuras({&id, 1});
   // With LOD and no octree, the next frame classifies every entity.
   std::optional<Octree>& octree = world.octrees[archetype.layer];
   if (!octree) return;
@@ -52,6 +54,8 @@ void StartTracking(WorldImpl& world, Place place) {
   if (auto& octree = world.octrees[archetype.layer])
     octree->Insert(place, world.entities, world.time);
   if (archetype.lod) world.lod.classifier().MakeDue(place);
+  const EntityId id = place.id();
+  world.NoteForAuras({&id, 1});
 }
 
 void Retrack(WorldImpl& world, std::span<const EntityId> ids) {
@@ -83,28 +87,46 @@ void RetrackStrays(WorldImpl& world) {
   }
 }
 
-void TrackWalkers(WorldImpl& world, Micros length) {
+void ServeNotices(WorldImpl& world) {
+  NoteTouched(world, world.notices.out_of_turn);
+  NoteTouched(world, world.notices.to_retrack);
+  Retrack(world, world.notices.to_retrack);
+  world.notices.Clear();
+}
+
+void TrackWalkers(WorldImpl& world) {
   std::vector<Place>& strays = world.strays.front().places;
+  for (PlaceTable* table : world.entities.directory().tables()) {
+    if (!table->routes.empty()) FindExpired(world, *table, strays);
+  }
+  // One with LOD that still has room in its leaf only needs a recheck. Beats may come before that.
+  std::erase_if(strays, [&](Place place) {
+    const double end_of_room = EndOfRoom(place);
+    if (end_of_room <= static_cast<double>(world.time) ||
+        !world.entities.CohortAt(place).archetype->lod)
+      return false;
+    world.lod.classifier().MakeDue(place);
+    if (world.config.aura_interval) SetExpiry(place, end_of_room, end_of_room);
+    return true;
+  });
+  ServeNotices(world);
+}
+
+// Those that have got another pace still count with their old one, and watchers hear of them.
+void CountDistanceWalked(WorldImpl& world, Micros length) {
   double fastest_pace = 0;
   for (PlaceTable* table : world.entities.directory().tables()) {
-    if (table->routes.empty()) continue;
-    // Those that are rerouted still count with their old pace, and are reported below.
-    fastest_pace = std::max(fastest_pace, table->FastestPace());
-    FindExpired(world, *table, strays);
+    if (!table->routes.empty()) fastest_pace = std::max(fastest_pace, table->FastestPace());
   }
-  // One with LOD that still has room in its leaf only needs a recheck.
-  std::erase_if(strays, [&](Place place) {
-    const bool has_room = EndOfRoom(place) > static_cast<double>(world.time) &&
-                          world.entities.CohortAt(place).archetype->lod;
-    if (has_room) world.lod.classifier().MakeDue(place);
-    return has_room;
-  });
   world.walked.Add(fastest_pace * static_cast<double>(length) / kSecond);
+}
 
-  NoteTouched(world, world.rerouted);
-  Retrack(world, world.rerouted);
-  Recycle(world.rerouted);
-  MoveFollowers(world);
+void RetrackAllWalkers(WorldImpl& world) {
+  for (PlaceTable* table : world.entities.directory().tables()) {
+    for (const std::size_t index : table->walkers)
+      world.strays.front().places.push_back({table, index});
+  }
+  RetrackStrays(world);
 }
 
 void MoveFollowers(WorldImpl& world) {

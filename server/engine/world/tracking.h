@@ -1,5 +1,5 @@
 // Keeps all that depends on where entities are in step with them: the octrees, the rechecks of LOD,
-// and the viewers that follow them.
+// the auras, and the viewers that follow them.
 #pragma once
 
 #include <span>
@@ -13,13 +13,20 @@ namespace tickwell {
 // For an entity that has just come, and has its position and its route.
 void StartTracking(WorldImpl& world, Place place);
 
-// For entities whose route has begun, ended or got another pace. It frees a route that has ended.
+// For entities whose route has begun, ended or got another pace, or whose auras have changed. It
+// frees a route that has ended.
 void Retrack(WorldImpl& world, std::span<const EntityId> ids);
 // For those in the world's `strays`, which it empties.
 void RetrackStrays(WorldImpl& world);
 
-// Comes at the end of a frame of this length, for its `rerouted` and those whose leash has expired.
-void TrackWalkers(WorldImpl& world, Micros length);
+// Passes on the world's `notices`, which it empties.
+void ServeNotices(WorldImpl& world);
+// The same once time has passed, and also for the walkers whose leash has expired.
+void TrackWalkers(WorldImpl& world);
+// Comes first at the end of a frame of this length.
+void CountDistanceWalked(WorldImpl& world, Micros length);
+// For a world whose time has gone back.
+void RetrackAllWalkers(WorldImpl& world);
 
 // Moves the viewers that follow an entity to where that is. `moved` may spare it a look at all.
 void MoveFollowers(WorldImpl& world);

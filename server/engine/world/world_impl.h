@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,7 @@
 #include "engine/entity/mutable_entity.h"
 #include "engine/entity/work_budget.h"
 #include "engine/hosting.h"
+#include "engine/processors/aura/aura_processor.h"
 #include "engine/processors/checkpoints.h"
 #include "engine/processors/lod/lod_processor.h"
 #include "engine/processors/lod/viewers.h"
@@ -51,6 +53,19 @@ struct UndoLog {
   std::map<std::string, std::optional<ViewerState>> viewers;
 };
 
+// How far the beats of a frame had come when its slice ran out, and the world was rolled back.
+struct BeatCheckpoint {
+  // It counts only for this world and frame.
+  std::uint64_t hash = 0;
+  Micros frame_end = 0;
+
+  Micros next_beat = 0;
+  std::vector<EntityRecord> changed;
+  std::vector<EntityId> despawned;
+  std::vector<Event> events;
+  std::size_t bytes = 0;
+};
+
 // One thread's list of the entities that have used up their leashes.
 struct alignas(64) Strays {
   std::vector<Place> places;
@@ -78,6 +93,16 @@ struct WorldImpl {
 
   Position PositionOf(Place place) const { return entities.PositionAt(place, time); }
   Position PositionOf(EntityId id) const { return PositionOf(entities.Find(id)); }
+
+  // For entities that have come, gone or moved, or whose sides or auras may have changed.
+  void NoteForAuras(std::span<const EntityId> ids) {
+    if (config.aura_interval) auras.NoteChanges(ids, entities.size());
+  }
+
+  void DropCheckpoints() {
+    checkpoints->Clear();
+    beat_checkpoint.reset();
+  }
 
   // Refuses `what` inside a transaction, which could not undo it.
   Status CheckNoTransaction(std::string_view what) const {
@@ -113,12 +138,14 @@ struct WorldImpl {
   // Neither is part of the world's state, so even const reads change them. See Slice.
   std::unique_ptr<Checkpoints> checkpoints = std::make_unique<Checkpoints>();
   mutable WorkBudget budget;
+  std::optional<BeatCheckpoint> beat_checkpoint;
 
   // The processors, in the order in which a frame runs them.
   LodProcessor lod;
+  AuraProcessor auras;
   RegenerationProcessor regeneration;
   // Buffers that are kept from frame to frame.
-  std::vector<EntityId> rerouted;
+  Notices notices;
   std::vector<Strays> strays{1};
 };
 

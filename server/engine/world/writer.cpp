@@ -16,8 +16,8 @@
 #include "engine/world/catch_up.h"
 #include "engine/world/entity_write.h"
 #include "engine/world/records.h"
-#include "engine/world/routes.h"
 #include "engine/world/targets.h"
+#include "engine/world/tracking.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -37,6 +37,7 @@ struct alignas(64) WriteTask {
   std::vector<std::size_t> rows;
   std::vector<HashSums> hash_changes;  // By cohort.
   std::vector<UnfinishedWrite> unfinished;
+  Notices notices;
 };
 
 // Whether a catch-up can raise events: any number, which must be folded before the next catch-up.
@@ -48,7 +49,7 @@ bool MayRaiseEventsUntil(const Entity& entity, Micros now) {
 
 void RunWriteTask(WorldImpl& world, const Writes& writes, WriteTask& task) {
   std::vector<Event> events;
-  const EntityWrite write(world, writes, events);
+  const EntityWrite write(world, writes, events, task.notices);
   Prefetcher prefetcher(world.entities, task.ids, std::bind_front(&EntityWrite::CellsRead, write));
   std::unordered_set<EntityId> despawned;
   task.hash_changes.resize(world.entities.cohorts().size());
@@ -106,6 +107,7 @@ std::vector<UnfinishedWrite> ShareWrites(WorldImpl& world, const Writes& writes,
     for (const Cohort& cohort : world.entities.cohorts())
       hash.Add(cohort, task.hash_changes[cohort.index], /*changes=*/0);
     std::ranges::move(task.unfinished, std::back_inserter(unfinished));
+    world.notices.TakeFrom(task.notices);
   }
   hash.AddTerms(0, /*changes=*/end - first);
   std::ranges::sort(unfinished, {}, &UnfinishedWrite::row);
@@ -120,7 +122,7 @@ class Writer {
         writes_(writes),
         ids_(ids),
         result_(result),
-        write_(world, writes, world.events),
+        write_(world, writes, world.events, world.notices),
         folder_(world.event_limit) {}
 
   void RunOnOneThread() {
@@ -199,7 +201,8 @@ std::vector<std::size_t> WriteEntities(WorldImpl& world, const ModifyPlan& plan,
   } else {
     writer.RunOnOneThread();
   }
-  RetrackWritten(world, ids);
+  ServeNotices(world);
+  if ((plan.writes.written.slots & world.config.sides).any()) world.NoteForAuras(ids);
   return writer.TakeDroppedRows();
 }
 

@@ -11,6 +11,8 @@ const COMPARISONS = {
   at_most: (value, limit) => value <= limit,
   at_least: (value, limit) => value >= limit,
   above: (value, limit) => value > limit,
+  equals: (value, limit) => value === limit,
+  not_equals: (value, limit) => value !== limit,
 };
 
 /** @param {Test} test Of an attribute. */

@@ -26,6 +26,8 @@ export function describeEvent(event) {
       return `${TIERS[event.previous_lod].name} to ${TIERS[event.lod].name}`;
     case "EVENT_TYPE_EFFECT_ENDED":
       return `${event.effect}${event.source ? ` from ${event.source}` : ""} ended`;
+    case "EVENT_TYPE_EFFECT_APPLIED":
+      return `${event.effect}${event.source ? ` from ${event.source}` : ""} applied`;
     case "EVENT_TYPE_ARRIVED":
       return "arrived";
     default:
@@ -43,6 +45,7 @@ export const ALL_BUT_TIERS = eventTypes(
   "THRESHOLD",
   "SPAWNED",
   "DESPAWNED",
+  "EFFECT_APPLIED",
   "EFFECT_ENDED",
   "ARRIVED",
 );

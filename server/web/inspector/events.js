@@ -18,6 +18,7 @@ const TYPING_PAUSE = 250;
 const TYPES = new Map([
   ["thresholds", eventTypes("THRESHOLD")],
   ["spawns and despawns", eventTypes("SPAWNED", "DESPAWNED")],
+  ["effects applied", eventTypes("EFFECT_APPLIED")],
   ["ends of effects", eventTypes("EFFECT_ENDED")],
   ["arrivals", eventTypes("ARRIVED")],
   ["tier changes", eventTypes("LOD_CHANGED")],
@@ -82,7 +83,7 @@ async function filter(signal) {
   const match = await interpret(find.trim(), signal);
   const named = [
     ...(match.thresholds?.length ? eventTypes("THRESHOLD") : []),
-    ...(match.effects?.length ? eventTypes("EFFECT_ENDED") : []),
+    ...(match.effects?.length ? eventTypes("EFFECT_APPLIED", "EFFECT_ENDED") : []),
   ];
   const parts = Object.entries(match).filter(([, names]) => names.length > 0);
   const meaning = parts.map(([field, names]) => `${field.replace("_", " ")}: ${names.join(", ")}`);

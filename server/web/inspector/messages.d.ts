@@ -17,7 +17,7 @@ type WorldSummary = {
 };
 
 type Attribute = { name: string; min?: number; max?: number; max_attribute: string };
-type Comparison = "below" | "at_most" | "at_least" | "above";
+type Comparison = "below" | "at_most" | "at_least" | "above" | "equals" | "not_equals";
 type Test = Partial<Record<Comparison, number>> & {
   attribute: string;
   of: string;

@@ -16,8 +16,9 @@ class PlainColumns {
   PlainColumns(const Values& start, bool has_lod)
       : values_{start[0], start[1], start[2],
                 start[3], start[4], std::vector<double>(start[0].size())} {
-    for (std::size_t i = 0; has_lod && i < start[0].size(); ++i) {
+    for (std::size_t i = 0; i < start[0].size(); ++i) {
       positions_.push_back({start[5][i], start[6][i]});
+      if (!has_lod) continue;
       lods_.push_back({.spread_group = static_cast<std::uint8_t>((i + 1) % 8)});
       updated_at_.push_back(0);
     }
@@ -28,9 +29,9 @@ class PlainColumns {
     for (std::size_t i = 0; i < values_[0].size(); i += kMaxInBlock) {
       Block& block = blocks.emplace_back(At(EntityId{i + 1}));
       block.size = std::min(kMaxInBlock, values_[0].size() - i);
-      if (lods_.empty()) continue;
       block.first = i;
       block.position = &positions_[i];
+      if (lods_.empty()) continue;
       block.lod = &lods_[i];
       block.updated_at = &updated_at_[i];
     }

@@ -64,9 +64,9 @@ class EnttRegistry {
     for (std::size_t first = 0; first < health_.size(); first += kPageSize) {
       Block& block = blocks.emplace_back(AtIndex(first));
       block.size = std::min(kPageSize, health_.size() - first);
-      if (!has_lod_) continue;
       block.first = first;
       block.position = &Element(positions_, first);
+      if (!has_lod_) continue;
       block.lod = &Element(registry_.storage<LodState>(), first);
       block.updated_at = &Element(registry_.storage<Micros>(), first);
     }

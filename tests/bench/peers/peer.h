@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bench/contender.h"
+#include "bench/peers/auras.h"
 #include "bench/peers/systems.h"
 #include "bench/peers/timers.h"
 #include "bench/peers/walkers.h"
@@ -33,7 +34,8 @@ class Peer final : public Contender {
         storage_(start, workload.has_lod),
         blocks_(storage_.Blocks()),
         timers_(workload),
-        walkers_(workload) {}
+        walkers_(workload),
+        auras_(workload) {}
 
   void RunFrame(const FrameInput& input) override {
     Move(input.moves);
@@ -42,12 +44,15 @@ class Peer final : public Contender {
       double& health = *storage_.At(input.hits.ids[i]).health;
       health = std::max(health + input.hits.add[0].values[i], 0.0);
     }
-    timers_.Cast(input.casts, time_);
+    if (workload_.carriers == 0) timers_.Cast(input.casts, time_);
+    if (workload_.carriers > 0 && time_ % kAuraInterval == 0) RunBeat();
     time_ += input.delta;
     if (workload_.has_lod) {
       RunLodFrame(input);
     } else if (workload_.has_rules) {
-      counter.events += Sum([&](const Block& block, std::size_t) {
+      counter.events += Sum([&](Block block, std::size_t) {
+        walkers_.Advance(block, input.delta);
+        block.stamina_bonus = auras_.BonusesOf(block);
         return Regenerate(block, input.delta, workload_.is_chained);
       });
     }
@@ -118,13 +123,21 @@ class Peer final : public Contender {
     return std::reduce(sums.begin(), sums.end());
   }
 
+  void RunBeat() {
+    auras_.BuildGrid(storage_);
+    Sum([&](const Block& block, std::size_t) {
+      auras_.Check(block);
+      return block.size;
+    });
+  }
+
   void RunLodFrame(const FrameInput& input) {
     const DueTable is_due = DueBetween(time_ - input.delta, time_);
     if (!input.viewers.set.empty()) grid_.Build(input.viewers.set, workload_.map_size);
     if (workload_.has_crowd) ClassifyWithLimits();
     counter.events += Sum([&](const Block& block, std::size_t) {
       if (!workload_.has_crowd) Classify(block, grid_, nullptr);
-      if (workload_.walking != Walking::kNone) walkers_.Advance(block, input.delta);
+      walkers_.Advance(block, input.delta);
       return RegenerateIfDue(block, is_due, time_);
     });
   }
@@ -146,6 +159,7 @@ class Peer final : public Contender {
   std::vector<Block> blocks_;
   Timers timers_;
   Walkers walkers_;
+  Auras auras_;
   Micros time_ = 0;
   ViewerGrid grid_;
   std::vector<std::vector<Ranked>> near_{kTasks};

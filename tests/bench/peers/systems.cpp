@@ -16,17 +16,18 @@ double Clamp(double value) {
 }
 
 // A frame is shorter than Mana's interval, so at most one completes.
-template <bool IsChained>
+template <bool IsChained, bool HasBonus = false>
 std::size_t RegenerateColumns(std::size_t count, double micros, double* __restrict health,
                               double* __restrict stamina, double* __restrict hunger,
                               double* __restrict mana, const double* __restrict power,
-                              double* __restrict mana_remainder) {
+                              double* __restrict mana_remainder,
+                              const double* __restrict stamina_bonus) {
   const double seconds = micros / 1e6;
   std::size_t became_hungry = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const double fed = hunger[i];
     health[i] = Clamp(health[i] + (2 + 0.25 * (IsChained ? fed : power[i])) * seconds);
-    stamina[i] = Clamp(stamina[i] + 5 * seconds);
+    stamina[i] = Clamp(stamina[i] + (HasBonus ? 5 + stamina_bonus[i] : 5) * seconds);
     hunger[i] = Clamp(fed - seconds);
     became_hungry += static_cast<std::size_t>(fed >= 20) & static_cast<std::size_t>(hunger[i] < 20);
 
@@ -55,10 +56,10 @@ bool CatchUp(const Block& block, std::size_t i, Micros now) {
 }  // namespace
 
 std::size_t Regenerate(const Block& block, Micros delta, bool is_chained) {
-  return (is_chained ? RegenerateColumns<true>
-                     : RegenerateColumns<false>)(block.size, static_cast<double>(delta),
-                                                 block.health, block.stamina, block.hunger,
-                                                 block.mana, block.power, block.mana_remainder);
+  auto* system = is_chained ? RegenerateColumns<true> : RegenerateColumns<false>;
+  if (block.stamina_bonus != nullptr) system = RegenerateColumns<false, true>;
+  return system(block.size, static_cast<double>(delta), block.health, block.stamina, block.hunger,
+                block.mana, block.power, block.mana_remainder, block.stamina_bonus);
 }
 
 DueTable DueBetween(Micros from, Micros to) {

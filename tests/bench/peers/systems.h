@@ -17,7 +17,7 @@ struct alignas(4) LodState {
   std::uint8_t spread_group = 0;
 };
 
-// Arrays of `size` components. The last four are there only with LOD.
+// Arrays of `size` components. Not every workload has those from `position` on.
 struct Block {
   std::size_t size = 0;
   double* health = nullptr;
@@ -30,6 +30,7 @@ struct Block {
   LodState* lod = nullptr;
   Micros* updated_at = nullptr;
   std::size_t first = 0;  // The index of its first entity.
+  const double* stamina_bonus = nullptr;
 };
 
 inline constexpr std::size_t kMaxInBlock = 8'192;

@@ -2,6 +2,7 @@
 // waypoints apart, since they are needed only at a turn.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -17,7 +18,7 @@ namespace tickwell::bench {
 class Walkers {
  public:
   explicit Walkers(const Workload& workload)
-      : legs_(workload.walking != Walking::kNone ? workload.entities : 0),
+      : legs_(workload.walkers()),
         routes_(legs_.size()),
         patrols_(workload.walking == Walking::kPatrol) {}
 
@@ -40,10 +41,12 @@ class Walkers {
   }
 
   void Advance(const Block& block, Micros delta) {
+    if (block.first >= legs_.size()) return;
+    const std::size_t count = std::min(block.size, legs_.size() - block.first);
     const double seconds = static_cast<double>(delta) / kSecond;
     Leg* __restrict legs = &legs_[block.first];
     Position* __restrict positions = block.position;
-    for (std::size_t i = 0; i < block.size; ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       positions[i][0] += legs[i].vx * seconds;
       positions[i][1] += legs[i].vy * seconds;
       legs[i].seconds_left -= seconds;

@@ -66,3 +66,21 @@ def test_a_key_passes_to_a_newcomer():
     mirror.apply(arrival(2, "ann"))
     mirror.apply(WatchAreaResponse(left=[1], complete=True))
     assert mirror.value("ann", "Mana", 100) == 10
+
+
+def test_an_effect_runs_down_unless_its_entity_is_frozen():
+    state = {
+        "effects": [{"name": "stun", "time_left": {"seconds": 2}}, {"name": "curse"}],
+        "thresholds": ["wounded"],
+    }
+    mirror = tickwell.AreaMirror()
+    mirror.apply(arrival(1, "", states=[state]))
+    mirror.apply(arrival(2, "", states=[state | {"frozen": True}], complete=True))
+
+    def times_left(time):
+        return [[e.time_left for e in one.effects] for one in mirror.entities(time)]
+
+    second = timedelta(seconds=1)
+    assert times_left(101) == [[second, None], [2 * second, None]]
+    assert times_left(109)[0] == [timedelta(), None]
+    assert mirror.entities()[0].thresholds == ("wounded",)

@@ -58,8 +58,8 @@ def test_a_query_filters_and_orders(client):
     def keys(**filters):
         return "".join(client.query(with_keys=True, **filters).keys)
 
-    tests = {sign: [("Health", sign, 20)] for sign in ("<", "<=", ">=", ">")}
-    assert [keys(where=t) for t in tests.values()] == ["a", "ab", "bcd", "cd"]
+    found = {"<": "a", "<=": "ab", "==": "b", "!=": "acd", ">=": "bcd", ">": "cd"}
+    assert {sign: keys(where=[("Health", sign, 20)]) for sign in found} == found
     assert keys(near=(0, 99), radius=2) == "a"
     assert keys(entities=[1, "d"], lods=[LOD_HIGH]) == "ad"
     assert keys(order_by="Health", descending=True, page_size=2) == "dc"

@@ -26,6 +26,13 @@ def test_commands_of_a_transaction(client):
     assert client.get_world().paused
 
 
+def test_a_reduction(client):
+    client.spawn("mage", keys="joe")
+    client.modify("joe", apply_effects={"name": "poisoned", "strength": 3})
+    client.modify("joe", reduce_effects={"name": "poisoned", "strength": 1})
+    assert client.get_entities("joe").entities[0].effects[0].strength == 2
+
+
 def test_viewers(client):
     client.update_viewers(set={"name": "p1", "position": (3, 4), "ttl": 60})
     client.update_viewers(remove="camera")

@@ -40,6 +40,8 @@ effects:
     keep_progress: true
     add: [{attribute: Hunger, amount: 0.7}]
     while: [{attribute: Health, above: 0.41, of: MaxHealth}]
+    aura: {effect: crowded, radius: 17.3}
+  - {name: crowded, every: 0.7s, on_pulse: [{chance: 0.3, add: [{attribute: Rage, amount: 0.011, of: Heat}]}]}
 entity_configs:
   - name: villager
     attributes: {}

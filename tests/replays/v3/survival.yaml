@@ -1,10 +1,13 @@
 # Unchained rules, with effects that stack, pulse and modify a stat, which sets the pace of routes.
+# Actions roll, and auras reach one side or everyone.
 tick_rate: 30
+seed: 77
+aura_interval: 0.13s
 
 schemas:
   vital:
     attributes:
-      - {name: Health, initial: 100, min: 0, max_attribute: MaxHealth}
+      - {name: Health, initial: 100, min: 0, max_attribute: MaxHealth, keep_ratio: true}
       - {name: MaxHealth, initial: 100, min: 1}
       - {name: Hunger, initial: 100, min: 0, max: 100}  # 100 is well fed
       - {name: Stamina, initial: 100, min: 0, max: 100}
@@ -46,6 +49,17 @@ effects:
     keep_progress: true
     add: [{attribute: Hunger, amount: 0.7}]
     while: [{attribute: Health, above: 0.41, of: MaxHealth}]
+    on_pulse: [{chance: 0.07, apply_effects: [{name: howl, strength: 1.7}]}]
+  - name: howl
+    duration: 4.1s
+    pause_offline: true
+    aura: {effect: roused, radius: 31.7, same: Armor}
+    on_end: [{require: [{attribute: Stamina, above: 60}], add: [{attribute: Stamina, amount: -21.3}], repeat: true}]
+  - name: roused
+    modifiers: [{target: MaxHealth, value_scale: 1.13}]
+    while: [{lacks_effect: poisoned}]
+  - {name: omen, duration: 1.9s, aura: {effect: dread, entity_configs: [wolf]}}
+  - {name: dread, modifiers: [{target: Hunger, rate_bonus: -0.31}]}
 
 entity_configs:
   - name: villager
@@ -61,7 +75,7 @@ entity_configs:
       low: {distance: 140, tick_interval: 1s}
       off: {policy: defer}
     thresholds:
-      - {name: hungry, attribute: Hunger, below: 20}
+      - {name: hungry, attribute: Hunger, below: 20, on_enter: [{chance: 0.2, apply_effects: [omen]}]}
       - name: starving
         attribute: Hunger
         at_most: 0

@@ -9,7 +9,7 @@
 The names below and the generated modules in `tickwell.v1` are the public surface.
 """
 
-from tickwell._area_mirror import AreaEntity, AreaMirror
+from tickwell._area_mirror import AreaEffect, AreaEntity, AreaMirror
 from tickwell._arguments import duration
 from tickwell._async_client import AsyncClient
 from tickwell._client import Client
@@ -35,6 +35,7 @@ from tickwell._tls import Tls
 
 __all__ = [
     "AlreadyExistsError",
+    "AreaEffect",
     "AreaEntity",
     "AreaMirror",
     "AsyncClient",

@@ -7,11 +7,24 @@ from time import monotonic
 
 from tickwell._arguments import Time, as_timedelta
 from tickwell._table import find_attribute
-from tickwell.v1.area_pb2 import WatchAreaResponse
+from tickwell.v1.area_pb2 import AreaState, WatchAreaResponse
+from tickwell.v1.reads_pb2 import ActiveEffect
 from tickwell.v1.reply_pb2 import ResponseHeader
 from tickwell.v1.types_pb2 import Positions
 
 _Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AreaEffect:
+    """One instance of an effect on an `AreaEntity`."""
+
+    name: str
+    strength: float
+    time_left: timedelta | None
+    """None if it lasts until it is removed."""
+    source: str
+    dormant: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +38,10 @@ class AreaEntity:
     velocity: tuple[float, float, float]
     """The change of each coordinate per second."""
     values: dict[str, float]
+    effects: tuple[AreaEffect, ...] = ()
+    """Empty unless the area has `with_effects`."""
+    thresholds: tuple[str, ...] = ()
+    """Those that hold. Empty unless the area has `with_thresholds`."""
 
 
 @dataclass
@@ -36,6 +53,7 @@ class _Row:
     time: timedelta = timedelta()
     values: dict[str, float] = field(default_factory=dict)
     rates: dict[str, float] = field(default_factory=dict)
+    state: AreaState = field(default_factory=AreaState)
 
     def value_at(self, attribute: str, time: timedelta) -> float:
         seconds = (time - self.time).total_seconds()
@@ -46,6 +64,17 @@ class _Row:
         (x, y, z), (vx, vy, vz) = self.position, self.velocity
         return x + vx * seconds, y + vy * seconds, z + vz * seconds
 
+    def effect_at(self, sent: ActiveEffect, time: timedelta) -> AreaEffect:
+        age = timedelta() if self.state.frozen else time - self.time
+        left = max(sent.time_left.ToTimedelta() - age, timedelta())
+        return AreaEffect(
+            name=sent.name,
+            strength=sent.strength,
+            time_left=left if sent.HasField("time_left") else None,
+            source=sent.source,
+            dormant=sent.dormant,
+        )
+
     def entity_at(self, id: int, time: timedelta) -> AreaEntity:
         return AreaEntity(
             id=id,
@@ -54,6 +83,8 @@ class _Row:
             position=self.position_at(time),
             velocity=self.velocity,
             values={name: self.value_at(name, time) for name in self.values},
+            effects=tuple(self.effect_at(sent, time) for sent in self.state.effects),
+            thresholds=tuple(self.state.thresholds),
         )
 
 
@@ -176,3 +207,5 @@ class AreaMirror:
             row.time = time
             row.values = {c.attribute: c.values[i] for c in message.columns}
             row.rates = {c.attribute: c.values[i] for c in message.rates}
+            if message.states:
+                row.state = message.states[i]

@@ -15,6 +15,7 @@ from google.protobuf.message import Message
 
 from tickwell._arguments import Fields, as_timedelta, listed
 from tickwell.v1.changes_pb2 import EffectApplication
+from tickwell.v1.config_pb2 import ActionEffect
 from tickwell.v1.reads_pb2 import Selector
 from tickwell.v1.types_pb2 import (
     AttributeColumn,
@@ -28,7 +29,14 @@ M = TypeVar("M", bound=Message)
 
 _TARGETS = ("entities", "ids", "keys", "select")
 _AXES = ("x", "y", "z")
-_COMPARISONS = {"<": "below", "<=": "at_most", ">=": "at_least", ">": "above"}
+_COMPARISONS = {
+    "<": "below",
+    "<=": "at_most",
+    "==": "equals",
+    "!=": "not_equals",
+    ">=": "at_least",
+    ">": "above",
+}
 _INTEGER_BITS = {FieldDescriptor.TYPE_UINT32: 32, FieldDescriptor.TYPE_UINT64: 64}
 
 # The server takes 0 in these fields for "not given".
@@ -199,7 +207,7 @@ def _fill_message(message: Message, value: object, path: str) -> None:
             _fill(message, value, f"{path}.")
         case Duration(), _:
             message.FromTimedelta(as_timedelta(path, value))
-        case EffectApplication(), str():
+        case EffectApplication() | ActionEffect(), str():
             message.name = value
         case Route(), _:
             _fill(message, {"waypoints": value}, f"{path}.")
@@ -234,7 +242,7 @@ def _test(value: object, path: str) -> Fields:
             return {"attribute": attribute, _COMPARISONS[sign]: limit}
     raise ValueError(
         f"{path}: expected a test such as ('Health', '<', 30), "
-        f"with <, <=, >= or >, in a list, not {value!r}"
+        f"with <, <=, ==, !=, >= or >, in a list, not {value!r}"
     )
 
 

@@ -30,6 +30,7 @@ from tickwell.v1.area_pb2 import WatchAreaRequest
 from tickwell.v1.changes_pb2 import (
     DespawnRequest,
     EffectApplication,
+    EffectReduction,
     ModifyRequest,
     MoveRequest,
     PinLodRequest,
@@ -46,6 +47,7 @@ from tickwell.v1.watch_pb2 import ListEventsRequest, WatchRequest
 from tickwell.v1.worlds_pb2 import FastForwardRequest, StepRequest
 
 Effect = str | Fields | EffectApplication
+Reduction = Fields | EffectReduction
 Center = Sequence[float] | SupportsIndex | str
 
 P = ParamSpec("P")
@@ -103,6 +105,7 @@ def modify(
     apply_effects: Effect | Iterable[Effect] = (),
     remove_effects: Names = (),
     remove_sources: Names = (),
+    reduce_effects: Reduction | Iterable[Reduction] = (),
     require: Iterable[Test] = (),
     return_attributes: Names = (),
     source: str = "",
@@ -114,6 +117,7 @@ def modify(
 
     `set` and `add` give each attribute one value for all entities, or one for each.
     Unless every test in `require` holds, such as `("Mana", ">=", 30)`, nothing changes.
+    A reduction is such as `{"name": "shield", "strength": 5}`, or has `instances`.
     """
     return build(ModifyRequest, locals())
 
@@ -201,6 +205,7 @@ def import_entities(
     *,
     elapsed: Time | Duration | None = None,
     accept_loss: bool = False,
+    accept_clamping: bool = False,
     world: str = "",
     request_id: str = "",
 ) -> ImportEntitiesRequest:
@@ -344,6 +349,8 @@ def watch_area(
     leave_radius: float | None = None,
     attributes: Names = (),
     entity_configs: Names = (),
+    with_effects: bool = False,
+    with_thresholds: bool = False,
     interval: Time | None = None,
     progress_interval: Time | None = None,
     world: str = "",

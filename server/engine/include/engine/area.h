@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/queries.h"
 #include "engine/status.h"
 #include "engine/types.h"
 #include "engine/world.h"
@@ -51,6 +52,11 @@ struct Extrapolation {
   Position position{};
   Position velocity{};  // Per second.
 
+  // Only if the area asks for them.
+  std::vector<EffectState> effects;  // Without their progress.
+  std::vector<Name> thresholds;      // Those that hold.
+  bool is_frozen = false;            // So that the effects' time does not run.
+
   // Whether these lines, extended, match a later extrapolation to within rounding.
   bool Predicts(const Extrapolation& later) const;
 };
@@ -62,6 +68,8 @@ struct AreaSpec {
   std::vector<std::string> attributes;      // By default all.
   // One that is in the area stays while it is within this. 0 stands for `radius`.
   double leave_radius = 0;
+  bool with_effects = false;
+  bool with_thresholds = false;
 };
 
 // The changes that an area's client has not been sent yet. Valid until any area's next update.
@@ -85,6 +93,7 @@ class EntityReader;
 class Area {
  public:
   static constexpr std::size_t kMaxNeighbours = 65'536;
+  static constexpr std::size_t kMaxEffectsInRow = 512;
 
   explicit Area(AreaSpec spec) : spec_(std::move(spec)) {}
 
@@ -165,6 +174,7 @@ class Area {
   std::vector<Slot> slots_;
   std::bitset<kMaxEntityConfigs> archetypes_;
   std::vector<std::string> column_names_;
+  std::size_t most_states_ = 0;  // That any row has had: effects and thresholds.
 };
 
 }  // namespace tickwell

@@ -96,6 +96,13 @@ struct EffectApplication {
   std::optional<Micros> duration;  // By default the effect's.
 };
 
+// Takes either from an effect's instances, the oldest first.
+struct EffectReduction {
+  std::string name;
+  std::optional<double> strength;
+  std::optional<std::uint32_t> instances;
+};
+
 struct ModifyCommand {
   std::vector<EntityId> ids;
   std::vector<AttributeColumn> set;
@@ -108,7 +115,8 @@ struct ModifyCommand {
   std::vector<std::string> keys;
   bool skip_missing = false;
   std::string source;  // Of the instances that it applies, and in the cause of its events.
-  std::vector<std::string> remove_sources;  // Their instances go, with `remove_effects`.
+  std::vector<std::string> remove_sources;      // Their instances go, with `remove_effects`.
+  std::vector<EffectReduction> reduce_effects;  // After the removals.
 };
 
 struct ModifyResult {

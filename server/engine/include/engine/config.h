@@ -23,6 +23,7 @@ struct AttributeConfig {
   std::optional<double> max;
   bool clamp = true;
   std::string max_attribute;
+  bool keep_ratio = false;
 };
 
 using Schema = std::vector<AttributeConfig>;
@@ -95,8 +96,9 @@ struct ModifierConfig {
   bool suspend = false;
   std::optional<double> value_bonus;
   std::optional<double> value_percent;
+  std::optional<double> value_scale;
 
-  bool ChangesValue() const { return value_bonus || value_percent; }
+  bool ChangesValue() const { return value_bonus || value_percent || value_scale; }
 };
 
 enum class Stacking : std::uint8_t { kMerge, kIndependent, kPerSource, kStrongest, kQueue };
@@ -105,6 +107,25 @@ struct PulseAmountConfig {
   std::string attribute;
   double amount = 0;
   std::string of;
+};
+
+struct ActionConfig {
+  std::vector<AttributeTest> require;
+  std::optional<double> chance;
+  std::vector<PulseAmountConfig> set;
+  std::vector<PulseAmountConfig> add;
+  std::vector<std::string> remove_effects;
+  std::vector<EffectApplication> apply_effects;
+  bool repeat = false;
+};
+
+struct AuraConfig {
+  std::string effect;
+  std::optional<double> radius;
+  std::vector<std::string> entity_configs;
+  std::string same;
+  std::string other;
+  bool include_self = false;
 };
 
 struct EffectConfig {
@@ -118,6 +139,10 @@ struct EffectConfig {
   std::optional<std::uint32_t> max_instances;
   std::vector<AttributeTest> conditions;  // `while` in a file.
   bool keep_progress = false;
+  std::vector<ActionConfig> on_pulse;
+  std::vector<ActionConfig> on_end;
+  std::optional<AuraConfig> aura;
+  bool pause_offline = false;
 };
 
 struct ThresholdConfig {
@@ -127,6 +152,8 @@ struct ThresholdConfig {
   std::vector<ModifierConfig> modifiers;
   bool despawn = false;
   std::string of;
+  std::vector<ActionConfig> on_enter;
+  std::vector<ActionConfig> on_exit;
 };
 
 struct EntityConfig {
@@ -148,6 +175,8 @@ struct WorldConfig {
   std::vector<SpawnCommand> entities;
   std::vector<Viewer> viewers;
   std::vector<EffectConfig> effects;
+  std::uint64_t seed = 0;
+  Micros aura_interval = 100'000;
 };
 
 // Adds all that is wrong with a config to `problems`, warnings included.

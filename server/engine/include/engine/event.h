@@ -14,8 +14,10 @@ enum class EventType : std::uint8_t {
   kArrived,
   kTierChanged,
   kEffectEnded,
+  kEffectApplied,
   kThreshold,
-  // The cut limit delayed a cut of an update, so the rest of that is not exact.
+  // The cut limit delayed a cut of an update, or actions were dropped, so what follows is not
+  // exact.
   kOutOfCuts,
   kDespawned,
 };
@@ -35,9 +37,9 @@ struct Event {
   Name entity_config;
   Name threshold;       // That flipped, or that despawned the entity.
   double value = 0;     // Of the threshold's attribute, after the update or write.
-  Name effect;          // That ended.
-  Name source;          // Of the instance that ended.
-  Name cause_effect;    // That pulsed, or whose rate bonus moved the value.
+  Name effect;          // That ended or was applied.
+  Name source;          // Of that instance.
+  Name cause_effect;    // That pulsed or acted, or whose rate bonus moved the value.
   Name cause_source;    // Of that instance, or of the command.
   Position position{};  // Where it arrived, or was despawned.
 

@@ -85,6 +85,7 @@ struct SavedEntities {
   std::vector<SavedRoute> routes;
 
   std::vector<std::vector<double>> bases;  // A column for each stat, in the order of their slots.
+  std::vector<Dice> dice;                  // Empty if none has rolled or been imported.
 };
 
 // Memory for an image. The first touch of new memory takes longer than the copy, so for a large
@@ -160,8 +161,9 @@ Result<Export> CopyForExport(const World& world, const ExportPlan& plan, const W
 void RemoveExported(World& world, const ExportPlan& plan);
 
 struct ImportOptions {
-  Micros elapsed = 0;        // That the entities live through first, under the new config.
-  bool accept_loss = false;  // As in UpdateConfigOptions.
+  Micros elapsed = 0;            // That the entities live through first, under the new config.
+  bool accept_loss = false;      // As in UpdateConfigOptions.
+  bool accept_clamping = false;  // The same, but only if all that is lost is by clamping values.
 };
 
 struct ImportResult {

@@ -27,6 +27,16 @@ enum class EntityId : std::uint64_t {};
 constexpr std::uint64_t ToNumber(EntityId id) { return static_cast<std::uint64_t>(id); }
 constexpr EntityId operator+(EntityId id, std::uint64_t n) { return EntityId{ToNumber(id) + n}; }
 
+// What decides an entity's next roll, beside the config's seed.
+struct Dice {
+  EntityId first_id{};  // With which it was spawned, in whichever world. 0 stands for its own.
+  std::uint64_t rolls = 0;
+
+  bool operator==(const Dice& other) const = default;
+
+  EntityId FirstIdOf(EntityId own) const { return first_id != EntityId{} ? first_id : own; }
+};
+
 // An attribute's index in its world: Vital attributes first, then Combat, then Support.
 using Slot = std::size_t;
 
@@ -62,11 +72,11 @@ struct Sphere {
 // Turns -0 into +0, so that equal values have equal bits.
 constexpr double WithoutNegativeZero(double value) { return value + 0.0; }
 
-enum class Relation : std::uint8_t { kBelow, kAtMost, kAtLeast, kAbove };
+enum class Relation : std::uint8_t { kBelow, kAtMost, kAtLeast, kAbove, kEquals, kNotEquals };
 
 // The config key that selects the relation.
 constexpr const char* NameOf(Relation relation) {
-  constexpr std::array kNames = {"below", "at_most", "at_least", "above"};
+  constexpr std::array kNames = {"below", "at_most", "at_least", "above", "equals", "not_equals"};
   return kNames[static_cast<std::size_t>(relation)];
 }
 
@@ -75,7 +85,9 @@ struct Comparison {
   Relation relation = Relation::kBelow;
   double limit = 0;
 
-  // Whether it holds for values above its limit, and not for those below.
+  // Whether it parts the values below its limit from those above, as a threshold's test must.
+  constexpr bool IsOrdering() const { return relation <= Relation::kAbove; }
+  // Of one that does: whether it holds for those above.
   constexpr bool HoldsAbove() const { return relation >= Relation::kAtLeast; }
 
   constexpr bool HoldsFor(double value) const {
@@ -88,6 +100,10 @@ struct Comparison {
         return value >= limit;
       case Relation::kAbove:
         return value > limit;
+      case Relation::kEquals:
+        return value == limit;
+      case Relation::kNotEquals:
+        return value != limit;
     }
     return false;
   }
@@ -161,12 +177,16 @@ inline constexpr std::size_t kMaxProfiles = 1'024;
 inline constexpr std::size_t kMaxRules = 8;
 inline constexpr std::size_t kMaxEntityConfigs = 1'024;
 inline constexpr std::size_t kMaxThresholds = 64;
-inline constexpr std::size_t kMaxEffects = 256;
+inline constexpr std::size_t kMaxEffects = 4'096;
 inline constexpr std::size_t kMaxConditions = 8;             // In one effect's `while`.
 inline constexpr std::size_t kMaxInstancesOfEffect = 1'024;  // On one entity.
-inline constexpr std::size_t kMaxInstances = 4'096;          // Of all effects, on one entity.
+inline constexpr std::size_t kMaxInstances = 65'536;         // Of all effects, on one entity.
 inline constexpr std::size_t kMaxSourceBytes = 128;
-inline constexpr Micros kShortestPulsePeriod = 1'000;
+// From one pulse or beat to the next, and of an effect that an action applies.
+inline constexpr Micros kShortestPeriod = 1'000;
+inline constexpr std::size_t kMaxActions = 64;  // In one list.
+// That may join an entity's queue of actions while that is being worked off.
+inline constexpr std::size_t kMaxFurtherActions = 256;
 // The cut limit: tests may cut an update this often, and once more for each millisecond of it.
 inline constexpr std::size_t kFreeCuts = 1'000;
 inline constexpr std::size_t kMaxWaypoints = 1'024;  // In one route.

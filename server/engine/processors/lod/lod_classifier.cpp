@@ -84,10 +84,11 @@ void LodClassifier::MakeDue(Place place, bool has_moved) {
   SetRecheck(place, has_moved ? kAtOnceAfterMove : kAtOnce);
 }
 
-void LodClassifier::Remove(EntityId id, const Cohort& cohort) {
-  Tiers& tiers = *tiers_[cohort.archetype->index];
+void LodClassifier::Remove(EntityId id, const Archetype& archetype) {
+  Tiers& tiers = *tiers_[archetype.index];
   tiers.pins.Set(id, std::nullopt);
-  if (tiers.limits.Concerns(cohort.tier)) has_changes_ = true;
+  // Whatever its tier, since a beat may remove one that was about to take a limited place.
+  if (tiers.limits.Concerns(Tier::kHigh)) has_changes_ = true;
 }
 
 void LodClassifier::Pin(Place place, const Archetype& archetype, std::optional<Tier> tier) {

@@ -83,7 +83,7 @@ class LodClassifier {
 
   // These are for entities with LOD. One that `has_moved` gets a longer leash.
   void MakeDue(Place place, bool has_moved = false);
-  void Remove(EntityId id, const Cohort& cohort);
+  void Remove(EntityId id, const Archetype& archetype);
   void Pin(Place place, const Archetype& archetype, std::optional<Tier> tier);
 
   // For new distances or limits.

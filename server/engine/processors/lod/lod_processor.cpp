@@ -1,6 +1,7 @@
 #include "engine/processors/lod/lod_processor.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "common/buffers.h"
@@ -25,7 +26,7 @@ struct LodProcessor::Changer {
   EntityStore& entities;
   FrameSpan frame;
   const Checkpoints& checkpoints;
-  std::span<HashChange> hash_changes;
+  std::vector<HashChange>& hash_changes;
   FrameEvents& frame_events;
 
   void Run(Task& task) const {
@@ -33,7 +34,8 @@ struct LodProcessor::Changer {
     Prefetcher prefetcher(entities, task.ids, Prefetcher::AllCells);
     for (std::size_t i = 0; i < task.ids.size(); ++i) {
       prefetcher.Before(i);
-      ChangeTier(task.ids[i], task.tiers[i], task);
+      // A beat may have despawned it.
+      if (entities.Contains(task.ids[i])) ChangeTier(task.ids[i], task.tiers[i], task);
       if (task.events.size() < kEventsAtOnce) continue;
       frame_events.Add(task.events);
       task.events.clear();
@@ -49,19 +51,19 @@ struct LodProcessor::Changer {
     const Micros until = EndOfUpdate(state.archetype, tier, frame);
     if (state.archetype.lod->variable_ticking &&
         (IsFrozen(old_cohort) || !TryToStamp(state, until))) {
-      const Micros anchor = state.RouteAnchor();
       if (IsFrozen(old_cohort)) SkipTime(state, frame.start);
       checkpoints.Advance(state, until, task.events);
       Close(entity, state, until);
-      if (state.RouteAnchor() != anchor || (state.walks() && IsFrozen(old_cohort)))
-        task.rerouted.push_back(id);
     }
-    if (!state.is_despawned) {
+    if (state.walks() && IsFrozen(old_cohort) != state.archetype.FreezesIn(tier))
+      state.must_retrack = true;
+    task.notices.NoteIfItMustBeRetracked(state);
+    if (!state.is_despawned && tier != old_cohort.tier) {
       Event& change = state.Raise(EventType::kTierChanged, frame.start, task.events);
       change.previous_tier = old_cohort.tier;
       change.tier = tier;
     }
-    const Entity moved = entities.MoveToTier(id, tier);
+    const Entity moved = tier != old_cohort.tier ? entities.MoveToTier(id, tier) : entity;
     hashed.Finish(moved, hash_changes[old_cohort.index], hash_changes[moved.cohort.index]);
   }
 };
@@ -81,7 +83,7 @@ std::size_t LodProcessor::CountPins() const {
 std::size_t LodProcessor::BufferBytes() const {
   std::size_t bytes = BytesOfBuffers(movements_, hash_changes_) + classifier_.BufferBytes();
   for (const Task& task : tasks_)
-    bytes += BytesOfBuffers(task.ids, task.tiers, task.events, task.rerouted);
+    bytes += BytesOfBuffers(task.ids, task.tiers, task.events) + task.notices.bytes();
   return bytes;
 }
 
@@ -110,7 +112,7 @@ void LodProcessor::PrepareChanges(const EntityStore& entities, FrameSpan frame,
   EntityRecord scratch;
   for (const Classification& change : classifier_.changes()) {
     const Archetype& archetype = classifier_.ArchetypeOf(change);
-    if (archetype.max_quick_span == kNever) continue;
+    if (archetype.max_quick_span == kNever || !entities.Contains(change.id)) continue;
     const ConstEntity entity = entities[change.id];
     if (frame.end - entity.cohort.updated_at <= archetype.max_quick_span ||
         !MayTakeLong(entity.view(), entity.instances(), frame.end))
@@ -121,12 +123,42 @@ void LodProcessor::PrepareChanges(const EntityStore& entities, FrameSpan frame,
   }
 }
 
+bool LodProcessor::FreezesOrThaws(const Classification& change) const {
+  const Archetype& archetype = classifier_.ArchetypeOf(change);
+  return archetype.FreezesIn(change.was) || archetype.FreezesIn(change.tier);
+}
+
+std::vector<EntityId> LodProcessor::FreezesAndThaws() const {
+  std::vector<EntityId> ids;
+  for (const Classification& change : classifier_.changes()) {
+    if (FreezesOrThaws(change)) ids.push_back(change.id);
+  }
+  return ids;
+}
+
+void LodProcessor::FreezeAndThaw(EntityStore& entities, Micros start,
+                                 const Checkpoints& checkpoints, const Workers& workers,
+                                 FrameEvents& events, Notices& notices) {
+  std::vector<Classification> changes;
+  std::ranges::copy_if(classifier_.changes(), std::back_inserter(changes),
+                       [&](const Classification& change) { return FreezesOrThaws(change); });
+  MakeChanges(changes, {entities, {start, start}, checkpoints, hash_changes_, events}, workers,
+              notices);
+}
+
 void LodProcessor::ChangeTiers(EntityStore& entities, FrameSpan frame,
                                const Checkpoints& checkpoints, const Workers& workers,
-                               FrameEvents& events, std::vector<EntityId>& rerouted,
-                               FrameStats& stats) {
+                               FrameEvents& events, Notices& notices, FrameStats& stats) {
+  MakeChanges(classifier_.changes(), {entities, frame, checkpoints, hash_changes_, events}, workers,
+              notices);
+  stats.tier_changes += classifier_.changes().size();
+}
+
+void LodProcessor::MakeChanges(std::span<const Classification> changes, const Changer& changer,
+                               const Workers& workers, Notices& notices) {
+  if (changes.empty()) return;
+  EntityStore& entities = changer.entities;
   constexpr std::size_t kNanosToChangeTier = 250;
-  const auto changes = classifier_.changes();
   const std::size_t nanos = changes.size() * kNanosToChangeTier;
   const std::size_t count = std::min(CountRanges(workers, nanos), kSpreadGroups);
   tasks_.resize(std::max(tasks_.size(), count));
@@ -138,23 +170,18 @@ void LodProcessor::ChangeTiers(EntityStore& entities, FrameSpan frame,
     task.tiers.push_back(change.tier);
   }
   hash_changes_.resize(entities.cohorts().size());
-  const Changer changer{entities, frame, checkpoints, hash_changes_, events};
-  RunTasks(workers, changes.empty() ? 0 : count, nanos,
-           [&](std::size_t i) { changer.Run(tasks_[i]); });
+  RunTasks(workers, count, nanos, [&](std::size_t i) { changer.Run(tasks_[i]); });
 
   for (Task& task : tasks_) {
-    if (!task.events.empty()) events.Add(task.events);
-    rerouted.insert(rerouted.end(), task.rerouted.begin(), task.rerouted.end());
+    if (!task.events.empty()) changer.frame_events.Add(task.events);
+    notices.TakeFrom(task.notices);
     Recycle(task.ids);
     Recycle(task.tiers);
     Recycle(task.events);
-    Recycle(task.rerouted);
   }
-  if (changes.empty()) return;
   for (const Cohort& cohort : entities.cohorts())
     entities.hash().Add(cohort, std::exchange(hash_changes_[cohort.index], {}), /*changes=*/0);
   entities.hash().AddTerms(0, changes.size());
-  stats.tier_changes += changes.size();
 }
 
 void LodProcessor::Abandon(Viewers& viewers) {

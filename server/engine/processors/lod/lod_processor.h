@@ -10,6 +10,7 @@
 #include "engine/processors/checkpoints.h"
 #include "engine/processors/lod/lod_classifier.h"
 #include "engine/processors/lod/viewers.h"
+#include "engine/processors/notices.h"
 #include "engine/rules/archetype.h"
 #include "engine/storage/cohort.h"
 #include "engine/storage/entity_store.h"
@@ -43,10 +44,16 @@ class LodProcessor {
   // Only after that.
   bool ChangesTierOf(EntityId id) const;
 
-  // Appends, in no particular order, the tier changes and the events of their updates. `rerouted`
-  // gains the walkers that thereby thaw, arrive or change their pace.
+  // The entities that freeze or thaw.
+  std::vector<EntityId> FreezesAndThaws() const;
+  // Makes just those changes, as of the frame's start, for a frame whose beats must see them.
+  void FreezeAndThaw(EntityStore& entities, Micros start, const Checkpoints& checkpoints,
+                     const Workers& workers, FrameEvents& events, Notices& notices);
+
+  // Appends, in no particular order, the tier changes and the events of their updates. An entity
+  // that has been moved already only gets its update.
   void ChangeTiers(EntityStore& entities, FrameSpan frame, const Checkpoints& checkpoints,
-                   const Workers& workers, FrameEvents& events, std::vector<EntityId>& rerouted,
+                   const Workers& workers, FrameEvents& events, Notices& notices,
                    FrameStats& stats);
 
   // For a frame that does not run after all.
@@ -58,10 +65,14 @@ class LodProcessor {
     std::vector<EntityId> ids;
     std::vector<Tier> tiers;
     std::vector<Event> events;
-    std::vector<EntityId> rerouted;
+    Notices notices;
   };
   struct alignas(64) HashChange : HashSums {};
   struct Changer;
+
+  bool FreezesOrThaws(const Classification& change) const;
+  void MakeChanges(std::span<const Classification> changes, const Changer& changer,
+                   const Workers& workers, Notices& notices);
 
   LodClassifier classifier_;
   std::vector<Movement> movements_;

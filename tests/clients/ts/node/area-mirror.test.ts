@@ -69,3 +69,15 @@ test("time goes on at the world's scale", (context) => {
   clock.mock.mockImplementation(() => 70_100);
   assert.deepEqual([mirror.now(), mirror.entities()[0]?.values], [3000, { Health: 14 }]);
 });
+
+test("an effect runs down, unless its entity is frozen", () => {
+  const effects = [{ name: "stun", timeLeft: { seconds: 2n } }, { name: "curse" }];
+  const mirror = new AreaMirror();
+  mirror.apply(arrival(1n, { states: [{ effects, thresholds: ["wounded"] }] }));
+  mirror.apply(arrival(2n, { states: [{ effects, frozen: true }], complete: true }));
+  const timesLeft = (time: number) =>
+    mirror.entities(time).flatMap((entity) => entity.effects.map(({ timeLeft }) => timeLeft));
+  assert.deepEqual(timesLeft(2500), [1500, undefined, 2000, undefined]);
+  assert.deepEqual(timesLeft(9000), [0, undefined, 2000, undefined]);
+  assert.deepEqual(mirror.entities()[0]?.thresholds, ["wounded"]);
+});

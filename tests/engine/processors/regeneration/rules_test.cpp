@@ -184,7 +184,7 @@ TEST(BadState, RuleWithAnInvalidSlotIsIgnored) {
   Archetype& kind = compiled.archetypes[0];
   kind.rules[0].target = 99;
   kind.rules[1].rate_attribute = 99;
-  LayOut(kind, {}, {});
+  LayOut(kind, {}, AttributeCatalog());
   TestWorld world(World(std::make_unique<WorldImpl>(std::move(compiled), WorldOptions())));
   world.SpawnAt(0);
   world.Advance(1s);
