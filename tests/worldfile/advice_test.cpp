@@ -79,7 +79,7 @@ std::vector<Mistake> Mistakes() {
        Effect(buff)},
       {Threshold("attribute: Ore, above: 1, " + buff), "value_bonus", "to an effect", Effect(buff)},
       {Threshold("attribute: Ore, above: 1, modifiers: [{target: MaxHealth, rate_bonus: 5}]"),
-       "modifiers", "give an effect", Effect(buff)},
+       "modifiers", "to an effect", Effect(buff)},
       {"    effects: [x]", "x]", "none to choose from", "    effects: [x]\n" + Effect("")},
       {Threshold("attribute: Coins, above: 5, modifiers: [{target: Coins, rate_bonus: -2}]"),
        "modifiers", "cut limit", smelt},
