@@ -89,6 +89,7 @@ tickwell_test(engine_tests SOURCES
   reference/engine_against_model_test.cpp
   reference/forecast_test.cpp
   reference/herd_test.cpp
+  reference/pulse_series_test.cpp
   reference/restore_test.cpp
   reference/shared_writes_test.cpp
   reference/slices_test.cpp
@@ -140,6 +141,7 @@ target_include_directories(server_tests PRIVATE ../client/cpp)
 tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   ../client/cpp/tickwell/area_mirror.cpp
   host/abilities_test.cpp
+  host/apply_each_test.cpp
   host/copies_test.cpp
   host/downtime_test.cpp
   host/long_work_test.cpp

@@ -1,7 +1,8 @@
 find_package(fmt CONFIG REQUIRED)
 
 add_library(tickwell_client STATIC
-  tickwell/area_mirror.cpp tickwell/client.cpp tickwell/connection.cpp tickwell/nodes.cpp)
+  tickwell/area_mirror.cpp tickwell/client.cpp tickwell/connection.cpp
+  tickwell/gatherer.cpp tickwell/nodes.cpp)
 add_library(tickwell::client ALIAS tickwell_client)
 # It shares some headers with the server, and links nothing of it.
 target_include_directories(tickwell_client

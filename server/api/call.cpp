@@ -30,6 +30,13 @@ Status CheckDensity(RequestSize size) {
       size.sent, size.parsed, kMaxGrowth);
 }
 
+// A batch has very many small parts. An arena frees nothing until its end, so it does not suit
+// streams, or columns that grow large.
+bool SuitsArena(const Method& method, RequestSize size) {
+  constexpr std::size_t kMaxBytes = 256 << 10;
+  return method.shape == Shape::kUnary && size.sent <= kMaxBytes;
+}
+
 }  // namespace
 
 const calls::Method* FindMethodByPath(std::string_view path) {
@@ -54,7 +61,7 @@ Call::Call(Admission& admission, const Method& method, Caller caller)
     : admission_(admission),
       context_{.method = method,
                .caller = std::move(caller),
-               .request = std::unique_ptr<Message>(method.request->New()),
+               .request = OwnedMessage(method.request->New()),
                .response = std::unique_ptr<Message>(method.response->New())},
       request_bytes_(admission.setup().request_bytes, &calls::Limits::queued_size),
       account_(admission.replies().AccountOf(context_.caller.client)) {
@@ -98,7 +105,10 @@ void Call::Cancel() {
 ReplyBudget::Charge Call::ReplaceResponse(std::size_t bytes) {
   Free(*context_.response);
   response_bytes_.reset();
-  if (has_ended_ && context_.method.shape == Shape::kUnary) Free(*context_.request);
+  if (has_ended_ && context_.method.shape == Shape::kUnary) {
+    context_.request.reset(context_.method.request->New());
+    arena_.reset();
+  }
   return admission_.replies().Hold(account_, bytes);
 }
 
@@ -116,6 +126,8 @@ Status Call::TakeRequest(RequestSize size, const Parse& parse) {
   TICKWELL_RETURN_IF_ERROR(CheckDensity(size));
   request_bytes_.Set(0);
   TICKWELL_RETURN_IF_ERROR(request_bytes_.Grow(size.parsed, limits, "request"));
+  if (SuitsArena(context_.method, size))
+    context_.request.reset(context_.method.request->New(&arena_.emplace()));
   return parse(*context_.request);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <google/protobuf/arena.h>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -71,6 +73,7 @@ class Call {
   void Report(Result<Next> next, const Then& then);
 
   Admission& admission_;
+  std::optional<google::protobuf::Arena> arena_;  // It must outlive the request.
   RequestContext context_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   calls::Reservation request_bytes_;

@@ -23,9 +23,10 @@ host::IsAbandoned HasLeft(const RequestContext& context) {
 }
 
 Opened SubmitJob(Host& host, RequestContext& context) {
-  const bool is_urgent = calls::IsUrgent(*context.request);
-  const auto run = [&context, is_urgent](calls::WorldState& state) {
-    if (!is_urgent) TICKWELL_RETURN_IF_ERROR(context.check_client());
+  // Only the first try is checked, since a later one may follow transactions that stand.
+  const auto run = [&context, is_admitted = calls::IsUrgent(*context.request)](
+                       calls::WorldState& state) mutable {
+    if (!std::exchange(is_admitted, true)) TICKWELL_RETURN_IF_ERROR(context.check_client());
     TICKWELL_RETURN_IF_ERROR(calls::JobFor(*context.request, *context.response)(state));
     return context.count_response();
   };
@@ -80,10 +81,12 @@ Opened OpenOnHost(Host& host, RequestContext& context) {
   if (context.method.handler) return SubmitJob(host, context);
   if (&context.method == &ReflectionMethod()) return OpenReflection(context);
   static const std::map<std::string, HostHandler> kHandlers = {
+      {"ApplyEach", SubmitJob},
       {"ListWorlds", HandleListWorlds},
       {"Survey", Unary(&Host::Survey)},
       {"Watch", Streamed<v1::WatchResponse>(&Host::Watch)},
       {"WatchArea", Streamed<v1::WatchAreaResponse>(&Host::WatchArea)},
+      {"WatchAreas", Streamed<v1::WatchAreasResponse>(&Host::WatchAreas)},
       {"Snapshot", Streamed<v1::SnapshotResponse>(&Host::Snapshot)},
       {"Record", Streamed<v1::RecordResponse>(&Host::Record)},
       {"CreateWorld", Unary(&Host::CreateWorld)},

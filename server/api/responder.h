@@ -40,12 +40,20 @@ inline constexpr const char* kHopsHeader = "tickwell-hops";
 inline constexpr const char* kClientHeader = "tickwell-client";
 inline constexpr const char* kClusterSecretHeader = "tickwell-cluster";
 
+// Leaves a message that is on an arena to that.
+struct MessageDeleter {
+  void operator()(Message* message) const {
+    if (message->GetArena() == nullptr) delete message;
+  }
+};
+using OwnedMessage = std::unique_ptr<Message, MessageDeleter>;
+
 // One call's messages, and what is known about it and its caller.
 struct RequestContext {
   const Method& method;
   Caller caller;
   std::shared_ptr<const Permissions> permissions;
-  std::unique_ptr<Message> request;
+  OwnedMessage request;
   std::unique_ptr<Message> response;
   std::string world;  // That of the first request. Empty if the method is about none.
   // Whether the caller may have more work done, which may have changed while the call waited.

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <utility>
 
@@ -16,7 +17,25 @@ namespace {
 
 constexpr std::size_t kBulkyReplyBytes = 4 << 10;
 
-// The reply to such a request holds the only copy of its entities.
+struct CountedId {
+  std::string_view lane;
+  std::uint64_t batch = 0;
+};
+
+// Nothing unless it has the form `~LANE.BATCH.INDEX`.
+std::optional<CountedId> ParseCountedId(std::string_view id) {
+  constexpr std::size_t kLaneEnd = 25;
+  if (!id.starts_with('~') || id.find_first_not_of("0123456789abcdef", 1) != kLaneEnd ||
+      id[kLaneEnd] != '.')
+    return std::nullopt;
+  CountedId counted{id.substr(0, kLaneEnd)};
+  const char* const end = id.data() + id.size();
+  const auto [rest, error] = std::from_chars(id.data() + kLaneEnd + 1, end, counted.batch);
+  return wire::If(error == std::errc() && rest != end && *rest == '.', counted);
+}
+
+}  // namespace
+
 bool ExportsAndDespawns(const google::protobuf::Message& request) {
   if (const auto* batch = dynamic_cast<const v1::ApplyRequest*>(&request)) {
     return std::ranges::any_of(batch->commands(), [](const v1::Command& command) {
@@ -26,8 +45,6 @@ bool ExportsAndDespawns(const google::protobuf::Message& request) {
   const auto* exporting = dynamic_cast<const v1::ExportEntitiesRequest*>(&request);
   return exporting != nullptr && exporting->despawn();
 }
-
-}  // namespace
 
 std::uint64_t Fingerprint(const google::protobuf::Message& message) {
   const std::string bytes = std::string(message.GetTypeName()) + wire::SerializeInOrder(message);
@@ -42,8 +59,11 @@ std::optional<Status> IdempotencyCache::Recall(const std::string& id,
                            kMaxNameBytes);
   }
   const auto found = by_id_.find(id);
-  if (found == by_id_.end()) return std::nullopt;
-  const v1::RememberedRequest& first = *entries_[found->second - first_];
+  if (found == by_id_.end()) {
+    TICKWELL_RETURN_IF_ERROR(CheckNotSuperseded(id));
+    return std::nullopt;
+  }
+  const v1::RememberedRequest& first = *found->second->second;
   if (first.fingerprint() != Fingerprint(request)) {
     return InvalidArgument(
         "request_id: {} was that of a different request; give each change its own", Quoted(id));
@@ -82,59 +102,95 @@ v1::RememberedRequest IdempotencyCache::EntryFor(const std::string& id,
 
 std::optional<IdempotencyCache::Time> IdempotencyCache::Expire(Time now,
                                                                std::chrono::microseconds lifetime) {
-  const std::uint64_t end = first_ + entries_.size();
-  if (end > (expiries_.empty() ? expired_end_ : expiries_.back().end)) {
+  if (next_number_ > (expiries_.empty() ? expired_end_ : expiries_.back().end)) {
     // All ids of one second share an expiry.
     const Time time = std::chrono::ceil<std::chrono::seconds>(now + lifetime);
     if (expiries_.empty() || expiries_.back().time != time) expiries_.push_back({time});
-    expiries_.back().end = end;
+    expiries_.back().end = next_number_;
   }
   for (; !expiries_.empty() && expiries_.front().time <= now; expiries_.pop_front())
     expired_end_ = expiries_.front().end;
-  while (first_ < expired_end_ && IsPastBounds()) ForgetOldest();
+  while (IsPastBounds() && entries_.begin()->first < expired_end_) ForgetOldest();
   return IsPastBounds() ? std::optional(expiries_.front().time) : std::nullopt;
 }
 
+std::deque<IdempotencyCache::Entry> IdempotencyCache::Entries() const {
+  std::deque<Entry> entries;
+  for (const auto& [number, entry] : entries_) entries.push_back(entry);
+  return entries;
+}
+
 void IdempotencyCache::Add(v1::RememberedRequest entry) {
-  const std::uint64_t number = first_ + entries_.size();
-  reply_bytes_ += entry.reply().size();
-  if (entry.is_reply_optional()) {
-    optional_replies_.push_back(number);
-    optional_bytes_ += entry.reply().size();
-  }
-  entries_.push_back(std::make_shared<v1::RememberedRequest>(std::move(entry)));
-  Index(number);
+  if (const auto same = by_id_.find(entry.id()); same != by_id_.end()) Erase(same->second->first);
+  AddToLane(entry.id(), next_number_);
+  Insert(next_number_++, std::move(entry));
   while (optional_bytes_ > kKeptReplyBytes) DropOldestReply();
 }
 
-// A key points into its entry, so it is replaced along with that.
-void IdempotencyCache::Index(std::uint64_t number) {
-  const std::string& id = entries_[number - first_]->id();
-  by_id_.erase(id);
-  by_id_.emplace(id, number);
+Status IdempotencyCache::CheckNotSuperseded(const std::string& id) const {
+  const std::optional<CountedId> counted = ParseCountedId(id);
+  const auto lane = counted ? lanes_.find(counted->lane) : lanes_.end();
+  if (lane == lanes_.end() || lane->second.batch <= counted->batch) return {};
+  return Refusal(StatusCode::kAlreadyExists,
+                 "request_id: {} may have been made, and its lane has gone on to batch {}; do not "
+                 "make it again, and read the world for what came of it",
+                 Quoted(id), lane->second.batch);
+}
+
+void IdempotencyCache::AddToLane(const std::string& id, std::uint64_t number) {
+  const std::optional<CountedId> counted = ParseCountedId(id);
+  if (!counted) return;
+  auto found = lanes_.find(counted->lane);
+  if (found == lanes_.end()) found = lanes_.emplace(counted->lane, Lane()).first;
+  Lane& lane = found->second;
+  if (std::exchange(lane.batch, counted->batch) != counted->batch) {
+    for (const std::uint64_t earlier : std::exchange(lane.numbers, {})) Erase(earlier);
+  }
+  lane.numbers.push_back(number);
+}
+
+void IdempotencyCache::Insert(std::uint64_t number, v1::RememberedRequest entry) {
+  reply_bytes_ += entry.reply().size();
+  if (entry.is_reply_optional()) {
+    optional_replies_.insert(number);
+    optional_bytes_ += entry.reply().size();
+  }
+  const auto inserted = entries_.emplace_hint(
+      entries_.end(), number, std::make_shared<v1::RememberedRequest>(std::move(entry)));
+  by_id_.emplace(inserted->second->id(), inserted);
+}
+
+// Does nothing if it is gone already.
+void IdempotencyCache::Erase(std::uint64_t number) {
+  const auto found = entries_.find(number);
+  if (found == entries_.end()) return;
+  const v1::RememberedRequest& entry = *found->second;
+  reply_bytes_ -= entry.reply().size();
+  if (optional_replies_.erase(number) > 0) optional_bytes_ -= entry.reply().size();
+  by_id_.erase(entry.id());
+  entries_.erase(found);
 }
 
 // The entry is replaced, since a snapshot may be reading it.
 void IdempotencyCache::DropOldestReply() {
-  const std::uint64_t number = optional_replies_.front();
-  optional_replies_.pop_front();
-  const auto rest = std::make_shared<v1::RememberedRequest>();
-  const auto whole = std::exchange(entries_[number - first_], rest);
-  rest->set_id(whole->id());
-  rest->set_fingerprint(whole->fingerprint());
-  rest->set_cancellation(whole->cancellation());
-  rest->set_is_reply_dropped(true);
-  if (by_id_.at(whole->id()) == number) Index(number);
-  reply_bytes_ -= whole->reply().size();
-  optional_bytes_ -= whole->reply().size();
+  const std::uint64_t number = *optional_replies_.begin();
+  const v1::RememberedRequest& whole = *entries_.at(number);
+  v1::RememberedRequest rest;
+  rest.set_id(whole.id());
+  rest.set_fingerprint(whole.fingerprint());
+  rest.set_cancellation(whole.cancellation());
+  rest.set_is_reply_dropped(true);
+  Erase(number);
+  Insert(number, std::move(rest));
 }
 
 void IdempotencyCache::ForgetOldest() {
-  if (entries_.front()->is_reply_optional()) DropOldestReply();
-  reply_bytes_ -= entries_.front()->reply().size();
-  if (by_id_.at(entries_.front()->id()) == first_) by_id_.erase(entries_.front()->id());
-  entries_.pop_front();
-  ++first_;
+  const auto& [number, entry] = *entries_.begin();
+  if (const std::optional<CountedId> counted = ParseCountedId(entry->id())) {
+    const auto lane = lanes_.find(counted->lane);
+    if (lane->second.numbers.back() == number) lanes_.erase(lane);
+  }
+  Erase(number);
 }
 
 }  // namespace tickwell::calls

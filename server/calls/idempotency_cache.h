@@ -6,11 +6,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "engine/status.h"
 #include "tickwell/v1/stored.pb.h"
@@ -21,9 +25,13 @@ namespace tickwell::calls {
 //
 // An id's age counts from when this process first held it. So no date is stored, a wrong system
 // clock does no harm, and a restart only makes it last longer.
+//
+// A client that counts its ids in lanes (see service.proto) sends a batch only when it has stopped
+// retrying the one before. So the latest batch of a lane stands for the whole range of ids below
+// it, and memory follows the number of lanes and not the rate of calls.
 class IdempotencyCache {
  public:
-  using Entries = std::deque<std::shared_ptr<const v1::RememberedRequest>>;
+  using Entry = std::shared_ptr<const v1::RememberedRequest>;
   using Time = std::chrono::steady_clock::time_point;
 
   static constexpr std::chrono::minutes kDefaultLifetime{5};
@@ -59,12 +67,14 @@ class IdempotencyCache {
   }
 
   // For a snapshot, which reads the entries on another thread. Oldest first.
-  const Entries& entries() const { return entries_; }
+  std::deque<Entry> Entries() const;
+  std::size_t size() const { return entries_.size(); }
+  const v1::RememberedRequest& newest() const { return *entries_.rbegin()->second; }
   std::size_t bytes() const { return entries_.size() * kBytesOfEntry + reply_bytes_; }
   // It takes the place of any with the same id.
   void Add(v1::RememberedRequest entry);
 
-  static constexpr std::size_t kBytesOfEntry = 384;
+  static constexpr std::size_t kBytesOfEntry = 448;
 
  private:
   // Entries are numbered as they are added. Those below `end` have lived long enough at `time`.
@@ -73,24 +83,38 @@ class IdempotencyCache {
     std::uint64_t end = 0;
   };
 
+  // The entries of a lane's latest batch.
+  struct Lane {
+    std::uint64_t batch = 0;
+    std::vector<std::uint64_t> numbers;
+  };
+
   bool IsPastBounds() const {
     return entries_.size() > kKeptRequests || reply_bytes_ > kKeptReplyBytes;
   }
-  void Index(std::uint64_t number);
+  Status CheckNotSuperseded(const std::string& id) const;
+  void AddToLane(const std::string& id, std::uint64_t number);
+  void Insert(std::uint64_t number, v1::RememberedRequest entry);
+  void Erase(std::uint64_t number);
   void DropOldestReply();
   void ForgetOldest();
 
-  Entries entries_;
-  std::uint64_t first_ = 0;  // The number of the oldest.
-  std::unordered_map<std::string_view, std::uint64_t> by_id_;
+  std::map<std::uint64_t, Entry> entries_;  // By number.
+  std::uint64_t next_number_ = 0;
+  // A key points into its entry.
+  std::unordered_map<std::string_view, std::map<std::uint64_t, Entry>::iterator> by_id_;
+  std::map<std::string, Lane, std::less<>> lanes_;
   std::size_t reply_bytes_ = 0;
 
-  std::deque<std::uint64_t> optional_replies_;
+  std::set<std::uint64_t> optional_replies_;
   std::size_t optional_bytes_ = 0;
 
   std::deque<Expiry> expiries_;
   std::uint64_t expired_end_ = 0;
 };
+
+// Whether the reply to the request will hold the only copy of some entities.
+bool ExportsAndDespawns(const google::protobuf::Message& request);
 
 // XXH3 of the message's type and content.
 std::uint64_t Fingerprint(const google::protobuf::Message& message);

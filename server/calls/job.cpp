@@ -6,6 +6,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "calls/apply_each.h"
 #include "calls/handlers.h"
 #include "common/refusals.h"
 #include "engine/hosting.h"
@@ -64,17 +65,15 @@ Status RunChangeOnce(const Method& method, WorldState& state, const Message& req
   const auto finish = [id, &request, &response](WorldState& ended, const Status& outcome) {
     SetHeader(ended, response);
     ended.requests.Remember(id, request, outcome, response);
+    return outcome;
   };
-  if (state.step) {
-    state.step->on_end = finish;
-  } else {
-    finish(state, {});
-  }
+  if (!state.step) return finish(state, {});
+  state.step->on_end = finish;
   return {};
 }
 
-void EndStep(WorldState& state, const Status& outcome) {
-  std::exchange(state.step, std::nullopt)->on_end(state, outcome);
+Status EndStep(WorldState& state, const Status& outcome) {
+  return std::exchange(state.step, std::nullopt)->on_end(state, outcome);
 }
 
 }  // namespace
@@ -95,6 +94,10 @@ bool IsUrgent(const Message& request) {
          typeid(request) == typeid(v1::DeleteWorldRequest);
 }
 
+bool Job::HasTransactions(const Message* request) {
+  return dynamic_cast<const v1::ApplyEachRequest*>(request) != nullptr;
+}
+
 std::optional<std::string> Job::UrgentIdOf(const Message* request) {
   if (request == nullptr || !IsUrgent(*request)) return std::nullopt;
   const std::string id = wire::TextField(*request, "request_id").value_or("");
@@ -102,6 +105,10 @@ std::optional<std::string> Job::UrgentIdOf(const Message* request) {
 }
 
 Job JobFor(const Message& request, Message& response) {
+  if (const auto* each = dynamic_cast<const v1::ApplyEachRequest*>(&request)) {
+    auto& results = static_cast<v1::ApplyEachResponse&>(response);
+    return {[each, &results](WorldState& state) { return RunEach(state, *each, results); }, each};
+  }
   const auto run = [&request, &response](WorldState& state) {
     const Method& method = MethodOf(request);
     Status outcome = method.changes_world && !OnlyReads(request)
@@ -130,22 +137,20 @@ Status TryStepFrame(WorldState& state) {
   ++step.frames_run;
   if (step.span ? world.time() < step.span->end : step.frames_run < step.command.frames) return {};
   if (step.with_hash) std::get<v1::StepResponse*>(step.response)->set_hash(StateHash(world));
-  EndStep(state, {});
-  return {};
+  return EndStep(state, {});
 }
 
 Status CancelStep(WorldState& state) { return EndStepEarly(state, {StatusCode::kCancelled, ""}); }
 
 Status EndStepEarly(WorldState& state, const Status& reason) {
-  Status outcome = Refusal(
+  const Status outcome = Refusal(
       reason.code(),
       "the {} was cancelled after {} of its frames; they stand, as does all before them{}{}",
       state.step->span ? "fast-forward" : "step", state.step->frames_run,
       reason.message().empty() ? "" : ". ", reason.message());
   DropCheckpoints(state.world);
   state.recorder.NoteCancellation(state.world);
-  EndStep(state, outcome);
-  return outcome;
+  return EndStep(state, outcome);
 }
 
 Status TryRealTimeFrame(WorldState& state, Micros delta) {

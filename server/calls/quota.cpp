@@ -61,14 +61,13 @@ Status Quota::Reserve(const World& world, const v1::SpawnRequest& request) {
 Status Quota::Reserve(const World& world, const v1::Selector& selector) {
   TICKWELL_RETURN_IF_ERROR(limits_.Check(&Limits::ids, CountNamed(selector), "select.ids"));
   if (!selector.has_near() || CountNamed(selector) > 0) return {};
-  return ReserveSpatialIndex(world, selector.entity_configs(), "select.near");
+  return ReserveSpatialIndex(world, wire::ToStrings(selector.entity_configs()), "select.near");
 }
 
 Status Quota::ReserveSpatialIndex(const World& world,
-                                  const wire::Repeated<std::string>& entity_configs,
+                                  const std::vector<std::string>& entity_configs,
                                   std::string_view field_name) {
-  return memory_.Grow(FootprintOf(world).OfSpatialIndex(wire::ToStrings(entity_configs)), limits_,
-                      field_name);
+  return memory_.Grow(FootprintOf(world).OfSpatialIndex(entity_configs), limits_, field_name);
 }
 
 Status Quota::ReserveForEach(const World& world, const v1::ModifyRequest& request,

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "calls/limits.h"
 #include "engine/hosting.h"
@@ -34,7 +35,7 @@ class Quota {
   Status Reserve(const World& world, const v1::UpdateConfigRequest& request);
   Status ReserveImport(const World& world, const World& exported);
   // For finding entities of these entity configs, or of all, by where they stand.
-  Status ReserveSpatialIndex(const World& world, const wire::Repeated<std::string>& entity_configs,
+  Status ReserveSpatialIndex(const World& world, const std::vector<std::string>& entity_configs,
                              std::string_view field_name);
   Status ReserveRequestId();
   Status ReserveNewWorld(const v1::WorldConfig& config);

@@ -1,12 +1,31 @@
 #include "calls/recorder.h"
 
 #include <cstddef>
+#include <typeinfo>
 
 #include "engine/hosting.h"
 #include "wire/fields.h"
 #include "wire/values.h"
 
 namespace tickwell::calls {
+
+namespace {
+
+// A small batch goes in as bytes, which are stored the same and take a fraction of a deep copy's
+// time. In a larger one, the journal looks for moves to pack.
+void AddRequest(const wire::Message& request, v1::ChangeRecord& record) {
+  constexpr std::size_t kSmallBytes = 512;
+  if (typeid(request) == typeid(v1::ApplyRequest) && request.ByteSizeLong() <= kSmallBytes) {
+    v1::ChangeRecord::GetReflection()->MutableUnknownFields(&record)->AddLengthDelimited(
+        v1::ChangeRecord::kApplyFieldNumber, request.SerializeAsString());
+    return;
+  }
+  wire::Message* field = wire::FieldOfType(record, request);
+  if (field == nullptr) field = wire::FieldOfType(*record.mutable_command(), request);
+  field->CopyFrom(request);
+}
+
+}  // namespace
 
 std::uint64_t HashIfDue(World& world, bool even_if_costly) {
   constexpr std::size_t kMaxEntitiesRead = 10'000;
@@ -18,9 +37,7 @@ std::uint64_t HashIfDue(World& world, bool even_if_costly) {
 void Recorder::NoteChange(const wire::Message& request, World& world) {
   if (!costly_hash_interval_) return;
   v1::ChangeRecord& record = RecordFrom(world.tick());
-  wire::Message* field = wire::FieldOfType(record, request);
-  if (field == nullptr) field = wire::FieldOfType(*record.mutable_command(), request);
-  field->CopyFrom(request);
+  AddRequest(request, record);
   if (!record.command().has_step() && !record.command().has_fast_forward())
     record.set_hash(HashIfDue(world, *costly_hash_interval_ == 1));
 }
@@ -48,6 +65,12 @@ void Recorder::NoteNewVersion(World& world) {
 
 void Recorder::NoteConfigFile(const World& world, std::uint64_t fingerprint) {
   if (costly_hash_interval_) RecordFrom(world.tick()).set_config_file(fingerprint);
+}
+
+void Recorder::End(std::uint64_t sequence) {
+  if (!record_) return;
+  ended_.emplace_back(*std::move(record_)).set_sequence(sequence);
+  record_.reset();
 }
 
 v1::ChangeRecord& Recorder::RecordFrom(std::uint64_t tick) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/types.h"
 #include "engine/world.h"
@@ -30,21 +31,25 @@ class Recorder {
   void NoteNewVersion(World& world);
   void NoteConfigFile(const World& world, std::uint64_t fingerprint);
 
-  // Takes the record of all that was noted since the last Take, which must be called between any
-  // two changes. The caller fills in the sequence and the time.
-  std::optional<v1::ChangeRecord> Take() { return std::exchange(record_, std::nullopt); }
+  // Ends the record of all that was noted since the last End, which must be called between any two
+  // changes.
+  void End(std::uint64_t sequence);
+  // Takes the records that have ended. The caller fills in their time.
+  std::vector<v1::ChangeRecord> Take() { return std::exchange(ended_, {}); }
 
  private:
   v1::ChangeRecord& RecordFrom(std::uint64_t tick);
 
   std::optional<std::uint32_t> costly_hash_interval_;
   std::optional<v1::ChangeRecord> record_;
+  std::vector<v1::ChangeRecord> ended_;
 };
 
 // The state hash, or 0 if it is costly in this world and not asked for even so.
 std::uint64_t HashIfDue(World& world, bool even_if_costly);
 
-// The request that NoteChange wrote down. Null if the record has none.
+// The request that NoteChange wrote down, in a record that was read from its bytes. Null if the
+// record has none.
 const google::protobuf::Message* RequestIn(const v1::ChangeRecord& record);
 
 }  // namespace tickwell::calls

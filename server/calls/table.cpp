@@ -1,7 +1,7 @@
 #include "calls/table.h"
 
 #include <algorithm>
-#include <typeinfo>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -85,10 +85,12 @@ std::vector<Method> MakeTable() {
       Changes(HandleApply),
       Changes(HandleUpdateConfig, kAdmin),
 
+      Row<v1::ApplyEachRequest, v1::ApplyEachResponse>(kWrite),
       Row<v1::ListWorldsRequest, v1::ListWorldsResponse>(kRead, kAnyNode),
       Row<v1::SurveyRequest, v1::SurveyResponse>(kRead),
       Row<v1::WatchRequest, v1::WatchResponse>(kRead, kOwnerUnwaited, Shape::kWatch),
       Row<v1::WatchAreaRequest, v1::WatchAreaResponse>(kRead, kOwnerUnwaited, Shape::kWatch),
+      Row<v1::WatchAreasRequest, v1::WatchAreasResponse>(kRead, kOwnerUnwaited, Shape::kWatch),
       Row<v1::SnapshotRequest, v1::SnapshotResponse>(kRead, kOwner, Shape::kDownload),
       Row<v1::RecordRequest, v1::RecordResponse>(kRead, kOwner, Shape::kDownload),
       Row<v1::CreateWorldRequest, v1::CreateWorldResponse>(kAdmin, kNewOwner),
@@ -114,9 +116,13 @@ const Method* FindMethod(std::string_view name) {
 }
 
 const Method& MethodOf(const Message& request) {
-  return *std::ranges::find_if(AllMethods(), [&](const Method& method) {
-    return typeid(*method.request) == typeid(request);
-  });
+  using Descriptor = google::protobuf::Descriptor;
+  static const auto kByRequest = [] {
+    std::unordered_map<const Descriptor*, const Method*> methods;
+    for (const Method& method : AllMethods()) methods[method.request->GetDescriptor()] = &method;
+    return methods;
+  }();
+  return *kByRequest.at(request.GetDescriptor());
 }
 
 }  // namespace tickwell::calls

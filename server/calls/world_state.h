@@ -43,8 +43,8 @@ struct RunningStep {
   bool with_hash = false;
   std::optional<Span> span;  // Of a fast-forward.
   std::uint32_t frames_run = 0;
-  // Finishes the reply of the call that it is part of.
-  std::function<void(WorldState&, const Status&)> on_end;
+  // Finishes the reply of the call that it is part of, and returns that call's outcome.
+  std::function<Status(WorldState&, const Status&)> on_end;
 };
 
 // A world with what the server knows about it beside the simulation. One thread at a time may use

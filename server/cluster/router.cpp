@@ -26,8 +26,7 @@ namespace {
 // A call that is made on behalf of another, with the same permissions.
 struct InnerCall {
   InnerCall(const api::RequestContext& outer, const api::Method& method)
-      : context{method, outer.caller, outer.permissions,
-                std::unique_ptr<api::Message>(method.request->New()),
+      : context{method, outer.caller, outer.permissions, api::OwnedMessage(method.request->New()),
                 std::unique_ptr<api::Message>(method.response->New())} {}
 
   api::RequestContext context;

@@ -9,12 +9,13 @@ Status Impossible(const char* field) {
   return Refusal(StatusCode::kDataLoss, "no world can have the saved {}", field);
 }
 
+// Every command makes a few of these, and formatting them would take longer than its write.
 FieldPath FieldPath::operator/(std::string_view field) const {
-  return FieldPath(text_.empty() ? std::string(field) : fmt::format("{}.{}", text_, field));
+  return FieldPath(text_.empty() ? std::string(field) : (text_ + '.').append(field));
 }
 
 FieldPath FieldPath::operator[](std::size_t index) const {
-  return FieldPath(fmt::format("{}[{}]", text_, index));
+  return FieldPath(text_ + '[' + std::to_string(index) + ']');
 }
 
 bool CheckName(Problems& problems, const FieldPath& path, std::string_view name) {

@@ -54,7 +54,11 @@ void CatchUpAll(World& world);
 
 // Long updates, done in slices. processors/checkpoints.h explains how.
 
-// Whether a call only ran out of its slice. It has changed nothing, and is to be made again.
+// The outcome of a call that only ran out of its slice. It has changed nothing, and is to be made
+// again.
+inline Status Unfinished() {
+  return {StatusCode::kDeadlineExceeded, "the call ran out of its slice"};
+}
 inline bool IsUnfinished(const Status& outcome) {
   return outcome.code() == StatusCode::kDeadlineExceeded;
 }

@@ -30,17 +30,17 @@ void AreaGrid::ForEachCell(const Layer& layer, const Sphere& sphere, const Visit
   }
 }
 
-void AreaGrid::Insert(const Sphere& surroundings, AreaSubscription* area) {
-  Layer& layer = LayerFor(surroundings);
-  ForEachCell(layer, surroundings,
-              [&](const Cell& cell) { layer.cells[cell].push_back({surroundings, area}); });
+void AreaGrid::Insert(const Entry& entry) {
+  Layer& layer = LayerFor(entry.surroundings);
+  ForEachCell(layer, entry.surroundings,
+              [&](const Cell& cell) { layer.cells[cell].push_back(entry); });
 }
 
-void AreaGrid::Remove(const Sphere& surroundings, const AreaSubscription* area) {
-  Layer& layer = LayerFor(surroundings);
-  ForEachCell(layer, surroundings, [&](const Cell& cell) {
+void AreaGrid::Remove(const Entry& entry) {
+  Layer& layer = LayerFor(entry.surroundings);
+  ForEachCell(layer, entry.surroundings, [&](const Cell& cell) {
     auto& entries = layer.cells.at(cell);
-    *std::ranges::find(entries, area, &Entry::area) = entries.back();
+    *std::ranges::find(entries, entry.neighbourhood, &Entry::neighbourhood) = entries.back();
     entries.pop_back();
     if (entries.empty()) layer.cells.erase(cell);
   });
@@ -50,32 +50,39 @@ void AreaGrid::Remove(const Sphere& surroundings, const AreaSubscription* area) 
 AreaIndex::Handle AreaIndex::Subscribe(Area area, std::function<void()> on_news) {
   RemoveEnded();
   Handle subscription = subscriptions_.Add(std::move(on_news), true, std::move(area));
-  by_viewer_.emplace(subscription->area.spec().viewer, subscription.get());
+  if (const AreaSpec& spec = subscription->area.spec(); spec.is_prefix) {
+    with_prefix_.push_back(subscription.get());
+  } else {
+    by_viewer_.emplace(spec.viewer, subscription.get());
+  }
   return subscription;
 }
 
 Result<const AreaUpdate*> AreaIndex::Update(AreaSubscription& subscription, World& world,
-                                            const std::function<Status(std::size_t bytes)>& admit) {
-  const Status outcome = subscription.area.UpdateChanged(world, admit, update_);
-  // Its surroundings may have moved even if it is unfinished.
-  if (outcome.ok() || IsUnfinished(outcome)) Refile(subscription);
+                                            const Area::Admit& admit) {
+  const Status outcome =
+      subscription.area.UpdateChanged(world, admit, RefileInGrid(subscription), update_);
+  if (outcome.ok() || IsUnfinished(outcome)) Reschedule(subscription);
   subscription.has_news = IsUnfinished(outcome);
   TICKWELL_RETURN_IF_ERROR(outcome);
   return &update_;
 }
 
-void AreaIndex::Refile(AreaSubscription& subscription) {
+Area::Refile AreaIndex::RefileInGrid(AreaSubscription& subscription) {
+  return [this, &subscription](Neighbourhood& own, const Sphere* from, const Sphere* to) {
+    if (from != nullptr) grid_.Remove({*from, &subscription, &own});
+    if (to != nullptr) grid_.Insert({*to, &subscription, &own});
+  };
+}
+
+void AreaIndex::Reschedule(AreaSubscription& subscription) {
   constexpr std::size_t kChangesForANeighbour = 8;
   constexpr std::size_t kChangesForASearch = 512;
   const Area& area = subscription.area;
-  const std::size_t weight = kChangesForASearch + kChangesForANeighbour * area.neighbour_count();
+  const std::size_t weight =
+      kChangesForASearch * area.viewer_count() + kChangesForANeighbour * area.neighbour_count();
   weight_ += weight - std::exchange(subscription.weight, weight);
 
-  std::optional<Sphere>& in_grid = subscription.in_grid;
-  if (!in_grid || in_grid->center != area.surroundings().center) {
-    if (in_grid) grid_.Remove(*in_grid, &subscription);
-    grid_.Insert(in_grid.emplace(area.surroundings()), &subscription);
-  }
   if (subscription.in_schedule && (*subscription.in_schedule)->first == area.due_at()) return;
   Unschedule(subscription);
   if (area.due_at() != kNever)
@@ -104,11 +111,13 @@ void AreaIndex::NoteChanges(const calls::WorldState& state, const Touched& touch
   }
   if (empty()) return;
   MarkTouched(state.world, touched);
+  MarkViewers(touched.viewers());
   NotifyThoseDue(state.world.time());
   const DistanceWalked before = std::exchange(walked_, DistanceWalkedIn(state.world));
   if (walked_.Since(before) == 0) return;
   for (const auto& subscription : subscriptions_) {
-    if (subscription->area.IsMarginUsedUp(state.world)) Notify(*subscription);
+    if (!subscription->has_news && subscription->area.IsMarginUsedUp(state.world))
+      Notify(*subscription);
   }
 }
 
@@ -131,9 +140,9 @@ bool AreaIndex::MarkAllIfCheaper(std::size_t changes) {
 }
 
 void AreaIndex::Mark(EntityId id, const Position& position) const {
-  grid_.ForEachAround(position, [id](AreaSubscription& subscription) {
-    subscription.area.NoteChange(id);
-    Notify(subscription);
+  grid_.ForEachAround(position, [id](const AreaGrid::Entry& entry) {
+    entry.subscription->area.NoteChange(*entry.neighbourhood, id);
+    Notify(*entry.subscription);
   });
 }
 
@@ -151,11 +160,22 @@ void AreaIndex::MarkTouched(const World& world, const Touched& touched) {
     while (!departures.empty() && departures.front().id == ids[i]) mark_departure();
   });
   while (!departures.empty()) mark_departure();
-  for (const std::string& viewer : touched.viewers()) {
-    for (auto [entry, end] = by_viewer_.equal_range(viewer); entry != end; ++entry) {
-      entry->second->area.NoteChangeOfViewer();
-      Notify(*entry->second);
-    }
+}
+
+void AreaIndex::MarkViewers(std::span<const std::string> viewers) {
+  const auto mark = [](AreaSubscription& subscription) {
+    subscription.area.NoteChangeOfViewers();
+    Notify(subscription);
+  };
+  for (const std::string& viewer : viewers) {
+    for (auto [entry, end] = by_viewer_.equal_range(viewer); entry != end; ++entry)
+      mark(*entry->second);
+  }
+  for (AreaSubscription* subscription : with_prefix_) {
+    const auto has_prefix = [&](const std::string& viewer) {
+      return viewer.starts_with(subscription->area.spec().viewer);
+    };
+    if (std::ranges::any_of(viewers, has_prefix)) mark(*subscription);
   }
 }
 
@@ -175,11 +195,12 @@ void AreaIndex::Unschedule(AreaSubscription& subscription) {
 void AreaIndex::RemoveEnded() {
   subscriptions_.RemoveEnded([this](AreaSubscription& subscription) {
     Unschedule(subscription);
-    if (subscription.in_grid) grid_.Remove(*subscription.in_grid, &subscription);
+    subscription.area.Unfile(RefileInGrid(subscription));
+    weight_ -= subscription.weight;
+    if (std::erase(with_prefix_, &subscription) > 0) return;
     const auto [first, end] = by_viewer_.equal_range(subscription.area.spec().viewer);
     by_viewer_.erase(
         std::find_if(first, end, [&](const auto& entry) { return entry.second == &subscription; }));
-    weight_ -= subscription.weight;
   });
 }
 

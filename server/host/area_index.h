@@ -24,21 +24,28 @@ namespace tickwell::host {
 
 struct AreaSubscription;
 
-// Finds the areas whose surroundings hold a point. Each is filed in the few cells that it touches,
-// of a lattice that suits its size, so a search takes one look for each size that is in use.
+// Finds the viewers whose surroundings hold a point. Each is filed in the few cells that it
+// touches, of a lattice that suits its size, so a search takes one look for each size that is in
+// use.
 class AreaGrid {
  public:
-  void Insert(const Sphere& surroundings, AreaSubscription* area);
-  // Takes the same `surroundings` as the area was filed with.
-  void Remove(const Sphere& surroundings, const AreaSubscription* area);
+  struct Entry {
+    Sphere surroundings;
+    AreaSubscription* subscription = nullptr;
+    Neighbourhood* neighbourhood = nullptr;
+  };
+
+  void Insert(const Entry& entry);
+  // Takes the same entry as was inserted.
+  void Remove(const Entry& entry);
 
   template <typename Visit>
   void ForEachAround(const Position& point, const Visit& visit) const {
     for (const auto& [side, layer] : layers_) {
       const auto cell = layer.cells.find(layer.CellOf(point));
       if (cell == layer.cells.end()) continue;
-      for (const auto& [sphere, area] : cell->second) {
-        if (sphere.Contains(point)) visit(*area);
+      for (const Entry& entry : cell->second) {
+        if (entry.surroundings.Contains(point)) visit(entry);
       }
     }
   }
@@ -52,11 +59,6 @@ class AreaGrid {
       const auto word = [&](std::size_t axis) { return static_cast<std::size_t>(cell[axis]); };
       return word(0) + (word(1) << 21) + (word(2) << 42);
     }
-  };
-
-  struct Entry {
-    Sphere sphere;
-    AreaSubscription* area = nullptr;
   };
 
   struct Layer {
@@ -86,7 +88,6 @@ struct AreaSubscription {
   Area area;
   Tries tries;
 
-  std::optional<Sphere> in_grid;
   std::optional<Schedule::iterator> in_schedule;
   std::size_t weight = 0;
 };
@@ -104,7 +105,7 @@ class AreaIndex {
   Handle Subscribe(Area area, std::function<void()> on_news);
   // As Area::UpdateChanged.
   Result<const AreaUpdate*> Update(AreaSubscription& subscription, World& world,
-                                   const std::function<Status(std::size_t bytes)>& admit);
+                                   const Area::Admit& admit);
   bool empty() const { return subscriptions_.empty(); }
 
   // To be called right after each frame or call.
@@ -116,10 +117,12 @@ class AreaIndex {
 
  private:
   static void Notify(AreaSubscription& subscription);
-  void Refile(AreaSubscription& subscription);
+  Area::Refile RefileInGrid(AreaSubscription& subscription);
+  void Reschedule(AreaSubscription& subscription);
   bool MarkAllIfCheaper(std::size_t changes);
   void Mark(EntityId id, const Position& position) const;
   void MarkTouched(const World& world, const Touched& touched);
+  void MarkViewers(std::span<const std::string> viewers);
   void NotifyThoseDue(Micros now);
   void Unschedule(AreaSubscription& subscription);
   void RemoveEnded();
@@ -128,6 +131,7 @@ class AreaIndex {
   AreaUpdate update_;
   AreaGrid grid_;
   std::unordered_multimap<std::string_view, AreaSubscription*> by_viewer_;
+  std::vector<AreaSubscription*> with_prefix_;
   AreaSubscription::Schedule schedule_;
   std::size_t weight_ = 0;  // About as many changes cost as much as reading all areas afresh.
   double time_scale_ = 0;

@@ -19,12 +19,6 @@
 namespace tickwell::host {
 namespace {
 
-void StartMessage(const calls::WorldState& state, v1::WatchAreaResponse& message) {
-  message.Clear();
-  *message.mutable_header() = state.Header();
-  message.set_time_scale(calls::TimeScaleNow(state));
-}
-
 void AddColumnNames(const World& world, std::span<const Slot> slots,
                     v1::WatchAreaResponse& message) {
   for (const Slot slot : slots) {
@@ -75,92 +69,167 @@ std::size_t AddArrival(const World& world, EntityId id, v1::WatchAreaResponse& m
   return kBytesWithoutTexts + arrival.entity_config().size() + arrival.key().size();
 }
 
-// Writes an update of an area into `first`. What does not fit in one message goes into more, which
-// are appended to `rest`.
-void DescribeUpdate(const calls::WorldState& state, const Area& area, const AreaUpdate& update,
-                    v1::WatchAreaResponse& first, std::list<v1::WatchAreaResponse>& rest) {
+std::size_t BytesOf(const AreaUpdate::Viewer& viewer) {
+  constexpr std::size_t kBytesOfTags = 24;
+  return kBytesOfTags + viewer.name.size() +
+         (viewer.entered.size() + viewer.left.size()) * sizeof(EntityId);
+}
+
+void AddViewer(const AreaUpdate::Viewer& viewer, v1::WatchAreasResponse& message) {
+  v1::ViewerUpdate& added = *message.add_viewers();
+  added.set_viewer(viewer.name);
+  added.set_gone(viewer.is_gone);
+  if (viewer.is_gone) return;
+  for (const EntityId id : viewer.entered) added.add_entered(ToNumber(id));
+  for (const EntityId id : viewer.left) added.add_left(ToNumber(id));
+}
+
+// Spreads an update over as many messages as it takes.
+class Messages {
+ public:
+  Messages(const calls::WorldState& state, std::size_t room) : state_(state), room_(room) {
+    Start();
+  }
+
+  // One that has room for this many bytes more.
+  v1::WatchAreasResponse& WithRoom(std::size_t bytes = 0) {
+    if (bytes_ + bytes > room_) Start();
+    return messages_.back();
+  }
+  void Count(std::size_t bytes) { bytes_ += bytes; }
+
+  std::list<v1::WatchAreasResponse> Finish() && {
+    messages_.back().mutable_entities()->set_complete(true);
+    return std::move(messages_);
+  }
+
+ private:
+  void Start() {
+    v1::WatchAreaResponse& entities = *messages_.emplace_back().mutable_entities();
+    *entities.mutable_header() = state_.Header();
+    entities.set_time_scale(calls::TimeScaleNow(state_));
+    bytes_ = 0;
+  }
+
+  const calls::WorldState& state_;
+  std::size_t room_;
+  std::size_t bytes_ = 0;
+  std::list<v1::WatchAreasResponse> messages_;
+};
+
+std::list<v1::WatchAreasResponse> DescribeUpdate(const calls::WorldState& state, const Area& area,
+                                                 const AreaUpdate& update) {
   const std::span<const Slot> slots = area.slots();
   const bool has_states = area.spec().with_effects || area.spec().with_thresholds;
   // The names of the columns, and one row more, fit in what is left.
-  const std::size_t room = wire::kMaxReplyBytes - slots.size() * 3 * kMaxNameBytes;
-  v1::WatchAreaResponse* message = &first;
-  StartMessage(state, *message);
-  for (const EntityId id : update.left) message->add_left(ToNumber(id));
-  std::size_t bytes = update.left.size() * sizeof(EntityId);
-  for (const AreaUpdate::Row& row : update.rows) {
-    if (bytes > room) {
-      message = &rest.emplace_back();
-      StartMessage(state, *message);
-      bytes = 0;
-    }
-    if (message->ids().empty()) AddColumnNames(state.world, slots, *message);
-    bytes += AddRow(row, *message);
-    if (has_states) bytes += AddState(*row.extrapolation, *message);
-    if (row.has_entered) bytes += AddArrival(state.world, row.id, *message);
+  Messages messages(state, wire::kMaxReplyBytes - slots.size() * 3 * kMaxNameBytes);
+  for (const EntityId id : update.left) {
+    messages.WithRoom().mutable_entities()->add_left(ToNumber(id));
+    messages.Count(sizeof(id));
   }
-  message->set_complete(true);
+  for (const AreaUpdate::Row& row : update.rows) {
+    v1::WatchAreaResponse& message = *messages.WithRoom().mutable_entities();
+    if (message.ids().empty()) AddColumnNames(state.world, slots, message);
+    messages.Count(AddRow(row, message));
+    if (has_states) messages.Count(AddState(*row.extrapolation, message));
+    if (row.has_entered) messages.Count(AddArrival(state.world, row.id, message));
+  }
+  if (area.spec().is_prefix) {
+    for (const AreaUpdate::Viewer& viewer : update.viewers) {
+      AddViewer(viewer, messages.WithRoom(BytesOf(viewer)));
+      messages.Count(BytesOf(viewer));
+    }
+  }
+  return std::move(messages).Finish();
+}
+
+template <typename Request>
+AreaSpec SpecOf(const Request& request) {
+  AreaSpec spec{.radius = request.radius(),
+                .entity_configs = wire::ToStrings(request.entity_configs()),
+                .attributes = wire::ToStrings(request.attributes()),
+                .leave_radius = request.leave_radius(),
+                .with_effects = request.with_effects(),
+                .with_thresholds = request.with_thresholds()};
+  if constexpr (requires { request.viewer_prefix(); }) {
+    spec.viewer = request.viewer_prefix();
+    spec.is_prefix = true;
+  } else {
+    spec.viewer = request.viewer();
+  }
+  return spec;
 }
 
 }  // namespace
 
-AreaStream::AreaStream(std::shared_ptr<HostedWorld> world, v1::WatchAreaRequest request,
+template <typename Request>
+AreaStream::AreaStream(std::shared_ptr<HostedWorld> world, const Request& request,
                        const Context& context)
     : PullStream(std::move(world), context.clock),
-      request_(std::move(request)),
+      spec_(SpecOf(request)),
+      longest_silence_(ProgressIntervalOf(request)),
+      interval_(ToInterval("interval", request.interval(), {})),
       limits_(context.limits),
       memory_(context.memory, &calls::Limits::memory) {}
 
+template AreaStream::AreaStream(std::shared_ptr<HostedWorld>, const v1::WatchAreaRequest&,
+                                const Context&);
+template AreaStream::AreaStream(std::shared_ptr<HostedWorld>, const v1::WatchAreasRequest&,
+                                const Context&);
+
 Result<PullStream::Interval> AreaStream::Begin(const calls::WorldState& state) {
-  TICKWELL_ASSIGN_OR_RETURN(const Interval progress_interval, ProgressIntervalOf(request_));
-  TICKWELL_ASSIGN_OR_RETURN(interval_, ToInterval("interval", request_.interval(), {}));
-  Area area({.viewer = request_.viewer(),
-             .radius = request_.radius(),
-             .entity_configs = wire::ToStrings(request_.entity_configs()),
-             .attributes = wire::ToStrings(request_.attributes()),
-             .leave_radius = request_.leave_radius(),
-             .with_effects = request_.with_effects(),
-             .with_thresholds = request_.with_thresholds()});
+  TICKWELL_RETURN_IF_ERROR(longest_silence_.status());
+  TICKWELL_RETURN_IF_ERROR(interval_.status());
+  Area area(spec_);
   TICKWELL_RETURN_IF_ERROR(area.Resolve(state.world));
   TICKWELL_RETURN_IF_ERROR(
-      state.quota->ReserveSpatialIndex(state.world, request_.entity_configs(), "radius"));
+      state.quota->ReserveSpatialIndex(state.world, spec_.entity_configs, "radius"));
   config_sequence_ = state.config_sequence;
   subscription_ = world().SubscribeToArea(std::move(area), WakeIfAlive());
   listed_ = world().listing().AddWatcher(kCaughtUp);
   // A message without rows says that nothing has changed, so it must not overtake an update.
-  return std::max(progress_interval, interval_);
+  return std::max(*longest_silence_, *interval_);
 }
 
 Result<bool> AreaStream::FillMessage(const calls::WorldState& state, bool even_without_news,
                                      Message& response) {
-  auto& message = static_cast<v1::WatchAreaResponse&>(response);
-  if (!unsent_.empty()) {
-    message = std::move(unsent_.front());
-    unsent_.pop_front();
-    return true;
+  if (unsent_.empty()) TICKWELL_RETURN_IF_ERROR(DescribeNews(state, even_without_news));
+  if (unsent_.empty()) return false;
+  v1::WatchAreasResponse& next = unsent_.front();
+  next.mutable_entities()->set_reset(std::exchange(is_first_message_, false));
+  if (spec_.is_prefix) {
+    static_cast<v1::WatchAreasResponse&>(response) = std::move(next);
+  } else {
+    static_cast<v1::WatchAreaResponse&>(response) = std::move(*next.mutable_entities());
   }
-  if (!subscription_->has_news && !even_without_news) return false;
+  unsent_.pop_front();
+  return true;
+}
+
+// Puts the messages of the next update in `unsent_`, if one is due.
+Status AreaStream::DescribeNews(const calls::WorldState& state, bool even_without_news) {
+  if (!subscription_->has_news && !even_without_news) return {};
   const WallTime now = clock().Now();
   if (now < not_before_) {
     WakeAt(not_before_);
-    return false;
+    return {};
   }
   TICKWELL_RETURN_IF_ERROR(FollowConfig(state));
   const Result<const AreaUpdate*> updated = Update();
   if (IsUnfinished(updated.status())) {
     world().RecountMemory();
     WakeIfAlive()();
-    return false;
+    return {};
   }
   TICKWELL_ASSIGN_OR_RETURN(const AreaUpdate* update, updated);
   const double time_scale = calls::TimeScaleNow(state);
   const bool has_news = std::exchange(sent_time_scale_, time_scale) != time_scale ||
-                        !update->rows.empty() || !update->left.empty();
-  if (!has_news && !even_without_news && !is_first_message_) return false;
-  DescribeUpdate(state, subscription_->area, *update, message, unsent_);
-  message.set_reset(std::exchange(is_first_message_, false));
+                        !update->rows.empty() || !update->viewers.empty();
+  if (!has_news && !even_without_news && !is_first_message_) return {};
+  unsent_ = DescribeUpdate(state, subscription_->area, *update);
   world().listing().CountAreaRows(update->rows.size());
-  not_before_ = now + interval_;
-  return true;
+  not_before_ = now + *interval_;
+  return {};
 }
 
 Status AreaStream::FollowConfig(const calls::WorldState& state) {

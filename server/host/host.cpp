@@ -120,6 +120,11 @@ Result<std::shared_ptr<AreaStream>> Host::WatchArea(const v1::WatchAreaRequest& 
   return std::make_shared<AreaStream>(world, request, context_);
 }
 
+Result<std::shared_ptr<AreaStream>> Host::WatchAreas(const v1::WatchAreasRequest& request) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto world, registry_.Find(request.world()));
+  return std::make_shared<AreaStream>(world, request, context_);
+}
+
 Result<std::shared_ptr<Download>> Host::Snapshot(const v1::SnapshotRequest& request) {
   TICKWELL_ASSIGN_OR_RETURN(const auto world, registry_.Find(request.world()));
   v1::RecordRequest present;

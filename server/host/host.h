@@ -60,6 +60,7 @@ class Host {
 
   Result<std::shared_ptr<WatchStream>> Watch(const v1::WatchRequest& request);
   Result<std::shared_ptr<AreaStream>> WatchArea(const v1::WatchAreaRequest& request);
+  Result<std::shared_ptr<AreaStream>> WatchAreas(const v1::WatchAreasRequest& request);
   Result<std::shared_ptr<Download>> Snapshot(const v1::SnapshotRequest& request);
   Result<std::shared_ptr<Download>> Record(const v1::RecordRequest& request);
   std::shared_ptr<Upload> Restore();

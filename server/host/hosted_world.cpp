@@ -20,7 +20,13 @@ Status CallerLeft() { return {StatusCode::kCancelled, "the caller left before th
 }  // namespace
 
 Status HostedWorld::QueuedJob::RefusalFor(const Status& not_stored) const {
-  if (spent == std::chrono::nanoseconds::zero()) return not_stored;
+  if (!has_records) return not_stored;
+  if (has_transactions) {
+    return Refusal(StatusCode::kUnavailable,
+                   "{}; the transactions that were stored before stand, so repeat the call with "
+                   "its request ids",
+                   not_stored.message());
+  }
   return Refusal(not_stored.code(),
                  "{}; the frames of this step that were stored before stand, so look at the tick",
                  not_stored.message());
@@ -48,6 +54,7 @@ void HostedWorld::Submit(calls::Job job, Done done, IsAbandoned is_abandoned) {
           return;
         }
         call.arrival = context_.clock.Now();
+        call.has_transactions = call.job.has_transactions();
         calls_.push_back(std::move(call));
         RunFirstCall();
       });
@@ -95,8 +102,8 @@ AreaIndex::Handle HostedWorld::SubscribeToArea(Area area, std::function<void()> 
   return subscription;
 }
 
-Result<const AreaUpdate*> HostedWorld::UpdateArea(
-    AreaSubscription& subscription, const std::function<Status(std::size_t bytes)>& admit) {
+Result<const AreaUpdate*> HostedWorld::UpdateArea(AreaSubscription& subscription,
+                                                  const Area::Admit& admit) {
   const Slice slice = BeginSlice(&subscription.tries);
   return subscribers_.areas.Update(subscription, state_->world, admit);
 }
@@ -116,6 +123,7 @@ std::function<void()> HostedWorld::WeakCallback(void (HostedWorld::*handler)()) 
 void HostedWorld::RunFirstCall() {
   if (suspensions_ > 0 || calls_.empty() || is_first_call_posted_ || !ChooseFirstCall()) return;
   const WallTime start = context_.clock.Now();
+  const std::uint64_t sequence = state_->sequence;
   const std::optional<Status> outcome = RunTurn(calls_.front(), start);
   RecordChanges(start);
   if (outcome) {
@@ -124,6 +132,7 @@ void HostedWorld::RunFirstCall() {
     });
     calls_.pop_front();
   } else {
+    calls_.front().has_records |= state_->step || state_->sequence != sequence;
     if (!state_->step) std::ranges::rotate(calls_, calls_.begin() + 1);
     DropAbandonedCalls();
   }
@@ -257,15 +266,20 @@ void HostedWorld::PostFrameIfOwed() {
 }
 
 void HostedWorld::RecordChanges(WallTime start) {
-  std::optional<v1::ChangeRecord> record = state_->recorder.Take();
+  state_->recorder.End(state_->sequence);
+  std::vector<v1::ChangeRecord> records = state_->recorder.Take();
   // Time spent on checkpoints counts toward the cost of a replay, which must redo that work.
-  if (record || HasCheckpoints(state_->world)) unrecorded_work_ += context_.clock.Now() - start;
-  if (!record) return;
-  record->set_sequence(state_->sequence);
-  *record->mutable_made_at() = calendar_.Stamp(real_time_->lag());
-  record->set_downtime_owed(calendar_.DowntimeOwed(*state_));
-  recordings_.Append(*record, context_.limits);
-  if (scheduler_) scheduler_->Append(*std::move(record), unrecorded_work_);
+  if (!records.empty() || HasCheckpoints(state_->world))
+    unrecorded_work_ += context_.clock.Now() - start;
+  if (records.empty()) return;
+  const google::protobuf::Timestamp date = calendar_.Stamp(real_time_->lag());
+  const Micros downtime_owed = calendar_.DowntimeOwed(*state_);
+  for (v1::ChangeRecord& record : records) {
+    *record.mutable_made_at() = date;
+    record.set_downtime_owed(downtime_owed);
+    recordings_.Append(record, context_.limits);
+  }
+  if (scheduler_) scheduler_->Append(records, unrecorded_work_);
   unrecorded_work_ = {};
   UpdateRecorder();
 }

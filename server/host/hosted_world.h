@@ -72,8 +72,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   ChangeIndex::Handle Subscribe(const std::vector<EntityId>& ids, std::vector<std::string> keys,
                                 std::function<void()> on_news);
   AreaIndex::Handle SubscribeToArea(Area area, std::function<void()> on_news);
-  Result<const AreaUpdate*> UpdateArea(AreaSubscription& subscription,
-                                       const std::function<Status(std::size_t bytes)>& admit);
+  Result<const AreaUpdate*> UpdateArea(AreaSubscription& subscription, const Area::Admit& admit);
   // The world must be open while the result lives.
   Slice BeginSlice(Tries* tries = nullptr) const {
     return {state_->world, state_->free_memory(), tries};
@@ -93,8 +92,9 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     IsAbandoned is_abandoned;
     WallTime arrival;
     Tries tries;
-    std::chrono::nanoseconds
-        spent{};  // By its step in earlier turns, each of which has its own record.
+    std::chrono::nanoseconds spent{};  // By its step in earlier turns.
+    bool has_records = false;          // From earlier turns, which may be stored without the rest.
+    bool has_transactions = false;
 
     bool IsAbandonedBeforeStart() const { return job && is_abandoned && is_abandoned(); }
     Status RefusalFor(const Status& not_stored) const;
@@ -133,6 +133,7 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
   void EndBrokenStep();
   void SetProblem(const Status& problem);
   void RollBack(const Status& refusal);
+  void EndBegunCalls(const Status& refusal);
   void RetryLater();
   void Retry();
   void EndEverything(const Status& reason);

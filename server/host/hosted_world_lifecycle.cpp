@@ -119,10 +119,7 @@ void HostedWorld::RollBack(const Status& refusal) {
     scheduler_.reset();
     ++rollbacks_;
     last_safe_record_ = store_->journal().last_safe_record();
-    if (state_->step) {
-      calls_.front().done(calls_.front().RefusalFor(refusal));
-      calls_.pop_front();
-    }
+    EndBegunCalls(refusal);
     recordings_.EndAll(refusal);
     // Free the world first, so that two copies are never in memory.
     state_.reset();
@@ -132,6 +129,15 @@ void HostedWorld::RollBack(const Status& refusal) {
     Begin();
     NotifyAll();
     RunFirstCall();
+  });
+}
+
+// What they have done so far may be gone.
+void HostedWorld::EndBegunCalls(const Status& refusal) {
+  if (state_->step) calls_.front().has_records = true;
+  std::erase_if(calls_, [&](const QueuedJob& call) {
+    if (call.has_records) call.done(call.RefusalFor(refusal));
+    return call.has_records;
   });
 }
 

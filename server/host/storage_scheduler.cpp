@@ -34,8 +34,8 @@ StorageScheduler::StorageScheduler(const Context& context,
   if (backlog.bytes > 0) snapshot_due_ = context.clock.Now() + policy_.snapshot_interval;
 }
 
-void StorageScheduler::Append(v1::ChangeRecord record, std::chrono::nanoseconds work) {
-  backlog_.bytes += store_->journal().Append(std::move(record));
+void StorageScheduler::Append(std::span<v1::ChangeRecord> records, std::chrono::nanoseconds work) {
+  backlog_.bytes += store_->journal().Append(records);
   backlog_.work += work;
   const WallTime now = context_.clock.Now();
   sync_due_ = std::min(sync_due_, now + kSyncDelay);

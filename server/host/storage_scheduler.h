@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,8 @@ class StorageScheduler : public std::enable_shared_from_this<StorageScheduler> {
   StorageScheduler(const Context& context, std::shared_ptr<journal::WorldStore> store,
                    Backlog backlog, Executor on_strand, std::function<void()> on_due);
 
-  // `work` is how long the change took.
-  void Append(v1::ChangeRecord record, std::chrono::nanoseconds work);
+  // `work` is how long the changes took.
+  void Append(std::span<v1::ChangeRecord> records, std::chrono::nanoseconds work);
 
   // Calls `done` when all records so far may be shown.
   void AwaitSafe(Done done);

@@ -194,7 +194,7 @@ class StateImage {
     head.set_downtime_owed(state.downtime_owed);
     *head.mutable_event_queues() = state.log.Save();
     events_.emplace(log_.emplace(state.log), 0);
-    requests_ = state.requests.entries();
+    requests_ = state.requests.Entries();
   }
 
   std::optional<v1::FilePart> Next() {
@@ -227,7 +227,7 @@ class StateImage {
   std::optional<v1::SavedWorld> head_;  // Until it is taken.
   std::optional<calls::EventLog> log_;
   std::optional<calls::EventLog::Reader> events_;
-  calls::IdempotencyCache::Entries requests_;
+  std::deque<calls::IdempotencyCache::Entry> requests_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <absl/synchronization/mutex.h>
 #include <malloc.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
@@ -137,6 +138,8 @@ Status Serve(const Flags& flags) {
   boost::asio::steady_timer refresh_timer(control);
   ReturnFreedMemoryNowAndThen(memory_timer);
   PrepareForManyFiles();
+  // Debian's Abseil would otherwise check the order of gRPC's locks on every use.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 
   Server server(flags, control);
   std::stop_source stop;

@@ -3,6 +3,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -125,6 +126,17 @@ Status SetUpDefaultWorld(host::Host& host, const worldfile::WorldFile& file,
 constexpr std::size_t kSyncThreads = 8;
 // How many long calls can run beyond the threads before other worlds have to wait.
 constexpr std::size_t kSpareThreads = 16;
+
+// So that on busy cores, frames and calls do not wait for its tasks. They still get about a tenth.
+journal::Executor WithLowPriority(host::WorkerPool& pool) {
+  return [post = pool.executor()](std::function<void()> task) {
+    post([task = std::move(task)] {
+      // On Linux this is for the calling thread alone.
+      [[maybe_unused]] static thread_local const int kNiceness = nice(10);
+      task();
+    });
+  };
+}
 
 }  // namespace
 
@@ -291,7 +303,7 @@ Result<api::ListenAddress> Server::CheckAddress(const char* flag, const std::str
 
 Status Server::MakeHostOrNode() {
   if (!flags_.in_memory)
-    context_.storage = {nullptr, flags_.storage, syncs_.executor(), snapshots_.executor()};
+    context_.storage = {nullptr, flags_.storage, syncs_.executor(), WithLowPriority(snapshots_)};
   if (cluster_settings_) {
     if (const std::size_t most = api::BudgetDescriptors().cluster_worlds;
         most < context_.limits.worlds) {

@@ -28,7 +28,9 @@ add_executable(tickwell-bench
   redis_peer.cpp
   scale_bench.cpp
   server_bench.cpp
+  transfers_bench.cpp
   workloads.cpp
+  zone_bench.cpp
 )
 target_link_libraries(tickwell-bench PRIVATE
   bench_peers tickwell::client tickwell::host tickwell::stubs

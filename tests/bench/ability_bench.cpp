@@ -39,7 +39,7 @@ double MeasureInstanceBytes(const Workload& workload, benchmark::UserCounters& c
 }
 
 WorldConfig SmeltersConfig() {
-  return {.schemas = {.support = Schema{{"Ore", 10'000}, {"Bars"}}},
+  return {.schemas = {.support = Schema{{"Ore", 100'000}, {"Bars"}}},
           .entity_configs = {{.name = "smelter",
                               .attributes = AttributesTrait(),
                               .effects = {"smelt"}}},
@@ -50,14 +50,25 @@ WorldConfig SmeltersConfig() {
                        .conditions = {{"Ore", Comparison{Relation::kAtLeast, 2}}}}}};
 }
 
-double MeasureEightHours(benchmark::UserCounters& counters) {
-  constexpr double kPulses = 8 * 3'600 / 10.0;
+// As a server's FastForward runs it. The ore runs out in the sixth day.
+double MeasureProducers(Micros hours, double amount, benchmark::UserCounters& counters) {
+  const Micros span = hours * 3'600 * kSecond;
+  WorldConfig config = SmeltersConfig();
+  config.effects[0].add[1].amount = amount;
   Problems problems;
-  World world = *CreateWorld(SmeltersConfig(), problems);
-  const double seconds = SecondsOf([&] { *RunFrame(world, 8 * 3'600 * kSecond); });
-  Require(Summarize(world, {.attributes = {{"Bars"}}})->attributes[0].min == kPulses,
-          "no pulse is lost");
-  counters["ns_a_pulse"] = seconds * 1e9 / (kPulses * 10'000);
+  World world = *CreateWorld(config, problems);
+  const double seconds = SecondsOf([&] {
+    while (world.time() < span) {
+      const Micros delta = NextFrameOfSpan(world, span, span - world.time());
+      for (Status outcome = Unfinished(); IsUnfinished(outcome); ++counters["slices"]) {
+        const Slice slice(world, SIZE_MAX / 4, nullptr);
+        outcome = RunFrame(world, delta).status();
+      }
+    }
+  });
+  const auto pulses = static_cast<double>(std::min<Micros>(hours * 360, 50'000));
+  const double bars = Summarize(world, {.attributes = {{"Bars"}}})->attributes[0].min;
+  Require(std::abs(bars - pulses * amount) < 1e-6, "no pulse is lost");
   return seconds;
 }
 
@@ -79,8 +90,7 @@ double MeasureEightHoursOfAuras(bool is_sliced, benchmark::UserCounters& counter
   World world = *CreateWorld(config, problems);
   Require(Modify(world, {.ids = {EntityId{1}}, .apply_effects = {{"day"}}}).status());
   return SecondsOf([&] {
-    for (Status outcome(StatusCode::kDeadlineExceeded, ""); IsUnfinished(outcome);
-         ++counters["slices"]) {
+    for (Status outcome = Unfinished(); IsUnfinished(outcome); ++counters["slices"]) {
       std::optional<Slice> slice;
       if (is_sliced) slice.emplace(world, SIZE_MAX / 4, nullptr);
       outcome = RunFrame(world, 8 * 3'600 * kSecond).status();
@@ -165,7 +175,11 @@ double MeasureTopTen(benchmark::UserCounters& /*counters*/) {
 void RegisterAbilityBenchmarks() {
   Register("abilities/bytes/combat", std::bind_front(MeasureInstanceBytes, kCombat));
   Register("abilities/bytes/factory", std::bind_front(MeasureInstanceBytes, kFactory));
-  Register("abilities/eight_hours", MeasureEightHours);
+  Register("abilities/producers/eight_hours", std::bind_front(MeasureProducers, 8, 1));
+  Register("abilities/producers/one_day", std::bind_front(MeasureProducers, 24, 1));
+  Register("abilities/producers/ten_days", std::bind_front(MeasureProducers, 240, 1));
+  Register("abilities/producers/eight_hours_of_thirds",
+           std::bind_front(MeasureProducers, 8, 1.0 / 3));
   Register("auras/eight_hours", std::bind_front(MeasureEightHoursOfAuras, false));
   Register("auras/eight_hours/sliced", std::bind_front(MeasureEightHoursOfAuras, true));
   Register("auras/nightfall/threads:1", std::bind_front(MeasureNightfall, 1));

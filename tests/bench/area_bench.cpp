@@ -8,7 +8,6 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <cmath>
-#include <ctime>
 #include <deque>
 #include <memory>
 #include <random>
@@ -264,14 +263,7 @@ struct PacedFrames {
 };
 
 PacedFrames PlayAtPace(const ServerProcess& server, const Client& client, AreaGame& game) {
-  clockid_t cpu_clock{};
-  Require(clock_getcpuclockid(server.pid(), &cpu_clock) == 0, "the server's time can be read");
-  const auto cpu_ms = [&] {
-    timespec time{};
-    clock_gettime(cpu_clock, &time);
-    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-  };
-  const double at_first = cpu_ms();
+  const double at_first = server.CpuSeconds();
   const auto start = std::chrono::steady_clock::now();
   std::vector<double> times;
   for (int frame = 1; frame <= kAreaFrames; ++frame) {
@@ -280,7 +272,7 @@ PacedFrames PlayAtPace(const ServerProcess& server, const Client& client, AreaGa
     std::this_thread::sleep_until(start + frame * std::chrono::microseconds(kSecond / kTickRate));
   }
   std::ranges::sort(times);
-  return {(cpu_ms() - at_first) / kAreaFrames, times[kAreaFrames / 2],
+  return {1e3 * (server.CpuSeconds() - at_first) / kAreaFrames, times[kAreaFrames / 2],
           times[kAreaFrames * 99 / 100]};
 }
 

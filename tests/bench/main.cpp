@@ -41,6 +41,8 @@ int main(int argc, char** argv) {
   tickwell::bench::RegisterAreaBenchmarks();
   tickwell::bench::RegisterScaleBenchmarks();
   tickwell::bench::RegisterServerBenchmarks();
+  tickwell::bench::RegisterTransferBenchmarks();
+  tickwell::bench::RegisterZoneBenchmarks();
   tickwell::bench::RegisterPacedBenchmarks();
   tickwell::bench::RegisterClusterBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() == 0 || tickwell::bench::has_failed ? 1 : 0;

@@ -25,6 +25,8 @@ void RegisterAbilityBenchmarks();
 void RegisterAreaBenchmarks();
 void RegisterScaleBenchmarks();
 void RegisterServerBenchmarks();
+void RegisterTransferBenchmarks();
+void RegisterZoneBenchmarks();
 void RegisterPacedBenchmarks();
 void RegisterClusterBenchmarks();
 

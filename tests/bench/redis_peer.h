@@ -12,8 +12,36 @@
 
 namespace tickwell::bench {
 
-// A Redis server on loopback that syncs before every reply. An entity is a hash with the time of
-// its last write, and a script regenerates its Health from then on.
+// On loopback. It syncs before every reply.
+class RedisServer {
+ public:
+  explicit RedisServer(const std::string& directory);
+
+  int port() const { return port_; }
+  const Process& process() const { return process_; }
+
+ private:
+  int port_;
+  Process process_;
+};
+
+class RedisConnection {
+ public:
+  explicit RedisConnection(const RedisServer& server);
+
+  // Returns what EVALSHA calls it.
+  std::string LoadScript(const char* script);
+  void Queue(const std::string& command);
+  void Send();
+  // Sends too. Returns the text of the last.
+  std::string TakeReplies(std::size_t count);
+
+ private:
+  std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
+};
+
+// An entity is a hash with the time of its last write, and a script regenerates its Health from
+// then on.
 class RedisPeer {
  public:
   RedisPeer(const std::string& directory, const Values& start);
@@ -24,12 +52,9 @@ class RedisPeer {
 
  private:
   void QueueHit(EntityId id, double amount, Micros now);
-  // Returns the text of the last.
-  std::string TakeReplies(std::size_t count);
 
-  int port_;
-  Process server_;
-  std::unique_ptr<redisContext, void (*)(redisContext*)> connection_{nullptr, redisFree};
+  RedisServer server_;
+  RedisConnection connection_{server_};
   std::string script_;
 };
 

@@ -1,5 +1,6 @@
 #include "calls/idempotency_cache.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <chrono>
@@ -68,6 +69,34 @@ TEST_F(RequestIds, KeepTheDataOfExportsThatDespawn) {
   EXPECT_EQ(reply_.data().size(), 1 << 20);
   ExpireAt(300s);
   EXPECT_LT(cache_.bytes(), 65 << 20);
+}
+
+TEST_F(RequestIds, OfALaneTakeTheRoomOfItsLatestBatch) {
+  const auto id = [](int batch, int index, char lane = 'a') {
+    return fmt::format("~{}.{}.{}", std::string(24, lane), batch, index);
+  };
+  cache_.Remember(id(1, 0, 'b'), small_, {}, reply_);
+  for (int batch = 1; batch <= 1'000; ++batch) {
+    for (int index = 0; index < 3; ++index) cache_.Remember(id(batch, index), small_, {}, reply_);
+  }
+  IdempotencyCache restored;
+  for (const auto& entry : cache_.Entries()) restored.Add(*entry);
+  cache_ = std::move(restored);
+
+  EXPECT_EQ(cache_.size(), 4);
+  Must(Recall(id(1, 0, 'b'), small_).value());
+  Must(Recall(id(1'000, 2), small_).value());
+  EXPECT_THAT(Recall(id(999, 0), small_).value(),
+              IsRefused(StatusCode::kAlreadyExists, "batch 1000"));
+  EXPECT_FALSE(Recall(id(1'000, 3), small_).has_value());
+  EXPECT_FALSE(Recall(id(1'001, 0), small_).has_value());
+
+  for (int i = 0; i < 65'536; ++i) cache_.Remember(std::to_string(i), small_, {}, reply_);
+  ExpireAt(0s);
+  ExpireAt(299s);
+  EXPECT_TRUE(Recall(id(999, 0), small_).has_value());
+  ExpireAt(300s);
+  EXPECT_FALSE(Recall(id(999, 0), small_).has_value());
 }
 
 // A replay forgets none, so it meets ids that the server had forgotten and then took again.

@@ -38,7 +38,9 @@ TEST(TableOfCalls, EachChangeTakesARequestIdAndComesBackFromItsRecord) {
     Recorder recorder;
     recorder.TurnOn(1);
     recorder.NoteChange(*row.request, world);
-    const v1::ChangeRecord record = recorder.Take().value();
+    recorder.End(1);
+    v1::ChangeRecord record;
+    ASSERT_TRUE(record.ParseFromString(recorder.Take().at(0).SerializeAsString()));
     EXPECT_EQ(&MethodOf(*RequestIn(record)), &row);
   }
 }

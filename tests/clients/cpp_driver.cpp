@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <iostream>
 #include <map>
 #include <sstream>
@@ -113,6 +114,37 @@ Status Modify(const Client& client, Command& command) {
                 EventsOf(reply.events()));
 }
 
+v1::ModifyRequest Earning(const google::protobuf::Value& key) {
+  auto request = FromJson<v1::ModifyRequest>("{add: [{attribute: 'Gold', values: [1]}]}");
+  request.add_keys(key.string_value());
+  return request;
+}
+
+Status Burst(const Client& client, Command& command) {
+  std::vector<std::future<Result<v1::ModifyResponse>>> calls;
+  for (const auto& key : command["keys"].list_value().values())
+    calls.push_back(std::async(std::launch::async, &Client::Modify, &client, Earning(key)));
+  std::vector<std::string> outcomes;
+  for (auto& call : calls) {
+    const Result<v1::ModifyResponse> reply = call.get();
+    const Status& status = reply.status();
+    outcomes.push_back(JsonString(reply.ok()
+                                      ? std::to_string(reply->header().sequence())
+                                      : kCodeNames.at(status.code()) + ": " + status.message()));
+  }
+  return Answer(R"("outcomes":{})", ListOf(outcomes));
+}
+
+Status Each(const Client& client, Command& command) {
+  v1::ApplyEachRequest request;
+  for (const auto& key : command["keys"].list_value().values())
+    *request.add_transactions()->add_commands()->mutable_modify() = Earning(key);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, client.ApplyEach(request));
+  std::vector<std::string> codes;
+  for (const auto& result : reply.results()) codes.push_back(std::to_string(result.code()));
+  return Answer(R"("codes":{})", ListOf(codes));
+}
+
 Status Walk(const Client& client, Command& command) {
   v1::WalkRequest request;
   request.add_keys(command["key"].string_value());
@@ -202,6 +234,26 @@ Status Mirror(const Client& client, Command& command) {
   });
 }
 
+Status Mirrors(const Client& client, Command& command) {
+  v1::WatchAreasRequest request;
+  request.set_viewer_prefix(command["prefix"].string_value());
+  request.set_radius(command["radius"].number_value());
+  AreaMirror mirror;
+  return client.WatchAreas(request, [&](const v1::WatchAreasResponse& message) {
+    mirror.Apply(message);
+    if (!message.entities().complete()) return true;
+    std::vector<std::string> areas;
+    for (const std::string& viewer : mirror.Viewers()) {
+      std::vector<std::string> keys;
+      for (const auto& entity : mirror.EntitiesNear(viewer)) keys.push_back(JsonString(entity.key));
+      areas.push_back(JsonString(viewer) + ":" + ListOf(keys));
+    }
+    return Answer(R"("sequence":"{}","keys":{{{}}})", mirror.header()->sequence(),
+                  fmt::join(areas, ","))
+        .ok();
+  });
+}
+
 std::string snapshot;
 
 Status Snapshot(const Client& client, Command& /*command*/) {
@@ -239,9 +291,10 @@ Status Fork(const Client& client, Command& command) {
 
 void Run() {
   const std::map<std::string, Status (*)(const Client&, Command&)> operations = {
-      {"spawn", Spawn},     {"modify", Modify}, {"step", Step},    {"query", Query},
-      {"watch", Watch},     {"mirror", Mirror}, {"fork", Fork},    {"snapshot", Snapshot},
-      {"restore", Restore}, {"walk", Walk},     {"follow", Follow}};
+      {"spawn", Spawn},     {"modify", Modify},  {"step", Step},     {"query", Query},
+      {"watch", Watch},     {"mirror", Mirror},  {"fork", Fork},     {"snapshot", Snapshot},
+      {"restore", Restore}, {"walk", Walk},      {"follow", Follow}, {"burst", Burst},
+      {"each", Each},       {"mirrors", Mirrors}};
   Client client;
   for (std::string line; std::getline(std::cin, line);) {
     Command command = FromJson<google::protobuf::Struct>(line).fields();

@@ -11,12 +11,16 @@ and the client's default then applies.
              tls?: {ca, certificate?, key?}
     spawn    entity_config, keys, x           {first_id, sequence}
     modify   ids, keys, attribute, add        {sequence, events: [EVENT]}
+    burst    keys                             {outcomes: [sequence or "CODE: message"]}
+    each     keys                             {codes}
     walk     key, x, relative                 {sequence}
     follow   viewer, key                      {sequence}
     step     frames, delta_ms                 {tick, sequence, hash, events: [EVENT]}
     query    page_size                        {pages: [[ENTITY]]}
     watch    after_sequence?                  {events: [EVENT]} for each message
     mirror   viewer, radius, leave_radius?    {sequence, entities: [ENTITY], vx} for
+                                              each complete update
+    mirrors  prefix, radius                   {sequence, keys: {VIEWER: [key]}} for
                                               each complete update
     snapshot                                  {}
     restore  world                            {hash}
@@ -29,10 +33,12 @@ and the client's default then applies.
   several with commas, and `tls` holds the text of PEM files.
 - `spawn` makes one entity for each key, and `x` has a coordinate for each.
 - `modify` adds the number `add` to one attribute. One of `ids` and `keys` is empty.
+- `burst` gives 1 Gold to each key with a `modify` of its own, all at the same time.
+  `each` does so with one transaction each, in one `ApplyEach`.
 - `walk` has one waypoint for each number in `x`. `follow` sets a viewer that follows.
 - `step` asks for the hash.
 - `query` is projected, has keys and positions, and follows the pages to the last.
-- `watch` and `mirror` go on answering until they fail or the driver is killed. `watch`
+- `watch` and the mirrors go on answering until they fail or are killed. `watch`
   answers for messages without events too. `mirror` lists the entities by ascending id,
   with the values and positions that the mirror gives for the time of the update's
   header. `vx` has the velocity of each along x.

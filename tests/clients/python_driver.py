@@ -9,12 +9,14 @@ import inspect
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import tickwell
 
 CLIENTS = {"blocking": tickwell.Client, "asyncio": tickwell.AsyncClient}
 SNAPSHOT = []
+GOLD = {"Gold": 1}
 
 
 def answer(**fields):
@@ -68,6 +70,26 @@ async def modify(client, ids, keys, attribute, add):
     answer(sequence=str(reply.header.sequence), events=events_of(reply))
 
 
+async def burst(client, keys):
+    async def earn(key):
+        try:
+            call = loop.run_in_executor(threads, lambda: client.modify(key, add=GOLD))
+            return str((await result_of(await call)).header.sequence)
+        except tickwell.Error as error:
+            return f"{error.code}: {error}"
+
+    loop = asyncio.get_running_loop()
+    with ThreadPoolExecutor(len(keys)) as threads:
+        answer(outcomes=await asyncio.gather(*map(earn, keys)))
+
+
+async def each(client, keys):
+    commands = ({"modify": {"keys": key, "add": GOLD}} for key in keys)
+    transactions = [{"commands": [command]} for command in commands]
+    reply = await result_of(client.apply_each(transactions=transactions))
+    answer(codes=[result.code for result in reply.results])
+
+
 async def walk(client, key, x, relative):
     waypoints = [(value, 0) for value in x]
     reply = await result_of(client.walk(key, waypoints, relative=relative))
@@ -115,6 +137,14 @@ async def mirror(client, **request):
             )
 
 
+async def mirrors(client, prefix, radius):
+    areas = tickwell.AreaMirror()
+    async for message in items_of(client.watch_areas(prefix, radius)):
+        if areas.apply(message):
+            keys = {v: [e.key for e in areas.entities_near(v)] for v in areas.viewers()}
+            answer(sequence=str(areas.header.sequence), keys=keys)
+
+
 async def snapshot(client):
     SNAPSHOT[:] = [piece.data async for piece in items_of(client.snapshot())]
     answer()
@@ -138,8 +168,8 @@ async def fork(client, **command):
 
 
 async def main():
-    changes = (spawn, modify, walk, follow, step, restore, fork)
-    commands = (*changes, query, watch, mirror, snapshot)
+    changes = (spawn, modify, burst, each, walk, follow, step, restore, fork)
+    commands = (*changes, query, watch, mirror, mirrors, snapshot)
     operations = {function.__name__: function for function in commands}
     while line := await asyncio.to_thread(sys.stdin.buffer.readline):
         command = json.loads(line)

@@ -91,6 +91,15 @@ class Server:
         with opener.open(url, json.dumps(request).encode(), PATIENCE_SECONDS) as reply:
             return json.load(reply)
 
+    def count_calls(self, method):
+        """Those that have ended since it was started."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(
+            f"http://{self._http}/metrics", None, PATIENCE_SECONDS
+        ) as page:
+            pattern = rf'tickwell_calls_total{{.*method="{method}".*}} (\d+)'
+            return sum(map(int, re.findall(pattern, page.read().decode())))
+
     def entity(self, key):
         return self.read("GetEntities", keys=[key], projected=True)["entities"][0]
 

@@ -129,3 +129,24 @@ def test_a_mirror_is_right_again_after_a_kill(client, server, start_proxy, conne
     proxy.disconnect()
     assert_mirrors(mirror, client, spawned)
     assert [entity["key"] for entity in client.entities()] == ["grog", "new"]
+
+
+def test_one_mirror_serves_viewers_that_come_and_go(client, server, connect):
+    client.spawn("east", "middle", x=[16, 8])
+    mirror = connect(server.address)
+    assert mirror.call("mirrors", prefix="player/", radius=RADIUS)["keys"] == {}
+
+    def keys_after(reply):
+        return update_after(mirror, reply)["keys"]
+
+    client.call("follow", viewer="player/1", key="grog")
+    assert keys_after(client.call("follow", viewer="player/2", key="east")) == {
+        "player/1": ["grog", "middle"],
+        "player/2": ["east", "middle"],
+    }
+    client.walk("grog", -100)
+    assert keys_after(client.step(frames=2))["player/1"] == ["grog"]
+    client.modify("grog", "Gold", -1)
+    assert keys_after(client.modify("east", "Gold", 1)) == {
+        "player/2": ["east", "middle"]
+    }

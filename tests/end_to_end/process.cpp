@@ -93,6 +93,14 @@ std::int64_t Process::ResidentMebibytes() const {
   return pages * sysconf(_SC_PAGESIZE) >> 20;
 }
 
+double Process::CpuSeconds() const {
+  clockid_t clock{};
+  timespec time{};
+  if (clock_getcpuclockid(pid_, &clock) != 0 || clock_gettime(clock, &time) != 0)
+    throw std::runtime_error("the time of a process cannot be read");
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
 void Process::Signal(int signal) const {
   if (!exit_code_) kill(pid_, signal);
 }

@@ -27,6 +27,7 @@ class Process {
 
   pid_t pid() const { return pid_; }
   std::int64_t ResidentMebibytes() const;
+  double CpuSeconds() const;  // Of all its threads.
   void Signal(int signal) const;
   bool HasExited();
   // The exit code, or 128 plus the signal that ended it.

@@ -22,6 +22,9 @@ TEST(NextFrameOfSpan, IsAllOfItButForPulsesAndChainedRules) {
   WorldConfig pulsing = ConfigWith({{.target = "Health"}});
   pulsing.effects = {{.name = "fast", .every = Us(1ms), .add = {{"Pool", 1}}}};
   UnitOf(pulsing).effects = {"fast"};
+  EXPECT_EQ(first_frame_of(pulsing), Us(24h));
+  // Each of these pulses ends a run, so they make no series.
+  pulsing.effects[0].add = {{"Health", 1}};
   EXPECT_THAT(first_frame_of(pulsing), testing::AllOf(testing::Gt(Us(99s)), testing::Le(Us(100s))));
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <ranges>
+#include <set>
 #include <variant>
 
 #include "engine/hosting.h"
@@ -27,6 +29,7 @@ class RandomPlay {
     for (int i = 0; i < 3; ++i) Play(reference::RandomSpawn(configs_.back(), 40));
     Play(UpdateViewersCommand{.set = {{"eye"}}});
     for (int i = 0; i < 3; ++i) AddArea();
+    for (int i = 0; i < 2; ++i) AddAreasOfAll();
   }
 
   void PlayOne() {
@@ -36,7 +39,12 @@ class RandomPlay {
     } else if (choice < 4) {
       eye_[Pick(0, 2) == 0 ? 0 : 1] += PickOne<double>({0.5, -0.5, 3, -3, 25, -25});
       Play(UpdateViewersCommand{.set = {{"eye", eye_}}});
-    } else if (choice < 7) {
+    } else if (choice < 6) {
+      const std::string name = "eye " + std::to_string(Pick(0, 4));
+      const Position position = {10.0 * Pick(-6, 6), 10.0 * Pick(-2, 2), 0};
+      Play(Pick(0, 4) == 0 ? UpdateViewersCommand{.remove = {name}}
+                           : UpdateViewersCommand{.set = {{name, position}}});
+    } else if (choice < 9) {
       Play(StepCommand{PickOne<Micros>({30'000, 400'000})});
     } else {
       Play(reference::RandomCommand(twins_.naive().config(), twins_.naive()));
@@ -50,8 +58,14 @@ class RandomPlay {
       if (is_slow && Pick(0, 6) > 0) continue;
       readers_[i].Read();
       RC_ASSERT(readers_[i].end.message() == "");
-      Compare(readers_[i].mirror, specs_[i]);
+      Compare(readers_[i].mirror.Entities(Now()), specs_[i], eye_);
       if (i < kAreasWithStates) CompareStates(readers_[i].mirror);
+    }
+    for (std::size_t i = 0; i < readers_of_all_.size(); ++i) {
+      if (i == 0 && Pick(0, 6) > 0) continue;
+      readers_of_all_[i].Read();
+      RC_ASSERT(readers_of_all_[i].end.message() == "");
+      CompareAll(readers_of_all_[i].mirror);
     }
   }
 
@@ -76,6 +90,15 @@ class RandomPlay {
     readers_.emplace_back(server_, request);
   }
 
+  // It has the viewers that random commands make, too.
+  void AddAreasOfAll() {
+    v1::WatchAreasRequest request;
+    request.set_radius(radius_of_all_);
+    readers_of_all_.emplace_back(server_, request);
+  }
+
+  AreaMirror::WorldTime Now() { return AreaMirror::WorldTime(twins_.engine().time()); }
+
   template <typename Function>
   void Change(const Function& function) {
     Must(server_.Run([&](calls::WorldState& state) {
@@ -97,7 +120,10 @@ class RandomPlay {
   static void Run(calls::WorldState& state, const StepCommand& step) {
     for (std::uint32_t frame = 0; frame < step.frames; ++frame) {
       if (frame > 0) state.Publish(state.world.events());
-      Must(RunFrame(state.world, step.delta));
+      // The twins have had their turn, so this cannot be left for another slice.
+      const Status outcome = RunFrame(state.world, step.delta).status();
+      RC_PRE(!IsUnfinished(outcome));
+      Must(outcome);
     }
   }
   static void Run(calls::WorldState& state, const ModifyCommand& command) {
@@ -134,11 +160,23 @@ class RandomPlay {
     });
   }
 
-  void Compare(const AreaMirror& mirror, QuerySpec spec) {
+  void CompareAll(const AreaMirror& mirror) {
+    const ViewersByName& viewers = twins_.engine().viewers();
+    RC_ASSERT(std::ranges::equal(mirror.Viewers(), std::views::keys(viewers)));
+    std::set<std::uint64_t> in_any;
+    for (const auto& [name, viewer] : viewers) {
+      Compare(mirror.EntitiesNear(name, Now()),
+              {.projected = true, .near = Sphere{{}, radius_of_all_}}, viewer.position);
+      for (const std::uint64_t id : mirror.IdsNear(name)) in_any.insert(id);
+    }
+    RC_ASSERT(std::ranges::equal(mirror.Entities(), in_any, {}, &AreaMirror::Entity::id));
+  }
+
+  void Compare(const std::vector<AreaMirror::Entity>& mirrored, QuerySpec spec,
+               const Position& center) {
     const World& world = twins_.engine();
-    spec.near->center = eye_;
+    spec.near->center = center;
     const Page page = Must(Query(world, spec, {.with_positions = true}));
-    const auto mirrored = mirror.Entities(AreaMirror::WorldTime(world.time()));
     RC_ASSERT(mirrored.size() == page.ids.size());
     for (std::size_t row = 0; row < mirrored.size(); ++row) {
       const EntityId id = page.ids[row];
@@ -191,6 +229,8 @@ class RandomPlay {
   Position eye_{};
   std::vector<QuerySpec> specs_;
   std::deque<AreaReader> readers_;
+  double radius_of_all_ = PickOne<double>({12, 40, 90});
+  std::deque<AreasReader> readers_of_all_;
 };
 
 TEST(WatchedArea, AgreesWithAProjectedQueryUnderRandomPlay) {

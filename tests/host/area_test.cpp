@@ -187,6 +187,73 @@ TEST_F(Areas, RefuseBadRequestsAndCrowds) {
   EXPECT_THAT(reader.end, IsRefused(StatusCode::kResourceExhausted, "limit of 65536"));
 }
 
+TEST_F(Areas, OfManyViewersHaveEachEntityOnceAndGoOnAsViewersComeAndGo) {
+  AreasReader reader(*this, FromJson<v1::WatchAreasRequest>("{viewer_prefix: 'p/', radius: 10}"));
+  EXPECT_THAT(reader.Read().at(0).viewers(), IsEmpty());
+  const auto after = [&](const std::string& commands) {
+    Do(commands);
+    return reader.Read().at(0);
+  };
+  auto message =
+      after("{update_viewers: {set: [{name: 'p/1'}, {name: 'p/2', position: {x: 30}}]}}");
+  EXPECT_THAT(message.entities().ids(), ElementsAre(1, 2));
+  EXPECT_THAT(reader.mirror.Viewers(), ElementsAre("p/1", "p/2"));
+
+  message = after("{update_viewers: {set: [{name: 'p/2'}]}}");
+  EXPECT_THAT(message.entities().ids(), IsEmpty());
+  EXPECT_THAT(message.viewers(), ElementsAre(IsMessage("{viewer: 'p/2', entered: [1, 2]}")));
+
+  message = after("{modify: {ids: [1], add: [{attribute: 'Health', values: [-1]}]}}");
+  EXPECT_THAT(message.entities().ids(), ElementsAre(1));
+  EXPECT_THAT(message.viewers(), IsEmpty());
+
+  message = after("{update_viewers: {remove: ['p/1']}}");
+  EXPECT_THAT(message.entities().left(), IsEmpty());
+  EXPECT_THAT(message.viewers(), ElementsAre(IsMessage("{viewer: 'p/1', gone: true}")));
+  EXPECT_THAT(after("{update_viewers: {remove: ['p/2']}}").entities().left(), ElementsAre(1, 2));
+}
+
+TEST_F(Areas, OfManyViewersAreSplitToFitInMessages) {
+  Do("{spawn: {entity_config: 'unit', count: 20000}}");
+  for (int i = 0; i < 50; ++i)
+    Do(fmt::format("{{update_viewers: {{set: [{{name: 'p/{}'}}]}}}}", i));
+  AreasReader reader(*this, FromJson<v1::WatchAreasRequest>("{viewer_prefix: 'p/', radius: 10}"));
+  const auto messages = reader.Read();
+  EXPECT_GT(messages.size(), 1);
+  for (const auto& message : messages) EXPECT_LT(message.ByteSizeLong(), 4 << 20);
+  EXPECT_THAT(reader.mirror.IdsNear("p/49"), SizeIs(20'002));
+}
+
+TEST_F(Areas, HearOfAChangeToAWalkerThatStrayedWhileNobodyRead) {
+  Must(Delete(""));
+  Must(Create("", R"({schemas: {vital: {attributes: [{name: 'Gold'}]}, combat: {}, support: {}},
+      entity_configs: [{name: 'unit', attributes: {}, movement: {speed: 1}}],
+      entities: [{entity_config: 'unit', positions: {x: [-9]}, walk: {waypoints: [{x: [1000]}]}}],
+      viewers: [{name: 'eye'}]})"));
+  AreaReader reader = Open();
+  reader.Read(/*pause=*/true);
+  Do("{step: {delta: '100s'}}");
+  Do("{modify: {ids: [1], add: [{attribute: 'Gold', values: [5]}]}}");
+  Do("{update_viewers: {set: [{name: 'eye', position: {x: 91}}]}}");
+  reader.Read();
+  EXPECT_EQ(reader.mirror.Value(1, "Gold"), 5);
+}
+
+TEST_F(Areas, LoseAWalkerThatAnAuraSpeedsAwayAndStopsWithinOneFrame) {
+  Must(Delete(""));
+  Must(Create("", R"({schemas: {vital: {attributes: [{name: 'Speed'}]}, combat: {}, support: {}},
+      effects: [{name: 'wind', aura: {effect: 'blown', radius: 50}},
+                {name: 'blown', modifiers: [{target: 'Speed', value_bonus: 100}]}],
+      entity_configs: [{name: 'leaf', attributes: {}, movement: {speed_attribute: 'Speed'}},
+                       {name: 'fan', effects: ['wind']}],
+      entities: [{entity_config: 'leaf', walk: {waypoints: [{x: [1000]}]}}, {entity_config: 'fan'}],
+      viewers: [{name: 'eye'}]})"));
+  AreaReader reader = Open();
+  EXPECT_THAT(reader.Read().at(0).ids(), ElementsAre(1));
+  Do("{step: {delta: '1s'}}");
+  EXPECT_THAT(reader.Read().at(0).left(), ElementsAre(1));
+}
+
 TEST(AreaMemory, CountsTowardTheLimitUntilTheStreamEnds) {
   FakeClock clock;
   TestHost server(clock, nullptr, {}, {.memory = 8 << 20});

@@ -16,11 +16,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Each mine makes an ore a second. A `far` one is deferred unless a viewer is at the origin.
+// Each mine makes an ore a second, by an action, so that its pulses must be made one by one. A
+// `far` one is deferred unless a viewer is at the origin.
 std::string Mines(const std::string& entity_config, int count, const std::string& more = "") {
   return "{" + more + R"(
     schemas: {vital: {attributes: [{name: 'Ore'}]}, combat: {}, support: {}},
-    effects: [{name: 'dig', every: '1s', add: [{attribute: 'Ore', amount: 1}]}],
+    effects: [{name: 'dig', every: '1s', on_pulse: [{add: [{attribute: 'Ore', amount: 1}]}]}],
     entity_configs: [{name: 'near', attributes: {}, effects: ['dig']},
       {name: 'far', parent: 'near',
        simulation_lod: {variable_ticking: true, off: {policy: 'OFF_POLICY_DEFER'}}}],)" +
@@ -143,7 +144,7 @@ TEST_F(LongWork, AWorldThatCannotKeepUpLagsSaysSoAndTakesCalls) {
 TEST_F(LongWork, ASelectionAndItsWriteDoNotUndoEachOthersWork) {
   Must(server_->Create("", R"({
     schemas: {vital: {attributes: [{name: 'Ore'}]}, combat: {}, support: {}},
-    effects: [{name: 'dig', every: '1s', add: [{attribute: 'Ore', amount: 1}]},
+    effects: [{name: 'dig', every: '1s', on_pulse: [{add: [{attribute: 'Ore', amount: 1}]}]},
               {name: 'sell', every: '21600s', add: [{attribute: 'Ore', amount: -21600}]}],
     entity_configs: [{name: 'mine', attributes: {}, effects: ['dig', 'sell'],
       thresholds: [{name: 'rich', attribute: 'Ore', at_least: 10000}],

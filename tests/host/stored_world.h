@@ -58,11 +58,10 @@ inline Sight LookAt(TestHost& server) {
   for (const v1::WorldSummary& world : list.worlds()) {
     std::string& seen = sight[world.name()];
     const auto look = [&](calls::WorldState& state) {
-      seen =
-          fmt::format("change {}, hash {}, events {}..{}, {} requests, clock {} x {}",
-                      state.sequence, StateHash(state.world), state.log.KeptFrom(), state.log.end(),
-                      state.requests.entries().size(), static_cast<int>(state.clock_setting.clock),
-                      state.clock_setting.time_scale);
+      seen = fmt::format(
+          "change {}, hash {}, events {}..{}, {} requests, clock {} x {}", state.sequence,
+          StateHash(state.world), state.log.KeptFrom(), state.log.end(), state.requests.size(),
+          static_cast<int>(state.clock_setting.clock), state.clock_setting.time_scale);
       return Status();
     };
     if (const Status outcome = server.Run(look, world.name()); !outcome.ok())

@@ -40,18 +40,28 @@ AreaMirror::Point AreaMirror::PointAt(const v1::Positions& columns, int row) {
   return {at(columns.x()), at(columns.y()), at(columns.z())};
 }
 
-void AreaMirror::Apply(const v1::WatchAreaResponse& message) {
+void AreaMirror::Apply(const v1::WatchAreaResponse& message) { Apply(message, {}); }
+
+void AreaMirror::Apply(const v1::WatchAreasResponse& message) {
+  Apply(message.entities(), message.viewers());
+}
+
+void AreaMirror::Apply(const v1::WatchAreaResponse& entities, const ViewerUpdates& viewers) {
   const std::scoped_lock lock(mutex_);
-  if (message.reset()) incomplete_.clear();
-  if (!message.complete()) {
-    incomplete_.push_back(message);
+  if (entities.reset()) incomplete_.clear();
+  if (!entities.complete()) {
+    incomplete_.emplace_back(entities, viewers);
     return;
   }
-  for (const v1::WatchAreaResponse& earlier : std::exchange(incomplete_, {})) TakeRows(earlier);
-  TakeRows(message);
-  header_ = message.header();
+  for (const auto& [earlier_entities, earlier_viewers] : std::exchange(incomplete_, {})) {
+    TakeRows(earlier_entities);
+    TakeViewers(earlier_viewers);
+  }
+  TakeRows(entities);
+  TakeViewers(viewers);
+  header_ = entities.header();
   received_at_ = std::chrono::steady_clock::now();
-  time_scale_ = message.time_scale();
+  time_scale_ = entities.time_scale();
 }
 
 std::optional<v1::ResponseHeader> AreaMirror::header() const {
@@ -87,14 +97,42 @@ std::vector<AreaMirror::Entity> AreaMirror::Entities(std::optional<WorldTime> ti
   const std::scoped_lock lock(mutex_);
   const WorldTime now = time.value_or(EstimateNow());
   std::vector<Entity> entities;
-  for (const auto& [id, row] : rows_) {
-    Entity& entity = entities.emplace_back(
-        Entity{id, row.entity_config, row.key, row.PositionAt(now), row.velocity});
-    entity.TakeState(row.state, now - row.time);
-    for (std::size_t column = 0; column < attributes_.size(); ++column)
-      entity.values[attributes_[column]] = row.ValueAt(column, now);
-  }
+  entities.reserve(rows_.size());
+  for (const auto& [id, row] : rows_) entities.push_back(EntityAt(id, row, now));
   return entities;
+}
+
+std::vector<std::string> AreaMirror::Viewers() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> viewers;
+  viewers.reserve(ids_by_viewer_.size());
+  for (const auto& [viewer, ids] : ids_by_viewer_) viewers.push_back(viewer);
+  return viewers;
+}
+
+std::vector<AreaMirror::Entity> AreaMirror::EntitiesNear(std::string_view viewer,
+                                                         std::optional<WorldTime> time) const {
+  const std::scoped_lock lock(mutex_);
+  const auto ids = ids_by_viewer_.find(viewer);
+  if (ids == ids_by_viewer_.end()) return {};
+  const WorldTime now = time.value_or(EstimateNow());
+  std::vector<Entity> entities;
+  for (const std::uint64_t id : ids->second) entities.push_back(EntityAt(id, rows_.at(id), now));
+  return entities;
+}
+
+std::vector<std::uint64_t> AreaMirror::IdsNear(std::string_view viewer) const {
+  const std::scoped_lock lock(mutex_);
+  const auto ids = ids_by_viewer_.find(viewer);
+  return ids != ids_by_viewer_.end() ? ids->second : std::vector<std::uint64_t>();
+}
+
+AreaMirror::Entity AreaMirror::EntityAt(std::uint64_t id, const Row& row, WorldTime now) const {
+  Entity entity{id, row.entity_config, row.key, row.PositionAt(now), row.velocity};
+  entity.TakeState(row.state, now - row.time);
+  for (std::size_t column = 0; column < attributes_.size(); ++column)
+    entity.values[attributes_[column]] = row.ValueAt(column, now);
+  return entity;
 }
 
 double AreaMirror::Row::ValueAt(std::size_t column, WorldTime now) const {
@@ -109,7 +147,10 @@ AreaMirror::Point AreaMirror::Row::PositionAt(WorldTime now) const {
 }
 
 void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
-  if (message.reset()) rows_.clear();
+  if (message.reset()) {
+    rows_.clear();
+    ids_by_viewer_.clear();
+  }
   for (const std::uint64_t id : message.left()) rows_.erase(id);
   if (message.ids().empty()) return;
   attributes_.clear();
@@ -129,6 +170,22 @@ void AreaMirror::TakeRows(const v1::WatchAreaResponse& message) {
     for (const v1::AttributeColumn& column : message.columns())
       row.values.push_back(column.values(i));
     for (const v1::AttributeColumn& column : message.rates()) row.rates.push_back(column.values(i));
+  }
+}
+
+void AreaMirror::TakeViewers(const ViewerUpdates& viewers) {
+  std::vector<std::uint64_t> staying;
+  for (const v1::ViewerUpdate& update : viewers) {
+    if (update.gone()) {
+      ids_by_viewer_.erase(update.viewer());
+      continue;
+    }
+    std::vector<std::uint64_t>& ids = ids_by_viewer_[update.viewer()];
+    staying.resize(ids.size());
+    staying.erase(std::ranges::set_difference(ids, update.left(), staying.begin()).out,
+                  staying.end());
+    ids.resize(staying.size() + static_cast<std::size_t>(update.entered_size()));
+    std::ranges::merge(staying, update.entered(), ids.begin());
   }
 }
 

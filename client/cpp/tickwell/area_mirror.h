@@ -4,19 +4,21 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tickwell/v1/area.pb.h"
 
 namespace tickwell {
 
-// Holds what is near a viewer, and works out its values and positions between messages. Threads may
-// share it.
+// Holds what is near a viewer, or near many, and works out its values and positions between
+// messages. Threads may share it.
 //
 //   AreaMirror mirror;
 //   std::jthread follower([&](const std::stop_token& stop) {
@@ -56,8 +58,10 @@ class AreaMirror {
   // One row of a message's positions or velocities. An empty column stands for zeros.
   static Point PointAt(const v1::Positions& columns, int row);
 
-  // Takes the messages of WatchArea in their order. An update shows when all of it has come.
+  // Takes the messages of WatchArea or of WatchAreas in their order. An update shows when all of it
+  // has come.
   void Apply(const v1::WatchAreaResponse& message);
+  void Apply(const v1::WatchAreasResponse& message);
 
   // Of the last update. Nothing until the first has come.
   std::optional<v1::ResponseHeader> header() const;
@@ -76,6 +80,13 @@ class AreaMirror {
   // All that are in the area, by id.
   std::vector<Entity> Entities(std::optional<WorldTime> time = std::nullopt) const;
 
+  // For WatchAreas, where the functions above serve all of its areas together.
+  std::vector<std::string> Viewers() const;
+  // Those in one viewer's area, by id. Empty if the stream has no such viewer.
+  std::vector<Entity> EntitiesNear(std::string_view viewer,
+                                   std::optional<WorldTime> time = std::nullopt) const;
+  std::vector<std::uint64_t> IdsNear(std::string_view viewer) const;
+
  private:
   struct Row {
     std::string entity_config;
@@ -91,16 +102,22 @@ class AreaMirror {
     Point PositionAt(WorldTime now) const;
   };
 
+  using ViewerUpdates = google::protobuf::RepeatedPtrField<v1::ViewerUpdate>;
+
+  void Apply(const v1::WatchAreaResponse& entities, const ViewerUpdates& viewers);
   void TakeRows(const v1::WatchAreaResponse& message);
+  void TakeViewers(const ViewerUpdates& viewers);
+  Entity EntityAt(std::uint64_t id, const Row& row, WorldTime now) const;
   WorldTime EstimateNow() const;
 
   mutable std::mutex mutex_;
-  std::vector<v1::WatchAreaResponse> incomplete_;
+  std::vector<std::pair<v1::WatchAreaResponse, ViewerUpdates>> incomplete_;
   std::optional<v1::ResponseHeader> header_;
   std::chrono::steady_clock::time_point received_at_;
   double time_scale_ = 0;
   std::vector<std::string> attributes_;
   std::map<std::uint64_t, Row> rows_;
+  std::map<std::string, std::vector<std::uint64_t>, std::less<>> ids_by_viewer_;
 };
 
 }  // namespace tickwell

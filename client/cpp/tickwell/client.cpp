@@ -46,23 +46,28 @@ Result<v1::GetWorldResponse> Client::GetWorld(const v1::GetWorldRequest& request
 }
 
 Result<v1::SpawnResponse> Client::Spawn(const v1::SpawnRequest& request) const {
-  return connection_->Change(&Stub::Spawn, request);
+  return connection_->Gather(&Stub::Spawn, request, &v1::Command::mutable_spawn,
+                             &v1::CommandResult::mutable_spawn);
 }
 
 Result<v1::DespawnResponse> Client::Despawn(const v1::DespawnRequest& request) const {
-  return connection_->Change(&Stub::Despawn, request);
+  return connection_->Gather(&Stub::Despawn, request, &v1::Command::mutable_despawn,
+                             &v1::CommandResult::mutable_despawn);
 }
 
 Result<v1::ModifyResponse> Client::Modify(const v1::ModifyRequest& request) const {
-  return connection_->Change(&Stub::Modify, request);
+  return connection_->Gather(&Stub::Modify, request, &v1::Command::mutable_modify,
+                             &v1::CommandResult::mutable_modify);
 }
 
 Result<v1::MoveResponse> Client::Move(const v1::MoveRequest& request) const {
-  return connection_->Change(&Stub::Move, request);
+  return connection_->Gather(&Stub::Move, request, &v1::Command::mutable_move,
+                             &v1::CommandResult::mutable_move);
 }
 
 Result<v1::WalkResponse> Client::Walk(const v1::WalkRequest& request) const {
-  return connection_->Change(&Stub::Walk, request);
+  return connection_->Gather(&Stub::Walk, request, &v1::Command::mutable_walk,
+                             &v1::CommandResult::mutable_walk);
 }
 
 Result<v1::ExportEntitiesResponse> Client::ExportEntities(
@@ -77,11 +82,13 @@ Result<v1::ImportEntitiesResponse> Client::ImportEntities(
 
 Result<v1::UpdateViewersResponse> Client::UpdateViewers(
     const v1::UpdateViewersRequest& request) const {
-  return connection_->Change(&Stub::UpdateViewers, request);
+  return connection_->Gather(&Stub::UpdateViewers, request, &v1::Command::mutable_update_viewers,
+                             &v1::CommandResult::mutable_update_viewers);
 }
 
 Result<v1::PinLodResponse> Client::PinLod(const v1::PinLodRequest& request) const {
-  return connection_->Change(&Stub::PinLod, request);
+  return connection_->Gather(&Stub::PinLod, request, &v1::Command::mutable_pin_lod,
+                             &v1::CommandResult::mutable_pin_lod);
 }
 
 Result<v1::StepResponse> Client::Step(const v1::StepRequest& request) const {
@@ -105,7 +112,11 @@ Result<v1::SetClockResponse> Client::SetClock(const v1::SetClockRequest& request
 }
 
 Result<v1::ApplyResponse> Client::Apply(const v1::ApplyRequest& request) const {
-  return connection_->Change(&Stub::Apply, request);
+  return connection_->Apply(request);
+}
+
+Result<v1::ApplyEachResponse> Client::ApplyEach(v1::ApplyEachRequest request) const {
+  return connection_->ApplyEach(std::move(request));
 }
 
 Result<v1::GetEntitiesResponse> Client::GetEntities(const v1::GetEntitiesRequest& request) const {
@@ -145,7 +156,13 @@ Status Client::Watch(v1::WatchRequest request,
 Status Client::WatchArea(const v1::WatchAreaRequest& request,
                          const std::function<bool(const v1::WatchAreaResponse&)>& on_message,
                          const std::stop_token& stop) const {
-  return connection_->WatchArea(request, on_message, stop);
+  return connection_->Follow(&Stub::WatchArea, request, on_message, stop);
+}
+
+Status Client::WatchAreas(const v1::WatchAreasRequest& request,
+                          const std::function<bool(const v1::WatchAreasResponse&)>& on_message,
+                          const std::stop_token& stop) const {
+  return connection_->Follow(&Stub::WatchAreas, request, on_message, stop);
 }
 
 Status Client::Snapshot(const v1::SnapshotRequest& request,

@@ -46,7 +46,7 @@ struct ClientOptions {
 };
 
 // Calls a Tickwell server and waits for its replies. The .proto files document the calls. Threads
-// may share a client.
+// may share a client, and the small changes that they make at the same time then share calls.
 //
 //   Client client({.address = "127.0.0.1:7420"});
 //   v1::SpawnRequest request;
@@ -80,6 +80,7 @@ class Client {
   Result<v1::ResumeResponse> Resume(const v1::ResumeRequest& request) const;
   Result<v1::SetClockResponse> SetClock(const v1::SetClockRequest& request) const;
   Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request) const;
+  Result<v1::ApplyEachResponse> ApplyEach(v1::ApplyEachRequest request) const;
   Result<v1::GetEntitiesResponse> GetEntities(const v1::GetEntitiesRequest& request) const;
   Result<v1::QueryResponse> Query(const v1::QueryRequest& request) const;
   Result<v1::ForecastResponse> Forecast(const v1::ForecastRequest& request) const;
@@ -100,6 +101,9 @@ class Client {
   Status WatchArea(const v1::WatchAreaRequest& request,
                    const std::function<bool(const v1::WatchAreaResponse&)>& on_message,
                    const std::stop_token& stop = {}) const;
+  Status WatchAreas(const v1::WatchAreasRequest& request,
+                    const std::function<bool(const v1::WatchAreasResponse&)>& on_message,
+                    const std::stop_token& stop = {}) const;
 
   // Each hands the pieces of a file to `on_piece`, until the last or until that returns false. The
   // timeout does not apply, and once the pieces have begun, a lost connection ends the call.

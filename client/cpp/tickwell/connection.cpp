@@ -1,13 +1,11 @@
 #include "tickwell/connection.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
-#include <random>
 #include <string_view>
 #include <thread>
 #include <tuple>
@@ -66,9 +64,10 @@ void Upload(std::istream& file, v1::RestoreRequest& request,
   writer.WritesDone();
 }
 
-std::string RandomPrefix() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}-", random(), random(), random());
+// The others take long, have large replies, or must not wait in line.
+bool CanBeGathered(const v1::Command& command) {
+  return command.has_modify() || command.has_move() || command.has_walk() || command.has_spawn() ||
+         command.has_despawn() || command.has_update_viewers() || command.has_pin_lod();
 }
 
 }  // namespace
@@ -90,19 +89,87 @@ Status Client::Connection::Watch(v1::WatchRequest request,
   });
 }
 
-Status Client::Connection::WatchArea(
-    const v1::WatchAreaRequest& request,
-    const std::function<bool(const v1::WatchAreaResponse&)>& on_message,
-    const std::stop_token& stop) {
-  return Persist([&](Attempt& attempt) {
-    return ReadAll(attempt, &Stub::WatchArea, request, stop, on_message);
-  });
+Result<v1::ApplyResponse> Client::Connection::Apply(const v1::ApplyRequest& request) {
+  if (!std::ranges::all_of(request.commands(), CanBeGathered)) return Change(&Stub::Apply, request);
+  if (auto alone = ChangeUnlessGathered(&Stub::Apply, request)) return *std::move(alone);
+  return AwaitGathered(request);
+}
+
+Result<v1::ApplyEachResponse> Client::Connection::ApplyEach(v1::ApplyEachRequest request) {
+  TICKWELL_RETURN_IF_ERROR(Connect());
+  Lanes::Batch ids(lanes_);
+  return SendEach(request, ids, NextDeadline());
+}
+
+Result<v1::ApplyResponse> Client::Connection::AwaitGathered(v1::ApplyRequest transaction) {
+  const std::size_t bytes = transaction.ByteSizeLong();
+  auto result = gatherer_.Submit(std::move(transaction), bytes, NextDeadline());
+  if (!result) return TimedOut(nodes_->current());
+  if (result->code() != 0)
+    return Status(static_cast<StatusCode>(result->code()), result->message());
+  if (result->omitted()) {
+    return Refusal(
+        StatusCode::kAlreadyExists,
+        "the change was made, but its reply was lost; read the world for what came of it");
+  }
+  v1::ApplyResponse response;
+  response.mutable_header()->Swap(result->mutable_header());
+  response.mutable_results()->Swap(result->mutable_results());
+  return response;
+}
+
+Status Client::Connection::OfLoneCommand(const Status& refusal) {
+  constexpr std::string_view kPrefix = "commands[0]: ";
+  if (!refusal.message().starts_with(kPrefix)) return refusal;
+  return {refusal.code(), refusal.message().substr(kPrefix.size())};
+}
+
+// If they are refused only for being together, as by a limit on a request's size, each goes alone.
+Result<v1::ApplyEachResponse> Client::Connection::SendGathered(v1::ApplyEachRequest& request,
+                                                               Gatherer::Deadline deadline) {
+  Lanes::Batch ids(lanes_);
+  Result<v1::ApplyEachResponse> reply = SendEach(request, ids, deadline);
+  const StatusCode code = reply.status().code();
+  if (code != StatusCode::kResourceExhausted && code != StatusCode::kUnimplemented) return reply;
+  v1::ApplyEachResponse results;
+  for (int i = 0; i < request.transactions_size(); ++i)
+    *results.add_results() = SendAlone(request, i, deadline);
+  return results;
+}
+
+// Gives the transactions their ids, and fetches the results that did not fit in the reply.
+Result<v1::ApplyEachResponse> Client::Connection::SendEach(v1::ApplyEachRequest& request,
+                                                           Lanes::Batch& ids,
+                                                           Gatherer::Deadline deadline) {
+  for (v1::ApplyRequest& transaction : *request.mutable_transactions()) {
+    if (transaction.request_id().empty()) transaction.set_request_id(ids.NextId());
+  }
+  TICKWELL_ASSIGN_OR_RETURN(v1::ApplyEachResponse reply, Call(&Stub::ApplyEach, request, deadline));
+  for (int i = 0; i < reply.results_size(); ++i) {
+    if (!reply.results(i).omitted() || reply.results(i).code() != 0) continue;
+    v1::TransactionResult whole = SendAlone(request, i, deadline);
+    if (whole.code() == 0) *reply.mutable_results(i) = std::move(whole);
+  }
+  return reply;
+}
+
+v1::TransactionResult Client::Connection::SendAlone(const v1::ApplyEachRequest& request, int index,
+                                                    Gatherer::Deadline deadline) {
+  v1::ApplyRequest transaction = request.transactions(index);
+  transaction.set_world(request.world());
+  Result<v1::ApplyResponse> reply = Call(&Stub::Apply, transaction, deadline);
+  if (!reply.ok()) return ToResult(reply.status());
+  v1::TransactionResult result;
+  result.mutable_header()->Swap(reply->mutable_header());
+  result.mutable_results()->Swap(reply->mutable_results());
+  return result;
 }
 
 Result<v1::RestoreResponse> Client::Connection::Restore(v1::RestoreRequest request,
                                                         std::istream& file) {
   TICKWELL_RETURN_IF_ERROR(Connect());
-  if (request.request_id().empty()) request.set_request_id(NextRequestId());
+  Lanes::Batch ids(lanes_);
+  if (request.request_id().empty()) request.set_request_id(ids.NextId());
   const std::streampos start = file.tellg();
   v1::RestoreResponse response;
   const Status outcome = Persist([&](Attempt& attempt) {
@@ -155,7 +222,6 @@ Status Client::Connection::Connect() {
   TICKWELL_RETURN_IF_ERROR(Check(options_));
   std::call_once(opened_, [&] {
     grpc_pid = getpid();
-    request_id_prefix_ = RandomPrefix();
     nodes_ = std::make_unique<Nodes>(options_);
   });
   if (!nodes_->Connect(options_.timeout)) return NoServer();
@@ -163,8 +229,11 @@ Status Client::Connection::Connect() {
   return {};
 }
 
-std::string Client::Connection::NextRequestId() {
-  return request_id_prefix_ + std::to_string(++requests_made_);
+Status Client::Connection::TimedOut(const Node& node) const {
+  return Refusal(StatusCode::kDeadlineExceeded,
+                 "the server at {} did not reply within {} ms, and may still carry out the "
+                 "call; allow a longer timeout",
+                 node.address, options_.timeout.count());
 }
 
 Status Client::Connection::NoServer() const {
@@ -179,12 +248,7 @@ Status Client::Connection::ToStatus(const grpc::Status& status, const grpc::Clie
   if (rpc::IsOutOfReach(status, context) &&
       node.channel->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY)
     return NoServer();
-  if (code == grpc::StatusCode::DEADLINE_EXCEEDED) {
-    return Refusal(StatusCode::kDeadlineExceeded,
-                   "the server at {} did not reply within {} ms, and may still carry out the "
-                   "call; allow a longer timeout",
-                   node.address, options_.timeout.count());
-  }
+  if (code == grpc::StatusCode::DEADLINE_EXCEEDED) return TimedOut(node);
   if (code == grpc::StatusCode::UNKNOWN || code == grpc::StatusCode::ABORTED ||
       code > grpc::StatusCode::UNAUTHENTICATED) {
     return Refusal(StatusCode::kInternal, "the call to {} failed with gRPC status {}: {}",

@@ -2,16 +2,19 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdint>
 #include <functional>
 #include <istream>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 
 #include "engine/status.h"
 #include "tickwell/client.h"
+#include "tickwell/gatherer.h"
+#include "tickwell/lanes.h"
 #include "tickwell/nodes.h"
 #include "tickwell/v1/service.grpc.pb.h"
 
@@ -35,7 +38,12 @@ class Client::Connection {
 
   template <typename Request, typename Response>
   Result<Response> Call(Method<Request, Response> method, const Request& request) {
-    const auto deadline = std::chrono::system_clock::now() + options_.timeout;
+    return Call(method, request, NextDeadline());
+  }
+
+  template <typename Request, typename Response>
+  Result<Response> Call(Method<Request, Response> method, const Request& request,
+                        Gatherer::Deadline deadline) {
     Response response;
     TICKWELL_RETURN_IF_ERROR(Persist([&](Attempt& attempt) {
       attempt.context.set_deadline(deadline);
@@ -51,16 +59,44 @@ class Client::Connection {
     if (!request.request_id().empty() || options_.retry_for.count() == 0)
       return Call(method, request);
     TICKWELL_RETURN_IF_ERROR(Connect());
+    Lanes::Batch ids(lanes_);
     Request identified = request;
-    identified.set_request_id(NextRequestId());
+    identified.set_request_id(ids.NextId());
     return Call(method, identified);
   }
 
+  // As Change, but a small one shares a call with those of other threads. `in_command` and
+  // `in_result` are its fields in a batch.
+  template <typename Request, typename Response>
+  Result<Response> Gather(Method<Request, Response> method, const Request& request,
+                          Request* (v1::Command::*in_command)(),
+                          Response* (v1::CommandResult::*in_result)()) {
+    if (!request.request_id().empty()) return Change(method, request);
+    if (auto alone = ChangeUnlessGathered(method, request)) return *std::move(alone);
+    v1::ApplyRequest transaction;
+    transaction.set_world(request.world());
+    *(transaction.add_commands()->*in_command)() = request;
+    Result<v1::ApplyResponse> reply = AwaitGathered(std::move(transaction));
+    if (!reply.ok()) return OfLoneCommand(reply.status());
+    Response response = std::move(*(reply->mutable_results(0)->*in_result)());
+    *response.mutable_header() = std::move(*reply->mutable_header());
+    return response;
+  }
+
+  Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request);
+  Result<v1::ApplyEachResponse> ApplyEach(v1::ApplyEachRequest request);
+
   Status Watch(v1::WatchRequest request,
                const std::function<bool(const v1::WatchResponse&)>& on_message);
-  Status WatchArea(const v1::WatchAreaRequest& request,
-                   const std::function<bool(const v1::WatchAreaResponse&)>& on_message,
-                   const std::stop_token& stop);
+
+  // For a stream that can simply begin again.
+  template <typename Request, typename Message>
+  Status Follow(StreamMethod<Request, Message> method, const Request& request,
+                const std::function<bool(const Message&)>& on_message,
+                const std::stop_token& stop) {
+    return Persist(
+        [&](Attempt& attempt) { return ReadAll(attempt, method, request, stop, on_message); });
+  }
 
   template <typename Request, typename Message>
   Status Download(StreamMethod<Request, Message> method, const Request& request,
@@ -104,23 +140,45 @@ class Client::Connection {
     return wants_more && !stop.stop_requested() ? status : grpc::Status::OK;
   }
 
+  template <typename Request, typename Response>
+  std::optional<Result<Response>> ChangeUnlessGathered(Method<Request, Response> method,
+                                                       const Request& request) {
+    if (const Status connected = Connect(); !connected.ok()) return Result<Response>(connected);
+    if (request.ByteSizeLong() > Gatherer::kMaxBytesOfChange) return Change(method, request);
+    if (!gatherer_.TryBeginTurn(request.world())) return std::nullopt;
+    Result<Response> reply = Change(method, request);
+    gatherer_.EndTurn(request.world());
+    return reply;
+  }
+
+  Result<v1::ApplyResponse> AwaitGathered(v1::ApplyRequest transaction);
+  static Status OfLoneCommand(const Status& refusal);
+  Result<v1::ApplyEachResponse> SendGathered(v1::ApplyEachRequest& request,
+                                             Gatherer::Deadline deadline);
+  Result<v1::ApplyEachResponse> SendEach(v1::ApplyEachRequest& request, Lanes::Batch& ids,
+                                         Gatherer::Deadline deadline);
+  v1::TransactionResult SendAlone(const v1::ApplyEachRequest& request, int index,
+                                  Gatherer::Deadline deadline);
+  Gatherer::Deadline NextDeadline() const {
+    return std::chrono::system_clock::now() + options_.timeout;
+  }
+
   // Repeats the attempt while the servers are out of reach, for up to `retry_for` since the last
   // one that made progress.
   Status Persist(const std::function<grpc::Status(Attempt&)>& run);
   // A wrong address or a server that was never started should be told of at once.
   Status Connect();
-  // Only after `Connect`.
-  std::string NextRequestId();
+  Status TimedOut(const Node& node) const;
   Status NoServer() const;
   Status ToStatus(const grpc::Status& status, const grpc::ClientContext& context,
                   const Node& node) const;
 
   const ClientOptions options_;
   std::once_flag opened_;
-  // These two are made at the first call, so that until then the process may fork.
-  std::unique_ptr<Nodes> nodes_;
-  std::string request_id_prefix_;
-  std::atomic<std::uint64_t> requests_made_ = 0;
+  std::unique_ptr<Nodes>
+      nodes_;  // Made at the first call, so that until then the process may fork.
+  Lanes lanes_;
+  Gatherer gatherer_{std::bind_front(&Connection::SendGathered, this)};
   std::atomic<bool> has_connected_ = false;
 };
 

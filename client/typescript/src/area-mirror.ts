@@ -1,5 +1,10 @@
 import { type DurationInput, toDuration, toMilliseconds } from "./duration.js";
-import type { AreaState, WatchAreaResponse } from "./generated/tickwell/v1/area_pb.js";
+import type {
+  AreaState,
+  ViewerUpdate,
+  WatchAreaResponse,
+  WatchAreasResponse,
+} from "./generated/tickwell/v1/area_pb.js";
 import type { ResponseHeader } from "./generated/tickwell/v1/reply_pb.js";
 import { type Point, pointAt, valuesAt } from "./rows.js";
 import { toUint64 } from "./scalars.js";
@@ -39,7 +44,7 @@ interface Sample extends Omit<AreaEntity, "effects" | "thresholds"> {
 }
 
 /**
- * Holds what is near a viewer, and works out its values and positions between messages. Times
+ * Holds what is near one viewer or many, and works out its values and positions between messages. Times
  * count from the world's start.
  *
  * ```ts
@@ -53,20 +58,30 @@ interface Sample extends Omit<AreaEntity, "effects" | "thresholds"> {
  */
 export class AreaMirror {
   readonly #samples = new Map<bigint, Sample>();
-  #incomplete: WatchAreaResponse[] = [];
+  readonly #idsByViewer = new Map<string, Set<bigint>>();
+  #incomplete: [WatchAreaResponse, ViewerUpdate[]][] = [];
   #header: ResponseHeader | undefined;
   #receivedAt = 0;
   #timeScale = 0;
 
-  /** Takes the messages of `watchArea` in their order. An update shows when all of it has come. */
-  apply(message: WatchAreaResponse): void {
-    if (message.reset) this.#incomplete = [];
-    this.#incomplete.push(message);
-    if (!message.complete) return;
-    for (const part of this.#incomplete.splice(0)) this.#takeRows(part);
-    this.#header = message.header;
+  /**
+   * Takes the messages of `watchArea` or of `watchAreas` in their order. An update shows when all
+   * of it has come.
+   */
+  apply(message: WatchAreaResponse | WatchAreasResponse): void {
+    const { entities, viewers } =
+      "viewers" in message ? message : { entities: message, viewers: [] };
+    if (!entities) return;
+    if (entities.reset) this.#incomplete = [];
+    this.#incomplete.push([entities, viewers]);
+    if (!entities.complete) return;
+    for (const [rows, updates] of this.#incomplete.splice(0)) {
+      this.#takeRows(rows);
+      for (const update of updates) this.#takeViewer(update);
+    }
+    this.#header = entities.header;
     this.#receivedAt = performance.now();
-    this.#timeScale = message.timeScale;
+    this.#timeScale = entities.timeScale;
   }
 
   /** Of the last update. Undefined until the first has come. */
@@ -113,8 +128,36 @@ export class AreaMirror {
     return entities.sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
+  /** Those of `watchAreas`. The methods above serve all their areas together. */
+  viewers(): string[] {
+    return [...this.#idsByViewer.keys()].sort();
+  }
+
+  /** Those in one viewer's area, ascending. Empty if there is no such viewer. */
+  idsNear(viewer: string): bigint[] {
+    return [...(this.#idsByViewer.get(viewer) ?? [])].sort((a, b) => (a < b ? -1 : 1));
+  }
+
+  /** The entities that have those ids. */
+  entitiesNear(viewer: string, time?: DurationInput): AreaEntity[] {
+    const microseconds = toMicroseconds(time ?? this.now());
+    const samples = this.idsNear(viewer).flatMap((id) => this.#samples.get(id) ?? []);
+    return samples.map((sample) => entityAt(sample, microseconds));
+  }
+
+  #takeViewer({ viewer, entered, left, gone }: ViewerUpdate): void {
+    const ids = this.#idsByViewer.get(viewer) ?? new Set();
+    for (const id of left) ids.delete(id);
+    for (const id of entered) ids.add(id);
+    if (gone) this.#idsByViewer.delete(viewer);
+    else this.#idsByViewer.set(viewer, ids);
+  }
+
   #takeRows(message: WatchAreaResponse): void {
-    if (message.reset) this.#samples.clear();
+    if (message.reset) {
+      this.#samples.clear();
+      this.#idsByViewer.clear();
+    }
     for (const id of message.left) this.#samples.delete(id);
     const arrivals = new Map(message.entered.map((arrival) => [arrival.id, arrival]));
     const microseconds = toMicroseconds(message.header?.time ?? 0);
@@ -143,7 +186,16 @@ function entityAt(sample: Sample, microseconds: number): AreaEntity {
   );
   const effects = effectsAt(sample, microseconds);
   const thresholds = [...(sample.state?.thresholds ?? [])];
-  return { id, entityConfig, key, position, velocity: { ...velocity }, values, effects, thresholds };
+  return {
+    id,
+    entityConfig,
+    key,
+    position,
+    velocity: { ...velocity },
+    values,
+    effects,
+    thresholds,
+  };
 }
 
 function effectsAt(sample: Sample, microseconds: number): AreaEffect[] {

@@ -1,13 +1,15 @@
-import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import { create, type DescMessage, type MessageShape } from "@bufbuild/protobuf";
 import type { Duration } from "@bufbuild/protobuf/wkt";
 import { type Attempt, Connection } from "./connection.js";
 import { toMilliseconds } from "./duration.js";
+import { TickwellError } from "./errors.js";
+import { Gatherer, outcomeOf } from "./gatherer.js";
 import { TickwellService } from "./generated/tickwell/v1/service_pb.js";
 import type { Input } from "./input.js";
 import type * as v1 from "./messages.js";
 import { type CallOptions, type ClientOptions, checkClientOptions } from "./options.js";
 import { toRequest } from "./request.js";
-import { newRequestId } from "./request-ids.js";
+import { Lanes } from "./request-ids.js";
 import { type Row, rowsOf } from "./rows.js";
 import { restoreAttempt } from "./upload.js";
 
@@ -23,6 +25,7 @@ type Reply<Name extends UnaryName> = MessageShape<Methods[Name]["output"]>;
  * their requests. A failure is a `TickwellError`.
  *
  * A change gets a request id if it has none, so it is applied once however often it is retried.
+ * Small changes that are under way at the same time share calls, unless they have options.
  * Pages and streams send nothing until they are iterated.
  *
  * ```ts
@@ -35,12 +38,15 @@ type Reply<Name extends UnaryName> = MessageShape<Methods[Name]["output"]>;
 export class Client {
   readonly #connection: Connection;
   readonly #world: string;
+  readonly #lanes = new Lanes();
+  readonly #gatherer: Gatherer;
 
   /** Connects on the first call, and again after a lost connection. */
   constructor(options: ClientOptions = {}) {
     checkClientOptions(options);
     this.#connection = new Connection(options);
     this.#world = options.world ?? "";
+    this.#gatherer = new Gatherer(this.#sendGathered.bind(this), this.#connection.timeout);
   }
 
   /** Makes a world from a config. */
@@ -173,6 +179,15 @@ export class Client {
     return this.#call("apply", request, options);
   }
 
+  /** Makes many transactions in order, each of which stands or falls alone. */
+  async applyEach(
+    request: Input<v1.ApplyEachRequest>,
+    options: CallOptions = {},
+  ): Promise<v1.ApplyEachResponse> {
+    const sent = this.#prepare(methods.applyEach.input, request);
+    return this.#lanes.withIds((nextId) => this.#sendEach(sent, nextId, options));
+  }
+
   /** Reads all there is to know about some entities. */
   getEntities(
     request: Input<v1.GetEntitiesRequest>,
@@ -282,6 +297,16 @@ export class Client {
     yield* this.#connection.watch((stub, call) => stub.watchArea(sent, call), interval, options);
   }
 
+  /** The same for all viewers whose names start with `viewerPrefix`, as they come and go. */
+  async *watchAreas(
+    request: Input<v1.WatchAreasRequest>,
+    options: CallOptions = {},
+  ): AsyncGenerator<v1.WatchAreasResponse, void> {
+    const sent = this.#prepare(methods.watchAreas.input, request);
+    const interval = progressInterval(sent) + toMilliseconds(sent.interval);
+    yield* this.#connection.watch((stub, call) => stub.watchAreas(sent, call), interval, options);
+  }
+
   /** Streams the bytes of a snapshot file. Once they have begun, a lost connection ends it. */
   async *snapshot(
     request: Input<v1.SnapshotRequest> = {},
@@ -309,7 +334,7 @@ export class Client {
     options: CallOptions = {},
   ): Promise<v1.RestoreResponse> {
     const sent = this.#prepare(methods.restore.input, request);
-    return this.#connection.upload(restoreAttempt(sent, file), options);
+    return this.#withId(sent, () => this.#connection.upload(restoreAttempt(sent, file), options));
   }
 
   /**
@@ -322,26 +347,76 @@ export class Client {
 
   #prepare<Schema extends DescMessage>(schema: Schema, input: unknown): MessageShape<Schema> {
     const request = toRequest(schema, input);
-    const common = request as { world?: string; requestId?: string };
+    const common = request as { world?: string };
     if (common.world === "") common.world = this.#world;
-    // The server keeps the reply to each id, which is of no use to a client that never retries.
-    if (common.requestId === "" && this.#connection.retryFor > 0) {
-      common.requestId = newRequestId();
-    }
     return request;
   }
 
   async #call<Name extends UnaryName>(
     name: Name,
     input: unknown,
+    options?: CallOptions,
+  ): Promise<Reply<Name>> {
+    const request = this.#prepare(methods[name].input, input);
+    const sendAlone = () => this.#withId(request, () => this.#send(name, request, options));
+    return options === undefined ? this.#gatherer.call(name, request, sendAlone) : sendAlone();
+  }
+
+  // The server keeps the reply to each id, which is of no use to a client that never retries.
+  #withId<Result>(request: object, send: () => Promise<Result>): Promise<Result> {
+    const change = request as { requestId?: string };
+    if (change.requestId !== "" || this.#connection.retryFor === 0) return send();
+    return this.#lanes.withIds((nextId) => {
+      change.requestId = nextId();
+      return send();
+    });
+  }
+
+  async #send<Name extends UnaryName>(
+    name: Name,
+    request: object,
     options: CallOptions = {},
   ): Promise<Reply<Name>> {
     // The compiler cannot tell that one name picks both the request's type and the method.
-    const request = this.#prepare(methods[name].input, input) as never;
     return this.#connection.call(
-      (stub, call) => stub[name](request, call) as Promise<Reply<Name>>,
+      (stub, call) => stub[name](request as never, call) as Promise<Reply<Name>>,
       options,
     );
+  }
+
+  // Gives the transactions their ids, and fetches the results that did not fit in the reply.
+  async #sendEach(
+    request: v1.ApplyEachRequest,
+    nextId: () => string,
+    options?: CallOptions,
+  ): Promise<v1.ApplyEachResponse> {
+    const { world, transactions } = request;
+    for (const transaction of transactions) transaction.requestId ||= nextId();
+    const reply = await this.#send("applyEach", request, options);
+    for (const [index, result] of reply.results.entries()) {
+      if (!result.omitted || result.code !== 0) continue;
+      const repeat = this.#send("apply", { ...transactions[index], world }, options);
+      const whole = await repeat.catch(keepRefusal);
+      if (whole instanceof TickwellError) continue;
+      Object.assign(result, { results: whole.results, omitted: false });
+    }
+    return reply;
+  }
+
+  // If they are refused only for being together, as by a limit on a request's size, each goes alone.
+  #sendGathered(
+    world: string,
+    transactions: v1.ApplyRequest[],
+  ): Promise<(v1.ApplyResponse | TickwellError)[]> {
+    const request = create(methods.applyEach.input, { world, transactions });
+    return this.#lanes.withIds(async (nextId) => {
+      const reply = await this.#sendEach(request, nextId).catch(keepRefusal);
+      if (!(reply instanceof TickwellError)) return reply.results.map(outcomeOf);
+      if (reply.kind !== "resource_exhausted" && reply.kind !== "unimplemented") throw reply;
+      return Promise.all(
+        request.transactions.map((one) => this.#send("apply", one).catch(keepRefusal)),
+      );
+    });
   }
 
   async *#pages<Name extends "query" | "listEvents">(
@@ -361,4 +436,9 @@ export class Client {
 // The longest that the server leaves a stream silent.
 function progressInterval(request: { progressInterval?: Duration | undefined }): number {
   return toMilliseconds(request.progressInterval) || 5_000;
+}
+
+function keepRefusal(error: unknown): TickwellError {
+  if (error instanceof TickwellError) return error;
+  throw error;
 }

@@ -20,7 +20,7 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 
 export class Connection {
   readonly retryFor: number;
-  readonly #timeout: number;
+  readonly timeout: number;
   readonly #headers: Record<string, string>;
   readonly #servers: Servers;
   readonly #calls = new Set<AbortController>();
@@ -28,14 +28,14 @@ export class Connection {
 
   constructor(options: ClientOptions) {
     this.retryFor = options.retryFor ?? 10_000;
-    this.#timeout = options.timeout ?? 60_000;
+    this.timeout = options.timeout ?? 60_000;
     this.#headers = options.token ? { authorization: `Bearer ${options.token}` } : {};
     this.#servers = new Servers(options);
   }
 
   /** For a call with one reply, which must be safe to repeat. */
   call<Reply>(attempt: Attempt<Promise<Reply>>, options: CallOptions): Promise<Reply> {
-    return this.#persist(attempt, this.#begin(options, options?.timeout ?? this.#timeout));
+    return this.#persist(attempt, this.#begin(options, options?.timeout ?? this.timeout));
   }
 
   /** The same for a call that takes as long as its file is large. */
@@ -50,7 +50,7 @@ export class Connection {
     options: CallOptions,
   ): AsyncGenerator<Message, void> {
     const call = this.#begin(options, Infinity);
-    yield* this.#follow(attempt, call, interval + (options.timeout ?? this.#timeout));
+    yield* this.#follow(attempt, call, interval + (options.timeout ?? this.timeout));
   }
 
   /** For a stream that a second attempt would start over, so is retried only until it has begun. */

@@ -10,6 +10,7 @@
 #include "engine/entity/entity_view.h"
 #include "engine/entity/flips.h"
 #include "engine/entity/mutable_entity.h"
+#include "engine/entity/pulse_series.h"
 #include "engine/entity/restart.h"
 #include "engine/entity/stacking.h"
 #include "engine/entity/write.h"
@@ -144,6 +145,14 @@ Micros NextFlipThatCuts(const MutableEntity& entity) {
   return flip;
 }
 
+Micros NextFlipOrArrival(const MutableEntity& entity) {
+  Micros next = entity.Arrival();
+  if (entity.archetype.has_conditions) next = std::min(next, NextFlipOfConditions(entity));
+  for (const Threshold& threshold : entity.archetype.thresholds)
+    next = std::min(next, entity.view().NextFlip(threshold));
+  return next;
+}
+
 [[gnu::noinline]] void PostponePausedEnds(const MutableEntity& entity, Micros by) {
   for (Instance& instance : entity.instances()) {
     if (entity.IsPaused(entity.EffectOf(instance)) && instance.ends_at() != kNever)
@@ -257,7 +266,24 @@ Cost Update::Run(const Part& part) {
 
   const std::size_t raised = events_.size() - first_of_part;
   if (first_of_part - first_event_ > progress_.max_whole_events) FoldEventsFrom(first_of_part);
-  return (1 + progress_.pulses - pulses_before + actions) * of_check + raised * kCostOfEvent;
+  const std::size_t pulses = progress_.pulses - pulses_before;
+  const bool tries_series = pulses > 0 && progress_.pulses >= next_series_at_;
+  return (1 + pulses + actions) * of_check + raised * kCostOfEvent +
+         (tries_series ? TrySeries() : 0);
+}
+
+// Goes on from a pulse with as many more as can be made at once.
+[[gnu::noinline]] Cost Update::TrySeries() {
+  // So that an entity whose pulses make no series seldom pays for a try.
+  constexpr std::size_t kPulsesBetweenTries = 16;
+  if (is_done()) return 0;
+  const Micros start = entity_.updated_at;
+  const Micros end = std::min({time_, NextInstantsOf(entity_).end, NextFlipOrArrival(entity_)});
+  const Cost cost = MakePulseSeries(entity_, end);
+  if (cost == 0) next_series_at_ = progress_.pulses + kPulsesBetweenTries;
+  if (entity_.is_offline) PostponePausedEnds(entity_, entity_.updated_at - start);
+  progress_.cuts_counted_from = entity_.updated_at;
+  return cost;
 }
 
 // Marks the instances that pulse by `to`. Past an old format version's limit of pulses, an instance
@@ -322,11 +348,7 @@ void Update::FoldEventsFrom(std::size_t first) {
 
 [[gnu::flatten]] Micros NextChange(const MutableEntity& entity) {
   const NextInstants next = NextInstantsOf(entity);
-  Micros change = std::min({next.pulse, next.end, entity.Arrival()});
-  if (entity.archetype.has_conditions) change = std::min(change, NextFlipOfConditions(entity));
-  for (const Threshold& threshold : entity.archetype.thresholds)
-    change = std::min(change, entity.view().NextFlip(threshold));
-  return change;
+  return std::min({next.pulse, next.end, NextFlipOrArrival(entity)});
 }
 
 Micros NextWake(const MutableEntity& entity) {
@@ -346,6 +368,7 @@ Micros NextPromptCut(const MutableEntity& entity) {
   const Position destination = entity.walker().waypoints().back().position;
   entity.Raise(EventType::kArrived, now, events).position = *entity.position = destination;
   entity.route->anchor = kNever;
+  entity.top_pace = std::max(entity.top_pace, entity.route->pace);
   entity.must_retrack = true;
 }
 

@@ -44,7 +44,7 @@ class Update {
     bool is_prompt = false;
     Micros prompt_until = kNever;  // Once it is not.
     std::size_t cuts = 0;
-    std::size_t pulses = 0;
+    std::size_t pulses = 0;  // That were made one by one.
     bool has_reached_limit = false;
     std::size_t max_whole_events = kMaxWholeEvents;
     // The index among the update's events of each that stands for others, or 0.
@@ -82,6 +82,7 @@ class Update {
   Part NextPart();
   void EndPromptCuts();
   Cost Run(const Part& part);
+  Cost TrySeries();
   void MarkDuePulses(Micros to, DuePulses& due);
   void MakePulses(const DuePulses& due);
   std::size_t FinishActions();
@@ -93,6 +94,7 @@ class Update {
   std::vector<Event>& events_;
   std::size_t first_event_;
   Progress progress_;
+  std::size_t next_series_at_ = progress_.pulses + 4;  // A short update never tries one.
 };
 
 // When a threshold or a condition on one of its runs will next flip, an instance pulse or end, or

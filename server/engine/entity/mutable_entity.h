@@ -55,6 +55,7 @@ struct MutableEntity {
   bool is_offline = false;  // Whether it is living through an import's `elapsed`.
   // Whether its route or its auras have changed, so that the world's indexes must hear of it.
   bool must_retrack = false;
+  double top_pace = 0;  // The fastest that it has had, if its pace has changed or ended.
   std::uint32_t events_raised = 0;
   AttributeObserver* observer = nullptr;
   std::vector<QueuedAction> actions;  // Empty between two instants.

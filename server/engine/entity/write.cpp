@@ -261,6 +261,7 @@ bool FollowSpeed(MutableEntity& entity) {
   const double pace = entity.route->PaceOn(entity.archetype, entity.row);
   if (pace == entity.route->pace) return false;
   entity.BeforeChangeOfPlace();
+  entity.top_pace = std::max({entity.top_pace, entity.route->pace, pace});
   entity.route->SetPace(pace, entity.updated_at);
   entity.must_retrack = true;
   return true;

@@ -1,5 +1,4 @@
-// Implements Area: tracks the entities near a viewer, and extrapolates their values and
-// positions.
+// Implements Area: extrapolates the values and positions of the entities near its viewers.
 #include <algorithm>
 #include <bitset>
 #include <cmath>
@@ -10,11 +9,14 @@
 #include "common/refusals.h"
 #include "common/text.h"
 #include "engine/area.h"
+#include "engine/base/parallel.h"
 #include "engine/base/prefetch.h"
+#include "engine/base/sort_ids.h"
 #include "engine/entity/advance.h"
 #include "engine/entity/flips.h"
 #include "engine/operations/lookahead.h"
 #include "engine/query/entity_reader.h"
+#include "engine/query/neighbourhood.h"
 #include "engine/query/selection.h"
 #include "engine/storage/prefetcher.h"
 #include "engine/types.h"
@@ -120,18 +122,33 @@ void Extrapolate(EntityReader& reader, const ConstEntity& entity, const AreaSpec
     extrapolation.end = std::min(extrapolation.end, std::max(NextChangeOfValues(entity), now + 1));
 }
 
-// In radii for leaving: how far the surroundings reach, and how far the viewer and the fastest
-// walker may go toward each other. The little that is left over covers rounding.
-constexpr double kReach = 1.25;
-constexpr double kMaxDrift = 0.24;
-// The square of a far smaller radius would round to 0.
-constexpr double kMinReach = 0x1p-20;
+// A visit takes a dozen cache misses, which would otherwise come one after another.
+void PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> ids) {
+  for (const EntityId id : ids) world.entities.PrefetchLocation(id);
+  for (const EntityId id : ids) {
+    if (!world.entities.Contains(id)) continue;
+    const ConstEntity entity = world.entities[id];
+    PrefetchPosition(world.entities.Find(id));
+    for (Column column = 0; column < entity.archetype().column_count; ++column)
+      Prefetch(entity.row()[column]);
+  }
+}
 
-Status TooCrowded() {
+std::vector<const Octree*> OctreesOf(WorldImpl& world,
+                                     const std::bitset<kMaxEntityConfigs>& archetypes) {
+  std::vector<const Octree*> octrees;
+  for (const Archetype& archetype : world.config.archetypes) {
+    if (archetypes[archetype.index]) octrees.push_back(&world.OctreeOf(archetype));
+  }
+  SortAndDropRepeats(octrees);
+  return octrees;
+}
+
+Status TooCrowded(const std::string& viewer) {
   return ResourceExhausted(
-      "radius: more than the limit of {} entities stand in or around the area; use a "
+      "radius: more than the limit of {} entities stand in or around the area of {}; use a "
       "smaller one, or fewer `entity_configs`",
-      Area::kMaxNeighbours);
+      Area::kMaxNeighbours, Quoted(viewer));
 }
 
 }  // namespace
@@ -166,9 +183,14 @@ bool Extrapolation::Predicts(const Extrapolation& later) const {
          });
 }
 
+Area::Area(AreaSpec spec) : spec_(std::move(spec)) {}
+Area::Area(Area&& other) noexcept = default;
+Area& Area::operator=(Area&& other) noexcept = default;
+Area::~Area() = default;
+
 Status Area::Resolve(const World& world) {
   Problems problems;
-  CheckName(problems, FieldPath("viewer"), spec_.viewer);
+  if (!spec_.is_prefix) CheckName(problems, FieldPath("viewer"), spec_.viewer);
   if (CheckNumber(problems, FieldPath("radius"), spec_.radius) && spec_.radius <= 0)
     AddError(problems, FieldPath("radius"), "{} is not above 0; use more", spec_.radius);
   if (spec_.leave_radius != 0 &&
@@ -187,251 +209,217 @@ Status Area::Resolve(const World& world) {
   std::vector<std::string> names;
   for (const Slot slot : slots()) names.push_back(world.attribute_names()[slot]);
   // If the columns changed, the client's rows are useless. Faking a move has them all sent again.
-  for (Neighbour& neighbour : neighbours_) {
-    if (neighbour.shown && names != column_names_) neighbour.shown->position = kNowhere;
+  if (names != column_names_) {
+    for (auto& [id, shown] : shown_) shown.row.position = kNowhere;
   }
   column_names_ = std::move(names);
   NoteChangeOfAll();
   return {};
 }
 
-void Area::NoteChange(EntityId id) {
-  // Bounds the list while a client does not read.
-  constexpr std::size_t kAlwaysListed = 256;
-  if (changed_.size() > 2 * neighbours_.size() + kAlwaysListed) NoteChangeOfAll();
-  if (!have_all_changed_ && (changed_.empty() || changed_.back() != id)) changed_.push_back(id);
+void Area::NoteChange(Neighbourhood& neighbourhood, EntityId id) {
+  neighbourhood.NoteChange(id);
+  Activate(neighbourhood);
 }
 
 void Area::NoteChangeOfAll() {
-  have_all_changed_ = has_viewer_changed_ = true;
-  changed_.clear();
+  have_viewers_changed_ = true;
+  for (const auto& [viewer, neighbourhood] : neighbourhoods_) neighbourhood->NoteChangeOfAll();
+}
+
+bool Area::IsMarginUsedUp(const World& world) const {
+  return std::ranges::any_of(neighbourhoods_, [&](const auto& entry) {
+    return entry.second->IsMarginUsedUp(world.impl());
+  });
 }
 
 Status Area::Update(World& world, AreaUpdate& update) {
   TICKWELL_RETURN_IF_ERROR(Resolve(world));
-  return UpdateChanged(world, [](std::size_t /*bytes*/) { return Status(); }, update);
+  return UpdateChanged(
+      world, [](std::size_t /*bytes*/) { return Status(); }, [](auto&&... /*move*/) {}, update);
 }
 
-Status Area::UpdateChanged(World& world, const std::function<Status(std::size_t bytes)>& admit,
+Status Area::UpdateChanged(World& world, const Admit& admit, const Refile& refile,
                            AreaUpdate& update) {
   WorldImpl& impl = world.impl();
-  const Position old_center = viewer_.position;
-  if (std::exchange(has_viewer_changed_, false) || impl.time >= viewer_.expires_at)
-    TICKWELL_RETURN_IF_ERROR(FollowViewer(impl));
-  if (viewer_.position != old_center || impl.time >= next_crossing_) FindCrossings(impl.time);
-  if (have_all_changed_ || IsMarginUsedUp(world)) TICKWELL_RETURN_IF_ERROR(FindNeighbours(impl));
-  FindEndedExtrapolations(impl.time);
+  const bool follows = std::exchange(have_viewers_changed_, false) || impl.time >= first_expiry_;
+  if (follows) TICKWELL_RETURN_IF_ERROR(FollowViewers(impl));
+  if (std::exchange(updated_at_, impl.time) != impl.time || follows) ActivateThoseDue(impl);
+  TICKWELL_RETURN_IF_ERROR(UpdateNeighbourhoods(impl, admit));
+  TICKWELL_RETURN_IF_ERROR(CollectChanges(impl.time, refile));
   TICKWELL_RETURN_IF_ERROR(admit(BytesAfterVisits()));
-  const auto is_shown = [&](const ConstEntity& entity) {
-    return archetypes_[entity.archetype().index] &&
-           IsInside(impl.PositionOf(entity.place()), /*is_shown=*/true);
-  };
-  TICKWELL_RETURN_IF_ERROR(PrepareCatchUps(impl, changed_, /*events=*/0, is_shown));
-  VisitChanged(impl, update);
-  TICKWELL_RETURN_IF_ERROR(impl.checkpoints->status());
-  return neighbours_.size() <= kMaxNeighbours ? Status() : TooCrowded();
+  TICKWELL_RETURN_IF_ERROR(PrepareCatchUps(impl, stale_, /*events=*/0));
+  TakeCrossings(update);
+  VisitStale(impl, update);
+  return impl.checkpoints->status();
 }
 
-Status Area::FollowViewer(const WorldImpl& world) {
-  const auto viewer = world.viewers.by_name().find(spec_.viewer);
-  if (viewer == world.viewers.by_name().end()) {
+void Area::Unfile(const Refile& refile) {
+  for (const auto& [viewer, neighbourhood] : neighbourhoods_) {
+    neighbourhood->NoteViewer(nullptr);
+    neighbourhood->Refile(refile);
+  }
+}
+
+// Goes through its own viewers and the world's side by side, both by name.
+Status Area::FollowViewers(const WorldImpl& world) {
+  const ViewersByName& viewers = world.viewers.by_name();
+  if (!spec_.is_prefix && !viewers.contains(spec_.viewer)) {
     return Refusal(StatusCode::kNotFound,
                    "viewer: the world has no viewer {}, or no longer; set it with UpdateViewers",
                    Quoted(spec_.viewer));
   }
-  viewer_ = viewer->second;
+  first_expiry_ = kNever;
+  auto own = neighbourhoods_.begin();
+  for (auto next = viewers.lower_bound(spec_.viewer); next != viewers.end(); ++next) {
+    const auto& [name, viewer] = *next;
+    if (spec_.is_prefix ? !name.starts_with(spec_.viewer) : name != spec_.viewer) break;
+    for (; own != neighbourhoods_.end() && own->first < name; ++own)
+      own->second->NoteViewer(nullptr);
+    if (own == neighbourhoods_.end() || own->first != name) {
+      auto added = std::make_unique<Neighbourhood>(name, spec_);
+      const std::string_view key = added->viewer();
+      own = neighbourhoods_.emplace_hint(own, key, std::move(added));
+    }
+    (own++)->second->NoteViewer(&viewer);
+    first_expiry_ = std::min(first_expiry_, viewer.expires_at);
+  }
+  for (; own != neighbourhoods_.end(); ++own) own->second->NoteViewer(nullptr);
   return {};
 }
 
-bool Area::IsMarginUsedUp(const World& world) const {
-  const double drift = std::sqrt(SquaredDistance(surroundings_.center, viewer_.position));
-  return drift + world.impl().walked.Since(walked_at_search_) >
-         kMaxDrift * EdgeFor(/*is_shown=*/true);
+void Area::Activate(Neighbourhood& neighbourhood) {
+  if (!std::exchange(neighbourhood.is_active, true)) active_.push_back(&neighbourhood);
 }
 
-// Marks as changed the neighbours that have entered or left, or that may have if they walk.
-void Area::FindCrossings(Micros now) {
+void Area::ActivateThoseDue(const WorldImpl& world) {
   next_crossing_ = kNever;
-  for (const Neighbour& neighbour : neighbours_) {
-    const Micros crossing = NextCrossing(neighbour);
-    if (crossing <= now) {
-      changed_.push_back(neighbour.id);
+  neighbour_count_ = 0;
+  for (const auto& [viewer, own] : neighbourhoods_) {
+    neighbour_count_ += own->size();
+    if (own->is_gone() || own->NeedsScan(world.time) || own->NeedsSearch(world)) {
+      Activate(*own);
     } else {
-      next_crossing_ = std::min(next_crossing_, crossing);
+      next_crossing_ = std::min(next_crossing_, own->next_crossing());
     }
   }
 }
 
-// The earliest time at which it can be on the other side of the border, if the viewer stays.
-Micros Area::NextCrossing(const Neighbour& neighbour) const {
-  const bool is_shown = neighbour.shown != nullptr;
-  if (IsInside(neighbour.position, is_shown) != is_shown) return 0;
-  if (neighbour.pace == 0) return kNever;
-  const double distance = std::sqrt(SquaredDistance(neighbour.position, viewer_.position));
-  const double gap = 0.999 * std::abs(distance - EdgeFor(is_shown)) - neighbour.error;
-  const double wait = std::clamp<double>(gap / neighbour.pace * kSecond, 1, kMaxTime);
-  return neighbour.visited_at + static_cast<Micros>(wait);
-}
+Status Area::UpdateNeighbourhoods(WorldImpl& world, const Admit& admit) {
+  constexpr std::size_t kNanosOfChecks = 1'000;
+  constexpr std::size_t kNanosOfSearch = 20'000;
+  Neighbourhood::Filter filter{archetypes_};
+  const auto update = [&](std::span<Neighbourhood*> group, std::size_t nanos, auto function) {
+    for (const Neighbourhood* own : group) neighbour_count_ -= own->size();
+    RunRanges(world.workers, group.size(), group.size() * nanos,
+              [&](std::size_t /*range*/, std::size_t first, std::size_t end) {
+                Neighbourhood::Scratch scratch;
+                for (std::size_t i = first; i < end; ++i)
+                  (group[i]->*function)(world, filter, scratch);
+              });
+    for (const Neighbourhood* own : group) neighbour_count_ += own->size();
+  };
+  std::span<Neighbourhood*> to_search = std::ranges::partition(
+      active_, [&](const Neighbourhood* own) { return !own->NeedsSearch(world); });
+  update(std::span(active_).first(active_.size() - to_search.size()), kNanosOfChecks,
+         &Neighbourhood::CheckChanged);
 
-std::size_t Area::BytesAfterVisits() const {
-  constexpr std::size_t kSpareAndOverhead = 128;
-  const std::size_t of_neighbour = sizeof(Neighbour) + sizeof(Extrapolation) +
-                                   slots().size() * sizeof(Line) +
-                                   most_states_ * sizeof(EffectState) + kSpareAndOverhead;
-  return sizeof(Area) + (neighbours_.size() + changed_.size()) * of_neighbour;
-}
-
-double Area::EdgeFor(bool is_shown) const {
-  return is_shown ? std::max(spec_.leave_radius, spec_.radius) : spec_.radius;
-}
-
-bool Area::IsInside(const Position& position, bool is_shown) const {
-  return Sphere{viewer_.position, EdgeFor(is_shown)}.Contains(position);
-}
-
-// Centers the surroundings on the viewer, and marks as changed the entities that enter or leave.
-Status Area::FindNeighbours(WorldImpl& world) {
-  surroundings_ = {viewer_.position, std::max(kReach * EdgeFor(/*is_shown=*/true), kMinReach)};
-  walked_at_search_ = world.walked;
-  std::vector<EntityId> candidates;
-  std::bitset<kMaxEntityConfigs> searched;
-  for (const Archetype& archetype : world.config.archetypes) {
-    if (!archetypes_[archetype.index] || searched[archetype.layer]) continue;
-    searched.set(archetype.layer);
-    world.OctreeOf(archetype).FindCandidates({&viewer_.position, 1}, {0, surroundings_.radius},
-                                             candidates);
+  // A search can add many neighbours, so only a few run between two checks of the memory.
+  constexpr std::size_t kSearchesAtOnce = 32;
+  if (!to_search.empty()) filter.octrees = OctreesOf(world, archetypes_);
+  for (; to_search.size() > kSearchesAtOnce; to_search = to_search.subspan(kSearchesAtOnce)) {
+    update(to_search.first(kSearchesAtOnce), kNanosOfSearch, &Neighbourhood::Search);
+    TICKWELL_RETURN_IF_ERROR(admit(BytesAfterVisits()));
   }
-  std::size_t found = 0;
-  ForEachPlace(world.entities, candidates, [&](std::size_t i, Place place) {
-    const Position position = world.PositionOf(place);
-    if (!surroundings_.Contains(position) ||
-        !archetypes_[world.entities.CohortAt(place).archetype->index] || ++found > kMaxNeighbours)
-      return;
-    // One that has been outside may have changed its pace without a word.
-    const Neighbour* known = FindNeighbour(candidates[i]);
-    if (known == nullptr ||
-        (!known->shown && (known->position != position || place.route() != nullptr)))
-      changed_.push_back(candidates[i]);
-  });
-  if (found > kMaxNeighbours) return TooCrowded();
-  for (const Neighbour& neighbour : neighbours_) {
-    if (have_all_changed_ || !surroundings_.Contains(neighbour.position))
-      changed_.push_back(neighbour.id);
-  }
-  have_all_changed_ = false;
+  update(to_search, kNanosOfSearch, &Neighbourhood::Search);
   return {};
 }
 
-void Area::FindEndedExtrapolations(Micros now) {
+Status Area::CollectChanges(Micros now, const Refile& refile) {
+  for (Neighbourhood* own : active_) {
+    if (own->size() > kMaxNeighbours) return TooCrowded(own->viewer());
+    own->Refile(refile);
+    own->TakeStale(stale_);
+    next_crossing_ = std::min(next_crossing_, own->next_crossing());
+  }
   while (!ends_.empty() && ends_.front().first <= now) {
-    changed_.push_back(ends_.front().second);
+    stale_.push_back(ends_.front().second);
     std::ranges::pop_heap(ends_, std::greater());
     ends_.pop_back();
   }
+  SortIds(stale_);
+  return {};
 }
 
-void Area::Schedule(Neighbour& neighbour, Micros end) {
-  if (std::exchange(neighbour.end, end) == end || end == kNever) return;
-  ends_.emplace_back(end, neighbour.id);
+std::size_t Area::BytesAfterVisits() const {
+  constexpr std::size_t kOfViewer = 1024;
+  constexpr std::size_t kOfNeighbour = 48;  // With its place in the lists of news.
+  constexpr std::size_t kSpareAndOverhead = 96;
+  const std::size_t of_row = sizeof(Shown) + slots().size() * sizeof(Line) +
+                             most_states_ * sizeof(EffectState) + kSpareAndOverhead;
+  return sizeof(Area) + neighbourhoods_.size() * kOfViewer + neighbour_count_ * kOfNeighbour +
+         std::min(shown_.size() + stale_.size(), neighbour_count_) * of_row;
+}
+
+// All come in before any goes out, so that one who passes from viewer to viewer keeps its row.
+void Area::TakeCrossings(AreaUpdate& update) {
+  Recycle(update.viewers);
+  Recycle(update.left);
+  for (Neighbourhood* own : active_) {
+    own->is_active = false;
+    if (auto news = own->TakeCrossings()) update.viewers.push_back(*std::move(news));
+  }
+  Recycle(active_);
+  for (const AreaUpdate::Viewer& viewer : update.viewers) {
+    for (const EntityId id : viewer.entered) ++shown_[id].viewers;
+  }
+  for (const AreaUpdate::Viewer& viewer : update.viewers) {
+    if (viewer.is_gone) neighbourhoods_.erase(viewer.name);
+    for (const EntityId id : viewer.left) {
+      const auto shown = shown_.find(id);
+      if (--shown->second.viewers > 0) continue;
+      shown_.erase(shown);
+      update.left.push_back(id);
+    }
+  }
+  std::ranges::sort(update.left);
+}
+
+void Area::Schedule(EntityId id, Shown& shown, Micros end) {
+  if (std::exchange(shown.end, end) == end || end == kNever) return;
+  ends_.emplace_back(end, id);
   std::ranges::push_heap(ends_, std::greater());
 }
 
-Area::Neighbour* Area::FindNeighbour(EntityId id) {
-  const auto found = std::ranges::lower_bound(neighbours_, id, {}, &Neighbour::id);
-  return found != neighbours_.end() && found->id == id ? &*found : nullptr;
-}
-
-void Area::VisitChanged(const WorldImpl& world, AreaUpdate& update) {
+void Area::VisitStale(const WorldImpl& world, AreaUpdate& update) {
   constexpr std::size_t kPrefetchedAtOnce = 16;
   Recycle(update.rows);
-  Recycle(update.left);
-  SortAndDropRepeats(changed_);
+  std::erase_if(stale_, [&](EntityId id) { return !shown_.contains(id); });
   EntityReader reader(world, /*projected=*/true);
-  std::vector<Neighbour> added;
-  std::vector<EntityId> gone;
-  for (std::size_t i = 0; i < changed_.size(); ++i) {
+  for (std::size_t i = 0; i < stale_.size(); ++i) {
     if (i % kPrefetchedAtOnce == 0)
       PrefetchForVisits(
-          world, std::span(changed_).subspan(i, std::min(kPrefetchedAtOnce, changed_.size() - i)));
-    if (Neighbour* known = FindNeighbour(changed_[i])) {
-      if (!Visit(world, reader, *known, update)) gone.push_back(known->id);
-    } else if (!Visit(world, reader, added.emplace_back(Neighbour{changed_[i]}), update)) {
-      added.pop_back();
-    }
+          world, std::span(stale_).subspan(i, std::min(kPrefetchedAtOnce, stale_.size() - i)));
+    Visit(world, reader, stale_[i], update);
   }
-  Recycle(changed_);
-  ReplaceNeighbours(gone, added);
-}
-
-// Both lists are by id.
-void Area::ReplaceNeighbours(std::span<const EntityId> gone, std::span<Neighbour> added) {
-  if (!gone.empty()) {
-    std::erase_if(neighbours_, [&](const Neighbour& neighbour) {
-      return std::ranges::binary_search(gone, neighbour.id);
-    });
-  }
-  const auto first_added = neighbours_.insert(neighbours_.end(), std::move_iterator(added.begin()),
-                                              std::move_iterator(added.end()));
-  std::ranges::inplace_merge(neighbours_, first_added, {}, &Neighbour::id);
-  if (ends_.size() <= 2 * neighbours_.size()) return;
+  Recycle(stale_);
+  if (ends_.size() <= 2 * shown_.size()) return;
   ends_.clear();
-  for (Neighbour& neighbour : neighbours_)
-    Schedule(neighbour, std::exchange(neighbour.end, kNever));
-}
-
-// A visit takes a dozen cache misses, which would otherwise come one after another.
-void Area::PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> ids) {
-  for (const EntityId id : ids) world.entities.PrefetchLocation(id);
-  for (const EntityId id : ids) {
-    if (!world.entities.Contains(id)) continue;
-    const ConstEntity entity = world.entities[id];
-    PrefetchPosition(world.entities.Find(id));
-    for (Column column = 0; column < entity.archetype().column_count; ++column)
-      Prefetch(entity.row()[column]);
-  }
-  for (const EntityId id : ids) {
-    const Neighbour* neighbour = FindNeighbour(id);
-    if (neighbour != nullptr && neighbour->shown) Prefetch(*neighbour->shown);
-  }
-}
-
-// Returns whether it is a neighbour now.
-bool Area::Visit(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
-                 AreaUpdate& update) {
-  const EntityId id = neighbour.id;
-  const Place place = world.entities.Find(id);
-  const bool is_wanted =
-      place.exists() && archetypes_[world.entities.CohortAt(place).archetype->index];
-  const Route* route =
-      is_wanted && !IsFrozen(world.entities.CohortAt(place)) ? place.route() : nullptr;
-  neighbour.position = is_wanted ? world.PositionOf(place) : kNowhere;
-  neighbour.pace = route != nullptr ? route->pace : 0;
-  neighbour.error = route != nullptr ? Walker(place.position(), *route).ErrorAt(world.time) : 0;
-  neighbour.visited_at = world.time;
-  if (IsInside(neighbour.position, neighbour.shown != nullptr)) {
-    Show(world, reader, neighbour, update);
-  } else {
-    if (std::exchange(neighbour.shown, nullptr)) update.left.push_back(id);
-    Schedule(neighbour, kNever);
-    if (!surroundings_.Contains(neighbour.position)) return false;
-  }
-  next_crossing_ = std::min(next_crossing_, NextCrossing(neighbour));
-  return true;
+  for (auto& [id, shown] : shown_) Schedule(id, shown, std::exchange(shown.end, kNever));
 }
 
 // Adds the entity's row unless the client's still holds.
-void Area::Show(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
-                AreaUpdate& update) {
+void Area::Visit(const WorldImpl& world, EntityReader& reader, EntityId id, AreaUpdate& update) {
+  Shown& shown = shown_.at(id);
   const Extrapolation& extrapolation = update.scratch;
-  Extrapolate(reader, world.entities[neighbour.id], spec_, slots(), world.time, update.scratch);
+  Extrapolate(reader, world.entities[id], spec_, slots(), world.time, update.scratch);
   most_states_ =
       std::max(most_states_, extrapolation.effects.size() + extrapolation.thresholds.size());
-  Schedule(neighbour, extrapolation.end);
-  const bool has_entered = !neighbour.shown;
-  if (!has_entered && neighbour.shown->Predicts(extrapolation)) return;
-  if (has_entered) neighbour.shown = std::make_unique<Extrapolation>();
-  *neighbour.shown = extrapolation;
-  update.rows.push_back({neighbour.id, has_entered, extrapolation.position, neighbour.shown.get()});
+  Schedule(id, shown, extrapolation.end);
+  const bool has_entered = !std::exchange(shown.has_row, true);
+  if (!has_entered && shown.row.Predicts(extrapolation)) return;
+  shown.row = extrapolation;
+  update.rows.push_back({id, has_entered, extrapolation.position, &shown.row});
 }
 
 }  // namespace tickwell

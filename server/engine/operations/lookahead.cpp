@@ -5,6 +5,7 @@
 #include <iterator>
 #include <vector>
 
+#include "engine/entity/advance.h"
 #include "engine/entity/entity_view.h"
 #include "engine/hosting.h"
 #include "engine/operations/beats.h"
@@ -26,6 +27,17 @@ bool Overshoots(const Archetype& archetype, const Rule& first, Micros interval) 
   return false;
 }
 
+// Whether an update until `end` is short after all, as when its pulses make a series.
+bool TakesFewParts(const ConstEntity& entity, Micros end) {
+  constexpr std::size_t kFew = 32;
+  EntityRecord scratch;
+  MutableEntity copy = CopyToScratch(entity, scratch);
+  std::vector<Event> ignored;
+  Update update(copy, end, ignored);
+  for (std::size_t parts = 0; parts < kFew && !update.is_done(); ++parts) update.RunPart();
+  return update.is_done();
+}
+
 Micros LengthWithFewPulses(const WorldImpl& world, Micros wanted) {
   constexpr double kPulsesInFrame = 100'000;
   const Micros end = world.time + wanted;
@@ -34,8 +46,12 @@ Micros LengthWithFewPulses(const WorldImpl& world, Micros wanted) {
   std::vector<EntityId> busy = FindBusyEntities(world.entities, {world.time, end});
   std::ranges::copy(FindBusyPromptEntities(world.entities, {world.time, end}),
                     std::back_inserter(busy));
+  // Those that take few parts cost the same in any frame, so a shorter one would gain nothing.
+  std::size_t trials_to_fail = 64;
   for (const EntityId id : busy) {
     const ConstEntity entity = world.entities[id];
+    if (trials_to_fail > 0 && TakesFewParts(entity, end)) continue;
+    trials_to_fail -= std::min<std::size_t>(trials_to_fail, 1);
     pulses += static_cast<double>(EstimateInstants(entity.view(), entity.instances(), end));
     quick_span = std::min(quick_span, entity.archetype().max_quick_span);
   }

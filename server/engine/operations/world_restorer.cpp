@@ -291,7 +291,9 @@ Status WorldRestorer::Add(const SavedEntities& saved) {
 }
 
 Result<World> WorldRestorer::Finish() && {
-  for (const auto& [id, name] : world_.impl().viewers.followers()) {
+  for (const auto& [name, viewer] : world_.viewers()) {
+    const EntityId id = viewer.follow;
+    if (id == EntityId{}) continue;
     if (!world_.Contains(id)) return Impossible("viewers");
   }
   MoveFollowers(world_.impl());

@@ -6,6 +6,7 @@
 
 #include "common/buffers.h"
 #include "common/refusals.h"
+#include "engine/hosting.h"
 
 namespace tickwell {
 namespace {
@@ -127,7 +128,7 @@ Status Checkpoints::status() const {
         "the entities are owed pulses and cuts faster than they can be given them; name fewer, "
         "write each once in a batch, or pause the world");
   }
-  return {StatusCode::kDeadlineExceeded, "the call ran out of its slice"};
+  return Unfinished();
 }
 
 Update Checkpoints::Resume(MutableEntity& entity, Micros time, std::vector<Event>& events,
@@ -153,6 +154,7 @@ Update Checkpoints::Resume(MutableEntity& entity, Micros time, std::vector<Event
   entity.updated_at = checkpoint.record.updated_at;
   entity.is_despawned = checkpoint.is_despawned;
   entity.must_retrack = entity.must_retrack || checkpoint.must_retrack;
+  entity.top_pace = std::max(entity.top_pace, checkpoint.top_pace);
   entity.events_raised = checkpoint.events_raised;
   const std::size_t first_event = events.size();
   events.insert(events.end(), checkpoint.events.begin(), checkpoint.events.end());
@@ -246,6 +248,7 @@ bool Checkpoints::RunToward(Micros time, Goal goal, Entry& entry) {
   checkpoint->record.updated_at = copy.updated_at;
   checkpoint->is_despawned = copy.is_despawned;
   checkpoint->must_retrack = checkpoint->must_retrack || copy.must_retrack;
+  checkpoint->top_pace = std::max(checkpoint->top_pace, copy.top_pace);
   checkpoint->events_raised = copy.events_raised;
   progress = update.progress();
   return is_paid;

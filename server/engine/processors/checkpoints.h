@@ -84,6 +84,7 @@ class Checkpoints {
     EntityRecord record;
     bool is_despawned = false;
     bool must_retrack = false;
+    double top_pace = 0;
     std::uint32_t events_raised = 0;
     std::vector<Event> events;
     Update::Progress progress;

@@ -12,9 +12,11 @@
 namespace tickwell {
 namespace {
 
-void MoveFollower(WorldImpl& world, EntityId id, const std::string& name) {
-  if (world.viewers.Follow(name, world.PositionOf(id)) && world.touched)
-    world.touched->AddViewer(name);
+void MoveFollowers(WorldImpl& world, EntityId first, EntityId last) {
+  const auto note_move = [&](const std::string& name) {
+    if (world.touched) world.touched->AddViewer(name);
+  };
+  world.viewers.Follow(first, last, [&](EntityId id) { return world.PositionOf(id); }, note_move);
 }
 
 void Retrack(WorldImpl& world, Place place) {
@@ -112,9 +114,8 @@ void TrackWalkers(WorldImpl& world) {
   ServeNotices(world);
 }
 
-// Those that have got another pace still count with their old one, and watchers hear of them.
 void CountDistanceWalked(WorldImpl& world, Micros length) {
-  double fastest_pace = 0;
+  double fastest_pace = std::exchange(world.notices.top_pace, 0);
   for (PlaceTable* table : world.entities.directory().tables()) {
     if (!table->routes.empty()) fastest_pace = std::max(fastest_pace, table->FastestPace());
   }
@@ -129,18 +130,14 @@ void RetrackAllWalkers(WorldImpl& world) {
   RetrackStrays(world);
 }
 
-void MoveFollowers(WorldImpl& world) {
-  for (const auto& [id, name] : world.viewers.followers()) MoveFollower(world, id, name);
-}
+void MoveFollowers(WorldImpl& world) { MoveFollowers(world, EntityId{}, world.entities.next_id()); }
 
 void MoveFollowers(WorldImpl& world, std::span<const EntityId> moved) {
-  if (moved.size() >= world.viewers.followers().size()) {
+  if (moved.size() >= world.viewers.follower_count()) {
     MoveFollowers(world);
     return;
   }
-  for (const EntityId id : moved) {
-    for (const std::string& name : world.viewers.FollowersOf(id)) MoveFollower(world, id, name);
-  }
+  for (const EntityId id : moved) MoveFollowers(world, id, id);
 }
 
 }  // namespace tickwell

@@ -46,7 +46,7 @@ Status Replayer::Begin(v1::ChangeRecord record) {
   if (state_.step && !continues) {
     state_.step->on_end = [change = change_, on_end = std::move(state_.step->on_end)](
                               calls::WorldState& state, const Status& outcome) {
-      on_end(state, outcome);
+      return on_end(state, outcome);
     };
   }
   CheckHash(change_->record.hash(), "a command");

@@ -51,7 +51,7 @@ Status RequestFile::Load(calls::IdempotencyCache& cache) {
 Status RequestFile::SavePending(const calls::IdempotencyCache& cache,
                                 const v1::RememberedRequest& entry) {
   // Compact the file once half of its entries are of forgotten calls. Each call takes two.
-  if (!entries_ || *entries_ > 4 * cache.entries().size()) TICKWELL_RETURN_IF_ERROR(SaveAll(cache));
+  if (!entries_ || *entries_ > 4 * cache.size()) TICKWELL_RETURN_IF_ERROR(SaveAll(cache));
   is_in_doubt_ = true;
   return Append(entry);
 }
@@ -59,7 +59,7 @@ Status RequestFile::SavePending(const calls::IdempotencyCache& cache,
 Status RequestFile::SaveNewest(const calls::IdempotencyCache& cache) {
   is_in_doubt_ = true;
   if (!entries_) return SaveAll(cache);
-  TICKWELL_RETURN_IF_ERROR(Append(*cache.entries().back()));
+  TICKWELL_RETURN_IF_ERROR(Append(cache.newest()));
   is_in_doubt_ = false;
   return {};
 }
@@ -68,7 +68,7 @@ Status RequestFile::SaveAll(const calls::IdempotencyCache& cache) {
   entries_.reset();
   std::uint64_t entries = 0;
   std::string bytes = stored::FileHeader(stored::FileKind::kRequests);
-  for (const auto& entry : cache.entries())
+  for (const auto& entry : cache.Entries())
     stored::AppendRecord(++entries, entry->SerializeAsString(), bytes);
   TICKWELL_RETURN_IF_ERROR(
       NewFile::Write(directory_.files(), directory_.RequestsPath(), bytes + stored::Seal(entries)));

@@ -93,14 +93,22 @@ JournalWriter::JournalWriter(WorldFolder folder, const JournalTail& tail, Execut
       segment_(tail.segment),
       safe_bytes_(tail.good_bytes) {}
 
-std::size_t JournalWriter::Append(v1::ChangeRecord record) {
-  moves_.Pack(record);
-  const std::string payload = record.SerializeAsString();
+std::size_t JournalWriter::Append(std::span<v1::ChangeRecord> records) {
+  std::uint64_t number = last_record();
+  std::string bytes;
+  std::string payload;
+  for (v1::ChangeRecord& record : records) {
+    moves_.Pack(record);
+    std::ignore = record.SerializeToString(&payload);
+    stored::AppendRecord(++number, payload, bytes);
+  }
   const std::scoped_lock lock(mutex_);
   Batch& batch = OpenBatch();
-  batch.last_record = ++last_record_;
-  if (failure_.ok()) stored::AppendRecord(last_record_, payload, batch.records);
-  return stored::kRecordHeaderBytes + payload.size();
+  batch.last_record = last_record_ = number;
+  const std::size_t size = bytes.size();
+  if (failure_.ok() && batch.records.empty()) batch.records.swap(bytes);
+  if (failure_.ok()) batch.records += bytes;
+  return size;
 }
 
 void JournalWriter::Await(Safety safety, Done done) {

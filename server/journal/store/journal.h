@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -77,8 +78,9 @@ class JournalWriter : public std::enable_shared_from_this<JournalWriter> {
   static Status CheckRoom(const WorldFolder& folder, const JournalTail& tail);
   JournalWriter(WorldFolder folder, const JournalTail& tail, Executor executor);
 
-  // Returns how many bytes that took.
-  std::size_t Append(v1::ChangeRecord record);
+  // Puts the records in one write, so that a failure takes all or none. It packs them in place, and
+  // returns how many bytes they took.
+  std::size_t Append(std::span<v1::ChangeRecord> records);
 
   // Calls `done` when every record so far is that safe.
   void Await(Safety safety, Done done);

@@ -27,7 +27,7 @@ NO_MAGES = {"keys": [], "entity_configs": "mage"}
         (lambda c: c.modify(1, add={"Mana": "1"}), "add['Mana']: expected numbers"),
         (lambda c: c.modify(1, set=[("Mana", 1)]), "set[0]: expected a dict"),
         (lambda c: c.query(entities=[]), "entities: it is empty"),
-        (lambda c: c.query(where=[("Mana", "==", 1)]), "where[0]: expected a test"),
+        (lambda c: c.query(where=[("Mana", "=", 1)]), "where[0]: expected a test"),
         (lambda c: c.query(where=("Mana", "<", 1)), "where[0]: expected a test"),
         (lambda c: c.query(near=(0, 0)), "near, radius: give both"),
         (lambda c: c.query(near=[0], radius=1), "near: expected (x, y)"),

@@ -46,6 +46,32 @@ const commands = {
     answer({ sequence: header?.sequence, events: events.map(eventToJson) });
   },
 
+  async burst({ keys }: { keys: string[] }) {
+    const earn = (key: string) =>
+      client.modify({ keys: key, add: { Gold: 1 } }).then(
+        ({ header }) => header?.sequence,
+        ({ kind, message }: TickwellError) => `${kind.toUpperCase()}: ${message}`,
+      );
+    answer({ outcomes: await Promise.all(keys.map(earn)) });
+  },
+
+  async each({ keys }: { keys: string[] }) {
+    const earn = (key: string) => ({ commands: [{ modify: { keys: key, add: { Gold: 1 } } }] });
+    const { results } = await client.applyEach({ transactions: keys.map(earn) });
+    answer({ codes: results.map(({ code }) => code) });
+  },
+
+  async mirrors({ prefix, radius }: { prefix: string; radius: number }) {
+    const mirror = new AreaMirror();
+    for await (const message of client.watchAreas({ viewerPrefix: prefix, radius })) {
+      mirror.apply(message);
+      if (!message.entities?.complete) continue;
+      const keysOf = (viewer: string) => mirror.entitiesNear(viewer).map(({ key }) => key);
+      const keys = Object.fromEntries(mirror.viewers().map((viewer) => [viewer, keysOf(viewer)]));
+      answer({ sequence: mirror.header?.sequence, keys });
+    }
+  },
+
   async walk({ key, x, relative }: { key: string; x: number[]; relative: boolean }) {
     const { header } = await client.walk({ keys: key, waypoints: x.map((x) => ({ x })), relative });
     answer({ sequence: header?.sequence });

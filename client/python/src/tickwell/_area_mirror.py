@@ -1,4 +1,4 @@
-"""A local copy of what is near a viewer."""
+"""A local copy of what is near a viewer, or near many."""
 
 import threading
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from time import monotonic
 
 from tickwell._arguments import Time, as_timedelta
 from tickwell._table import find_attribute
-from tickwell.v1.area_pb2 import AreaState, WatchAreaResponse
+from tickwell.v1.area_pb2 import AreaState, WatchAreaResponse, WatchAreasResponse
 from tickwell.v1.reads_pb2 import ActiveEffect
 from tickwell.v1.reply_pb2 import ResponseHeader
 from tickwell.v1.types_pb2 import Positions
@@ -102,31 +102,36 @@ class AreaMirror:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._incomplete: list[WatchAreaResponse] = []
+        self._incomplete: list[WatchAreasResponse] = []
+        self._ids_by_viewer: dict[str, set[int]] = {}
         self._rows: dict[int, _Row] = {}
         self._ids_by_key: dict[str, int] = {}
         self._header: ResponseHeader | None = None
         self._received_at = 0.0
         self._time_scale = 0.0
 
-    def apply(self, message: WatchAreaResponse) -> bool:
-        """Takes the next message of `watch_area`. Returns whether it ends an update.
+    def apply(self, message: WatchAreaResponse | WatchAreasResponse) -> bool:
+        """Takes the next message of `watch_area` or of `watch_areas`.
 
-        An update shows only when all of it has come.
+        Returns whether it ends an update. That shows only when all of it has come.
         """
+        if isinstance(message, WatchAreaResponse):
+            message = WatchAreasResponse(entities=message)
+        entities = message.entities
         with self._lock:
-            if message.reset:
+            if entities.reset:
                 self._incomplete.clear()
             self._incomplete.append(message)
-            if not message.complete:
+            if not entities.complete:
                 return False
             for part in self._incomplete:
-                self._take_membership(part)
-                self._take_rows(part)
+                self._take_membership(part.entities)
+                self._take_rows(part.entities)
+                self._take_viewers(part)
             self._incomplete.clear()
-            self._header = message.header
+            self._header = entities.header
             self._received_at = monotonic()
-            self._time_scale = message.time_scale
+            self._time_scale = entities.time_scale
             return True
 
     @property
@@ -177,6 +182,24 @@ class AreaMirror:
             moment = self._time_or_now(time)
             return [self._rows[id].entity_at(id, moment) for id in sorted(self._rows)]
 
+    def viewers(self) -> list[str]:
+        """Those of `watch_areas`. The methods above serve all their areas together."""
+        with self._lock:
+            return sorted(self._ids_by_viewer)
+
+    def ids_near(self, viewer: str) -> list[int]:
+        """Those in one viewer's area, ascending. Empty if there is no such viewer."""
+        with self._lock:
+            return sorted(self._ids_by_viewer.get(viewer, ()))
+
+    def entities_near(self, viewer: str, time: Time | None = None) -> list[AreaEntity]:
+        """The entities that have those ids."""
+        with self._lock:
+            moment = self._time_or_now(time)
+            return [
+                self._rows[id].entity_at(id, moment) for id in self.ids_near(viewer)
+            ]
+
     def _find(self, entity: int | str) -> _Row | None:
         id = self._ids_by_key.get(entity, 0) if isinstance(entity, str) else entity
         return self._rows.get(id)
@@ -188,6 +211,7 @@ class AreaMirror:
         if message.reset:
             self._rows.clear()
             self._ids_by_key.clear()
+            self._ids_by_viewer.clear()
         for id in message.left:
             row = self._rows.pop(id, None)
             # An earlier part of the update may have given its key to a newcomer.
@@ -197,6 +221,14 @@ class AreaMirror:
             self._rows[arrival.id] = _Row(arrival.key, arrival.entity_config)
             if arrival.key:
                 self._ids_by_key[arrival.key] = arrival.id
+
+    def _take_viewers(self, message: WatchAreasResponse) -> None:
+        for update in message.viewers:
+            ids = self._ids_by_viewer.setdefault(update.viewer, set())
+            ids.difference_update(update.left)
+            ids.update(update.entered)
+            if update.gone:
+                del self._ids_by_viewer[update.viewer]
 
     def _take_rows(self, message: WatchAreaResponse) -> None:
         time = message.header.time.ToTimedelta()

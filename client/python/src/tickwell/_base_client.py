@@ -8,7 +8,9 @@ from typing import ClassVar
 from tickwell import _requests
 from tickwell._arguments import Names, Time, as_timedelta, listed
 from tickwell._connection import Connection, Settings
+from tickwell._gatherer import Gatherer
 from tickwell._methods import joined, paged, streamed, unary
+from tickwell._request_ids import Lanes
 from tickwell._requests import by_fields
 from tickwell._table import Table
 from tickwell._tls import Tls, credentials
@@ -18,7 +20,7 @@ from tickwell.v1 import cluster_pb2 as cluster
 from tickwell.v1 import copies_pb2 as copies
 from tickwell.v1 import transfer_pb2 as transfer
 from tickwell.v1 import worlds_pb2 as worlds
-from tickwell.v1.area_pb2 import WatchAreaResponse
+from tickwell.v1.area_pb2 import WatchAreaResponse, WatchAreasResponse
 from tickwell.v1.forecast_pb2 import ForecastResponse
 from tickwell.v1.reads_pb2 import GetEntitiesResponse, QueryResponse
 from tickwell.v1.reply_pb2 import Event
@@ -39,6 +41,10 @@ def _watch_message(message: WatchResponse) -> Iterable[WatchResponse]:
 
 
 def _area_message(message: WatchAreaResponse) -> Iterable[WatchAreaResponse]:
+    return [message]
+
+
+def _areas_message(message: WatchAreasResponse) -> Iterable[WatchAreasResponse]:
     return [message]
 
 
@@ -83,6 +89,8 @@ class BaseClient:
             retry_for=as_timedelta("retry_for", retry_for).total_seconds(),
         )
         self._connection = Connection(settings, self._API)
+        self._lanes = Lanes()
+        self._gatherer = Gatherer()
 
     spawn = unary(_requests.spawn, changes.SpawnResponse)
     despawn = unary(_requests.despawn, changes.DespawnResponse)
@@ -103,8 +111,10 @@ class BaseClient:
     watch = streamed(_requests.watch, _events)
     watch_messages = streamed(_requests.watch, _watch_message)
     watch_area = streamed(_requests.watch_area, _area_message)
+    watch_areas = streamed(_requests.watch_areas, _areas_message)
 
     apply = unary(by_fields(batches.ApplyRequest), batches.ApplyResponse)
+    apply_each = unary(by_fields(batches.ApplyEachRequest), batches.ApplyEachResponse)
     pause = unary(by_fields(worlds.PauseRequest), worlds.PauseResponse)
     resume = unary(by_fields(worlds.ResumeRequest), worlds.ResumeResponse)
     set_clock = unary(by_fields(worlds.SetClockRequest), worlds.SetClockResponse)

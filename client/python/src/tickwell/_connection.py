@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import grpc
 
-from tickwell._errors import CancelledError, UnavailableError
+from tickwell._errors import CancelledError, DeadlineExceededError, UnavailableError
 from tickwell.v1.service_pb2_grpc import TickwellServiceStub
 
 _CHANNEL_OPTIONS = [
@@ -165,6 +165,13 @@ class Connection:
         """Blocks, but for no longer than that."""
         with contextlib.suppress(grpc.RpcError):
             self.nodes()[0].check_health(b"", timeout=seconds, wait_for_ready=True)
+
+    def timed_out(self, node: Node) -> DeadlineExceededError:
+        return DeadlineExceededError(
+            f"the server at {node.address} did not reply within "
+            f"{self.settings.timeout:g} s, and may still carry out the call; "
+            "allow a longer timeout"
+        )
 
     def _is_forked(self) -> bool:
         return self._grpc_pid not in (None, os.getpid())

@@ -26,7 +26,7 @@ from tickwell._arguments import (
     listed,
 )
 from tickwell._messages import build, center
-from tickwell.v1.area_pb2 import WatchAreaRequest
+from tickwell.v1.area_pb2 import WatchAreaRequest, WatchAreasRequest
 from tickwell.v1.changes_pb2 import (
     DespawnRequest,
     EffectApplication,
@@ -361,3 +361,20 @@ def watch_area(
     right.
     """
     return build(WatchAreaRequest, locals())
+
+
+def watch_areas(
+    viewer_prefix: str,
+    radius: float,
+    *,
+    leave_radius: float | None = None,
+    attributes: Names = (),
+    entity_configs: Names = (),
+    with_effects: bool = False,
+    with_thresholds: bool = False,
+    interval: Time | None = None,
+    progress_interval: Time | None = None,
+    world: str = "",
+) -> WatchAreasRequest:
+    """As `watch_area`, for all viewers whose names start so, as they come and go."""
+    return build(WatchAreasRequest, locals())

@@ -4,7 +4,6 @@ import contextlib
 import copy
 import re
 import time
-import uuid
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,6 @@ from google.protobuf.message import Message
 
 from tickwell._connection import Connection
 from tickwell._errors import (
-    DeadlineExceededError,
     Error,
     InvalidArgumentError,
     ResourceExhaustedError,
@@ -43,18 +41,25 @@ class RetriedCall:
         self._settings = connection.settings
         self._name = _method_name(request, streams)
         # The caller's request must not keep the id: sent again, it is a new change.
-        self._request: Any = copy.deepcopy(request)
-        self._fill_in_defaults()
+        self.request: Any = copy.deepcopy(request)
+        self._default_to_own_world()
         is_timed = not streams and not isinstance(request, RestoreRequest)
         self._deadline = time.monotonic() + self._settings.timeout if is_timed else None
         self._give_up_at: float | None = None
         self._has_begun = False
         self._node = connection.nodes()[0]
 
+    def identify(self, ids: Iterator[str]) -> None:
+        """Gives a change its request id, or each of its transactions one."""
+        if getattr(self.request, "request_id", None) == "" and self._settings.retry_for:
+            self.request.request_id = next(ids)
+        for transaction in getattr(self.request, "transactions", ()):
+            transaction.request_id = transaction.request_id or next(ids)
+
     def send(self) -> grpc.Call:
         """Starts an attempt, and returns whatever gRPC's stub does."""
         self._node = self._connection.nodes()[0]
-        request, token = self._request, self._settings.token
+        request, token = self.request, self._settings.token
         return getattr(self._node.stub, self._name)(
             _pieces(request) if isinstance(request, RestoreRequest) else request,
             timeout=self._deadline and self._deadline - time.monotonic(),
@@ -75,7 +80,7 @@ class RetriedCall:
         self._give_up_at = None
         self._has_begun = True
         if isinstance(message, WatchResponse):
-            self._request.cursor = message.cursor
+            self.request.cursor = message.cursor
 
     @contextlib.contextmanager
     def attempt(self) -> Iterator[None]:
@@ -92,16 +97,13 @@ class RetriedCall:
             if not (_is_out_of_reach(error) and self._may_retry()):
                 raise self._translate(error) from None
 
-    def _fill_in_defaults(self) -> None:
-        request = self._request
-        if getattr(request, "world", None) == "":
-            request.world = self._settings.world
-        if getattr(request, "request_id", None) == "" and self._settings.retry_for:
-            request.request_id = uuid.uuid4().hex
+    def _default_to_own_world(self) -> None:
+        if getattr(self.request, "world", None) == "":
+            self.request.world = self._settings.world
 
     def _may_retry(self) -> bool:
         # A second attempt would start the file again, in the middle of the first.
-        is_download = isinstance(self._request, SnapshotRequest | RecordRequest)
+        is_download = isinstance(self.request, SnapshotRequest | RecordRequest)
         if is_download and self._has_begun:
             return False
         now = time.monotonic()
@@ -110,14 +112,11 @@ class RetriedCall:
         return now < self._give_up_at
 
     def _translate(self, error: grpc.RpcError) -> Error:
-        server = f"the server at {self._node.address}"
         if _is_out_of_reach(error):
+            server = f"the server at {self._node.address}"
             return UnavailableError(f"{server} is unavailable: {error.details()}")
         if _is_late(error):
-            return DeadlineExceededError(
-                f"{server} did not reply within {self._settings.timeout:g} s, "
-                "and may still carry out the call; allow a longer timeout"
-            )
+            return self._connection.timed_out(self._node)
         return error_for(error.code().name, error.details())
 
 

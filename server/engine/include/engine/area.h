@@ -1,10 +1,8 @@
-// What a client must hear to follow the entities near a viewer.
+// What a client must hear to follow the entities near one viewer, or near many.
 //
-// An area keeps a list of its neighbours: the entities that stand within a margin around it, with
-// their positions. So a viewer that walks within the margin needs only that list, and the octree is
-// searched only when it or the world's fastest walker may have used up the margin. An entity is
-// read only if the area is told of a change to it, if it may have crossed the border, or if its
-// extrapolation has ended.
+// Each viewer has a Neighbourhood, which finds who comes and goes. The area keeps the last row of
+// every entity that any of them holds. An entity is read only if it comes in, if the area is told
+// of a change to it, or if its extrapolation has ended.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +10,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -70,6 +71,8 @@ struct AreaSpec {
   double leave_radius = 0;
   bool with_effects = false;
   bool with_thresholds = false;
+  // Whether it follows all viewers whose names start with `viewer`, as they come and go.
+  bool is_prefix = false;
 };
 
 // The changes that an area's client has not been sent yet. Valid until any area's next update.
@@ -81,21 +84,35 @@ struct AreaUpdate {
     const Extrapolation* extrapolation = nullptr;
   };
 
-  std::vector<Row> rows;  // By id.
+  struct Viewer {
+    std::string name;
+    std::vector<EntityId> entered;
+    std::vector<EntityId> left;
+    bool is_gone = false;
+  };
+
+  // Of all its viewers together, by id.
+  std::vector<Row> rows;
   std::vector<EntityId> left;
+  std::vector<Viewer> viewers;  // Those with news.
   // Working memory. Areas share one AreaUpdate, so that this stays in the cache.
   Extrapolation scratch;
 };
 
 class EntityReader;
+class Neighbourhood;
 
-// Remembers what one client knows of the entities near a viewer, and finds what has changed since.
+// Remembers what one client knows of the entities near its viewers, and finds what has changed
+// since.
 class Area {
  public:
-  static constexpr std::size_t kMaxNeighbours = 65'536;
+  static constexpr std::size_t kMaxNeighbours = 65'536;  // Of each viewer.
   static constexpr std::size_t kMaxEffectsInRow = 512;
 
-  explicit Area(AreaSpec spec) : spec_(std::move(spec)) {}
+  explicit Area(AreaSpec spec);
+  Area(Area&& other) noexcept;
+  Area& operator=(Area&& other) noexcept;
+  ~Area();
 
   // Overwrites `update` with what has changed since the last update. Reads every nearby entity.
   Status Update(World& world, AreaUpdate& update);
@@ -106,68 +123,65 @@ class Area {
 
   // The rest is for a caller that reports every change, so that an update reads only what changed.
 
+  // Is told the most memory that the area will take, and may refuse.
+  using Admit = std::function<Status(std::size_t bytes)>;
+  // Is told when a viewer's surroundings, which are its area and a margin, move, begin or end. Call
+  // NoteChange for each entity that enters or leaves that sphere, and for each in it that a command
+  // names or whose tier changes.
+  using Refile = std::function<void(Neighbourhood&, const Sphere* from, const Sphere* to)>;
+
   // Resolves the spec's names. Call it first, and again whenever the world has a new config.
   Status Resolve(const World& world);
-  std::size_t neighbour_count() const { return neighbours_.size(); }
+  std::size_t viewer_count() const { return neighbourhoods_.size(); }
+  std::size_t neighbour_count() const { return neighbour_count_; }
 
-  // The area plus its margin, as of the last update. Call NoteChange for each entity that enters or
-  // leaves this sphere, and for each in it that a command names or whose tier changes.
-  const Sphere& surroundings() const { return surroundings_; }
-  void NoteChange(EntityId id);
-  void NoteChangeOfViewer() { has_viewer_changed_ = true; }
+  void NoteChange(Neighbourhood& neighbourhood, EntityId id);
+  void NoteChangeOfViewers() { have_viewers_changed_ = true; }
   void NoteChangeOfAll();
   // When the area next needs an update, if no change is noted before then.
   Micros due_at() const {
-    return std::min(
-        {viewer_.expires_at, next_crossing_, ends_.empty() ? kNever : ends_.front().first});
+    return std::min({first_expiry_, next_crossing_, ends_.empty() ? kNever : ends_.front().first});
   }
-  // It needs one too once a walker may have come in from beyond its surroundings.
+  // It needs one too once a walker may have come in from beyond a viewer's surroundings.
   bool IsMarginUsedUp(const World& world) const;
 
-  // Like Update, but reads only what has changed. `admit` is first told the most memory that the
-  // area will take, and may refuse. A refusal other than IsUnfinished leaves the area unusable.
-  Status UpdateChanged(World& world, const std::function<Status(std::size_t bytes)>& admit,
-                       AreaUpdate& update);
+  // Like Update, but reads only what has changed. A refusal other than IsUnfinished leaves the area
+  // unusable.
+  Status UpdateChanged(World& world, const Admit& admit, const Refile& refile, AreaUpdate& update);
+  // Ends the surroundings of all its viewers.
+  void Unfile(const Refile& refile);
 
  private:
-  struct Neighbour {
-    EntityId id{};
-    // As of its last visit.
-    Position position{};
-    double pace = 0;
-    double error = 0;  // How far rounding can put it off its way.
-    Micros visited_at = 0;
-    Micros end = kNever;                   // As last extrapolated, perhaps later than `shown`.
-    std::unique_ptr<Extrapolation> shown;  // As the client has it. Null unless it is in the area.
+  // An entity that is in the area of at least one viewer.
+  struct Shown {
+    std::size_t viewers = 0;
+    bool has_row = false;
+    Extrapolation row;    // As the client has it.
+    Micros end = kNever;  // As last extrapolated, perhaps later than `row`.
   };
 
+  Status FollowViewers(const WorldImpl& world);
+  void Activate(Neighbourhood& neighbourhood);
+  void ActivateThoseDue(const WorldImpl& world);
+  Status UpdateNeighbourhoods(WorldImpl& world, const Admit& admit);
+  Status CollectChanges(Micros now, const Refile& refile);
   std::size_t BytesAfterVisits() const;
-  double EdgeFor(bool is_shown) const;
-  bool IsInside(const Position& position, bool is_shown) const;
-  Micros NextCrossing(const Neighbour& neighbour) const;
-  Status FollowViewer(const WorldImpl& world);
-  void FindCrossings(Micros now);
-  Status FindNeighbours(WorldImpl& world);
-  void FindEndedExtrapolations(Micros now);
-  void Schedule(Neighbour& neighbour, Micros end);
-  Neighbour* FindNeighbour(EntityId id);
-  void VisitChanged(const WorldImpl& world, AreaUpdate& update);
-  void ReplaceNeighbours(std::span<const EntityId> gone, std::span<Neighbour> added);
-  void PrefetchForVisits(const WorldImpl& world, std::span<const EntityId> ids);
-  bool Visit(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour,
-             AreaUpdate& update);
-  void Show(const WorldImpl& world, EntityReader& reader, Neighbour& neighbour, AreaUpdate& update);
+  void TakeCrossings(AreaUpdate& update);
+  void Schedule(EntityId id, Shown& shown, Micros end);
+  void VisitStale(const WorldImpl& world, AreaUpdate& update);
+  void Visit(const WorldImpl& world, EntityReader& reader, EntityId id, AreaUpdate& update);
 
-  // These two come first, since every change that concerns the area touches them.
-  std::vector<EntityId> changed_;
-  bool have_all_changed_ = true;
-  bool has_viewer_changed_ = true;
-  ViewerState viewer_;
-  Sphere surroundings_;
-  DistanceWalked walked_at_search_;    // When the surroundings were searched.
-  Micros next_crossing_ = kNever;      // No neighbour walks over the border before this.
-  std::vector<Neighbour> neighbours_;  // By id.
-  // A min-heap of when extrapolations end. A stale entry costs only a needless visit.
+  std::map<std::string_view, std::unique_ptr<Neighbourhood>> neighbourhoods_;  // By viewer.
+  std::vector<Neighbourhood*> active_;  // Those that may have news.
+  bool have_viewers_changed_ = true;
+  Micros updated_at_ = 0;
+  Micros first_expiry_ = kNever;   // Of a viewer.
+  Micros next_crossing_ = kNever;  // No neighbour walks over a border before this.
+  std::size_t neighbour_count_ = 0;
+
+  std::unordered_map<EntityId, Shown> shown_;
+  std::vector<EntityId> stale_;  // Those whose rows may no longer hold.
+  // A min-heap of when extrapolations end. An outdated entry costs only a needless visit.
   std::vector<std::pair<Micros, EntityId>> ends_;
 
   AreaSpec spec_;

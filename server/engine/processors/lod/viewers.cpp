@@ -15,10 +15,9 @@ void Viewers::Set(const std::string& name, const ViewerState& state) {
   ViewerState& viewer = entry->second;
   if (!is_new) hash_ -= HashOfViewer(name, viewer);
   hash_ += HashOfViewer(name, state);
-  if (viewer.follow != EntityId{}) followers_.erase({viewer.follow, name});
+  NoteOrigin(name, viewer);
   viewer.follow = state.follow;
-  if (viewer.follow != EntityId{}) followers_.emplace(viewer.follow, name);
-  origins_.try_emplace(name, viewer.position);
+  if (viewer.follow != EntityId{}) followers_[{viewer.follow, name}] = {&viewer};
   std::ranges::transform(state.position, viewer.position.begin(), WithoutNegativeZero);
   if (viewer.expires_at != kNever) expiries_.erase({viewer.expires_at, name});
   viewer.expires_at = state.expires_at;
@@ -28,11 +27,10 @@ void Viewers::Set(const std::string& name, const ViewerState& state) {
 void Viewers::Remove(const std::string& name) {
   const auto viewer = viewers_.find(name);
   if (viewer == viewers_.end()) return;
-  const auto origin = origins_.try_emplace(name, viewer->second.position).first;
+  NoteOrigin(name, viewer->second);
   // No frame saw it, so there is nothing to remember.
-  if (origin->second == kNowhere) origins_.erase(origin);
+  if (origins_.at(name) == kNowhere) origins_.erase(name);
   expiries_.erase({viewer->second.expires_at, name});
-  followers_.erase({viewer->second.follow, name});
   hash_ -= HashOfViewer(name, viewer->second);
   viewers_.erase(viewer);
 }
@@ -40,16 +38,15 @@ void Viewers::Remove(const std::string& name) {
 std::vector<std::string> Viewers::FollowersOf(EntityId id) const {
   std::vector<std::string> names;
   for (auto entry = followers_.lower_bound({id, ""});
-       entry != followers_.end() && entry->first == id; ++entry)
-    names.push_back(entry->second);
+       entry != followers_.end() && entry->first.first == id; ++entry)
+    names.push_back(entry->first.second);
   return names;
 }
 
-bool Viewers::Follow(const std::string& name, const Position& position) {
-  ViewerState& viewer = viewers_.find(name)->second;
-  if (viewer.position == position) return false;
-  origins_.try_emplace(name, std::exchange(viewer.position, position));
-  return true;
+// For a viewer that is about to be set or removed. It stops following.
+void Viewers::NoteOrigin(const std::string& name, const ViewerState& viewer) {
+  const auto follower = followers_.extract({viewer.follow, name});
+  origins_.try_emplace(name, follower ? follower.mapped().origin : viewer.position);
 }
 
 ViewersByName Viewers::Expire(Micros now) {
@@ -61,6 +58,12 @@ ViewersByName Viewers::Expire(Micros now) {
 
 void Viewers::TakeMovements(std::vector<Movement>& movements) {
   movements.clear();
+  for (auto& [key, follower] : followers_) {
+    const Position& destination = follower.viewer->position;
+    const Position origin = std::exchange(follower.origin, destination);
+    if (destination != origin && !origins_.contains(key.second))
+      movements.push_back({origin, destination});
+  }
   for (const auto& [name, origin] : origins_) {
     const auto viewer = viewers_.find(name);
     const Position& destination = viewer != viewers_.end() ? viewer->second.position : kNowhere;

@@ -29,17 +29,29 @@ struct Movement {
 // The points that LOD distances are measured from, and how they moved since the last frame.
 class Viewers {
  public:
+  Viewers() = default;
+  // A copy would point into the original.
+  Viewers(Viewers&&) = default;
+  Viewers& operator=(Viewers&&) = default;
+
   const ViewersByName& by_name() const { return viewers_; }
   std::uint64_t hash() const { return hash_; }
 
   void Set(const std::string& name, const ViewerState& state);
   void Remove(const std::string& name);
-  // The names of those that follow an entity, by its id.
-  using Followers = std::set<std::pair<EntityId, std::string>>;
-  const Followers& followers() const { return followers_; }
+  std::size_t follower_count() const { return followers_.size(); }
   std::vector<std::string> FollowersOf(EntityId id) const;
-  // For one that follows an entity. Returns whether that has moved it.
-  bool Follow(const std::string& name, const Position& position);
+  // Puts those that follow the entities from `first` to `last` at `position_of(id)`, and calls
+  // `on_move(name)` for each that this moves.
+  template <typename PositionOf, typename OnMove>
+  void Follow(EntityId first, EntityId last, const PositionOf& position_of, const OnMove& on_move) {
+    for (auto entry = followers_.lower_bound({first, ""});
+         entry != followers_.end() && entry->first.first <= last; ++entry) {
+      const auto& [id, name] = entry->first;
+      const Position position = position_of(id);
+      if (std::exchange(entry->second.viewer->position, position) != position) on_move(name);
+    }
+  }
   // Removes those whose time to live has run out, and returns them.
   ViewersByName Expire(Micros now);
 
@@ -50,11 +62,18 @@ class Viewers {
   const std::vector<Position>& positions() const { return positions_; }
 
  private:
+  struct Follower {
+    ViewerState* viewer = nullptr;
+    Position origin{};  // Unless `origins_` has one.
+  };
+
+  void NoteOrigin(const std::string& name, const ViewerState& viewer);
+
   ViewersByName viewers_;
   std::uint64_t hash_ = 0;
   std::set<std::pair<Micros, std::string>> expiries_;
-  Followers followers_;
-  std::map<std::string, Position> origins_;  // Of those that changed.
+  std::map<std::pair<EntityId, std::string>, Follower> followers_;
+  std::map<std::string, Position> origins_;  // Of those that were set or removed.
   std::vector<Position> positions_;
 };
 
