@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <utility>
 
+#include "calls/handlers.h"
 #include "calls/job.h"
 #include "common/refusals.h"
 #include "engine/hosting.h"
@@ -36,15 +38,37 @@ Status CheckCounts(const v1::ApplyEachRequest& request) {
       kMaxCommandsInAll);
 }
 
-Status CheckTransaction(const v1::ApplyEachRequest& request, int index) {
-  const v1::ApplyRequest& transaction = request.transactions(index);
-  if (!transaction.world().empty() && transaction.world() != request.world())
-    return InvalidArgument("world: it is not that of the call; leave it out");
-  const auto takes_time = [](const v1::Command& command) {
+bool TakesTime(const v1::ApplyRequest& transaction) {
+  return std::ranges::any_of(transaction.commands(), [](const v1::Command& command) {
     return command.has_step() || command.has_fast_forward();
-  };
-  if (index + 1 < request.transactions_size() &&
-      std::ranges::any_of(transaction.commands(), takes_time)) {
+  });
+}
+
+// How many of the transactions this very call has come past before. Only a counted id or a step
+// tells that, since a caller may also put a repeat among new transactions.
+int CountPassedBefore(const WorldState& state, const v1::ApplyEachRequest& request) {
+  for (int index = request.transactions_size() - 1; index > 0; --index) {
+    const v1::ApplyRequest& transaction = request.transactions(index);
+    if (state.requests.Contains(transaction.request_id()) &&
+        (IsCountedId(transaction.request_id()) || TakesTime(transaction)))
+      return index;
+  }
+  return 0;
+}
+
+// Refusals are not stored. To make the transaction now would put it after those that followed it.
+Status RefuseAgain(WorldState& state, const v1::ApplyRequest& transaction) {
+  TICKWELL_RETURN_IF_ERROR(RehearseApply(state, transaction));
+  return {StatusCode::kFailedPrecondition,
+          "it was refused when this call first came, and later transactions have been made since; "
+          "send it in a new call"};
+}
+
+Status CheckTransaction(const WorldState& state, const v1::ApplyEachRequest& request, int index) {
+  const v1::ApplyRequest& transaction = request.transactions(index);
+  if (!transaction.world().empty() && transaction.world() != state.name)
+    return InvalidArgument("world: it is not that of the call; leave it out");
+  if (index + 1 < request.transactions_size() && TakesTime(transaction)) {
     return InvalidArgument(
         "commands: only the last transaction may have a step or a fast-forward; put it there");
   }
@@ -57,8 +81,8 @@ Status CheckTransaction(const v1::ApplyEachRequest& request, int index) {
 }
 
 Status RunTransaction(WorldState& state, const v1::ApplyEachRequest& request, int index,
-                      Scratch& scratch) {
-  TICKWELL_RETURN_IF_ERROR(CheckTransaction(request, index));
+                      bool was_passed, Scratch& scratch) {
+  TICKWELL_RETURN_IF_ERROR(CheckTransaction(state, request, index));
   const v1::ApplyRequest* transaction = &request.transactions(index);
   // So that its request id counts for the same transaction sent by Apply.
   if (transaction->world() != request.world()) {
@@ -66,6 +90,9 @@ Status RunTransaction(WorldState& state, const v1::ApplyEachRequest& request, in
     scratch.with_world.set_world(request.world());
     transaction = &scratch.with_world;
   }
+  const std::string& id = transaction->request_id();
+  if (was_passed && !id.empty() && !state.requests.Contains(id))
+    return RefuseAgain(state, *transaction);
   scratch.reply.Clear();
   return JobFor(*transaction, scratch.reply)(state);
 }
@@ -112,9 +139,10 @@ Status RunEach(WorldState& state, const v1::ApplyEachRequest& request,
   TICKWELL_RETURN_IF_ERROR(CheckCounts(request));
   const auto scratch = std::make_shared<Scratch>();
   const int first = response.results_size();
+  const int passed = CountPassedBefore(state, request);
   std::size_t bytes = response.ByteSizeLong();
   for (int i = first; i < request.transactions_size(); ++i) {
-    const Status outcome = RunTransaction(state, request, i, *scratch);
+    const Status outcome = RunTransaction(state, request, i, i < passed, *scratch);
     if (state.step) {
       AddResultWhenStepEnds(*state.step, scratch, response);
       return {};

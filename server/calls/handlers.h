@@ -44,6 +44,9 @@ ChangeHandler<v1::SetClockRequest, v1::SetClockResponse> HandleSetClock;
 ChangeHandler<v1::ApplyRequest, v1::ApplyResponse> HandleApply;
 ChangeHandler<v1::UpdateConfigRequest, v1::UpdateConfigResponse> HandleUpdateConfig;
 
+// What HandleApply would return. It changes nothing.
+Status RehearseApply(WorldState& state, const v1::ApplyRequest& request);
+
 // Refuses a command that may not stand in a batch for this world.
 Status CheckPartOfBatch(const google::protobuf::Message& request, const std::string& world);
 

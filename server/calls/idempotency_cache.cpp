@@ -36,6 +36,8 @@ std::optional<CountedId> ParseCountedId(std::string_view id) {
 
 }  // namespace
 
+bool IsCountedId(std::string_view id) { return ParseCountedId(id).has_value(); }
+
 bool ExportsAndDespawns(const google::protobuf::Message& request) {
   if (const auto* batch = dynamic_cast<const v1::ApplyRequest*>(&request)) {
     return std::ranges::any_of(batch->commands(), [](const v1::Command& command) {

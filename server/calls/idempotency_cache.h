@@ -113,6 +113,9 @@ class IdempotencyCache {
   std::uint64_t expired_end_ = 0;
 };
 
+// Whether it has the form that the client libraries count their ids in.
+bool IsCountedId(std::string_view id);
+
 // Whether the reply to the request will hold the only copy of some entities.
 bool ExportsAndDespawns(const google::protobuf::Message& request);
 

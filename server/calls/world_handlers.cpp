@@ -46,6 +46,37 @@ Status ApplyCommand(WorldState& state, const std::string& world, const v1::Comma
   return method.handler(state, *request, *wire::FieldOfType(result, *method.response), capacity);
 }
 
+Status RunBatch(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
+                wire::ReplyCapacity& capacity, bool commits) {
+  if (request.commands_size() > kMaxCommands) {
+    return ResourceExhausted(
+        "commands: {} are past the limit of {} in a batch; use columns, or fewer",
+        request.commands_size(), kMaxCommands);
+  }
+  const ClockSetting clock_setting = state.clock_setting;
+  std::vector<Event> events;
+  Transaction transaction(state.world);
+  Status outcome;
+  for (int i = 0; i < request.commands_size() && outcome.ok(); ++i) {
+    if (commits && i + 1 == request.commands_size()) NoteLastCommand(state.world);
+    ShareEventLimit(state, events.size(), capacity);
+    const Status status = ApplyCommand(state, request.world(), request.commands(i),
+                                       *response.add_results(), capacity);
+    if (!status.ok())
+      outcome = {status.code(), fmt::format("commands[{}]: {}", i, status.message())};
+    std::ranges::copy(state.world.events(), std::back_inserter(events));
+    ClearEvents(state.world);
+  }
+  if (!outcome.ok() || !commits) {
+    state.clock_setting = clock_setting;
+    state.step.reset();
+    return outcome;
+  }
+  transaction.Commit();
+  SetEvents(state.world, std::move(events));
+  return {};
+}
+
 }  // namespace
 
 // The handlers of time and clocks run no frame themselves: whoever drives the world does that
@@ -138,30 +169,13 @@ Status CheckPartOfBatch(const Message& request, const std::string& world) {
 
 Status HandleApply(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
                    wire::ReplyCapacity& capacity) {
-  if (request.commands_size() > kMaxCommands) {
-    return ResourceExhausted(
-        "commands: {} are past the limit of {} in a batch; use columns, or fewer",
-        request.commands_size(), kMaxCommands);
-  }
-  const ClockSetting clock_setting = state.clock_setting;
-  std::vector<Event> events;
-  Transaction transaction(state.world);
-  for (int i = 0; i < request.commands_size(); ++i) {
-    if (i + 1 == request.commands_size()) NoteLastCommand(state.world);
-    ShareEventLimit(state, events.size(), capacity);
-    const Status status = ApplyCommand(state, request.world(), request.commands(i),
-                                       *response.add_results(), capacity);
-    if (!status.ok()) {
-      state.clock_setting = clock_setting;
-      state.step.reset();
-      return {status.code(), fmt::format("commands[{}]: {}", i, status.message())};
-    }
-    std::ranges::copy(state.world.events(), std::back_inserter(events));
-    ClearEvents(state.world);
-  }
-  transaction.Commit();
-  SetEvents(state.world, std::move(events));
-  return {};
+  return RunBatch(state, request, response, capacity, /*commits=*/true);
+}
+
+Status RehearseApply(WorldState& state, const v1::ApplyRequest& request) {
+  v1::ApplyResponse ignored;
+  wire::ReplyCapacity capacity;
+  return RunBatch(state, request, ignored, capacity, /*commits=*/false);
 }
 
 }  // namespace tickwell::calls

@@ -96,7 +96,9 @@ class HostedWorld : public std::enable_shared_from_this<HostedWorld> {
     bool has_records = false;          // From earlier turns, which may be stored without the rest.
     bool has_transactions = false;
 
-    bool IsAbandonedBeforeStart() const { return job && is_abandoned && is_abandoned(); }
+    bool IsAbandonedBeforeStart() const {
+      return job && !has_records && is_abandoned && is_abandoned();
+    }
     Status RefusalFor(const Status& not_stored) const;
   };
 

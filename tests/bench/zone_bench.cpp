@@ -131,9 +131,17 @@ class ZoneBackend {
     strikes.clear();
     refusals = bytes_sent = 0;
     const Instant start = std::chrono::steady_clock::now();
-    for (Instant due = start; due < start + time; due += kPeriod) {
+    for (Instant due = start; due < start + time;) {
       std::this_thread::sleep_until(due);
-      Send(NextBatch(players_ / 100), due);
+      // One that is late sends all that has come due, as far as a call can hold it.
+      const Instant now = std::chrono::steady_clock::now();
+      v1::ApplyEachRequest batch;
+      std::vector<Instant> due_times;
+      for (; due <= now && batch.transactions_size() < 5'000; due += kPeriod) {
+        AddActions(players_ / 100, batch);
+        due_times.resize(static_cast<std::size_t>(batch.transactions_size()), due);
+      }
+      Send(std::move(batch), due_times);
     }
   }
 
@@ -142,13 +150,11 @@ class ZoneBackend {
   double bytes_sent = 0;
 
  private:
-  v1::ApplyEachRequest NextBatch(std::uint64_t turns) {
-    v1::ApplyEachRequest batch;
+  void AddActions(std::uint64_t turns, v1::ApplyEachRequest& batch) {
     for (std::uint64_t i = 0; i < turns; ++i) {
       AddTurn(1 + turns_++ % players_, *batch.add_transactions());
       for (int j = 0; j < 2; ++j) AddStrike(1 + strikes_++ % players_, *batch.add_transactions());
     }
-    return batch;
   }
 
   void AddTurn(std::uint64_t player, v1::ApplyRequest& transaction) {
@@ -172,16 +178,17 @@ class ZoneBackend {
     transaction.mutable_commands(1)->mutable_modify()->add_ids(near.at(random_() % near.size()));
   }
 
-  void Send(v1::ApplyEachRequest batch, Instant due) {
+  void Send(v1::ApplyEachRequest batch, const std::vector<Instant>& due_times) {
     bytes_sent += static_cast<double>(batch.ByteSizeLong());
     const Result<v1::ApplyEachResponse> reply = client_.ApplyEach(std::move(batch));
     Require(reply.status());
-    for (const v1::TransactionResult& result : reply->results()) {
+    for (auto due = due_times.begin(); const v1::TransactionResult& result : reply->results()) {
       const auto code = static_cast<StatusCode>(result.code());
       Require(result.code() == 0 || code == StatusCode::kFailedPrecondition,
               "only a cooldown refuses anything");
       if (result.code() != 0) ++refusals;
-      if (result.results_size() == 2) strikes.push_back({result.header().sequence(), due});
+      if (result.results_size() == 2) strikes.push_back({result.header().sequence(), *due});
+      ++due;
     }
   }
 
@@ -304,7 +311,7 @@ double MeasureZone(std::uint64_t players, bool has_lod, benchmark::UserCounters&
 }  // namespace
 
 void RegisterZoneBenchmarks() {
-  for (const std::uint64_t players : {500, 1'000, 2'000, 20'000})
+  for (const std::uint64_t players : {500, 1'000, 1'500, 2'000, 20'000})
     Register(fmt::format("zone/{}", players), std::bind_front(MeasureZone, players, false));
   Register("zone/with_lod/1000", std::bind_front(MeasureZone, 1'000, true));
 }

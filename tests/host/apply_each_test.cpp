@@ -101,6 +101,36 @@ TEST_F(ApplyEach, SharesItsRequestIdsWithApplyAndKeepsThemThroughARestart) {
   EXPECT_EQ(server_->ValueOf(1, "Gold"), 8);
 }
 
+TEST_F(ApplyEach, MakesNoRefusedTransactionAfterThoseThatFollowedIt) {
+  const std::string lane = "~" + std::string(24, 'a') + ".1.";
+  const std::string refill = "{modify: {ids: [1], set: [{attribute: 'Gold', values: [50]}]}}";
+  const std::vector<std::vector<std::string>> calls = {
+      {Payment(20, lane + "0"), Payment(1, lane + "1", 9),
+       "{request_id: '" + lane + "2', commands: [" + refill + "]}"},
+      {Payment(60, "a"), Payment(1, "b", 9), "{request_id: 'c', commands: [{step: {}}]}"}};
+  for (const auto& call : calls) {
+    EXPECT_THAT(CodesOf(Must(Send(call))), ElementsAre(kFailedPrecondition, kNotFound, kOk));
+    Must(Send({"{commands: [{modify: {ids: [1], set: [{attribute: 'Gold', values: [60]}]}}]}"}));
+    LosePowerAndStart();
+    EXPECT_THAT(CodesOf(Must(Send(call))), ElementsAre(kFailedPrecondition, kNotFound, kOk));
+    EXPECT_EQ(server_->ValueOf(2, "Gold"), 10);
+    Must(Send({"{commands: [" + refill + "]}"}));
+  }
+}
+
+TEST_F(ApplyEach, MakesANewTransactionThatStandsBeforeARepeat) {
+  Must(Send({Payment(1, "old")}));
+  EXPECT_THAT(CodesOf(Must(Send({Payment(1, "new"), Payment(1, "old")}))), ElementsAre(kOk, kOk));
+  EXPECT_EQ(server_->ValueOf(1, "Gold"), 8);
+}
+
+TEST_F(ApplyEach, RunsToItsEndOnceItHasMadeAChange) {
+  Must(server_->Step("{delta: '2592000s'}"));
+  Begin({Payment(1), Payment(1, "", 3), "{world: 'default'}"},
+        [&] { return reply_.results_size() > 0; });
+  EXPECT_THAT(CodesOf(Must(Finish())), ElementsAre(kOk, kOk, kOk));
+}
+
 TEST_F(ApplyEach, RefusesOnlyTheTransactionThatCannotStandThere) {
   const auto reply =
       Must(Send({"{commands: [{step: {}}]}", "{world: 'other'}",

@@ -33,6 +33,10 @@ EffectConfig RandomRecipe(const std::string& name) {
   }
   for (int i = Pick(0, 3); i > 0; --i)
     effect.conditions.push_back({Pick(0, 5) > 0 ? AnyStock() : "Fuel", AnyTest()});
+  if (Pick(0, 4) == 0) {
+    const auto relation = PickOne<Relation>({Relation::kEquals, Relation::kNotEquals});
+    effect.conditions.push_back({AnyStock(), Comparison{relation, PickOne<double>({0, 50, 80})}});
+  }
   effect.keep_progress = Pick(0, 2) == 0;
   return effect;
 }

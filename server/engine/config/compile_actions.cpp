@@ -33,7 +33,7 @@ void CheckDurations(std::span<const EffectToApply> applications, const FieldPath
 
 Action CompileAction(const ActionConfig& config, const CompiledConfig& compiled,
                      const FieldPath& path, Problems& problems) {
-  if (config.chance && !(*config.chance >= 0 && *config.chance <= 1)) {
+  if (config.chance && !Bounds{0, 1}.Contain(*config.chance)) {
     AddError(problems, path / "chance", "{} is out of range; use 0 to 1, such as 0.25 for 25%",
              *config.chance);
   }

@@ -60,8 +60,8 @@ class Accumulator {
     if (gain > 0 && loss > 0 && (range.min != free.min || range.max != free.max))
       return std::nullopt;
     const bool can_loop = addends_.size() == 1 && adds <= kMaxAddsInLoop;
-    if (!bounds_.Contain(start_) || !(IsDecimalIn(range) || range.min == range.max || can_loop))
-      return std::nullopt;
+    const bool can_be_worked_out = IsDecimalIn(range) || range.min == range.max || can_loop;
+    if (!bounds_.Contain(start_) || !can_be_worked_out) return std::nullopt;
     return range;
   }
 
@@ -114,6 +114,12 @@ class Accumulator {
       });
 };
 
+bool IsSameThroughout(const Comparison& test, const Bounds& range) {
+  // A test of equality differs at its limit alone.
+  const bool holds = test.HoldsFor(range.min);
+  return holds == test.HoldsFor(range.max) && holds == test.HoldsFor(range.Clamp(test.limit));
+}
+
 // Visits the entity's thresholds, and the attribute tests of its instances.
 template <typename Predicate>
 bool AllTests(const MutableEntity& entity, const Predicate& holds) {
@@ -145,9 +151,8 @@ class PulseSeries {
       const std::optional<Bounds> range = sum.RangeUntil(time);
       return range && AllTests(entity_, [&](const auto& test) {
                if (test.attribute != sum.slot()) return true;
-               const Comparison comparison =
-                   ComparisonOf(test, entity_.row, entity_.archetype.semantics);
-               return comparison.HoldsFor(range->min) == comparison.HoldsFor(range->max);
+               return IsSameThroughout(ComparisonOf(test, entity_.row, entity_.archetype.semantics),
+                                       *range);
              });
     });
   }

@@ -308,8 +308,9 @@ void Area::ActivateThoseDue(const WorldImpl& world) {
 Status Area::UpdateNeighbourhoods(WorldImpl& world, const Admit& admit) {
   constexpr std::size_t kNanosOfChecks = 1'000;
   constexpr std::size_t kNanosOfSearch = 20'000;
+  using Function = decltype(&Neighbourhood::Search);
   Neighbourhood::Filter filter{archetypes_};
-  const auto update = [&](std::span<Neighbourhood*> group, std::size_t nanos, auto function) {
+  const auto update = [&](std::span<Neighbourhood*> group, std::size_t nanos, Function function) {
     for (const Neighbourhood* own : group) neighbour_count_ -= own->size();
     RunRanges(world.workers, group.size(), group.size() * nanos,
               [&](std::size_t /*range*/, std::size_t first, std::size_t end) {

@@ -197,7 +197,7 @@ bool Neighbourhood::Check(const WorldImpl& world, const Filter& filter, Place pl
   SetInside(neighbour, Sphere{center_, border()}.Contains(position));
   if (std::exchange(neighbour.is_stale, false) && neighbour.is_inside)
     stale_.push_back(neighbour.id);
-  if (!surroundings_.Contains(position)) return false;
+  if (!is_wanted || !surroundings_.Contains(position)) return false;
 
   // No more than the greatest pace that a float holds covers in a microsecond.
   constexpr double kMaxGap = 1e30;

@@ -17,7 +17,7 @@ namespace tickwell {
 namespace {
 
 // Below this, lists are too short to be worth giving up.
-constexpr std::size_t kAlwaysListed = 1'024;
+constexpr std::size_t kChangesAlwaysListed = 1'024;
 
 void SetCheck(Place place, Micros time) {
   const double deadline = time == kNever ? kInfinity : static_cast<double>(time);
@@ -117,7 +117,8 @@ bool HasJust(const ConstEntity& entity, std::span<const Carrier* const> winners)
 }  // namespace
 
 void AuraProcessor::NoteChanges(std::span<const EntityId> ids, std::size_t entities_in_world) {
-  if (changed_.size() + ids.size() > entities_in_world / 2 + kAlwaysListed) NoteChangeOfAll();
+  if (changed_.size() + ids.size() > entities_in_world / 2 + kChangesAlwaysListed)
+    NoteChangeOfAll();
   if (!have_all_changed_) changed_.insert(changed_.end(), ids.begin(), ids.end());
 }
 
@@ -150,17 +151,18 @@ std::size_t AuraProcessor::Decide(const Beat& beat) {
     changed_.push_back(end->second->id);
   SortIds(changed_);
   for (const EntityId id : changed_) Refresh(beat, id);
-  std::size_t work = changed_.size() + announced_;
+  const std::size_t work = changed_.size() + announced_;
   Recycle(changed_);
   for (auto& [effect, grid] : grids_) grid.Tidy();
   std::erase_if(grids_, [](const auto& grid) { return grid.second.empty(); });
   retired_.clear();
 
   due_tables_.clear();
-  for (PlaceTable* table : beat.entities.directory().tables()) {
-    if (are_all_due_ || table->aura_index.AnyDue(static_cast<double>(beat.time)))
-      due_tables_.push_back(table);
-  }
+  std::ranges::copy_if(beat.entities.directory().tables(), std::back_inserter(due_tables_),
+                       [&](const PlaceTable* table) {
+                         return are_all_due_ ||
+                                table->aura_index.AnyDue(static_cast<double>(beat.time));
+                       });
   const std::size_t nanos = (are_all_due_ ? beat.entities.size() : last_checks_) * kNanosToCheck;
   tasks_.resize(std::max(tasks_.size(), CountRanges(beat.workers, nanos)));
   for (Task& task : tasks_) {
@@ -208,7 +210,10 @@ void AuraProcessor::Refresh(const Beat& beat, EntityId id) {
     Announce(beat, *known->second.effect->aura, &known->second.motion, nullptr);
     Retire(known);
   }
-  for (Carrier& carrier : present_) Renew(beat, find_known(carrier.effect), std::move(carrier));
+  for (Carrier& carrier : present_) {
+    const auto known = find_known(carrier.effect);
+    Renew(beat, known, std::move(carrier));
+  }
 }
 
 // Fills `present_` with the entity's auras.
@@ -267,7 +272,8 @@ CarrierGrid& AuraProcessor::GridOf(const Effect& effect) {
 void AuraProcessor::Announce(const Beat& beat, const Aura& aura, const Motion* before,
                              const Motion* after) {
   // Checking everyone then costs no more than the announcements so far.
-  if (!aura.radius || announced_ > 2 * beat.entities.size() + kAlwaysListed) are_all_due_ = true;
+  if (!aura.radius || announced_ > 2 * beat.entities.size() + kChangesAlwaysListed)
+    are_all_due_ = true;
   if (are_all_due_) return;
   FindCandidates(beat, aura, before, after);
   announced_ += candidates_.size();
@@ -412,15 +418,15 @@ struct alignas(64) AuraProcessor::Writer {
 
 std::size_t AuraProcessor::Write(const Beat& beat, const Checkpoints& checkpoints,
                                  FrameEvents& events, Notices& notices) {
-  constexpr std::size_t kNanosToWrite = 200;
+  constexpr std::size_t kNanosToGrant = 200;
   std::size_t count = 0;
   for (const Task& task : tasks_) {
     for (const std::vector<Due>& share : task.differences) count += share.size();
   }
   if (count == 0) return 0;
   const std::span<const Cohort> cohorts = beat.entities.cohorts();
-  std::vector<Writer> writers(std::min(CountRanges(beat.workers, count * kNanosToWrite), kShares));
-  RunTasks(beat.workers, writers.size(), count * kNanosToWrite, [&](std::size_t i) {
+  std::vector<Writer> writers(std::min(CountRanges(beat.workers, count * kNanosToGrant), kShares));
+  RunTasks(beat.workers, writers.size(), count * kNanosToGrant, [&](std::size_t i) {
     writers[i].hash_changes.resize(cohorts.size());
     for (std::size_t share = i; share < kShares; share += writers.size()) {
       for (const Task& task : tasks_) {
