@@ -20,6 +20,7 @@
 #include "host/area_stream.h"
 #include "host/host.h"
 #include "host/wall_clock.h"
+#include "support/await.h"
 #include "support/scratch_directory.h"
 #include "tickwell/area_mirror.h"
 #include "tickwell/client.h"
@@ -38,6 +39,7 @@ struct AreaLoad {
   double viewer_stride = 0;
   bool watches_interval_rule = false;
   int interval_millis = 0;
+  bool has_one_stream = false;
 };
 
 // What a game sends for each frame: moves, writes to 1% a second, and the step.
@@ -87,7 +89,9 @@ class AreaGame {
     request.mutable_near()->mutable_center()->set_y(viewers_[0][1]);
     const v1::QueryResponse page = query(request);
     const AreaMirror::WorldTime now(DurationOfFrames(kTickRate, 0, page.header().tick()));
-    Require(std::cmp_equal(mirror.Entities().size(), page.ids_size()), "the mirror has everyone");
+    const std::size_t count =
+        load_.has_one_stream ? mirror.IdsNear("0").size() : mirror.Entities().size();
+    Require(std::cmp_equal(count, page.ids_size()), "the mirror has everyone");
     for (int i = 0; i < page.ids_size(); ++i) {
       const double mirrored = mirror.Value(page.ids(i), "Hunger", now).value();
       Require(std::abs(mirrored - page.columns(0).values(i)) <= 1e-9, "the values agree");
@@ -256,6 +260,22 @@ class RemoteAreaReader final : public grpc::ClientReadReactor<v1::WatchAreaRespo
   std::atomic<bool> is_done_ = false;
 };
 
+// Feeds the mirror with the areas of all viewers, for as long as the result lives.
+std::jthread FollowAll(const Client& client, const v1::WatchAreaRequest& one, AreaMirror& mirror) {
+  v1::WatchAreasRequest request;
+  request.set_radius(one.radius());
+  *request.mutable_attributes() = one.attributes();
+  std::jthread follower([&, request](const std::stop_token& stop) {
+    const auto apply = [&](const v1::WatchAreasResponse& message) {
+      mirror.Apply(message);
+      return true;
+    };
+    Require(client.WatchAreas(request, apply, stop));
+  });
+  AwaitThat([&] { return mirror.header().has_value(); });
+  return follower;
+}
+
 struct PacedFrames {
   double cpu_ms = 0;  // Of all the server's threads, for each frame.
   double median_ms = 0;
@@ -294,7 +314,9 @@ double MeasureAreasThroughGrpc(const AreaLoad& load, benchmark::UserCounters& co
   v1::TickwellService::Stub stub(
       grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), arguments));
   std::deque<RemoteAreaReader> readers;
-  for (int i = 0; i < kAreas; ++i)
+  std::jthread follower =
+      load.has_one_stream ? FollowAll(client, game.Area(0), mirror) : std::jthread();
+  for (int i = 0; i < kAreas && !load.has_one_stream; ++i)
     readers.emplace_back(stub, game.Area(i), i == 0 ? &mirror : nullptr);
   const PacedFrames with = PlayAtPace(server, client, game);
   std::this_thread::sleep_for(std::chrono::seconds(1));
@@ -302,6 +324,7 @@ double MeasureAreasThroughGrpc(const AreaLoad& load, benchmark::UserCounters& co
   for (const RemoteAreaReader& reader : readers)
     counters["messages_a_frame"] += static_cast<double>(reader.messages - 1) / kAreaFrames;
   readers.clear();
+  follower = {};
   const PacedFrames without = PlayAtPace(server, client, game);
   counters["added_cpu_ms"] = with.cpu_ms - without.cpu_ms;
   counters["median_ms"] = with.median_ms;
@@ -314,13 +337,16 @@ double MeasureAreasThroughGrpc(const AreaLoad& load, benchmark::UserCounters& co
 }  // namespace
 
 void RegisterAreaBenchmarks() {
-  for (const AreaLoad& load :
+  for (AreaLoad load :
        {AreaLoad{.name = "calm"}, AreaLoad{.name = "movers", .moves_in_frame = 10'000},
         AreaLoad{"walkers", 10'000, 10.0 / kTickRate},
         AreaLoad{"intervals", 10'000, 10.0 / kTickRate, true}}) {
     Register(fmt::format("areas/strand/{}", load.name),
              std::bind_front(MeasureAreasOnStrand, load));
     Register(fmt::format("areas/grpc/{}", load.name),
+             std::bind_front(MeasureAreasThroughGrpc, load));
+    load.has_one_stream = true;
+    Register(fmt::format("areas/one_stream/{}", load.name),
              std::bind_front(MeasureAreasThroughGrpc, load));
   }
   Register("areas/grpc/calm_every_500ms",
