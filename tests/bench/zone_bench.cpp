@@ -126,12 +126,14 @@ class ZoneBackend {
   ZoneBackend(const Client& client, const AreaMirror& mirror, std::uint64_t players)
       : client_(client), mirror_(mirror), players_(players) {}
 
-  void PlayFor(std::chrono::seconds time) {
+  // Returns the share of what was due that it could send.
+  double PlayFor(std::chrono::seconds time) {
     constexpr std::chrono::milliseconds kPeriod(10);
     strikes.clear();
     refusals = bytes_sent = 0;
     const Instant start = std::chrono::steady_clock::now();
-    for (Instant due = start; due < start + time;) {
+    Instant due = start;
+    while (std::chrono::steady_clock::now() < start + time) {
       std::this_thread::sleep_until(due);
       // One that is late sends all that has come due, as far as a call can hold it.
       const Instant now = std::chrono::steady_clock::now();
@@ -143,6 +145,7 @@ class ZoneBackend {
       }
       Send(std::move(batch), due_times);
     }
+    return std::chrono::duration<double>(due - start) / time;
   }
 
   std::vector<Strike> strikes;
@@ -284,7 +287,7 @@ double MeasureZone(std::uint64_t players, bool has_lod, benchmark::UserCounters&
       for (; !stop.stop_requested(); std::this_thread::sleep_for(100ms))
         AddFrameMillis(client, last, frames);
     });
-    backend.PlayFor(kTime);
+    counters["share_of_pace"] = backend.PlayFor(kTime);
   });
   const auto ticks = static_cast<double>(last.header().tick() - first.header().tick());
   const Micros world_time =
@@ -292,7 +295,6 @@ double MeasureZone(std::uint64_t players, bool has_lod, benchmark::UserCounters&
   counters["hz"] = ticks * kSecond / static_cast<double>(world_time);
   counters["frame_p99_ms"] = PercentileOf(frames, 99);
   counters["server_cores"] = (server.CpuSeconds() - cpu_at_first) / seconds;
-  counters["share_of_pace"] = static_cast<double>(kTime.count()) / seconds;
   counters["entities_in_area"] = CheckMirrors(client, reader.mirror(), players);
 
   const std::vector<ZoneReader::Update> updates = reader.Stop();
