@@ -24,15 +24,15 @@ inspect(
   async ({ page, tickwell, shown }) => {
     tickwell("modify", "far", "--effect", "guard", "--effect", "calm", "--set", `${HEALTH}=5`);
     tickwell("modify", "far", "--remove-effect", "guard", "--remove-effect", "calm");
-    for (const [text, event] of [
-      ["Calm", "calm ended"],
-      ["wound", "entered"],
+    for (const [text, events] of [
+      ["Calm", ["calm ended", "calm applied"]],
+      ["wound", ["entered"]],
     ]) {
       await page.fill("#event-text", text);
       await eventually(async () =>
         assert.deepEqual(
-          (await rowsOf(page)).map((row) => row.includes(event)),
-          [true],
+          (await rowsOf(page)).map((row) => events.find((event) => row.includes(event))),
+          events,
         ),
       );
     }
