@@ -240,6 +240,8 @@ class PulseSeries {
 }  // namespace
 
 Cost MakePulseSeries(MutableEntity& entity, Micros end) {
+  // A series of fewer periods would cost more to find than its pulses.
+  constexpr Micros kMinPeriodsInSeries = 8;
   const Archetype& archetype = entity.archetype;
   // A chained rule takes a sample at each pulse, and older versions limit the number of pulses.
   if (!archetype.has_attributes || archetype.has_chained_rules ||

@@ -9,9 +9,6 @@
 
 namespace tickwell {
 
-// A series of fewer periods would cost more to find than its pulses.
-inline constexpr Micros kMinPeriodsInSeries = 8;
-
 // Makes pulses that come before `end`, for as long as they surely flip no test, and takes the
 // entity to the last of them. Its tests must have just been checked, and nothing but pulses may cut
 // it before `end`. Returns the cost, which is 0 if it made none.

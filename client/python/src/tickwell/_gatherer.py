@@ -15,7 +15,7 @@ from typing import Any, cast
 import grpc
 from google.protobuf.message import Message
 
-from tickwell._errors import AlreadyExistsError, Error, error_for
+from tickwell._errors import AlreadyExistsError, Error, InternalError, error_for
 from tickwell.v1.apply_pb2 import (
     ApplyEachRequest,
     ApplyEachResponse,
@@ -90,9 +90,11 @@ def refusing(waiters: list[Waiter]) -> Iterator[None]:
     """Hands a failure to the waiters, in place of raising it."""
     try:
         yield
-    except Error as error:
+    except Exception as error:  # noqa: BLE001
+        failure = error if isinstance(error, Error) else InternalError(repr(error))
         for waiter in waiters:
-            waiter.refuse(error)
+            if not waiter.reply.done():
+                waiter.refuse(failure)
 
 
 def request_of(batch: list[Waiter], ids: Iterator[str]) -> ApplyEachRequest:
