@@ -25,7 +25,7 @@ function(generate_cpp sources language root)
   set(${sources} ${generated} PARENT_SCOPE)
 endfunction()
 
-generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
+set(message_protos
   tickwell/v1/apply.proto
   tickwell/v1/area.proto
   tickwell/v1/changes.proto
@@ -43,6 +43,7 @@ generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}"
   tickwell/v1/watch.proto
   tickwell/v1/worlds.proto
 )
+generate_cpp(messages cpp "${CMAKE_CURRENT_SOURCE_DIR}" ${message_protos})
 add_library(tickwell_messages STATIC ${messages})
 add_library(tickwell::messages ALIAS tickwell_messages)
 target_include_directories(tickwell_messages SYSTEM
@@ -76,3 +77,20 @@ generate_cpp(health cpp "${standard_protos}" grpc/health/v1/health.proto)
 add_library(tickwell_service_descriptors OBJECT ${health} ${service})
 target_link_libraries(tickwell_service_descriptors PUBLIC tickwell::messages)
 add_dependencies(tickwell_service_descriptors tickwell_stubs)
+
+# Protobuf aborts a process that registers one name twice, and a program that links libtickwell.so may
+# have generated classes of its own. So the library has the same classes under another package's name.
+set(private_root "${CMAKE_CURRENT_BINARY_DIR}/private")
+set(private_protos "")
+foreach(proto IN LISTS message_protos)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${proto}")
+  file(READ "${proto}" text)
+  string(REGEX REPLACE "\n(package |import \")tickwell" "\n\\1libtickwell" text "${text}")
+  file(CONFIGURE OUTPUT "${private_root}/lib${proto}" CONTENT "@text@" @ONLY)
+  list(APPEND private_protos "lib${proto}")
+endforeach()
+generate_cpp(private_messages cpp "${private_root}" ${private_protos})
+add_library(tickwell_private_messages OBJECT ${private_messages})
+target_compile_definitions(tickwell_private_messages PRIVATE libtickwell=tickwell)
+target_include_directories(tickwell_private_messages PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(tickwell_private_messages PRIVATE protobuf::libprotobuf)

@@ -131,6 +131,7 @@ class SchemaWriter:
         if field.type != Field.TYPE_MESSAGE:
             return SCALARS[field.type]
         if name not in self.definitions:
+            self.definitions[name] = {}  # A command can hold commands.
             self.definitions[name] = self.message(self.api.messages[name])
         reference = {"$ref": f"#/definitions/{name}"}
         if name in SHORT_FORMS:

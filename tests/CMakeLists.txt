@@ -91,6 +91,7 @@ tickwell_test(engine_tests SOURCES
   reference/herd_test.cpp
   reference/pulse_series_test.cpp
   reference/restore_test.cpp
+  reference/rewind_test.cpp
   reference/shared_writes_test.cpp
   reference/slices_test.cpp
   reference/transfer_test.cpp
@@ -106,8 +107,8 @@ tickwell_test(allocation_tests LIBRARIES tickwell::host SOURCES
 tickwell_test(server_tests
   LIBRARIES tickwell::web tickwell::worldfile tickwell_service_descriptors SOURCES
   ../client/cpp/tickwell/area_mirror.cpp
-  ../server/program/machine.cpp
   api/admission_test.cpp
+  api/json_test.cpp
   api/listener_test.cpp
   api/token_store_test.cpp
   calls/forecast_test.cpp
@@ -123,13 +124,12 @@ tickwell_test(server_tests
   host/host_test.cpp
   host/kept_events_test.cpp
   host/limits_test.cpp
+  host/machine_test.cpp
   host/real_time_test.cpp
   host/strand_test.cpp
   host/survey_test.cpp
   host/watch_test.cpp
-  program/machine_test.cpp
   web/browser_rules_test.cpp
-  web/codec_test.cpp
   web/site_test.cpp
   wire/values_test.cpp
   worldfile/advice_test.cpp
@@ -144,6 +144,7 @@ tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   host/apply_each_test.cpp
   host/copies_test.cpp
   host/downtime_test.cpp
+  host/lockstep_test.cpp
   host/long_work_test.cpp
   host/threads_test.cpp
   host/walkers_test.cpp
@@ -157,6 +158,15 @@ tickwell_test(storage_tests LIBRARIES tickwell::host SOURCES
   journal/storage_test.cpp
 )
 target_include_directories(storage_tests PRIVATE ../client/cpp)
+
+# It has generated classes of its own beside the library's, as a user's program may. The builds that
+# only check link the library's code, so as not to compile the messages twice.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT TICKWELL_FUZZERS)
+  set(library tickwell::library)
+else()
+  set(library tickwell_in_process)
+endif()
+tickwell_test(library_tests LIBRARIES ${library} tickwell::wire SOURCES library/tickwell_test.cpp)
 
 tickwell_test(cli_tests LIBRARIES tickwell::cli SOURCES cli/cli_test.cpp cli/scenario_test.cpp)
 

@@ -56,6 +56,11 @@ void AddIds(CLI::App& command, Arguments& arguments) {
   command.add_flag("--skip-missing", arguments.skip_missing, "Skip entities that are not there");
 }
 
+void AddAtTick(CLI::App& command, Arguments& arguments) {
+  AddOption(command, "--at-tick", "TICK", arguments.tick,
+            "As it was right after this tick's frame");
+}
+
 void AddFilters(CLI::App& command, Arguments& arguments, const char* tier_option) {
   AddList(command, "--where", "TEST", arguments.where,
           "Such as 'Health<20', 'Health<0.3*MaxHealth', has:EFFECT or lacks:EFFECT");
@@ -234,8 +239,10 @@ void AddLodCommands(CLI::App& app, Arguments& arguments) {
 
 void AddReadCommands(CLI::App& app, Arguments& arguments) {
   constexpr const char* kProjected = "Show the present, and not the last update";
-  CLI::App& get = AddCommand(app, "get", "Show entities", {"get 7", "get 1..5 --projected --json"});
+  CLI::App& get = AddCommand(app, "get", "Show entities",
+                             {"get 7", "get 1..5 --projected --json", "get alice --at-tick 900"});
   AddIds(get, arguments);
+  AddAtTick(get, arguments);
   get.add_flag("-p,--projected", arguments.projected, kProjected);
 
   CLI::App& query = AddCommand(
@@ -250,6 +257,7 @@ void AddReadCommands(CLI::App& app, Arguments& arguments) {
   AddList(query, "--ids", "ID|KEY", arguments.ids, "Only these ids, ranges or keys");
   AddKeys(query, arguments, "Only this key, even if it looks like an id");
   AddFilters(query, arguments, "--lod");
+  AddAtTick(query, arguments);
   CLI::Option& order_by = AddOption(query, "--order-by", "NAME", arguments.order_by,
                                     "The attribute to sort by, least first");
   query.add_flag("--descending", arguments.descending, "Greatest first")->needs(&order_by);
@@ -268,7 +276,7 @@ void AddEventFilters(CLI::App& command, Arguments& arguments) {
   AddKeys(command, arguments, "Only this key, even if it looks like an id");
   AddList(command, "-t,--type", "TYPE", arguments.types,
           "threshold (default), spawned, despawned, lod_changed, effect_applied, effect_ended, "
-          "arrived or all");
+          "arrived, refused or all");
   AddList(command, "--threshold", "NAME", arguments.thresholds, "Only these thresholds");
   AddList(command, "-e,--entity-config", "NAME", arguments.entity_configs,
           "Only these kinds of entity");
@@ -394,6 +402,12 @@ void AddTimeCommands(CLI::App& app, Arguments& arguments) {
   AddCommand(app, "pause", "Stop a world's time", {"pause"});
   AddCommand(app, "resume", "End a pause", {"resume"});
 
+  CLI::App& rewind =
+      AddCommand(app, "rewind", "Take a world back, as far as its rewind_ticks", {"rewind 900"});
+  AddOption(rewind, "tick", "TICK", arguments.tick, "To right after this tick's frame").required();
+  AddCommand(app, "scheduled",
+             "List the commands that wait for a later tick; `apply` schedules them", {"scheduled"});
+
   CLI::App& clock = AddCommand(app, "clock", "Switch the clock, or scale real time",
                                {"clock manual", "clock realtime --scale 60"});
   AddOption(clock, "clock", "CLOCK", arguments.name, "manual or realtime");
@@ -402,19 +416,21 @@ void AddTimeCommands(CLI::App& app, Arguments& arguments) {
 
 void AddCopyCommands(CLI::App& app, Arguments& arguments) {
   constexpr const char* kClock = "manual or realtime (default as it was)";
-  CLI::App& snapshot = AddCommand(app, "snapshot", "Save a world as it is now",
+  CLI::App& snapshot = AddCommand(app, "snapshot", "Save a world to a file",
                                   {"snapshot --out arena.snapshot --world arena"});
   AddOption(snapshot, "-o,--out,out", "FILE", arguments.out, "The file to write").required();
+  AddAtTick(snapshot, arguments);
 
-  CLI::App& restore = AddCommand(app, "restore", "Make a new world from a snapshot",
+  CLI::App& restore = AddCommand(app, "restore", "Make a new world from a snapshot or a recording",
                                  {"restore arena.snapshot --world arena2"});
-  AddOption(restore, "file", "FILE", arguments.file, "A snapshot").required();
+  AddOption(restore, "file", "FILE", arguments.file, "A snapshot or a recording").required();
   AddOption(restore, "--clock", "CLOCK", arguments.clock, kClock);
 
   CLI::App& fork =
       AddCommand(app, "fork", "Copy a world under a new name", {"fork experiment --clock manual"});
   AddOption(fork, "name", "NAME", arguments.name, "The copy's name").required();
   AddOption(fork, "--clock", "CLOCK", arguments.clock, kClock);
+  AddAtTick(fork, arguments);
 
   CLI::App& record =
       AddCommand(app, "record", "Save a world's history, as far back as its journal reaches",

@@ -20,6 +20,16 @@ struct Context {
     return request;
   }
 
+  // One with the command line's --at-tick, if it has that.
+  template <typename Request>
+  Result<Request> NewRequestAtTick() const {
+    auto request = NewRequest<Request>();
+    if (arguments.tick.empty()) return request;
+    TICKWELL_ASSIGN_OR_RETURN(const std::uint64_t tick, ParseTick("--at-tick", arguments.tick));
+    request.set_at_tick(tick);
+    return request;
+  }
+
   // A request with the ids and keys of the command line, if there are any.
   template <typename Request>
   Result<Request> NewRequestWithEntities() const {
@@ -89,5 +99,7 @@ Status FastForward(const Context& context);
 Status Pause(const Context& context);
 Status Resume(const Context& context);
 Status SetClock(const Context& context);
+Status Rewind(const Context& context);
+Status ListScheduled(const Context& context);
 
 }  // namespace tickwell::cli

@@ -108,12 +108,12 @@ void PrintCopy(const Arguments& arguments, const Response& reply, const std::str
 
 Status Snapshot(const Context& context) {
   const Arguments& arguments = context.arguments;
+  TICKWELL_ASSIGN_OR_RETURN(const auto request, context.NewRequestAtTick<v1::SnapshotRequest>());
   const Interrupts interrupts;
   TICKWELL_ASSIGN_OR_RETURN(PieceWriter file, PieceWriter::Open(arguments.out));
-  TICKWELL_RETURN_IF_ERROR(context.client.Snapshot(
-      context.NewRequest<v1::SnapshotRequest>(), [&](const v1::FilePiece& piece) {
-        return file.Write(piece) && !interrupts.token().stop_requested();
-      }));
+  TICKWELL_RETURN_IF_ERROR(context.client.Snapshot(request, [&](const v1::FilePiece& piece) {
+    return file.Write(piece) && !interrupts.token().stop_requested();
+  }));
   TICKWELL_ASSIGN_OR_RETURN(const Table table, file.Commit(arguments.out));
   PrintResult(arguments.format,
               fmt::format("saved world {} at tick {} to {}", WorldName(arguments),
@@ -179,7 +179,7 @@ Status Restore(const Context& context) {
 
 Status Fork(const Context& context) {
   const Arguments& arguments = context.arguments;
-  auto request = context.NewRequest<v1::ForkWorldRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestAtTick<v1::ForkWorldRequest>());
   request.set_new_world(arguments.name);
   TICKWELL_ASSIGN_OR_RETURN(const v1::Clock clock, ParseClockOption(arguments.clock));
   request.set_clock(clock);

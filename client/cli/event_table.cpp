@@ -30,6 +30,10 @@ std::vector<Cell> WhatHappened(const v1::Event& event) {
       const v1::Position& at = event.position();
       return {"arrived", fmt::format("at {},{},{}", at.x(), at.y(), at.z()), "", ""};
     }
+    case v1::EVENT_TYPE_REFUSED:
+      return {"refused", event.reason(), "", ""};
+    case v1::EVENT_TYPE_REWOUND:
+      return {"rewound", "", "", ""};
     default:
       return {"unknown", "", "", ""};
   }

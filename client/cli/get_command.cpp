@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/parse.h"
+#include "cli/world_reader.h"
 #include "common/text.h"
 #include "wire/values.h"
 
@@ -154,7 +155,8 @@ Status Get(const Context& context) {
   const Arguments& arguments = context.arguments;
   TICKWELL_ASSIGN_OR_RETURN(auto request, context.NewRequestWithEntities<v1::GetEntitiesRequest>());
   request.set_projected(arguments.projected);
-  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.GetEntities(request));
+  TICKWELL_ASSIGN_OR_RETURN(WorldReader reader, WorldReader::Open(context));
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, reader.GetEntities(request));
   PrintSkipped(reply.skipped());
   if (arguments.format == Format::kTable && reply.entities_size() == 1) {
     Print(arguments.format, reply, Describe(reply.entities(0)),

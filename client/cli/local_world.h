@@ -13,6 +13,7 @@ namespace tickwell::cli {
 // A world in this process, on the manual clock, that takes the calls which a server would.
 class LocalWorld {
  public:
+  explicit LocalWorld(calls::WorldState state) : state_(std::move(state)) {}
   static Result<LocalWorld> Create(const v1::WorldConfig& config);
 
   // The call must have a handler in the table of calls.
@@ -31,8 +32,6 @@ class LocalWorld {
   const calls::WorldState& state() const { return state_; }
 
  private:
-  explicit LocalWorld(calls::WorldState state) : state_(std::move(state)) {}
-
   // Runs frames at the tick rate until one reaches `until`. Only `end` cuts a frame short.
   Status RunEveryFrame(Micros until, Micros end);
 

@@ -32,6 +32,8 @@ Status Run(const Arguments& arguments) {
                                                                       {"pause", Pause},
                                                                       {"resume", Resume},
                                                                       {"clock", SetClock},
+                                                                      {"rewind", Rewind},
+                                                                      {"scheduled", ListScheduled},
                                                                       {"reload", Reload},
                                                                       {"apply", Apply},
                                                                       {"watch", Watch},

@@ -17,6 +17,8 @@ class Outcome {
   // Counts the thresholds that were entered since the last call.
   void CountEvents(const calls::EventLog& log);
   // Adds how many entities there are in the end, and their mean values.
+  // For those that a rewind has made void.
+  void SkipEvents(const calls::EventLog& log) { position_ = log.end(); }
   void MeasureEnd(const World& world);
 
   // The measures that differ.

@@ -247,4 +247,8 @@ Result<v1::Lod> ParseLod(std::string_view text) {
   return static_cast<v1::Lod>(lod);
 }
 
+Result<std::uint64_t> ParseTick(const char* option, const std::string& text) {
+  return ForOption(option, worldfile::ParseWholeNumber(text, UINT64_MAX - 1));
+}
+
 }  // namespace tickwell::cli

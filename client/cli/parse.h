@@ -85,4 +85,6 @@ Result<v1::Lod> ParseLod(std::string_view text);
 Status ParseEventTypes(const std::vector<std::string>& words,
                        google::protobuf::RepeatedField<int>& types);
 
+Result<std::uint64_t> ParseTick(const char* option, const std::string& text);
+
 }  // namespace tickwell::cli

@@ -12,6 +12,7 @@
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/parse.h"
+#include "cli/world_reader.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {
@@ -82,13 +83,13 @@ void AppendPage(const v1::QueryResponse& page, v1::QueryResponse& all) {
 }
 
 // CSV goes out a page at a time. The other forms need all rows first.
-Status PrintRows(const Context& context, v1::QueryRequest request) {
+Status PrintRows(const Context& context, WorldReader& reader, v1::QueryRequest request) {
   const Format format = context.arguments.format;
   TICKWELL_ASSIGN_OR_RETURN(std::uint32_t rows_left, ParseLimit(context.arguments));
   v1::QueryResponse all;
   do {
     request.set_page_size(rows_left);
-    TICKWELL_ASSIGN_OR_RETURN(const auto page, context.client.Query(request));
+    TICKWELL_ASSIGN_OR_RETURN(const auto page, reader.Query(request));
     if (format == Format::kCsv) {
       const Table table = Tabulate(request, page);
       if (request.page_token().empty()) PrintCsvHeader(table, std::cout);
@@ -108,8 +109,8 @@ Status PrintRows(const Context& context, v1::QueryRequest request) {
   return {};
 }
 
-Status PrintSummary(const Context& context, const v1::QueryRequest& request) {
-  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Query(request));
+Status PrintSummary(const Context& context, WorldReader& reader, const v1::QueryRequest& request) {
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, reader.Query(request));
   const Format format = context.arguments.format;
   const std::uint64_t count = reply.summary().count();
   Table table{{"attribute", "count", "min", "max", "mean"}};
@@ -127,7 +128,9 @@ Status PrintSummary(const Context& context, const v1::QueryRequest& request) {
 
 Status Query(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(const v1::QueryRequest request, MakeRequest(context));
-  return request.summarize() ? PrintSummary(context, request) : PrintRows(context, request);
+  TICKWELL_ASSIGN_OR_RETURN(WorldReader reader, WorldReader::Open(context));
+  return request.summarize() ? PrintSummary(context, reader, request)
+                             : PrintRows(context, reader, request);
 }
 
 }  // namespace tickwell::cli

@@ -122,6 +122,11 @@ Status TryConfig(const Arguments& arguments, journal::Player& player, std::uint6
     tried.CountEvents(trial.state().log);
   };
   const auto after_change = [&] {
+    if (calls::IsRewind(player.replayer().record())) {
+      trial.TakeSchedule(player.state().schedule);
+      recorded.SkipEvents(player.state().log);
+      return;
+    }
     if (player.replayer().record().has_update_config())
       std::cerr << fmt::format("(the trial leaves out the reload after tick {})\n",
                                player.state().world.tick());
@@ -158,9 +163,7 @@ Status Replay(const Context& context) {
   const Arguments& arguments = context.arguments;
   std::uint64_t last_tick = kNoLastTick;
   if (!arguments.tick.empty()) {
-    TICKWELL_ASSIGN_OR_RETURN(
-        last_tick,
-        ForOption("--until", worldfile::ParseWholeNumber(arguments.tick, kNoLastTick - 1)));
+    TICKWELL_ASSIGN_OR_RETURN(last_tick, ParseTick("--until", arguments.tick));
   }
   if (arguments.list_commands) return ListChanges(arguments.file, last_tick);
   if (!arguments.out.empty()) TICKWELL_RETURN_IF_ERROR(CheckOutput(arguments.out));

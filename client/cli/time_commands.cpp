@@ -1,15 +1,29 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <iostream>
 #include <string>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/parse.h"
 #include "common/refusals.h"
+#include "common/text.h"
 #include "worldfile/scalars.h"
 
 namespace tickwell::cli {
+namespace {
+
+template <typename Response>
+void WarnOfStep(const Response& reply) {
+  WarnIfOutOfCuts(reply.updates_out_of_cuts());
+  for (const v1::Event& refusal : reply.refusals()) {
+    std::cerr << fmt::format("warning: {} was refused for tick {}: {}\n", Quoted(refusal.key()),
+                             refusal.tick() + 1, refusal.reason());
+  }
+}
+
+}  // namespace
 
 Status Step(const Context& context) {
   const Arguments& arguments = context.arguments;
@@ -22,7 +36,7 @@ Status Step(const Context& context) {
                               ForOption("--delta", worldfile::ParseDuration(arguments.delta)));
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Step(request));
-  WarnIfOutOfCuts(reply.updates_out_of_cuts());
+  WarnOfStep(reply);
   if (arguments.hash && arguments.format == Format::kCsv) {
     Print(arguments.format, reply, "", HashTable(reply.header(), reply.hash()));
     return {};
@@ -39,7 +53,7 @@ Status FastForward(const Context& context) {
   TICKWELL_ASSIGN_OR_RETURN(*request.mutable_duration(),
                             ForOption("duration", worldfile::ParseDuration(arguments.duration)));
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.FastForward(request));
-  WarnIfOutOfCuts(reply.updates_out_of_cuts());
+  WarnOfStep(reply);
   PrintEvents(arguments, reply, "fast-forwarded to " + Moment(reply.header()), reply.events(),
               reply.event_count());
   return {};
@@ -78,6 +92,34 @@ Status SetClock(const Context& context) {
   }
   TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.SetClock(request));
   PrintDone(arguments.format, reply, reply.header(), "set the clock at " + Moment(reply.header()));
+  return {};
+}
+
+Status Rewind(const Context& context) {
+  auto request = context.NewRequest<v1::RewindRequest>();
+  TICKWELL_ASSIGN_OR_RETURN(const std::uint64_t tick, ParseTick("tick", context.arguments.tick));
+  request.set_tick(tick);
+  TICKWELL_ASSIGN_OR_RETURN(const auto reply, context.client.Rewind(request));
+  PrintDone(context.arguments.format, reply, reply.header(),
+            "rewound to " + Moment(reply.header()));
+  return {};
+}
+
+Status ListScheduled(const Context& context) {
+  auto request = context.NewRequest<v1::ListScheduledRequest>();
+  v1::ListScheduledResponse all;
+  do {
+    TICKWELL_ASSIGN_OR_RETURN(const auto page, context.client.ListScheduled(request));
+    *all.mutable_header() = page.header();
+    all.mutable_scheduled()->MergeFrom(page.scheduled());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  Table table{{"tick", "key", "commands"}};
+  for (const v1::ScheduleRequest& waiting : all.scheduled()) {
+    table.rows.push_back(
+        {waiting.tick(), waiting.key(), static_cast<std::uint64_t>(waiting.commands_size())});
+  }
+  Print(context.arguments.format, all, table.rows.empty() ? "nothing is scheduled" : "", table);
   return {};
 }
 

@@ -1,4 +1,4 @@
-# `cmake --install` and CPack. The component `server` has the programs, and `dev` the libraries.
+# `cmake --install` and CPack. The component `server` has what runs, and `dev` what builds against it.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -27,6 +27,16 @@ endif()
 if(NOT TICKWELL_SERVER)
   return()
 endif()
+
+install(TARGETS tickwell_library EXPORT tickwell-library
+  LIBRARY COMPONENT server NAMELINK_COMPONENT dev INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT tickwell-library NAMESPACE tickwell:: DESTINATION "${package}")
+install(FILES server/library/include/tickwell.h TYPE INCLUDE)
+# It finds the prefix from its own place, so that an installation can be moved.
+file(RELATIVE_PATH pkgconfig_to_prefix "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" "/")
+configure_file(config/package/tickwell.pc.in tickwell.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/tickwell.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 install(TARGETS tickwell tickwell-server)
 install(DIRECTORY proto/tickwell DESTINATION "${shared}/proto")
@@ -43,12 +53,13 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_SERVER_PACKAGE_NAME tickwell)
-set(CPACK_DEBIAN_SERVER_DESCRIPTION "The server, the command line, example worlds and the API.")
+set(CPACK_DEBIAN_SERVER_DESCRIPTION "The server, the command line, libtickwell, example worlds and the API.")
 set(CPACK_DEBIAN_SERVER_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_SERVER_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_SERVER_PACKAGE_DEPENDS passwd)
 set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/config/package/postinst")
-set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ libraries: the engine to embed, and the client.")
-set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libxxhash-dev, pkg-config")
+set(CPACK_DEBIAN_DEV_DESCRIPTION "The header of libtickwell, and the C++ engine and client.")
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
+  "tickwell (= ${PROJECT_VERSION}), libfmt-dev, libhwy-dev, libxxhash-dev, pkg-config")
 set(CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "libgrpc++-dev, libprotobuf-dev, protobuf-compiler-grpc")
 include(CPack)

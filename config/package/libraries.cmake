@@ -1,5 +1,7 @@
-# What the libraries need that other projects link, whether they fetch or install them.
-foreach(name IN ITEMS engine messages stubs client)
+# What the libraries need that other projects link, whether they fetch or install them, and those
+# that go into libtickwell.so.
+foreach(name IN ITEMS engine messages stubs client wire worldfile stored calls journal host
+    api in_process private_messages)
   if(NOT TARGET tickwell_${name})
     continue()
   endif()

@@ -142,7 +142,9 @@ Status Call::OpenResponder() {
   has_entered_ = true;
   const std::scoped_lock lock(mutex_);
   if (context_.is_cancelled) return {StatusCode::kCancelled, "the caller has left"};
-  TICKWELL_ASSIGN_OR_RETURN(responder_, admission_.setup().router(context_));
+  TICKWELL_ASSIGN_OR_RETURN(responder_, &context_.method == &ReflectionMethod()
+                                            ? OpenReflection(context_)
+                                            : admission_.setup().router(context_));
   return {};
 }
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "api/reflection.h"
 #include "calls/job.h"
 #include "host/area_stream.h"
 
@@ -79,7 +78,6 @@ Opened RefuseOutsideCluster(Host& /*host*/, RequestContext& /*context*/) {
 
 Opened OpenOnHost(Host& host, RequestContext& context) {
   if (context.method.handler) return SubmitJob(host, context);
-  if (&context.method == &ReflectionMethod()) return OpenReflection(context);
   static const std::map<std::string, HostHandler> kHandlers = {
       {"ApplyEach", SubmitJob},
       {"ListWorlds", HandleListWorlds},

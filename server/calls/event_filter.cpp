@@ -46,8 +46,10 @@ Status EventFilter::CheckNames(const v1::WorldConfig& config) const {
 }
 
 bool EventFilter::Matches(const Event& event) const {
+  const bool has_type = types_[static_cast<std::size_t>(wire::TypeOf(event))];
+  if (event.type == EventType::kRefused || event.type == EventType::kRewound) return has_type;
   if (wants_despawns_ && event.type == EventType::kDespawned) return IsAboutChosenEntity(event);
-  return types_[static_cast<std::size_t>(wire::TypeOf(event))] && !HasOtherName(event) &&
+  return has_type && !HasOtherName(event) &&
          (entity_configs_.empty() || entity_configs_.contains(event.entity_config.text())) &&
          ((ids_.empty() && keys_.empty()) || IsAboutChosenEntity(event));
 }

@@ -20,9 +20,10 @@ std::size_t QueueOf(const Event& event) {
   return static_cast<std::size_t>(wire::TypeOf(event)) - 1;
 }
 
-// Before format version 3, all types but one shared a queue.
+// Before format version 3, all types but one shared a queue, and there were no rewinds.
 const v1::DroppedEvents& DroppedOf(const v1::SavedEventQueues& saved, int queue) {
   if (queue < saved.dropped_size()) return saved.dropped(queue);
+  if (queue + 1 == v1::EVENT_TYPE_REWOUND) return v1::DroppedEvents::default_instance();
   return queue + 1 == v1::EVENT_TYPE_LOD_CHANGED ? saved.dropped_tier_changes()
                                                  : saved.dropped_others();
 }

@@ -9,7 +9,7 @@
 
 namespace tickwell::calls {
 
-Status FrameMeter::RunFrame(World& world, std::optional<Micros> delta) {
+Status FrameMeter::RunFrame(World& world, std::optional<Micros> delta, Transaction* inputs) {
   FrameTimes sample{};
   auto start = now_();
   const auto on_finished = [&](Processor processor) {
@@ -17,7 +17,8 @@ Status FrameMeter::RunFrame(World& world, std::optional<Micros> delta) {
     (processor == Processor::kLod ? sample.lod : sample.regeneration) +=
         end - std::exchange(start, end);
   };
-  TICKWELL_ASSIGN_OR_RETURN(latest_, tickwell::RunFrame(world, delta, std::cref(on_finished)));
+  TICKWELL_ASSIGN_OR_RETURN(latest_,
+                            tickwell::RunFrame(world, delta, std::cref(on_finished), inputs));
   samples_[totals_.frames++ % samples_.size()] = sample;
   totals_.times.lod += sample.lod;
   totals_.times.regeneration += sample.regeneration;

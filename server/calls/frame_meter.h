@@ -39,7 +39,7 @@ class FrameMeter {
       : now_(std::move(now)), on_frame_(std::move(on_frame)) {}
 
   // Calls the engine's RunFrame, and times it.
-  Status RunFrame(World& world, std::optional<Micros> delta);
+  Status RunFrame(World& world, std::optional<Micros> delta, Transaction* inputs);
   void CountOverrun() { ++totals_.overruns; }
 
   const FrameTotals& totals() const { return totals_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "calls/world_state.h"
 #include "engine/status.h"
@@ -21,12 +22,13 @@ using ReadHandler = Status(WorldState&, const Request&, Response&);
 template <typename Request, typename Response>
 using ChangeHandler = Status(WorldState&, const Request&, Response&, wire::ReplyCapacity&);
 
-// Defined in read_handlers.cpp, entity_handlers.cpp and world_handlers.cpp.
+// Defined in the files `*_handlers.cpp`.
 ReadHandler<v1::GetWorldRequest, v1::GetWorldResponse> HandleGetWorld;
 ReadHandler<v1::GetEntitiesRequest, v1::GetEntitiesResponse> HandleGetEntities;
 ReadHandler<v1::QueryRequest, v1::QueryResponse> HandleQuery;
 ReadHandler<v1::ForecastRequest, v1::ForecastResponse> HandleForecast;
 ReadHandler<v1::ListEventsRequest, v1::ListEventsResponse> HandleListEvents;
+ReadHandler<v1::ListScheduledRequest, v1::ListScheduledResponse> HandleListScheduled;
 ChangeHandler<v1::SpawnRequest, v1::SpawnResponse> HandleSpawn;
 ChangeHandler<v1::DespawnRequest, v1::DespawnResponse> HandleDespawn;
 ChangeHandler<v1::ModifyRequest, v1::ModifyResponse> HandleModify;
@@ -43,6 +45,23 @@ ChangeHandler<v1::ResumeRequest, v1::ResumeResponse> HandleResume;
 ChangeHandler<v1::SetClockRequest, v1::SetClockResponse> HandleSetClock;
 ChangeHandler<v1::ApplyRequest, v1::ApplyResponse> HandleApply;
 ChangeHandler<v1::UpdateConfigRequest, v1::UpdateConfigResponse> HandleUpdateConfig;
+ChangeHandler<v1::ScheduleRequest, v1::ScheduleResponse> HandleSchedule;
+ChangeHandler<v1::RewindRequest, v1::RewindResponse> HandleRewind;
+
+struct ScheduledOutcome {
+  std::vector<Event> events;
+  std::vector<v1::RecordedRefusal> by_limits;
+};
+
+// Runs what is scheduled for the next tick. It fails only if its slice does, and the caller must
+// then take it back.
+Result<ScheduledOutcome> RunScheduled(WorldState& state);
+
+using Commands = google::protobuf::RepeatedPtrField<v1::Command>;
+
+// Makes the commands as one transaction, and appends their events.
+Status RunWithoutReply(WorldState& state, const Commands& commands, std::vector<Event>& events);
+Status CheckCommandCount(const Commands& commands);
 
 // What HandleApply would return. It changes nothing.
 Status RehearseApply(WorldState& state, const v1::ApplyRequest& request);

@@ -5,6 +5,7 @@
 #include <string>
 #include <typeinfo>
 #include <utility>
+#include <vector>
 
 #include "calls/apply_each.h"
 #include "calls/handlers.h"
@@ -76,6 +77,24 @@ Status EndStep(WorldState& state, const Status& outcome) {
   return std::exchange(state.step, std::nullopt)->on_end(state, outcome);
 }
 
+// Runs a frame with what is scheduled for it, or neither. Returns the events of the latter, which
+// come before the world's.
+Result<std::vector<Event>> TryFrame(WorldState& state, std::optional<Micros> delta) {
+  World& world = state.world;
+  std::optional<Transaction> inputs;
+  ScheduledOutcome scheduled;
+  if (!state.schedule.Between(world.tick(), world.tick() + 1).empty()) {
+    inputs.emplace(world);
+    ClearEvents(world);
+    TICKWELL_ASSIGN_OR_RETURN(scheduled, RunScheduled(state));
+  }
+  state.LimitEvents();
+  TICKWELL_RETURN_IF_ERROR(state.meter.RunFrame(world, delta, inputs ? &*inputs : nullptr));
+  state.schedule.Follow(world);
+  state.recorder.NoteRefusals(world, scheduled.by_limits);
+  return std::move(scheduled.events);
+}
+
 }  // namespace
 
 bool IsUrgent(const Message& request) {
@@ -127,11 +146,13 @@ Status TryStepFrame(WorldState& state) {
   if (step.span && !delta)
     delta =
         NextFrameOfSpan(world, step.span->end - step.span->start, step.span->end - world.time());
-  state.LimitEvents();
-  TICKWELL_RETURN_IF_ERROR(state.meter.RunFrame(world, delta));
-  std::visit([&](auto* response) { wire::AddEvents(world.events(), *response, step.capacity); },
-             step.response);
-  state.Publish(world.events());
+  TICKWELL_ASSIGN_OR_RETURN(const std::vector<Event> of_scheduled, TryFrame(state, delta));
+  for (const std::vector<Event>* events : {&of_scheduled, &world.events()}) {
+    if (events->empty()) continue;
+    std::visit([&](auto* response) { wire::AddEvents(*events, *response, step.capacity); },
+               step.response);
+    state.Publish(*events);
+  }
   state.recorder.NoteStepFrame(world,
                                step.span ? std::exchange(delta, std::nullopt) : std::nullopt);
   ++step.frames_run;
@@ -154,9 +175,9 @@ Status EndStepEarly(WorldState& state, const Status& reason) {
 }
 
 Status TryRealTimeFrame(WorldState& state, Micros delta) {
-  state.LimitEvents();
-  TICKWELL_RETURN_IF_ERROR(state.meter.RunFrame(state.world, delta));
+  TICKWELL_ASSIGN_OR_RETURN(const std::vector<Event> of_scheduled, TryFrame(state, delta));
   ++state.sequence;
+  if (!of_scheduled.empty()) state.Publish(of_scheduled);
   state.Publish(state.world.events());
   state.recorder.NoteRealTimeFrame(state.world, delta);
   return {};

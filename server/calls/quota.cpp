@@ -140,11 +140,18 @@ Status Quota::ReserveRequestId() {
                       "request_id");
 }
 
+Status Quota::ReserveScheduled(std::size_t bytes) {
+  return memory_.Grow(bytes + Schedule::kOverhead, limits_, "commands");
+}
+
 Status Quota::ReserveUndo(const World& world, std::uint64_t count, std::string_view field_name) {
   const std::uint64_t needed = std::max(undo_bytes_, FootprintOf(world).OfUndoLog(count));
   const Status fits =
       memory_.Grow(needed - std::exchange(undo_bytes_, needed), limits_, field_name);
   if (fits.ok()) return {};
+  if (EarliestRewindTick(world))
+    return Refusal(fits.code(), "{}. `rewind_ticks` needs that memory to take the command back",
+                   fits.message());
   return Refusal(fits.code(),
                  "{}. A batch needs that memory to take the command back; make it "
                  "the last, or a call of its own",
@@ -167,7 +174,7 @@ Status Quota::ReserveNewWorld(const v1::WorldConfig& config) {
   return RaiseMemoryTo(BytesToCompile(config) + bytes, "config");
 }
 
-Status Quota::ReserveCopy(const World& world) {
+Status Quota::ReserveCopy(const World& world, const Schedule& schedule) {
   for (const auto& [limit, amount] : std::initializer_list<std::pair<Limits::Field, std::uint64_t>>{
            {&Limits::tick_rate, world.tick_rate()},
            {&Limits::attributes, world.attribute_names().size()},
@@ -176,14 +183,14 @@ Status Quota::ReserveCopy(const World& world) {
            {&Limits::entities, world.entity_count()}}) {
     TICKWELL_RETURN_IF_ERROR(limits_.Check(limit, amount, "world"));
   }
-  return RaiseMemoryTo(FootprintOf(world).OfWorld(), "world");
+  return RaiseMemoryTo(FootprintOf(world).OfWorld() + schedule.bytes(), "world");
 }
 
 void Quota::Recount(const WorldState& state) {
   if (std::exchange(config_sequence_, state.config_sequence) != state.config_sequence)
     config_bytes_ = BytesOfConfig(state.config);
   undo_bytes_ = 0;
-  memory_.Set(FootprintOf(state.world).OfWorld() + config_bytes_ +
+  memory_.Set(FootprintOf(state.world).OfWorld() + config_bytes_ + state.schedule.bytes() +
               (is_stored_ ? 2 : 1) * (state.log.bytes() + state.requests.bytes()));
 }
 

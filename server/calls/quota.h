@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "calls/limits.h"
+#include "calls/schedule.h"
 #include "engine/hosting.h"
 #include "tickwell/v1/changes.pb.h"
 #include "tickwell/v1/config.pb.h"
@@ -38,9 +39,10 @@ class Quota {
   Status ReserveSpatialIndex(const World& world, const std::vector<std::string>& entity_configs,
                              std::string_view field_name);
   Status ReserveRequestId();
+  Status ReserveScheduled(std::size_t bytes);
   Status ReserveNewWorld(const v1::WorldConfig& config);
   // To be called again after each part of a snapshot that is loaded.
-  Status ReserveCopy(const World& world);
+  Status ReserveCopy(const World& world, const Schedule& schedule);
 
   template <typename Request>
     requires requires(Request request) { request.ids(); }

@@ -221,6 +221,9 @@ Status HandleGetWorld(WorldState& state, const v1::GetWorldRequest& request,
   response.set_clock(state.clock_setting.clock);
   response.set_time_scale(state.clock_setting.time_scale);
   response.set_updates_out_of_cuts(state.updates_out_of_cuts);
+  response.set_scheduled_count(static_cast<std::uint32_t>(state.schedule.waiting_count()));
+  if (const auto tick = EarliestRewindTick(state.world)) response.set_earliest_rewind_tick(*tick);
+  if (state.origin) *response.mutable_origin() = *state.origin;
   if (state.lag > 0) *response.mutable_lag() = wire::ToDuration(state.lag);
   response.set_paused(world.paused);
   response.set_tick_rate(world.tick_rate());

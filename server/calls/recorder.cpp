@@ -55,6 +55,11 @@ void Recorder::NoteStepFrame(World& world, std::optional<Micros> delta) {
   record.add_frame_hashes(HashIfDue(world, world.tick() % *costly_hash_interval_ == 0));
 }
 
+void Recorder::NoteRefusals(const World& world, std::span<const v1::RecordedRefusal> refusals) {
+  if (costly_hash_interval_ && !refusals.empty())
+    RecordFrom(world.tick() - 1).mutable_refusals()->Add(refusals.begin(), refusals.end());
+}
+
 void Recorder::NoteCancellation(const World& world) {
   if (costly_hash_interval_) RecordFrom(world.tick()).set_cancelled(true);
 }
@@ -78,6 +83,11 @@ v1::ChangeRecord& Recorder::RecordFrom(std::uint64_t tick) {
   record_.emplace().set_tick(tick);
   record_->set_format_version(kFormatVersion);
   return *record_;
+}
+
+bool IsRewind(const v1::ChangeRecord& record) {
+  const auto& batch = record.apply().commands();
+  return record.command().has_rewind() || (batch.size() == 1 && batch[0].has_rewind());
 }
 
 const wire::Message* RequestIn(const v1::ChangeRecord& record) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,7 @@ class Recorder {
   void NoteRealTimeFrame(World& world, Micros delta);
   // Pass `delta` only if the request does not determine it.
   void NoteStepFrame(World& world, std::optional<Micros> delta);
+  void NoteRefusals(const World& world, std::span<const v1::RecordedRefusal> refusals);
   void NoteCancellation(const World& world);
   void NoteNewVersion(World& world);
   void NoteConfigFile(const World& world, std::uint64_t fingerprint);
@@ -47,6 +49,9 @@ class Recorder {
 
 // The state hash, or 0 if it is costly in this world and not asked for even so.
 std::uint64_t HashIfDue(World& world, bool even_if_costly);
+
+// Whether it is an accepted Rewind, alone or as a batch. Its tick is the one that it went back to.
+bool IsRewind(const v1::ChangeRecord& record);
 
 // The request that NoteChange wrote down, in a record that was read from its bytes. Null if the
 // record has none.

@@ -67,6 +67,7 @@ std::vector<Method> MakeTable() {
       Reads(HandleQuery),
       Reads(HandleForecast),
       Reads(HandleListEvents),
+      Reads(HandleListScheduled),
 
       Changes(HandleSpawn),
       Changes(HandleDespawn),
@@ -83,6 +84,8 @@ std::vector<Method> MakeTable() {
       Changes(HandleResume),
       Changes(HandleSetClock),
       Changes(HandleApply),
+      Changes(HandleSchedule),
+      Changes(HandleRewind),
       Changes(HandleUpdateConfig, kAdmin),
 
       Row<v1::ApplyEachRequest, v1::ApplyEachResponse>(kWrite),

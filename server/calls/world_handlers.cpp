@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,8 +25,6 @@ void AddLines(const std::vector<std::string>& lines,
   field.Add(lines.begin(), lines.begin() + std::min(std::ssize(lines), kMaxLines));
 }
 
-constexpr int kMaxCommands = 10'000;
-
 // A batch's commands share one limit on events, but each may raise what the reply can still take.
 void ShareEventLimit(WorldState& state, std::size_t raised, const wire::ReplyCapacity& capacity) {
   const std::size_t limit = state.LimitEvents();
@@ -34,8 +34,6 @@ void ShareEventLimit(WorldState& state, std::size_t raised, const wire::ReplyCap
 // A step can't be taken back, so it is only checked here, and its frames run after the commit.
 Status ApplyCommand(WorldState& state, const std::string& world, const v1::Command& command,
                     v1::CommandResult& result, wire::ReplyCapacity& capacity) {
-  if (state.step)
-    return InvalidArgument("it follows a step or a fast-forward; only the last command may be one");
   const Message* const request = wire::ChosenMessage(command);
   if (request == nullptr) {
     return InvalidArgument(
@@ -46,33 +44,79 @@ Status ApplyCommand(WorldState& state, const std::string& world, const v1::Comma
   return method.handler(state, *request, *wire::FieldOfType(result, *method.response), capacity);
 }
 
-Status RunBatch(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
+// Several commands as one change. Unless it is committed, its end takes them back, with what they
+// did to the state beside the world.
+class Batch {
+ public:
+  // Its events go on the end of `events`.
+  Batch(WorldState& state, std::vector<Event>& events)
+      : state_(state), events_(events), first_event_(std::ssize(events)) {}
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+
+  ~Batch() {
+    if (is_committed_) return;
+    state_.clock_setting = clock_setting_;
+    if (has_begun_step()) state_.step.reset();
+    for (const auto& [key, entry] : std::views::reverse(replaced_)) state_.schedule.Put(key, entry);
+    events_.erase(events_.begin() + first_event_, events_.end());
+  }
+
+  Status Run(const std::string& world, const Commands& commands, v1::ApplyResponse& response,
+             wire::ReplyCapacity& capacity, bool commits) {
+    TICKWELL_RETURN_IF_ERROR(CheckCommandCount(commands));
+    // A rewind cannot run in a transaction, and alone it needs none.
+    if (!commits || commands.size() != 1 || !commands[0].has_rewind())
+      transaction_.emplace(state_.world);
+    for (int i = 0; i < commands.size(); ++i) {
+      if (transaction_ && commits && i + 1 == commands.size()) NoteLastCommand(state_.world);
+      const Status status = RunOne(world, commands[i], *response.add_results(), capacity);
+      if (!status.ok()) return Refusal(status.code(), "commands[{}]: {}", i, status.message());
+    }
+    is_committed_ = commits;
+    if (commits && transaction_) transaction_->Commit();
+    return {};
+  }
+
+ private:
+  bool has_begun_step() const { return state_.step && !is_within_step_; }
+
+  Status RunOne(const std::string& world, const v1::Command& command, v1::CommandResult& result,
+                wire::ReplyCapacity& capacity) {
+    if (has_begun_step())
+      return InvalidArgument(
+          "it follows a step or a fast-forward; only the last command may be one");
+    if (command.has_schedule()) {
+      const Schedule::Key key(command.schedule().tick(), command.schedule().key());
+      replaced_.emplace_back(key, state_.schedule.Find(key));
+    }
+    ShareEventLimit(state_, events_.size(), capacity);
+    Status status = ApplyCommand(state_, world, command, result, capacity);
+    std::ranges::copy(state_.world.events(), std::back_inserter(events_));
+    ClearEvents(state_.world);
+    return status;
+  }
+
+  WorldState& state_;
+  std::vector<Event>& events_;
+  std::ptrdiff_t first_event_;
+  bool is_within_step_ = state_.step.has_value();  // As scheduled commands are.
+  ClockSetting clock_setting_ = state_.clock_setting;
+  std::vector<std::pair<Schedule::Key, Schedule::Entry>> replaced_;
+  std::optional<Transaction> transaction_;
+  bool is_committed_ = false;
+};
+
+Status RunApply(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
                 wire::ReplyCapacity& capacity, bool commits) {
-  if (request.commands_size() > kMaxCommands) {
-    return ResourceExhausted(
-        "commands: {} are past the limit of {} in a batch; use columns, or fewer",
-        request.commands_size(), kMaxCommands);
+  if (request.has_expect_tick() && request.expect_tick() != state.world.tick()) {
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "expect_tick: it is {}, but the world is at tick {}; nothing was changed",
+                   request.expect_tick(), state.world.tick());
   }
-  const ClockSetting clock_setting = state.clock_setting;
   std::vector<Event> events;
-  Transaction transaction(state.world);
-  Status outcome;
-  for (int i = 0; i < request.commands_size() && outcome.ok(); ++i) {
-    if (commits && i + 1 == request.commands_size()) NoteLastCommand(state.world);
-    ShareEventLimit(state, events.size(), capacity);
-    const Status status = ApplyCommand(state, request.world(), request.commands(i),
-                                       *response.add_results(), capacity);
-    if (!status.ok())
-      outcome = {status.code(), fmt::format("commands[{}]: {}", i, status.message())};
-    std::ranges::copy(state.world.events(), std::back_inserter(events));
-    ClearEvents(state.world);
-  }
-  if (!outcome.ok() || !commits) {
-    state.clock_setting = clock_setting;
-    state.step.reset();
-    return outcome;
-  }
-  transaction.Commit();
+  TICKWELL_RETURN_IF_ERROR(
+      Batch(state, events).Run(request.world(), request.commands(), response, capacity, commits));
   SetEvents(state.world, std::move(events));
   return {};
 }
@@ -169,13 +213,27 @@ Status CheckPartOfBatch(const Message& request, const std::string& world) {
 
 Status HandleApply(WorldState& state, const v1::ApplyRequest& request, v1::ApplyResponse& response,
                    wire::ReplyCapacity& capacity) {
-  return RunBatch(state, request, response, capacity, /*commits=*/true);
+  return RunApply(state, request, response, capacity, /*commits=*/true);
+}
+
+Status RunWithoutReply(WorldState& state, const Commands& commands, std::vector<Event>& events) {
+  v1::ApplyResponse ignored;
+  wire::ReplyCapacity capacity{.events = 0, .skipped = 0};
+  return Batch(state, events).Run("", commands, ignored, capacity, /*commits=*/true);
+}
+
+Status CheckCommandCount(const Commands& commands) {
+  constexpr int kMaxCommands = 10'000;
+  if (commands.size() <= kMaxCommands) return {};
+  return ResourceExhausted(
+      "commands: {} are past the limit of {} in a batch; use columns, or fewer", commands.size(),
+      kMaxCommands);
 }
 
 Status RehearseApply(WorldState& state, const v1::ApplyRequest& request) {
   v1::ApplyResponse ignored;
   wire::ReplyCapacity capacity;
-  return RunBatch(state, request, ignored, capacity, /*commits=*/false);
+  return RunApply(state, request, ignored, capacity, /*commits=*/false);
 }
 
 }  // namespace tickwell::calls

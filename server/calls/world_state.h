@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +15,7 @@
 #include "calls/idempotency_cache.h"
 #include "calls/quota.h"
 #include "calls/recorder.h"
+#include "calls/schedule.h"
 #include "engine/hosting.h"
 #include "tickwell/v1/config.pb.h"
 #include "tickwell/v1/reply.pb.h"
@@ -55,6 +57,7 @@ struct WorldState {
   v1::WorldConfig config;
   std::vector<std::string> warnings;
   ClockSetting clock_setting;
+  Schedule schedule;
 
   std::uint64_t sequence = 0;
   EventLog log;
@@ -63,7 +66,8 @@ struct WorldState {
   // The Fingerprint of the server's --config when the world was made or last updated from it, or 0
   // if there was none. Unset for a world that was stored without this field.
   std::optional<std::uint64_t> config_file;
-  Micros downtime_owed = 0;  // What is left of a catch-up, in real time.
+  Micros downtime_owed = 0;          // What is left of a catch-up, in real time.
+  std::optional<v1::Origin> origin;  // Of a fork.
 
   // The rest is not saved.
 
@@ -75,7 +79,9 @@ struct WorldState {
   // Hears of each frame's or call's events, just before the log takes them.
   std::function<void(std::span<const Event>)> on_events;
   Status read_only_reason;
-  bool is_replaying = false;          // Whether the change that it is making is a recorded one.
+  bool is_replaying = false;  // Whether the change that it is making is a recorded one.
+  // The reasons for which limits refused scheduled transactions in the frames that it is replaying.
+  std::map<Schedule::Key, std::string> recorded_refusals;
   Micros lag = 0;                     // The time that its real-time clock owes it.
   std::uint64_t config_sequence = 0;  // Of the change that brought the config in force.
   EntityId last_out_of_cuts{};

@@ -235,10 +235,12 @@ api::Opened HandleForkWorld(Components& components, const api::ResponderFactory&
     InnerCall download(context, *calls::FindMethod("Snapshot"));
     download.context.world = context.world;
     download.context.caller.hops = 0;
-    static_cast<v1::SnapshotRequest&>(*download.context.request).set_world(context.world);
+    const auto& request = api::RequestIn<v1::ForkWorldRequest>(context);
+    auto& snapshot = static_cast<v1::SnapshotRequest&>(*download.context.request);
+    snapshot.set_world(context.world);
+    if (request.has_at_tick()) snapshot.set_at_tick(request.at_tick());
     TICKWELL_ASSIGN_OR_RETURN(download.responder, router(download.context));
-    return host_of_copy.ForkFromSnapshot(api::RequestIn<v1::ForkWorldRequest>(context),
-                                         api::ResponseIn<v1::ForkWorldResponse>(context),
+    return host_of_copy.ForkFromSnapshot(request, api::ResponseIn<v1::ForkWorldResponse>(context),
                                          [&] { return NextPiece(download); });
   };
   return api::AnswerOnce([&components, fork](const host::Done& done) {

@@ -40,9 +40,11 @@ Status CheckStep(const World& world, const StepCommand& command);
 Status CheckFastForward(const World& world, Micros duration);
 
 // Runs one frame that has been checked, and leaves its events in the world. It is refused in a
-// Transaction, and in a Slice it may be unfinished or lack memory.
+// Transaction, and in a Slice it may be unfinished or lack memory. The exception is `inputs`, the
+// only open transaction, which it commits once it can no longer fail.
 Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
-                            const ProcessorListener& on_finished = {});
+                            const ProcessorListener& on_finished = {},
+                            Transaction* inputs = nullptr);
 
 // The length of the next frame of a fast-forward or catch-up over `span`, with `left` to go: the
 // longest that still samples chained rules often enough, and has few enough pulses and beats to be
@@ -50,6 +52,7 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
 Micros NextFrameOfSpan(const World& world, Micros span, Micros left);
 
 // Gives every entity that is not frozen the time that it is owed. The events replace the world's.
+// No rewind can pass this.
 void CatchUpAll(World& world);
 
 // Long updates, done in slices. processors/checkpoints.h explains how.
@@ -108,7 +111,7 @@ void ClearEvents(World& world);
 void SetEvents(World& world, std::vector<Event> events);
 
 bool IsInTransaction(const World& world);
-// Says that the open transaction's next command is its last, so that no undo is saved for that
+// Says that the open transaction's next command is its last, so that it need not save that
 // command's entities: a refused command changes nothing, and an accepted one is committed.
 void NoteLastCommand(World& world);
 // Validates `require` as Modify does, for a command that may turn out to have no entity.
@@ -216,7 +219,8 @@ class Footprint {
   std::uint64_t OfSpatialIndex(std::span<const std::string> entity_configs) const;
   // Of UpdateConfig at its peak. `empty` is a world of the new config.
   std::uint64_t OfNewConfig(const World& empty) const;
-  // The open transaction's whole undo log, once it has saved this many more entities.
+  // What the open transaction, or else the present tick, adds to the undo log with this many more
+  // entities.
   std::uint64_t OfUndoLog(std::uint64_t more_entities) const;
 
  private:

@@ -130,6 +130,14 @@ void AreaIndex::MarkAll() {
   }
 }
 
+void AreaIndex::NoteRewind(const World& world) {
+  for (const auto& subscription : subscriptions_) {
+    subscription->area.NoteRewind(world);
+    subscription->was_rewound = true;
+  }
+  MarkAll();
+}
+
 void AreaIndex::Notify(AreaSubscription& subscription) {
   if (!std::exchange(subscription.has_news, true)) subscription.on_news();
 }

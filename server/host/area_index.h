@@ -87,6 +87,7 @@ struct AreaSubscription {
   bool has_news = true;  // Whether an update might find something.
   Area area;
   Tries tries;
+  bool was_rewound = false;  // So that its client must hear of the time, even without a new row.
 
   std::optional<Schedule::iterator> in_schedule;
   std::size_t weight = 0;
@@ -114,6 +115,7 @@ class AreaIndex {
   void NoteChanges(const calls::WorldState& state, const Touched& touched);
   // For a world that has been replaced or closed.
   void MarkAll();
+  void NoteRewind(const World& world);
 
  private:
   static void Notify(AreaSubscription& subscription);

@@ -225,7 +225,8 @@ Status AreaStream::DescribeNews(const calls::WorldState& state, bool even_withou
   const double time_scale = calls::TimeScaleNow(state);
   const bool has_news = std::exchange(sent_time_scale_, time_scale) != time_scale ||
                         !update->rows.empty() || !update->viewers.empty();
-  if (!has_news && !even_without_news && !is_first_message_) return {};
+  const bool was_rewound = std::exchange(subscription_->was_rewound, false);
+  if (!has_news && !was_rewound && !even_without_news && !is_first_message_) return {};
   unsent_ = DescribeUpdate(state, subscription_->area, *update);
   world().listing().CountAreaRows(update->rows.size());
   not_before_ = now + *interval_;

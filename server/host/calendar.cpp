@@ -1,7 +1,6 @@
 #include "host/calendar.h"
 
 #include <google/protobuf/util/time_util.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <chrono>
@@ -13,6 +12,7 @@
 #include "common/refusals.h"
 #include "common/text.h"
 #include "engine/hosting.h"
+#include "host/log.h"
 #include "host/real_time_clock.h"
 #include "wire/config.h"
 #include "wire/values.h"
@@ -60,14 +60,14 @@ void Calendar::EndDowntime(const calls::WorldState& state) {
   catch_up_start_ = clock_.Now();
   FollowDate();
   if (owed_ > 0)
-    spdlog::info("world {}: catching up on {:.3f}s of world time", state.name, InSeconds(owed_));
+    Log().info("world {}: catching up on {:.3f}s of world time", state.name, InSeconds(owed_));
 }
 
 void Calendar::FollowClock(const calls::WorldState& state) {
   const auto& [clock, scale] = state.clock_setting;
   if (owed_ > 0 && clock != v1::CLOCK_REALTIME_) {
-    spdlog::warn("world {} has the manual clock now, and skips the last {:.3f}s of its catch-up",
-                 state.name, InSeconds(std::exchange(owed_, 0)));
+    Log().warn("world {} has the manual clock now, and skips the last {:.3f}s of its catch-up",
+               state.name, InSeconds(std::exchange(owed_, 0)));
   }
   was_catching_up_ = IsCatchingUp(state);
   if (scale == time_scale_) return;
@@ -107,7 +107,7 @@ Micros Calendar::DowntimeToCredit(const calls::WorldState& state) const {
   const bool is_plausible = IsPlausible(today) && IsPlausible(lived_until_) &&
                             std::abs(downtime) <= wire::kLongestDowntime;
   if (!is_plausible || downtime < 0) {
-    spdlog::warn(
+    Log().warn(
         "world {} catches up on nothing: it has lived until {}, and the system's date, {}, is {}",
         state.name, DateText(lived_until_), DateText(today),
         is_plausible ? "behind that" : "implausible after that");
@@ -117,8 +117,8 @@ Micros Calendar::DowntimeToCredit(const calls::WorldState& state) const {
   const Micros most =
       config.has_max_catch_up() ? wire::ToMicros(config.max_catch_up()) : kDefaultMaxCatchUp;
   if (downtime <= most) return downtime;
-  spdlog::warn("world {} was down for {:.0f}s, of which max_catch_up allows {}s", state.name,
-               InSeconds(downtime), InSeconds(most));
+  Log().warn("world {} was down for {:.0f}s, of which max_catch_up allows {}s", state.name,
+             InSeconds(downtime), InSeconds(most));
   return most;
 }
 

@@ -41,6 +41,9 @@ ChangeIndex::Handle ChangeIndex::Subscribe(const std::vector<EntityId>& ids,
 
 void ChangeIndex::NoteEvents(std::span<const Event> events, std::uint64_t position) {
   if (subscriptions_.empty()) return;
+  if (std::ranges::count(events, EventType::kRefused, &Event::type) > 0) {
+    for (const auto& subscription : subscriptions_) Mark(subscription->entries_.front(), position);
+  }
   for (const Event& event : events) {
     const std::uint32_t entities = event.type == EventType::kSpawned ? event.count : 1;
     for (std::uint32_t i = 0; i < entities; ++i) MarkEntity(event.id + i, event.key, position);
@@ -55,9 +58,9 @@ void ChangeIndex::NoteChanges(const World& world, const Touched& touched) {
   MarkThoseDue(world);
 }
 
-void ChangeIndex::MarkAll() {
+void ChangeIndex::MarkAll(std::optional<std::uint64_t> event_position) {
   for (const auto& subscription : subscriptions_) {
-    for (Entry& entry : subscription->entries_) Mark(entry);
+    for (Entry& entry : subscription->entries_) Mark(entry, event_position);
   }
   schedules_.clear();
 }

@@ -88,7 +88,7 @@ class ChangeIndex {
   void NoteChanges(const World& world, const Touched& touched);
   bool empty() const { return subscriptions_.empty(); }
   // For a world that has been replaced.
-  void MarkAll();
+  void MarkAll(std::optional<std::uint64_t> event_position = std::nullopt);
 
  private:
   static void Unschedule(Entry& entry);

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <utility>
 
+#include "common/refusals.h"
 #include "engine/hosting.h"
 #include "host/hosted_world.h"
 #include "journal/snapshot.h"
+#include "journal/store/past.h"
 
 namespace tickwell::host {
 namespace {
@@ -22,32 +24,69 @@ std::uint32_t HashIntervalOf(const v1::RecordRequest& request) {
   return std::max(request.hash_interval(), 1U);
 }
 
+// It reads the world when its first part is asked for, and so on that thread.
+journal::PartSource ImageOf(const Context& context,
+                            std::function<Result<calls::WorldState>()> read) {
+  return [read = std::move(read), date = context.Date(),
+          image = std::make_shared<journal::PartSource>()]() mutable
+             -> Result<std::optional<v1::FilePart>> {
+    if (read) {
+      TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, std::exchange(read, nullptr)());
+      *image = journal::TakeImage(state, journal::Scope::kSimulation, date);
+    }
+    return (*image)();
+  };
+}
+
+Result<journal::PartSource> TakeImageAt(const Context& context, HostedWorld& world,
+                                        calls::WorldState& state, std::optional<std::uint64_t> tick,
+                                        ImageRoom room) {
+  const auto take = [&] {
+    return journal::TakeImage(state, journal::Scope::kSimulation, context.Date(), std::move(room));
+  };
+  if (!tick) return take();
+  if (*tick > state.world.tick()) {
+    return Refusal(StatusCode::kFailedPrecondition,
+                   "at_tick: {} has not come, as the world is at {}; give that or an earlier one",
+                   *tick, state.world.tick());
+  }
+  const WorldOptions options = context.world_options();
+  if (world.store() != nullptr) return ImageOf(context, world.store()->HoldPast(*tick, options));
+  TICKWELL_RETURN_IF_ERROR(journal::CheckReachesBack(state, *tick));
+  return ImageOf(context, std::bind_front(journal::RewindImage, take(), *tick, options));
+}
+
 }  // namespace
 
 void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>& world,
+                     std::optional<std::uint64_t> at_tick,
                      std::function<void(journal::PartSource)> use, Done done,
                      IsAbandoned is_abandoned) {
   const auto room = std::make_shared<ImageRoom>();
   const auto memory = std::make_shared<calls::Reservation>(context.memory, &calls::Limits::memory);
-  const calls::Job take = [&context, room, memory, use = std::move(use)](calls::WorldState& state) {
+  const calls::Job take = [&context, &hosted = *world, at_tick, room, memory,
+                           use = std::move(use)](calls::WorldState& state) -> Status {
+    TICKWELL_ASSIGN_OR_RETURN(journal::PartSource image,
+                              TakeImageAt(context, hosted, state, at_tick, std::move(*room)));
     // The memory counts for as long as the image lives.
-    use([memory, image = journal::TakeImage(state, journal::Scope::kSimulation, context.Date(),
-                                            std::move(*room))] { return image(); });
-    return Status();
+    use([memory, image = std::move(image)] { return image(); });
+    return {};
   };
-  world->OnStrand([&context, world, room, memory, take, done = std::move(done),
+  world->OnStrand([&context, world, at_tick, room, memory, take, done = std::move(done),
                    is_abandoned = std::move(is_abandoned)] {
     const auto state = world->State();
     const std::size_t cells = state.ok() ? CellsForImage((*state)->world) : 0;
-    const std::uint64_t tables =
-        state.ok() ? Footprint((*state)->world, /*with_image=*/true).OfTablesInImage() : 0;
-    if (const Status fits = memory->Grow(cells * sizeof(double) + tables, context.limits, "world");
-        !fits.ok()) {
+    std::uint64_t bytes = cells * sizeof(double);
+    if (state.ok()) {
+      const Footprint footprint((*state)->world, /*with_image=*/false);
+      bytes += footprint.OfTablesInImage() + (at_tick ? footprint.OfWorld() : 0);
+    }
+    if (const Status fits = memory->Grow(bytes, context.limits, "world"); !fits.ok()) {
       done(fits);
       return;
     }
     context.background([=] {
-      room->resize(cells);
+      if (!at_tick) room->resize(cells);
       world->Submit(take, done, is_abandoned);
     });
   });
@@ -118,10 +157,11 @@ std::string PieceMaker::Ending() const {
 }
 
 Download::Download(Context context, std::shared_ptr<HostedWorld> world, stored::FileKind kind,
-                   v1::RecordRequest request)
+                   v1::RecordRequest request, std::optional<std::uint64_t> at_tick)
     : context_(std::move(context)),
       world_(std::move(world)),
       request_(std::move(request)),
+      at_tick_(at_tick),
       pieces_(kind, HashIntervalOf(request_)) {}
 
 void Download::Next(v1::FilePiece& piece, Done done) {
@@ -148,7 +188,8 @@ void Download::BeginWithImage() {
     initial_parts_ = std::move(image);
     FollowIfAsked();
   };
-  SubmitWithImage(context_, world_, begin, ThenMakePiece(), [this] { return is_cancelled_; });
+  SubmitWithImage(context_, world_, at_tick_, begin, ThenMakePiece(),
+                  [this] { return is_cancelled_; });
 }
 
 void Download::BeginWithHistory() {

@@ -20,8 +20,10 @@ namespace tickwell::host {
 class HostedWorld;
 
 // Takes an image of the world's simulation, and gives it to `use` on the strand, before any other
-// change. Its memory is made ready first, while the world goes on.
+// change. Its memory is made ready first, while the world goes on. With `at_tick` it is an image of
+// the past, whose first part takes long, and may be a refusal.
 void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>& world,
+                     std::optional<std::uint64_t> at_tick,
                      std::function<void(journal::PartSource)> use, Done done,
                      IsAbandoned is_abandoned);
 
@@ -65,7 +67,7 @@ class HostedWorld;
 class Download : public std::enable_shared_from_this<Download> {
  public:
   Download(Context context, std::shared_ptr<HostedWorld> world, stored::FileKind kind,
-           v1::RecordRequest request);
+           v1::RecordRequest request, std::optional<std::uint64_t> at_tick = std::nullopt);
 
   // Calls `done` when `piece` holds the next one, or with the reason why there will be none. One
   // call at a time, and none after the last piece.
@@ -87,6 +89,7 @@ class Download : public std::enable_shared_from_this<Download> {
   const Context context_;
   const std::shared_ptr<HostedWorld> world_;
   const v1::RecordRequest request_;
+  const std::optional<std::uint64_t> at_tick_;
 
   // These pass from thread to thread with the call of Next.
   v1::FilePiece* piece_ = nullptr;

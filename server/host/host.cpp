@@ -14,6 +14,7 @@
 #include "host/watch_stream.h"
 #include "tickwell/v1/survey.pb.h"
 #include "wire/reads.h"
+#include "wire/values.h"
 
 namespace tickwell::host {
 namespace {
@@ -129,7 +130,8 @@ Result<std::shared_ptr<Download>> Host::Snapshot(const v1::SnapshotRequest& requ
   TICKWELL_ASSIGN_OR_RETURN(const auto world, registry_.Find(request.world()));
   v1::RecordRequest present;
   present.set_from_now(true);
-  return std::make_shared<Download>(context_, world, stored::FileKind::kSnapshot, present);
+  return std::make_shared<Download>(context_, world, stored::FileKind::kSnapshot, present,
+                                    wire::If(request.has_at_tick(), request.at_tick()));
 }
 
 Result<std::shared_ptr<Download>> Host::Record(const v1::RecordRequest& request) {

@@ -2,14 +2,13 @@
 //
 //   open --a write fails--> read-only, as of its last stored change --a write works--> open
 //   closed, since its files could not be read --they can--> read-only or open
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <functional>
 #include <utility>
 
 #include "calls/job.h"
 #include "host/hosted_world.h"
+#include "host/log.h"
 
 namespace tickwell::host {
 namespace {
@@ -107,7 +106,7 @@ void HostedWorld::EndBrokenStep() {
 // Logs it too, unless it is the same as before.
 void HostedWorld::SetProblem(const Status& problem) {
   if (!problem.ok() && problem.message() != listing_.Get().problem())
-    spdlog::error("{}", problem.message());
+    Log().error("{}", problem.message());
   listing_.SetProblem(problem);
 }
 
@@ -161,7 +160,7 @@ void HostedWorld::Retry() {
     if (!was_closed) state_->step = std::exchange(unfinished_step_, std::nullopt);
     if (store.ok()) {
       store_ = *std::move(store);
-      spdlog::info("world {} takes changes again", name_);
+      Log().info("world {} takes changes again", name_);
     }
   }
   Begin();

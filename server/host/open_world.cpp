@@ -1,7 +1,5 @@
 #include "host/open_world.h"
 
-#include <spdlog/spdlog.h>
-
 #include <bit>
 #include <functional>
 #include <string>
@@ -10,6 +8,7 @@
 #include "common/refusals.h"
 #include "common/text.h"
 #include "engine/types.h"
+#include "host/log.h"
 #include "journal/store/recovery.h"
 #include "stored/records.h"
 
@@ -45,7 +44,7 @@ void AddStoreOrRefusal(const Context& context, OpenedWorld& world) {
 }  // namespace
 
 OpenedWorld OpenNewWorld(const Context& context, calls::WorldState state) {
-  spdlog::info("created world {}; entities: {}", state.name, state.world.entity_count());
+  Log().info("created world {}; entities: {}", state.name, state.world.entity_count());
   LogWarnings(state);
   OpenedWorld world{.state = std::move(state), .tail = {.good_bytes = stored::kFileHeaderBytes}};
   if (context.storage) AddStoreOrRefusal(context, world);
@@ -56,14 +55,14 @@ Result<OpenedWorld> OpenStoredWorld(const Context& context, const std::string& n
   TICKWELL_ASSIGN_OR_RETURN(OpenedWorld world,
                             ReadStoredWorld(context, name, journal::kAllRecords));
   if (const journal::JournalTail& tail = world.tail; tail.torn_bytes > 0) {
-    spdlog::warn("world {}: trimming {} bytes of an unfinished write from {}, at offset {}", name,
-                 tail.torn_bytes,
-                 context.storage->directory->FolderOf(name).SegmentPath(tail.segment),
-                 tail.good_bytes);
+    Log().warn("world {}: trimming {} bytes of an unfinished write from {}, at offset {}", name,
+               tail.torn_bytes,
+               context.storage->directory->FolderOf(name).SegmentPath(tail.segment),
+               tail.good_bytes);
   }
   AddStoreOrRefusal(context, world);
-  spdlog::info("opened world {} at tick {}; entities: {}", name, world.state.world.tick(),
-               world.state.world.entity_count());
+  Log().info("opened world {} at tick {}; entities: {}", name, world.state.world.tick(),
+             world.state.world.entity_count());
   LogWarnings(world.state);
   return world;
 }
@@ -114,13 +113,13 @@ Status RefusalOfChanges(const std::string& name, const Status& failure) {
 
 void WorldLog::Update(const calls::WorldState& state, Micros lag) {
   if (std::exchange(config_sequence_, state.config_sequence) < state.config_sequence) {
-    spdlog::info("world {} has a new config", state.name);
+    Log().info("world {} has a new config", state.name);
     LogWarnings(state);
   }
   // At every doubling of the count, so that a million such entities can't flood the log.
   const std::uint64_t count = state.updates_out_of_cuts;
   if (std::bit_width(std::exchange(updates_out_of_cuts_, count)) < std::bit_width(count)) {
-    spdlog::warn(
+    Log().warn(
         "world {}: an update of entity {} reached the cut limit, so the rest of it is not exact; "
         "make its tests flip under a thousand times a second ({} so far)",
         state.name, ToNumber(state.last_out_of_cuts), count);
@@ -128,21 +127,20 @@ void WorldLog::Update(const calls::WorldState& state, Micros lag) {
   // Likewise at every doubling.
   const double seconds = static_cast<double>(lag) / kSecond / state.clock_setting.time_scale;
   if (seconds >= lag_to_report_) {
-    spdlog::warn(
+    Log().warn(
         "world {} cannot keep up, and lags {:.0f}s of real time behind; lower its time scale, or "
         "give it fewer pulses",
         state.name, seconds);
     lag_to_report_ = 2 * seconds;
   } else if (lag == 0 && std::exchange(lag_to_report_, 1) > 1) {
-    spdlog::info("world {} lags no more", state.name);
+    Log().info("world {} lags no more", state.name);
   }
   if (state.world.time() == kMaxTime && !std::exchange(has_run_out_of_time_, true))
-    spdlog::warn("world {} has lasted 100 years; its clock stops", state.name);
+    Log().warn("world {} has lasted 100 years; its clock stops", state.name);
 }
 
 void LogWarnings(const calls::WorldState& state) {
-  for (const std::string& warning : state.warnings)
-    spdlog::warn("world {}: {}", state.name, warning);
+  for (const std::string& warning : state.warnings) Log().warn("world {}: {}", state.name, warning);
 }
 
 }  // namespace tickwell::host

@@ -1,7 +1,5 @@
 #include "host/registry.h"
 
-#include <spdlog/spdlog.h>
-
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -10,6 +8,7 @@
 #include "common/text.h"
 #include "engine/engine.h"
 #include "host/hosted_world.h"
+#include "host/log.h"
 #include "host/open_world.h"
 #include "journal/snapshot.h"
 
@@ -87,7 +86,7 @@ Status Registry::OpenStoredWorlds() {
     if (loaded.code() == StatusCode::kUnavailable) return loaded;
     // Stop using the file, since rewriting it would hide the damage.
     request_file_.reset();
-    spdlog::error(
+    Log().error(
         "the ids of calls that make and delete worlds are not stored: {}; stop the server and run "
         "`tickwell check {}`",
         loaded.message(), context_.storage->directory->path());
@@ -195,7 +194,7 @@ Status Registry::RemoveSuspended(const CreateOrDeleteCall& call,
     return removed;
   }
   Remember(call);
-  spdlog::info("deleted world {}", call.world);
+  Log().info("deleted world {}", call.world);
   const std::scoped_lock worlds_lock(worlds_mutex_);
   worlds_.erase(call.world);
   return {};
@@ -232,7 +231,7 @@ void Registry::Remember(const CreateOrDeleteCall& call) {
   if (!request_file_ || call.request_id.empty()) return;
   // The call itself is stored, so it can't be refused any more.
   if (const Status saved = request_file_->SaveNewest(requests_); !saved.ok())
-    spdlog::error("the request id {} is not stored: {}", Quoted(call.request_id), saved.message());
+    Log().error("the request id {} is not stored: {}", Quoted(call.request_id), saved.message());
 }
 
 // It starts closed, and opens by itself if its files are still there.

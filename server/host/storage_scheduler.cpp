@@ -1,10 +1,9 @@
 #include "host/storage_scheduler.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "host/log.h"
 #include "journal/snapshot.h"
 
 namespace tickwell::host {
@@ -113,8 +112,8 @@ void StorageScheduler::EndSnapshot(const std::string& world, const Result<std::u
   if (size.ok()) {
     last_snapshot_bytes_ = *size;
   } else if (timer_) {
-    spdlog::error("world {}: a snapshot failed, so its journal goes on growing: {}", world,
-                  size.status().message());
+    Log().error("world {}: a snapshot failed, so its journal goes on growing: {}", world,
+                size.status().message());
   }
   for (const auto& on_idle : std::exchange(awaiting_snapshot_, {})) on_idle();
   on_due_();

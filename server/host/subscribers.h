@@ -20,6 +20,11 @@ struct Subscribers {
 
   // To be called after each frame or call, just before the log takes its events.
   void NoteEvents(const calls::WorldState& state, std::span<const Event> events) {
+    if (!events.empty() && events.front().type == EventType::kRewound) {
+      entities.MarkAll(state.log.end());
+      areas.NoteRewind(state.world);
+      return;
+    }
     entities.NoteEvents(events, state.log.end());
     areas.NoteEvents(state.world, events);
   }

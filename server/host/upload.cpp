@@ -5,14 +5,17 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <utility>
 
+#include "calls/job.h"
 #include "common/refusals.h"
 #include "engine/world.h"
 #include "host/download.h"
 #include "host/registry.h"
 #include "journal/snapshot.h"
 #include "stored/records.h"
+#include "wire/values.h"
 
 namespace tickwell::host {
 namespace {
@@ -36,6 +39,8 @@ Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRe
   journal::StateLoader loader(journal::Scope::kSimulation, context.world_options(),
                               context.NewQuota());
   TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, loader.LoadAll(image));
+  state.origin.emplace().set_world(NameOrDefault(request.world()));
+  state.origin->set_tick(state.world.tick());
   return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
                  response);
 }
@@ -113,17 +118,39 @@ Status Upload::Begin(const v1::RestoreRequest& request) {
 Status Upload::Load(const std::string& data) {
   TICKWELL_RETURN_IF_ERROR(parts_.Feed(data));
   while (true) {
-    TICKWELL_ASSIGN_OR_RETURN(const auto part, parts_.Next());
+    TICKWELL_ASSIGN_OR_RETURN(auto part, parts_.Next());
     if (!part) return {};
-    TICKWELL_RETURN_IF_ERROR(loader_.Add(*part));
+    if (state_ && !part->has_changes()) return stored::Damage("its parts are out of order");
+    TICKWELL_RETURN_IF_ERROR(part->has_changes() ? Replay(*part->mutable_changes())
+                                                 : loader_.Add(*part));
   }
+}
+
+Status Upload::Replay(v1::SavedChanges& changes) {
+  TICKWELL_RETURN_IF_ERROR(EndSnapshot());
+  for (v1::ChangeRecord& record : *changes.mutable_changes()) {
+    TICKWELL_RETURN_IF_ERROR(replayer_->Play(std::move(record)));
+    state_->requests.Expire({}, {});
+    state_->quota->Recount(*state_);
+  }
+  return {};
+}
+
+Status Upload::EndSnapshot() {
+  if (state_) return {};
+  TICKWELL_ASSIGN_OR_RETURN(state_, loader_.Finish());
+  replayer_.emplace(*state_);
+  return {};
 }
 
 Status Upload::MakeWorld() {
   TICKWELL_RETURN_IF_ERROR(Locate(parts_.CheckEnd()));
-  auto state = loader_.Finish();
-  TICKWELL_RETURN_IF_ERROR(Locate(state.status()));
-  return AddCopy(registry_, AsCall(), *std::move(state), request_->clock(), response_);
+  TICKWELL_RETURN_IF_ERROR(Locate(EndSnapshot()));
+  if (state_->step) std::ignore = calls::CancelStep(*state_);
+  state_->log = calls::EventLog(state_->sequence);
+  state_->requests = {};
+  state_->downtime_owed = 0;
+  return AddCopy(registry_, AsCall(), *std::move(state_), request_->clock(), response_);
 }
 
 Status Upload::Locate(const Status& refusal) const {
@@ -146,7 +173,8 @@ void Fork(const Context& context, Registry& registry, const v1::ForkWorldRequest
       done(taken.ok() ? AddFork(context, registry, request, response, *image) : taken);
     });
   };
-  SubmitWithImage(context, *original, keep, add, is_abandoned);
+  SubmitWithImage(context, *original, wire::If(request.has_at_tick(), request.at_tick()), keep, add,
+                  is_abandoned);
 }
 
 Status ForkFromSnapshot(const Context& context, Registry& registry,

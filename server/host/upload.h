@@ -12,14 +12,15 @@
 #include "host/context.h"
 #include "host/registry.h"
 #include "journal/files/parts.h"
+#include "journal/replay/replayer.h"
 #include "journal/snapshot.h"
 #include "stored/records.h"
 #include "tickwell/v1/copies.pb.h"
 
 namespace tickwell::host {
 
-// Turns the bytes of a snapshot that comes from elsewhere into parts. A part that is larger than a
-// server would write today counts toward the limit on memory.
+// Turns the bytes of a snapshot or a recording that comes from elsewhere into parts. A part that is
+// larger than a server would write today counts toward the limit on memory.
 class PartStream {
  public:
   explicit PartStream(const Context& context)
@@ -38,11 +39,11 @@ class PartStream {
 
   const calls::Limits& limits_;
   calls::Reservation memory_;
-  stored::RecordParser records_{stored::FileKind::kSnapshot};
+  stored::RecordParser records_{stored::FileKind::kRecording};
   stored::PartDecoder parts_;
 };
 
-// One restore, which builds its world as the snapshot's bytes come in. One call at a time. It and
+// One restore, which builds its world as the file's bytes come in. One call at a time. It and
 // the messages must last until `done` is called.
 class Upload {
  public:
@@ -55,6 +56,8 @@ class Upload {
   CreateOrDeleteCall AsCall();
   Status Begin(const v1::RestoreRequest& request);
   Status Load(const std::string& data);
+  Status Replay(v1::SavedChanges& changes);
+  Status EndSnapshot();
   Status MakeWorld();
   Status Locate(const Status& refusal) const;
 
@@ -67,6 +70,8 @@ class Upload {
 
   PartStream parts_{context_};
   journal::StateLoader loader_;
+  std::optional<calls::WorldState> state_;  // Once the snapshot has ended.
+  std::optional<journal::Replayer> replayer_;
 };
 
 // Starts on the background executor.

@@ -158,6 +158,8 @@ Status Watcher::AddEvents(const calls::EventLog& log, v1::WatchResponse& respons
     const calls::LoggedEvent* logged = reader.Next();
     PassDropped(log, logged != nullptr ? logged->position : log.end());
     if (logged == nullptr) break;
+    // Entities may have come back without an event, so all states are sent again.
+    if (states_ && logged->event.type == EventType::kRewound) states_->Forget();
     if (filter_.Matches(logged->event)) {
       if (!logged->event.is_folded()) {
         wire::Describe(logged->event, *response.add_events());

@@ -49,12 +49,13 @@ class EventColumns {
  private:
   // The names are those of events in the log, which outlasts this.
   using Pattern =
-      std::tuple<EventType, bool, Tier, Tier, std::array<std::string_view, 6>, Position>;
+      std::tuple<EventType, bool, bool, Tier, Tier, std::array<std::string_view, 6>, Position>;
 
   std::uint32_t PatternOf(Event event) {
     const auto [pattern, is_new] =
         patterns_.try_emplace({event.type,
                                event.entered,
+                               event.by_call,
                                event.tier,
                                event.previous_tier,
                                {event.entity_config, event.threshold, event.effect, event.source,
@@ -74,10 +75,10 @@ class EventColumns {
 };
 
 Result<Event> ToPattern(const v1::Event& message) {
-  constexpr std::array kTypes = {EventType::kSpawned,       EventType::kArrived,
-                                 EventType::kTierChanged,   EventType::kEffectEnded,
-                                 EventType::kEffectApplied, EventType::kThreshold,
-                                 EventType::kDespawned};
+  constexpr std::array kTypes = {
+      EventType::kSpawned,     EventType::kArrived,       EventType::kTierChanged,
+      EventType::kEffectEnded, EventType::kEffectApplied, EventType::kThreshold,
+      EventType::kDespawned,   EventType::kRefused,       EventType::kRewound};
   const auto* type = std::ranges::find(kTypes, message.type(),
                                        [](EventType of) { return wire::TypeOf({.type = of}); });
   const auto tier = wire::ToTier(message.lod(), "lod");
@@ -91,11 +92,12 @@ Result<Event> ToPattern(const v1::Event& message) {
                .entity_config = Name::Intern(message.entity_config()),
                .threshold = Name::Intern(message.threshold()),
                .effect = Name::Intern(message.effect()),
-               .source = Name(message.source()),
+               .source = Name(*type == EventType::kRefused ? message.reason() : message.source()),
                .cause_effect = Name::Intern(message.cause().effect()),
                .cause_source = Name(message.cause().source()),
                .position = message.has_position() ? wire::ToPosition(message.position())
-                                                  : wire::kUnknownPosition};
+                                                  : wire::kUnknownPosition,
+               .by_call = message.by_call()};
 }
 
 bool HasWholeColumns(const v1::SavedEvents& saved) {
@@ -174,13 +176,24 @@ Status LoadEvents(const v1::SavedEvents& saved, calls::EventLog& log) {
   return {};
 }
 
+Status LoadSchedule(const v1::SavedSchedule& saved, calls::Schedule& schedule) {
+  for (const std::string& bytes : saved.requests()) {
+    v1::ScheduleRequest request;
+    if (bytes.size() > calls::Schedule::kMaxBytesOfEntry || !request.ParseFromString(bytes) ||
+        !calls::CheckScheduled(request).ok())
+      return Impossible("scheduled commands");
+    schedule.Put({request.tick(), request.key()}, std::make_shared<std::string>(bytes));
+  }
+  return {};
+}
+
 constexpr std::size_t kRequestBytesInPart = std::size_t{1} << 20;
 
 class StateImage {
  public:
   StateImage(calls::WorldState& state, Scope scope, const google::protobuf::Timestamp& now,
              ImageRoom room)
-      : world_(state.world, std::move(room)) {
+      : world_(state.world, std::move(room)), scheduled_(state.schedule.Entries()) {
     v1::SavedWorld& head = head_.emplace();
     head.set_name(state.name);
     *head.mutable_saved_at() = now;
@@ -192,6 +205,7 @@ class StateImage {
     if (scope == Scope::kSimulation) return;
     if (state.config_file) head.set_config_file(*state.config_file);
     head.set_downtime_owed(state.downtime_owed);
+    if (state.origin) *head.mutable_origin() = *state.origin;
     *head.mutable_event_queues() = state.log.Save();
     events_.emplace(log_.emplace(state.log), 0);
     requests_ = state.requests.Entries();
@@ -204,6 +218,10 @@ class StateImage {
       stored::Describe(world_.head(), *part.mutable_world());
     } else if (const auto entities = world_.TakeEntities()) {
       stored::Describe(*entities, *part.mutable_entities());
+    } else if (const auto tick = world_.TakeTick()) {
+      stored::Describe(*tick, *part.mutable_tick());
+    } else if (!scheduled_.empty()) {
+      TakeScheduled(*part.mutable_schedule());
     } else if (auto events = events_ ? SaveNextEvents(*events_) : std::nullopt) {
       *part.mutable_events() = *std::move(events);
     } else if (!requests_.empty()) {
@@ -215,6 +233,14 @@ class StateImage {
   }
 
  private:
+  void TakeScheduled(v1::SavedSchedule& saved) {
+    for (std::size_t bytes = 0; bytes < kRequestBytesInPart && !scheduled_.empty();
+         scheduled_.pop_front()) {
+      bytes += scheduled_.front()->size();
+      saved.add_requests(*scheduled_.front());
+    }
+  }
+
   void TakeRequests(v1::SavedRequests& saved) {
     for (std::size_t bytes = 0; bytes < kRequestBytesInPart && !requests_.empty();
          requests_.pop_front()) {
@@ -224,6 +250,7 @@ class StateImage {
   }
 
   WorldImage world_;
+  std::deque<calls::Schedule::Entry> scheduled_;
   std::optional<v1::SavedWorld> head_;  // Until it is taken.
   std::optional<calls::EventLog> log_;
   std::optional<calls::EventLog::Reader> events_;
@@ -246,7 +273,7 @@ PartSource TakeImage(calls::WorldState& state, Scope scope, const google::protob
 
 Status StateLoader::Add(const v1::FilePart& part) {
   TICKWELL_RETURN_IF_ERROR(Load(part));
-  return quota_ ? quota_->ReserveCopy(restorer_->world_so_far()) : Status();
+  return quota_ ? quota_->ReserveCopy(restorer_->world_so_far(), schedule_) : Status();
 }
 
 Status StateLoader::Load(const v1::FilePart& part) {
@@ -260,6 +287,12 @@ Status StateLoader::Load(const v1::FilePart& part) {
                                 stored::ToSavedEntities(part.entities()));
       return restorer_->Add(entities);
     }
+    case v1::FilePart::kTick: {
+      TICKWELL_ASSIGN_OR_RETURN(const SavedTick tick, stored::ToSavedTick(part.tick()));
+      return restorer_->AddTick(tick);
+    }
+    case v1::FilePart::kSchedule:
+      return LoadSchedule(part.schedule(), schedule_);
     case v1::FilePart::kEvents:
       if (scope_ == Scope::kSimulation) return {};
       return LoadEvents(part.events(), log_);
@@ -275,18 +308,22 @@ Status StateLoader::Load(const v1::FilePart& part) {
 Result<calls::WorldState> StateLoader::Finish() {
   if (!restorer_) return stored::Damage("it holds no world");
   TICKWELL_ASSIGN_OR_RETURN(World world, std::move(*restorer_).Finish());
-  return calls::WorldState{.name = head_.name(),
-                           .world = std::move(world),
-                           .config = std::move(*head_.mutable_config()),
-                           .warnings = std::move(warnings_),
-                           .clock_setting = {head_.clock(), head_.time_scale()},
-                           .sequence = head_.sequence(),
-                           .log = std::move(log_),
-                           .requests = std::move(requests_),
-                           .updates_out_of_cuts = head_.updates_out_of_cuts(),
-                           .config_file = wire::If(head_.has_config_file(), head_.config_file()),
-                           .downtime_owed = head_.downtime_owed(),
-                           .quota = quota_};
+  schedule_.Follow(world);
+  return calls::WorldState{
+      .name = head_.name(),
+      .world = std::move(world),
+      .config = std::move(*head_.mutable_config()),
+      .warnings = std::move(warnings_),
+      .clock_setting = {head_.clock(), head_.time_scale()},
+      .schedule = std::move(schedule_),
+      .sequence = head_.sequence(),
+      .log = std::move(log_),
+      .requests = std::move(requests_),
+      .updates_out_of_cuts = head_.updates_out_of_cuts(),
+      .config_file = wire::If(head_.has_config_file(), head_.config_file()),
+      .downtime_owed = head_.downtime_owed(),
+      .origin = wire::If(head_.has_origin() && scope_ != Scope::kSimulation, head_.origin()),
+      .quota = quota_};
 }
 
 Status StateLoader::Begin(const v1::SavedWorld& head) {

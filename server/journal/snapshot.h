@@ -52,6 +52,7 @@ class StateLoader {
   v1::SavedWorld head_;
   std::vector<std::string> warnings_;
   std::optional<WorldRestorer> restorer_;
+  calls::Schedule schedule_;
   calls::EventLog log_;
   calls::IdempotencyCache requests_;
 };

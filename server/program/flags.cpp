@@ -15,7 +15,7 @@
 #include "common/refusals.h"
 #include "compat/command_line.h"
 #include "engine/types.h"
-#include "program/machine.h"
+#include "host/machine.h"
 #include "web/browser_rules.h"
 #include "wire/values.h"
 #include "worldfile/scalars.h"
@@ -74,7 +74,7 @@ void AddGeneralFlags(CLI::App& app, Flags& flags) {
           "The address of calls over HTTP, the inspector, metrics and health. With --listen, the "
           "default is off.");
   AddText(app, "--config", "FILE", flags.config_file, "The world file of the world `default`.");
-  flags.threads = CoresOfMachine();
+  flags.threads = host::CoresOfMachine();
   app.add_option("--threads", flags.threads, "Threads for the worlds. They never change a result.")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""))
@@ -166,8 +166,7 @@ void AddClusterFlags(CLI::App& app, ClusterFlags& flags) {
 
 void AddLimitFlags(CLI::App& app, calls::Limits& limits) {
   app.option_defaults()->group("Limits");
-  // The rest is for requests and the allocator's slack.
-  limits.memory = std::min(MemoryOfMachine() / 5 * 4, calls::kNoCeiling);
+  limits.memory = std::min(host::MemoryForWorlds(), calls::kNoCeiling);
   for (const calls::LimitInfo& info : calls::AllLimits()) {
     const std::string description = fmt::format("The most {}.", info.what);
     std::uint64_t& limit = limits.*info.field;

@@ -178,8 +178,13 @@ void RecordParser::Consume(std::size_t bytes) {
 
 Status RecordParser::CheckFileHeader() const {
   const std::optional<FileKind> kind = KindOfFile(unread());
-  if (!kind) return Damage("it is not a Tickwell {}", InfoOf(kind_).name);
-  if (kind != kind_) return Damage("it is a {}, not a {}", InfoOf(*kind).name, InfoOf(kind_).name);
+  const std::string_view wanted =
+      kind_ == FileKind::kRecording ? "snapshot or recording" : InfoOf(kind_).name;
+  if (!kind) return Damage("it is not a Tickwell {}", wanted);
+  // A snapshot is a recording without changes.
+  const bool will_do =
+      kind == kind_ || (kind == FileKind::kSnapshot && kind_ == FileKind::kRecording);
+  if (!will_do) return Damage("it is a {}, not a {}", InfoOf(*kind).name, wanted);
   const auto header = HeaderAt<StoredFileHeader>(unread());
   if (header.check != CheckOf(header)) return Damage("the file's header fails its checksum");
   if (header.version >= 1 && header.version <= kFormatVersion) return {};

@@ -74,16 +74,14 @@ void DescribeSideTables(const SavedEntities& entities, v1::SavedEntities& messag
   for (const SavedRoute& route : entities.routes) DescribeRoute(route, *message.add_routes());
 }
 
-}  // namespace
-
-void Describe(const SavedHead& head, v1::SavedWorld& saved) {
-  saved.set_hash(head.hash);
-  // Older versions lack the field, and an export that is replayed must keep its size.
-  if (head.format_version >= 3) saved.set_format_version(head.format_version);
+// These two take the fields that SavedWorld and SavedTick have in common.
+template <typename Message>
+void DescribeMoment(const SavedHead& head, Message& saved) {
   saved.set_tick(head.tick);
   saved.set_time(head.time);
   saved.set_paused(head.paused);
   saved.set_next_id(ToNumber(head.next_id));
+  Fill(head.groups_updated_at, saved.mutable_groups_updated_at());
   for (const auto& [name, state] : head.viewers) {
     v1::SavedViewer& viewer = *saved.add_viewers();
     viewer.set_name(name);
@@ -93,18 +91,53 @@ void Describe(const SavedHead& head, v1::SavedWorld& saved) {
   }
 }
 
-SavedHead ToSavedHead(const v1::SavedWorld& saved) {
+template <typename Message>
+SavedHead ToMoment(const Message& saved) {
   SavedHead head{.tick = saved.tick(),
                  .time = saved.time(),
                  .paused = saved.paused(),
                  .next_id = EntityId{saved.next_id()},
-                 .hash = saved.hash(),
-                 .format_version = std::max(saved.format_version(), 2U)};
+                 .groups_updated_at = ToVector(saved.groups_updated_at())};
   for (const v1::SavedViewer& viewer : saved.viewers()) {
     head.viewers[viewer.name()] = {wire::ToPosition(viewer.position()), viewer.expires_at(),
                                    EntityId{viewer.follow()}};
   }
   return head;
+}
+
+}  // namespace
+
+void Describe(const SavedHead& head, v1::SavedWorld& saved) {
+  saved.set_hash(head.hash);
+  // Older versions lack the field, and an export that is replayed must keep its size.
+  if (head.format_version >= 3) saved.set_format_version(head.format_version);
+  DescribeMoment(head, saved);
+}
+
+SavedHead ToSavedHead(const v1::SavedWorld& saved) {
+  SavedHead head = ToMoment(saved);
+  head.hash = saved.hash();
+  head.format_version = std::max(saved.format_version(), 2U);
+  return head;
+}
+
+void Describe(const SavedTick& tick, v1::SavedTick& message) {
+  DescribeMoment(tick.head, message);
+  message.mutable_new_viewers()->Add(tick.new_viewers.begin(), tick.new_viewers.end());
+  if (tick.entities) Describe(*tick.entities, *message.mutable_entities());
+  for (const EntityId id : tick.moved_ids) message.add_moved_ids(ToNumber(id));
+  wire::Describe(tick.origins, *message.mutable_origins());
+}
+
+Result<SavedTick> ToSavedTick(const v1::SavedTick& message) {
+  SavedTick tick{.head = ToMoment(message),
+                 .new_viewers = wire::ToStrings(message.new_viewers()),
+                 .moved_ids = wire::ToIds(message.moved_ids()),
+                 .origins = wire::ToColumns(message.origins())};
+  if (message.has_entities()) {
+    TICKWELL_ASSIGN_OR_RETURN(tick.entities, ToSavedEntities(message.entities()));
+  }
+  return tick;
 }
 
 void Describe(const SavedEntities& entities, v1::SavedEntities& message) {
@@ -113,6 +146,7 @@ void Describe(const SavedEntities& entities, v1::SavedEntities& message) {
   for (const EntityId id : entities.ids) message.add_ids(ToNumber(id));
   wire::Describe(entities.positions, *message.mutable_positions());
   Fill(entities.updated_at, message.mutable_updated_at());
+  Fill(entities.updated_alone_at, message.mutable_updated_alone_at());
   for (const auto& values : entities.attributes)
     Fill(values, message.add_attributes()->mutable_values());
   for (const auto& [anchors, rates] : entities.runs) {
@@ -132,7 +166,8 @@ Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message) {
   SavedEntities entities{.entity_config = message.entity_config(),
                          .ids = wire::ToIds(message.ids()),
                          .positions = wire::ToColumns(message.positions()),
-                         .updated_at = ToVector(message.updated_at())};
+                         .updated_at = ToVector(message.updated_at()),
+                         .updated_alone_at = ToVector(message.updated_alone_at())};
   TICKWELL_ASSIGN_OR_RETURN(entities.tier, ToSavedTier(message.lod()));
   for (const auto& column : message.attributes())
     entities.attributes.push_back(ToVector(column.values()));

@@ -13,4 +13,7 @@ SavedHead ToSavedHead(const v1::SavedWorld& saved);
 void Describe(const SavedEntities& entities, v1::SavedEntities& message);
 Result<SavedEntities> ToSavedEntities(const v1::SavedEntities& message);
 
+void Describe(const SavedTick& tick, v1::SavedTick& message);
+Result<SavedTick> ToSavedTick(const v1::SavedTick& message);
+
 }  // namespace tickwell::stored

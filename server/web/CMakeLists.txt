@@ -22,5 +22,3 @@ set_source_files_properties(serve_call.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 # Beast takes long to compile, so it is kept apart from the files that change more often.
 set_source_files_properties(http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-# So does Boost.JSON.
-set_source_files_properties(check_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

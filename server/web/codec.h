@@ -1,21 +1,13 @@
 // A call's messages as the bytes of an HTTP body.
 #pragma once
 
-#include <google/protobuf/descriptor.h>
-
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "api/call.h"
 #include "engine/status.h"
 
 namespace tickwell::web {
-
-// Refuses JSON that protobuf's parser would misread as a message of this type. Depending on its
-// version, that skips a null in a list or map, flattens a list in a list, and takes hundreds of
-// bytes for each level of nesting.
-Status CheckJson(std::string_view json, const google::protobuf::Descriptor& type);
 
 enum class Codec : std::uint8_t {
   kBinary,
@@ -33,9 +25,6 @@ struct RawRequest {
 // the call does.
 void DecodeRequest(Codec codec, RawRequest raw, const api::Admission::Setup& setup, api::Call& call,
                    const api::Then& then);
-
-// For a small body that is no call's.
-Status ParseJson(std::string json, api::Message& message);
 
 std::string Encode(Codec codec, const api::Message& message);
 

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "api/call.h"
+#include "api/json.h"
 #include "web/assets.h"
 #include "web/browser_rules.h"
 #include "web/codec.h"
@@ -46,7 +47,7 @@ HttpResponse DescribeAccess(const api::Permissions& permissions, bool has_tokens
 // From a config's JSON to the text of a world file.
 HttpResponse PrintConfig(const std::string& json) {
   v1::WorldConfig config;
-  if (const Status parsed = ParseJson(json, config); !parsed.ok())
+  if (const Status parsed = api::ParseJson(json, config); !parsed.ok())
     return FrameOutcome(kPlainProtocol, parsed);
   return Json({{"text", worldfile::ToYaml(config)}});
 }

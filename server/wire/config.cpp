@@ -348,6 +348,7 @@ WorldConfig ToConfigWithoutStart(const v1::WorldConfig& config, Problems& proble
       .entity_configs = ConvertEach(config.entity_configs(), ToEntityConfig),
       .effects = ConvertEach(config.effects(), ToEffect),
       .seed = config.seed()};
+  converted.rewind_ticks = config.rewind_ticks();
   if (config.has_aura_interval()) converted.aura_interval = ToMicros(config.aura_interval());
   if (config.has_tick_rate()) converted.tick_rate = config.tick_rate();
   return converted;

@@ -23,6 +23,10 @@ v1::EventType TypeOf(const Event& event) {
       return v1::EVENT_TYPE_THRESHOLD;
     case EventType::kDespawned:
       return v1::EVENT_TYPE_DESPAWNED;
+    case EventType::kRefused:
+      return v1::EVENT_TYPE_REFUSED;
+    case EventType::kRewound:
+      return v1::EVENT_TYPE_REWOUND;
     case EventType::kOutOfCuts:
       break;
   }
@@ -39,7 +43,7 @@ Result<EventTypes> ToEventTypes(const google::protobuf::RepeatedField<int>& type
     chosen.set(static_cast<std::size_t>(type));
   }
   if (chosen.none()) chosen.set(v1::EVENT_TYPE_THRESHOLD);
-  return chosen;
+  return chosen.set(v1::EVENT_TYPE_REWOUND);
 }
 
 std::size_t BytesOfTexts(const Event& event) {
@@ -61,10 +65,15 @@ void Describe(const Event& event, v1::Event& message) {
   message.set_value(event.value);
   *message.mutable_time() = ToDuration(event.time);
   message.set_tick(event.tick);
+  message.set_by_call(event.by_call);
   if (event.type == EventType::kSpawned) message.set_count(event.count);
   if (!event.cause_effect.empty()) message.mutable_cause()->set_effect(event.cause_effect.text());
   if (!event.cause_source.empty()) message.mutable_cause()->set_source(event.cause_source.text());
-  if (!event.source.empty()) message.set_source(event.source.text());
+  if (event.type == EventType::kRefused) {
+    message.set_reason(event.source.text());
+  } else if (!event.source.empty()) {
+    message.set_source(event.source.text());
+  }
   const bool has_position =
       event.type == EventType::kDespawned || event.type == EventType::kArrived;
   if (has_position && event.position != kUnknownPosition)

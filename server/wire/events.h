@@ -13,7 +13,7 @@ namespace tickwell::wire {
 v1::EventType TypeOf(const Event& event);
 
 using EventTypes = std::bitset<v1::EventType_ARRAYSIZE>;
-// Of a request's field `types`. Without any, it is threshold events.
+// Of a request's field `types`. Without any, it is threshold events. Rewinds are always among them.
 Result<EventTypes> ToEventTypes(const google::protobuf::RepeatedField<int>& types);
 
 // That of a despawn which format version 1 stored, since that kept none.

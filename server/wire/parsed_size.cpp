@@ -31,8 +31,7 @@ constexpr std::size_t kBytesOfAllocation = 32;
 constexpr std::size_t kBytesOfListedNumber = 2 * sizeof(std::uint64_t);
 constexpr std::size_t kBytesOfUnknownField = 96;
 
-// It stops at what is malformed, which the parser then refuses. No message of the API holds itself,
-// so the depth is bounded.
+// It stops at what is malformed or nested too deep, which the parser then refuses.
 class SizeEstimate {
  public:
   explicit SizeEstimate(CodedInputStream& input) : input_(input) {}
@@ -86,7 +85,12 @@ class SizeEstimate {
   }
 
   std::size_t OfDelimited(const FieldDescriptor& field) {
-    if (field.message_type() != nullptr) return OfMessage(*field.message_type());
+    if (field.message_type() != nullptr) {
+      const std::size_t of_message =
+          input_.IncrementRecursionDepth() ? OfMessage(*field.message_type()) : 0;
+      input_.DecrementRecursionDepth();
+      return of_message;
+    }
     std::size_t bytes = sizeof(std::string) + kBytesOfAllocation;
     if (IsVarint(field)) {
       for (std::uint64_t number = 0; input_.ReadVarint64(&number);) bytes += kBytesOfListedNumber;

@@ -24,21 +24,32 @@ struct ReplyCapacity {
   std::size_t numbers = kNumbers;
 };
 
+// Adds the event to a list of a reply, if there is room.
+inline void AddIfItFits(const Event& event, google::protobuf::RepeatedPtrField<v1::Event>& list,
+                        ReplyCapacity& capacity) {
+  if (capacity.events == 0) return;
+  capacity.event_text_bytes -= std::min(capacity.event_text_bytes, BytesOfTexts(event));
+  capacity.events = capacity.event_text_bytes > 0 ? capacity.events - 1 : 0;
+  Describe(event, *list.Add());
+}
+
 // Counts the event in a reply, and adds it if there is room.
 template <typename Response>
 void AddEvent(const Event& event, Response& response, ReplyCapacity& capacity) {
   response.set_event_count(response.event_count() + event.count);
-  if (capacity.events == 0) return;
-  capacity.event_text_bytes -= std::min(capacity.event_text_bytes, BytesOfTexts(event));
-  capacity.events = capacity.event_text_bytes > 0 ? capacity.events - 1 : 0;
-  Describe(event, *response.add_events());
+  AddIfItFits(event, *response.mutable_events(), capacity);
 }
 
-// The same for all threshold events. It counts the updates that ran out of cuts too.
+// The same for all threshold events. For a step, it also has the
+// refusals, and counts the updates that ran out of cuts.
 template <typename Response>
 void AddEvents(std::span<const Event> events, Response& response, ReplyCapacity& capacity) {
   for (const Event& event : events) {
     if (event.type == EventType::kThreshold) AddEvent(event, response, capacity);
+    if constexpr (requires { response.refusals(); }) {
+      if (event.type == EventType::kRefused)
+        AddIfItFits(event, *response.mutable_refusals(), capacity);
+    }
     if constexpr (requires { response.updates_out_of_cuts(); }) {
       if (event.type == EventType::kOutOfCuts)
         response.set_updates_out_of_cuts(response.updates_out_of_cuts() + event.count);

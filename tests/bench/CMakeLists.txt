@@ -23,6 +23,7 @@ add_executable(tickwell-bench
   cluster_bench.cpp
   engine_contender.cpp
   frame_bench.cpp
+  lockstep_bench.cpp
   main.cpp
   paced_bench.cpp
   redis_peer.cpp
@@ -33,6 +34,6 @@ add_executable(tickwell-bench
   zone_bench.cpp
 )
 target_link_libraries(tickwell-bench PRIVATE
-  bench_peers tickwell::client tickwell::host tickwell::stubs
+  bench_peers tickwell::client tickwell::host tickwell::library tickwell::stubs
   tickwell::worldfile benchmark::benchmark PkgConfig::hiredis)
 add_dependencies(tickwell-bench tickwell-server)

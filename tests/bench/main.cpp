@@ -43,6 +43,7 @@ int main(int argc, char** argv) {
   tickwell::bench::RegisterServerBenchmarks();
   tickwell::bench::RegisterTransferBenchmarks();
   tickwell::bench::RegisterZoneBenchmarks();
+  tickwell::bench::RegisterLockstepBenchmarks();
   tickwell::bench::RegisterPacedBenchmarks();
   tickwell::bench::RegisterClusterBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() == 0 || tickwell::bench::has_failed ? 1 : 0;

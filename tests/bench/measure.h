@@ -27,6 +27,7 @@ void RegisterScaleBenchmarks();
 void RegisterServerBenchmarks();
 void RegisterTransferBenchmarks();
 void RegisterZoneBenchmarks();
+void RegisterLockstepBenchmarks();
 void RegisterPacedBenchmarks();
 void RegisterClusterBenchmarks();
 

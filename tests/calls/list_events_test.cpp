@@ -95,7 +95,7 @@ TEST_F(ListEventsCall, LooksAtABoundedNumberOfEventsInOneCall) {
 
 TEST_F(ListEventsCall, RefusesUnknownNamesAndForeignTokens) {
   EXPECT_THAT(List("thresholds: ['ded']"), IsInvalid("did you mean `dead`"));
-  EXPECT_THAT(List("types: [9]"), IsInvalid("types: 9"));
+  EXPECT_THAT(List("types: [99]"), IsInvalid("types: 99"));
   EXPECT_THAT(List("page_token: 'x'"), IsInvalid("page_token: `x`"));
   EXPECT_THAT(List("page_token: '" + EventLog().CursorAt(0) + "'"),
               IsRefused(StatusCode::kOutOfRange, "page_token"));

@@ -86,7 +86,7 @@ TEST_F(Transfer, ElapsedTimeRaisesEventsInThePastAndMayKill) {
       Must(Import(abroad_, Must(Export("{ids: [1, 2]}")).data(), "{elapsed: '60s'}"));
   ASSERT_EQ(reply.events_size(), 2);
   EXPECT_THAT(reply.events(0), IsMessage(R"({id: 3, key: 'ann', entity_config: 'unit',
-      type: 'EVENT_TYPE_THRESHOLD', threshold: 'full', entered: true, value: 100, time: '-10s'})"));
+      type: 'EVENT_TYPE_THRESHOLD', threshold: 'full', entered: true, value: 100, time: '-10s', by_call: true})"));
   EXPECT_THAT(reply.despawned().ids(), ElementsAre(4));
   EXPECT_EQ(abroad_.world.entity_count(), 1);
   EXPECT_EQ(abroad_.world.events().front().type, EventType::kSpawned);

@@ -57,7 +57,8 @@ TEST_F(Replays, PrintsItsCommandsAsJsonLines) {
 TEST_F(Replays, RefusesAFileThatIsCutShortOrNoRecording) {
   std::filesystem::resize_file(recording_, std::filesystem::file_size(recording_) - 24);
   EXPECT_THAT(RunTickwell("replay " + recording_, 1), HasSubstr("cut short"));
-  EXPECT_THAT(RunTickwell("replay README.md", 1), HasSubstr("not a Tickwell recording"));
+  EXPECT_THAT(RunTickwell("replay README.md", 1),
+              HasSubstr("not a Tickwell snapshot or recording"));
   EXPECT_THAT(RunTickwell("replay nothing", 1), HasSubstr("No such file"));
 }
 

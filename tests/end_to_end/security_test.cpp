@@ -68,13 +68,12 @@ class Tokens : public testing::Test {
 TEST_F(Tokens, EveryMethodInTheDescriptorsNeedsItsRole) {
   const std::vector<std::string> tokens = {kReader, kWriter, kAdmin};
   const std::map<std::string, std::size_t> unless_write = {
-      {"ListWorlds", 0},  {"GetWorld", 0},     {"GetEntities", 0},
-      {"Query", 0},       {"Survey", 0},       {"Forecast", 0},
-      {"ListEvents", 0},  {"WatchArea", 0},    {"WatchAreas", 0},
-      {"ListNodes", 0},   {"MigrateWorld", 2}, {"Watch", 0},
-      {"Snapshot", 0},    {"Record", 0},       {"ServerReflectionInfo", 0},
-      {"CreateWorld", 2}, {"DeleteWorld", 2},  {"UpdateConfig", 2},
-      {"Restore", 2},     {"ForkWorld", 2}};
+      {"ListWorlds", 0},  {"GetWorld", 0},    {"GetEntities", 0},   {"Query", 0},
+      {"Survey", 0},      {"Forecast", 0},    {"ListScheduled", 0}, {"ListEvents", 0},
+      {"WatchArea", 0},   {"WatchAreas", 0},  {"ListNodes", 0},     {"MigrateWorld", 2},
+      {"Watch", 0},       {"Snapshot", 0},    {"Record", 0},        {"ServerReflectionInfo", 0},
+      {"CreateWorld", 2}, {"DeleteWorld", 2}, {"UpdateConfig", 2},  {"Restore", 2},
+      {"ForkWorld", 2}};
   for (const auto* method : AllMethods()) {
     SCOPED_TRACE(method->name());
     EXPECT_EQ(Try(method, ""), grpc::UNAUTHENTICATED);

@@ -46,7 +46,7 @@ TEST(Move, IsTakenBackBeforeAndAfterOtherChanges) {
   {
     const Transaction transaction(world);
     Must(Move(world, {.ids = {a, a + 1, a}, .positions = {{{50, 60, 70}}}}));
-    EXPECT_TRUE(world.impl().undo_log->entities.empty());
+    EXPECT_TRUE(world.impl().undo_log.records().empty());
     world.Add(a, "Pool", 1);
     Must(Despawn(world, {{a + 1}}));
     Must(Move(world,

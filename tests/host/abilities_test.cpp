@@ -178,7 +178,7 @@ TEST_F(StoredArena, KeepsInstancesStatsAndTheCausesOfEventsInJournalOrSnapshot) 
         kept.events(),
         ElementsAre(
             IsMessage("{type: 5, id: 4, entity_config: 'rock', effect: 'gear', source: 'bo', "
-                      "cause: {source: 'cy'}, time: '2.5s', tick: 1}"),
+                      "cause: {source: 'cy'}, time: '2.5s', tick: 1, by_call: true}"),
             IsMessage("{type: 3, id: 2, entity_config: 'unit', threshold: 'dead', position: {x: "
                       "3}, cause: {effect: 'bleed', source: 'ann'}, time: '3s', tick: 2}")));
     Must(server_->Delete(""));

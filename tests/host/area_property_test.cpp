@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
 #include <ranges>
 #include <set>
 #include <variant>
@@ -20,6 +21,12 @@ namespace {
 using reference::Pick;
 using reference::PickOne;
 
+WorldConfig ConfigThatRewinds() {
+  WorldConfig config = reference::RandomConfig(reference::Chaining::kAllowed);
+  config.rewind_ticks = 3;
+  return config;
+}
+
 // A hosted world with a config that was drawn at random. The twins draw commands that are valid.
 class RandomPlay {
  public:
@@ -33,7 +40,7 @@ class RandomPlay {
   }
 
   void PlayOne() {
-    const int choice = Pick(0, 20);
+    const int choice = Pick(0, 22);
     if (choice == 0) {
       Reload();
     } else if (choice < 4) {
@@ -44,7 +51,9 @@ class RandomPlay {
       const Position position = {10.0 * Pick(-6, 6), 10.0 * Pick(-2, 2), 0};
       Play(Pick(0, 4) == 0 ? UpdateViewersCommand{.remove = {name}}
                            : UpdateViewersCommand{.set = {{name, position}}});
-    } else if (choice < 9) {
+    } else if (choice < 8) {
+      RewindAtRandom();
+    } else if (choice < 11) {
       Play(StepCommand{PickOne<Micros>({30'000, 400'000})});
     } else {
       Play(reference::RandomCommand(twins_.naive().config(), twins_.naive()));
@@ -110,7 +119,27 @@ class RandomPlay {
     }));
   }
 
-  void Play(const reference::Command& command) {
+  void Play(reference::Command command) {
+    auto* step = std::get_if<StepCommand>(&command);
+    const std::uint32_t frames = step != nullptr ? std::exchange(step->frames, 1) : 1;
+    for (std::uint32_t i = 0; i < frames; ++i) {
+      PlayOnce(command);
+      if (step != nullptr)
+        ticks_.insert_or_assign(twins_.engine().tick(), std::pair(twins_.naive(), eye_));
+    }
+  }
+
+  void RewindAtRandom() {
+    const std::optional<std::uint64_t> earliest = EarliestRewindTick(twins_.engine());
+    const auto tick = twins_.engine().tick() - static_cast<std::uint64_t>(Pick(0, 4));
+    if (!earliest || tick < *earliest || tick > twins_.engine().tick() || !ticks_.contains(tick))
+      return;
+    twins_.Rewind(tick, ticks_.at(tick).first);
+    eye_ = ticks_.at(tick).second;
+    Change([&](calls::WorldState& state) { Must(Rewind(state.world, tick)); });
+  }
+
+  void PlayOnce(const reference::Command& command) {
     twins_.Apply(command);
     Change([&](calls::WorldState& state) {
       std::visit([&](const auto& own) { Run(state, own); }, command);
@@ -118,13 +147,10 @@ class RandomPlay {
   }
 
   static void Run(calls::WorldState& state, const StepCommand& step) {
-    for (std::uint32_t frame = 0; frame < step.frames; ++frame) {
-      if (frame > 0) state.Publish(state.world.events());
-      // The twins have had their turn, so this cannot be left for another slice.
-      const Status outcome = RunFrame(state.world, step.delta).status();
-      RC_PRE(!IsUnfinished(outcome));
-      Must(outcome);
-    }
+    // The twins have had their turn, so this cannot be left for another slice.
+    const Status outcome = RunFrame(state.world, step.delta).status();
+    RC_PRE(!IsUnfinished(outcome));
+    Must(outcome);
   }
   static void Run(calls::WorldState& state, const ModifyCommand& command) {
     std::ignore = Modify(state.world, command);
@@ -224,9 +250,10 @@ class RandomPlay {
 
   FakeClock clock_;
   TestHost server_{clock_};
-  std::deque<WorldConfig> configs_ = {reference::RandomConfig(reference::Chaining::kAllowed)};
+  std::deque<WorldConfig> configs_ = {ConfigThatRewinds()};
   reference::Twins twins_{configs_.back(), {}};
   Position eye_{};
+  std::map<std::uint64_t, std::pair<reference::NaiveWorld, Position>> ticks_;  // With the eye.
   std::vector<QuerySpec> specs_;
   std::deque<AreaReader> readers_;
   double radius_of_all_ = PickOne<double>({12, 40, 90});

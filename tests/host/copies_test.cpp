@@ -169,11 +169,39 @@ TEST_F(Copies, RestoreAndForkGiveIndependentStoredWorldsWithTheSameHash) {
   EXPECT_EQ(server_->GetWorld("forked").hash(), hash);
 }
 
+// Both have the same input for tick 3. One hears of it late, and first plays another.
+TEST_F(Copies, RecordingsAgreeOnTheTicksThatStoodAfterTheirRewinds) {
+  const auto play = [&](const std::string& world, const std::vector<std::string>& batches) {
+    Must(server_->Create(world, StoredConfig("rewind_ticks: 4, ")));
+    for (const std::string& commands : batches) {
+      Must(server_->Send<v1::ApplyRequest, v1::ApplyResponse>(
+          fmt::format("{{world: '{}', commands: [{}]}}", world, commands)));
+    }
+    return Record("{world: '" + world + "'}");
+  };
+  const auto input = [](int id) {
+    return fmt::format("{{schedule: {{tick: 3, commands: [{{despawn: {{ids: [{}]}}}}]}}}}", id);
+  };
+  const std::string on_time = play("a", {input(1), "{step: {frames: 6}}"});
+  const std::string late =
+      play("b", {input(2), "{step: {frames: 5}}", "{rewind: {tick: 4}}", "{step: {}}",
+                 "{rewind: {tick: 2}}", input(1), "{step: {frames: 3}}", "{rewind: {tick: 4}}",
+                 "{step: {frames: 2}}"});
+  Must(journal::NewFile::Write(files_, "other", late));
+  const auto b = Must(journal::Player::Open(files_, "other"));
+  EXPECT_FALSE(Must(journal::FindDivergence(*Open(on_time), *b)));
+  Must(b->replayer().mismatch());
+  EXPECT_EQ(b->state().world.tick(), 6);
+
+  Must(Restore("replayed", late));
+  EXPECT_EQ(server_->GetWorld("replayed").hash(), server_->GetWorld("a").hash());
+}
+
 TEST_F(Copies, RestoreRefusesWhatIsNoWholeSnapshotAndMakesNoWorld) {
   const std::string file = Snapshot();
   EXPECT_THAT(Restore("", file), IsRefused(StatusCode::kAlreadyExists));
   EXPECT_THAT(Restore("new", ""), IsRefused(StatusCode::kDataLoss, "too short"));
-  EXPECT_THAT(Restore("new", Record()), IsRefused(StatusCode::kDataLoss, "is a recording"));
+  EXPECT_THAT(Restore("new", FirstSegment()), IsRefused(StatusCode::kDataLoss, "is a journal"));
   EXPECT_THAT(Restore("new", file.substr(0, file.size() - 24)),
               IsRefused(StatusCode::kDataLoss, "cut short"));
   EXPECT_THAT(Restore("new", file + file.substr(file.size() - 24)),

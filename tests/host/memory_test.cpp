@@ -279,7 +279,7 @@ INSTANTIATE_TEST_SUITE_P(, Reckoning,
 TEST_P(Reckoning, CoversWhatIsAllocated) {
   // A reply, and the one copy of a request that the engine takes at a time.
   constexpr std::size_t kWorkingBytes = 3 << 20;
-  constexpr std::size_t kOnceInAProcess = 192 << 10;  // Such as protobuf's descriptors.
+  constexpr std::size_t kOnceInAProcess = 224 << 10;  // Such as protobuf's descriptors.
   const Kinds kinds = AllKinds();
   const std::size_t before = AllocatedBytes();
   Must(CreateWorld(""));

@@ -33,6 +33,12 @@ class Twins {
   // For an engine that was given a command without its model.
   void CopyModelOf(const Twins& other) { naive_ = other.naive_; }
 
+  // `then` is the model as it was just after that tick's frame.
+  void Rewind(std::uint64_t tick, const NaiveWorld& then) {
+    Must(tickwell::Rewind(engine_, tick));
+    naive_ = then;
+  }
+
   void CompareHashes();
   void CompareTiers() const;
   void CompareEntities(bool projected) const;

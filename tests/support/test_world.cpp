@@ -99,6 +99,7 @@ SavedWorld::SavedWorld(World& world) {
   WorldImage image(world);
   head = image.head();
   while (auto block = image.TakeEntities()) blocks.push_back(*std::move(block));
+  while (auto tick = image.TakeTick()) ticks.push_back(*std::move(tick));
 }
 
 Result<World> SavedWorld::Restore(const WorldConfig& config, WorldOptions options) const {
@@ -106,6 +107,7 @@ Result<World> SavedWorld::Restore(const WorldConfig& config, WorldOptions option
   TICKWELL_ASSIGN_OR_RETURN(WorldRestorer restorer,
                             WorldRestorer::Begin(config, head, problems, std::move(options)));
   for (const SavedEntities& block : blocks) TICKWELL_RETURN_IF_ERROR(restorer.Add(block));
+  for (const SavedTick& tick : ticks) TICKWELL_RETURN_IF_ERROR(restorer.AddTick(tick));
   return std::move(restorer).Finish();
 }
 

@@ -68,6 +68,7 @@ struct SavedWorld {
 
   SavedHead head;
   std::vector<SavedEntities> blocks;
+  std::vector<SavedTick> ticks;
 };
 
 }  // namespace tickwell

@@ -107,6 +107,19 @@ Result<v1::ResumeResponse> Client::Resume(const v1::ResumeRequest& request) cons
   return connection_->Change(&Stub::Resume, request);
 }
 
+Result<v1::ScheduleResponse> Client::Schedule(const v1::ScheduleRequest& request) const {
+  return connection_->Change(&Stub::Schedule, request);
+}
+
+Result<v1::ListScheduledResponse> Client::ListScheduled(
+    const v1::ListScheduledRequest& request) const {
+  return connection_->Call(&Stub::ListScheduled, request);
+}
+
+Result<v1::RewindResponse> Client::Rewind(const v1::RewindRequest& request) const {
+  return connection_->Change(&Stub::Rewind, request);
+}
+
 Result<v1::SetClockResponse> Client::SetClock(const v1::SetClockRequest& request) const {
   return connection_->Change(&Stub::SetClock, request);
 }

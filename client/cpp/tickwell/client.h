@@ -81,6 +81,9 @@ class Client {
   Result<v1::SetClockResponse> SetClock(const v1::SetClockRequest& request) const;
   Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request) const;
   Result<v1::ApplyEachResponse> ApplyEach(v1::ApplyEachRequest request) const;
+  Result<v1::ScheduleResponse> Schedule(const v1::ScheduleRequest& request) const;
+  Result<v1::ListScheduledResponse> ListScheduled(const v1::ListScheduledRequest& request) const;
+  Result<v1::RewindResponse> Rewind(const v1::RewindRequest& request) const;
   Result<v1::GetEntitiesResponse> GetEntities(const v1::GetEntitiesRequest& request) const;
   Result<v1::QueryResponse> Query(const v1::QueryRequest& request) const;
   Result<v1::ForecastResponse> Forecast(const v1::ForecastRequest& request) const;
@@ -114,8 +117,8 @@ class Client {
                 const std::function<bool(const v1::FilePiece&)>& on_piece,
                 const std::stop_token& stop = {}) const;
 
-  // Sends the snapshot in `file`, in place of the request's `data`. Likewise without a timeout.
-  // It is retried only if `file` can seek.
+  // Sends the snapshot or recording in `file`, in place of the request's `data`. Likewise without a
+  // timeout. It is retried only if `file` can seek.
   Result<v1::RestoreResponse> Restore(v1::RestoreRequest request, std::istream& file) const;
 
  private:

@@ -1,4 +1,4 @@
-"""Fixtures that give each test a server of its own. pytest finds them by itself.
+"""Fixtures that give each test worlds of its own. pytest finds them by itself.
 
 Every pytest run in the environment loads this module, so it is outside the package and
 imports that only for a test which asks for a client.
@@ -6,6 +6,7 @@ imports that only for a test which asks for a client.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shutil
@@ -51,11 +52,22 @@ def tickwell_server(
 
 
 @pytest.fixture
-def tickwell_client(tickwell_server: str) -> Iterator[Client]:
-    """A client of `tickwell_server`."""
-    from tickwell import Client
+def tickwell_client(
+    tickwell_config: Path | str | None, request: pytest.FixtureRequest
+) -> Iterator[Client]:
+    """A client on libtickwell.so, or of `tickwell_server` if the test uses that too.
 
-    with Client(tickwell_server, world="", token="") as client:
+    Where the library is missing, it has a server in any case.
+    """
+    from tickwell import Client, InProcessClient, UnavailableError
+
+    client: Client | None = None
+    if "tickwell_server" not in request.fixturenames:
+        with contextlib.suppress(UnavailableError):
+            client = InProcessClient(tickwell_config)
+    if client is None:
+        client = Client(request.getfixturevalue("tickwell_server"), world="", token="")
+    with client:
         yield client
 
 

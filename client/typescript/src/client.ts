@@ -188,6 +188,27 @@ export class Client {
     return this.#lanes.withIds((nextId) => this.#sendEach(sent, nextId, options));
   }
 
+  /** Sets commands aside, to run just before the frame that makes a later tick. */
+  schedule(
+    request: Input<v1.ScheduleRequest>,
+    options?: CallOptions,
+  ): Promise<v1.ScheduleResponse> {
+    return this.#call("schedule", request, options);
+  }
+
+  /** Reads one page of the scheduled commands that are waiting. */
+  listScheduled(
+    request: Input<v1.ListScheduledRequest> = {},
+    options?: CallOptions,
+  ): Promise<v1.ListScheduledResponse> {
+    return this.#call("listScheduled", request, options);
+  }
+
+  /** Takes a world back to just after a tick's frame. */
+  rewind(request: Input<v1.RewindRequest>, options?: CallOptions): Promise<v1.RewindResponse> {
+    return this.#call("rewind", request, options);
+  }
+
   /** Reads all there is to know about some entities. */
   getEntities(
     request: Input<v1.GetEntitiesRequest>,

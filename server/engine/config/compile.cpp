@@ -97,9 +97,14 @@ bool CheckSizes(const WorldConfig& config, Problems& problems) {
 std::optional<CompiledConfig> Compile(const WorldConfig& config, Problems& problems) {
   if (!CheckSizes(config, problems)) return std::nullopt;
   CheckTickRate(config.tick_rate, problems);
+  if (config.rewind_ticks > kMaxRewindTicks) {
+    AddError(problems, FieldPath("rewind_ticks"), "{} is out of range; use 0 to {}",
+             config.rewind_ticks, kMaxRewindTicks);
+  }
   CompiledConfig compiled{.tick_rate = config.tick_rate,
                           .attributes = CompileSchemas(config.schemas, problems),
-                          .seed = config.seed};
+                          .seed = config.seed,
+                          .rewind_ticks = config.rewind_ticks};
   CheckProfiles(config.regeneration_profiles, compiled.attributes, problems);
   MarkRuleTargets(config.regeneration_profiles, compiled.attributes);
   CompileEffects(config.effects, compiled, problems);

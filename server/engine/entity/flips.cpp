@@ -110,7 +110,7 @@ void ReportFlip(MutableEntity& entity, const Threshold& threshold, Micros time, 
     Event& event = entity.Raise(type, at, events);
     event.threshold = threshold.name;
     event.config_index =
-        static_cast<std::uint32_t>(&threshold - entity.archetype.thresholds.data());
+        static_cast<std::uint16_t>(&threshold - entity.archetype.thresholds.data());
     return event;
   };
   Event& flip = raise(EventType::kThreshold, time);

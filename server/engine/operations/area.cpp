@@ -176,7 +176,7 @@ bool Extrapolation::Predicts(const Extrapolation& later) const {
     if (velocity[axis] != later.velocity[axis] || error > (velocity[axis] != 0 ? allowed : 0))
       return false;
   }
-  return HaveSameStates(*this, later) &&
+  return later.start >= start && HaveSameStates(*this, later) &&
          std::ranges::equal(lines, later.lines, [&](const Line& own, const Line& other) {
            return own.rate == other.rate &&
                   std::abs(own.value + own.rate * seconds - other.value) <= kTolerance;
@@ -227,6 +227,13 @@ void Area::NoteChangeOfAll() {
   for (const auto& [viewer, neighbourhood] : neighbourhoods_) neighbourhood->NoteChangeOfAll();
 }
 
+void Area::NoteRewind(const World& world) {
+  awaits_viewer_ = true;
+  // These ids will be given out again, perhaps to entities of another kind.
+  for (auto& [id, shown] : shown_) shown.has_row &= id < world.impl().entities.next_id();
+  NoteChangeOfAll();
+}
+
 bool Area::IsMarginUsedUp(const World& world) const {
   return std::ranges::any_of(neighbourhoods_, [&](const auto& entry) {
     return entry.second->IsMarginUsedUp(world.impl());
@@ -264,7 +271,9 @@ void Area::Unfile(const Refile& refile) {
 // Goes through its own viewers and the world's side by side, both by name.
 Status Area::FollowViewers(const WorldImpl& world) {
   const ViewersByName& viewers = world.viewers.by_name();
-  if (!spec_.is_prefix && !viewers.contains(spec_.viewer)) {
+  const bool lacks_viewer = !spec_.is_prefix && !viewers.contains(spec_.viewer);
+  awaits_viewer_ &= lacks_viewer;
+  if (lacks_viewer && !awaits_viewer_) {
     return Refusal(StatusCode::kNotFound,
                    "viewer: the world has no viewer {}, or no longer; set it with UpdateViewers",
                    Quoted(spec_.viewer));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <utility>
 
 #include "common/buffers.h"
@@ -13,6 +14,7 @@
 #include "engine/world/records.h"
 #include "engine/world/targets.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 
 namespace tickwell {
 namespace {
@@ -28,7 +30,7 @@ Micros FirstBeatFrom(const WorldImpl& world, Micros time) {
   return (time + interval - 1) / interval * interval;
 }
 
-// Beats over no more time than this run in one go, and save nothing to roll back.
+// Beats over no more time than this run in one go, and need no transaction.
 Micros ShortSpan(const WorldImpl& world) {
   return std::min(16 * *world.config.aura_interval, 2 * kSecond);
 }
@@ -90,7 +92,7 @@ class BeatRunner {
 
   Status RunInOneGo() {
     TICKWELL_RETURN_IF_ERROR(PrepareFrame());
-    FreezeAndThaw();
+    TICKWELL_RETURN_IF_ERROR(FreezeAndThaw());
     return RunEach();
   }
 
@@ -108,7 +110,8 @@ class BeatRunner {
                                       (earlier ? earlier->changed.size() * kCostOfRollback : 0)));
 
     std::optional<Transaction> transaction(owner_);
-    Status outcome = earlier ? GoOnFrom(*std::move(earlier)) : FreezeAndThawWithUndo();
+    is_in_slice_ = true;
+    Status outcome = earlier ? GoOnFrom(*std::move(earlier)) : FreezeAndThaw();
     if (outcome.ok()) outcome = RunEach();
     world_.time = frame_.start;
     if (outcome.ok()) outcome = PrepareFrame();
@@ -128,26 +131,22 @@ class BeatRunner {
     return PrepareOtherUpdates(world_, frame_);
   }
 
-  bool is_in_slice() const { return world_.undo_log != nullptr; }
+  bool saves() const { return SavepointInUse(world_) != nullptr; }
 
-  Status FreezeAndThawWithUndo() {
-    TICKWELL_RETURN_IF_ERROR(Save(world_.lod.FreezesAndThaws()));
-    FreezeAndThaw();
-    return {};
-  }
-
-  void FreezeAndThaw() {
+  Status FreezeAndThaw() {
+    if (saves()) TICKWELL_RETURN_IF_ERROR(Save(world_.lod.FreezesAndThaws()));
     Gather([&](FrameEvents& events) {
       world_.lod.FreezeAndThaw(world_.entities, frame_.start, *world_.checkpoints, world_.workers,
                                events, world_.notices);
     });
     ServeNotices(world_);
+    return {};
   }
 
   Status RunEach() {
     for (Cost cost = 0; (next_beat_ = NextBusyBeat(world_, next_beat_)) < frame_.end;
          ++next_beat_) {
-      if (is_in_slice() && !world_.checkpoints->Spend(cost)) return world_.checkpoints->status();
+      if (is_in_slice_ && !world_.checkpoints->Spend(cost)) return world_.checkpoints->status();
       TICKWELL_ASSIGN_OR_RETURN(cost, RunBeat(next_beat_));
     }
     return {};
@@ -156,7 +155,7 @@ class BeatRunner {
   // If it fails, the beat can be run again.
   Result<Cost> RunBeat(Micros time) {
     world_.time = time;
-    if (is_in_slice()) {
+    if (saves()) {
       std::vector<EntityId> prompt;
       ForEachPromptCut(world_.entities, time,
                        [&](EntityId id, Micros /*cut*/) { prompt.push_back(id); });
@@ -173,7 +172,7 @@ class BeatRunner {
         world_.entities, world_.config.archetypes, time, world_.workers,
         [&](const Archetype& archetype) -> const Octree& { return world_.OctreeOf(archetype); }};
     const std::size_t checks = world_.auras.Decide(beat);
-    if (is_in_slice())
+    if (saves())
       TICKWELL_RETURN_IF_ERROR(PrepareAndSave(world_.auras.ThoseThatDiffer(), Goal::kWholeTime));
     Gather([&](FrameEvents& events) {
       changes += world_.auras.Write(beat, *world_.checkpoints, events, world_.notices);
@@ -192,26 +191,25 @@ class BeatRunner {
     change(events);
     if (world_.events.empty()) return;
     events.Finish();
-    FinishEvents(world_, 0);
+    FinishEvents(world_, 0, RaisedBy::kFrame);
     gathered_.Add(world_.events);
   }
 
   Status PrepareAndSave(std::span<const EntityId> ids, Goal goal) {
-    TICKWELL_RETURN_IF_ERROR(PrepareUpdates(world_, ids, world_.time, goal));
+    if (is_in_slice_) TICKWELL_RETURN_IF_ERROR(PrepareUpdates(world_, ids, world_.time, goal));
     return Save(ids);
   }
 
   Status Save(std::span<const EntityId> ids) {
-    constexpr std::size_t kOverhead = 64;
-    const auto& saved = world_.undo_log->entities;
+    constexpr std::size_t kOverhead = 48;
     for (const EntityId id : ids) {
-      if (saved.contains(id)) continue;
+      if (!saved_.insert(id).second) continue;
       const ConstEntity entity = world_.entities[id];
-      saved_bytes_ += sizeof(UndoLog::Saved) + kOverhead +
+      saved_bytes_ += UndoLog::kBytesOfRecord + kOverhead +
                       entity.archetype().column_count * sizeof(double) +
                       InstanceList::BytesFor(entity.instances().size() + 1);
       if (IsOutOfMemory()) break;
-      SaveForUndo(world_, id);
+      SaveForUndo(world_, {&id, 1});
     }
     if (!IsOutOfMemory()) return {};
     return ResourceExhausted(
@@ -221,12 +219,13 @@ class BeatRunner {
 
   // A checkpoint takes as much as the undo log.
   bool IsOutOfMemory() const {
-    return 2 * saved_bytes_ + BytesOfBuffers(events_) > world_.checkpoints->max_bytes();
+    return is_in_slice_ &&
+           2 * saved_bytes_ + BytesOfBuffers(events_) > world_.checkpoints->max_bytes();
   }
 
   BeatCheckpoint MakeCheckpoint(std::uint64_t hash) {
     BeatCheckpoint checkpoint{hash, frame_.end, std::min(next_beat_, frame_.end)};
-    for (const auto& [id, saved] : world_.undo_log->entities) {
+    for (const EntityId id : saved_) {
       if (world_.entities.Contains(id)) {
         checkpoint.changed.push_back(RecordOf(world_, id));
       } else {
@@ -260,6 +259,8 @@ class BeatRunner {
   Micros next_beat_;  // Those before this time are done.
   std::vector<Event> events_;
   FrameEvents gathered_{events_, world_.event_limit};
+  bool is_in_slice_ = false;
+  std::unordered_set<EntityId> saved_;
   std::size_t saved_bytes_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include "engine/hosting.h"
 #include "engine/plans/spawn_plan.h"
 #include "engine/rules/compiled_config.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -61,6 +62,20 @@ std::uint64_t BytesOfTables(const WorldImpl& world) {
          entities.CountInstances().bytes + entities.directory().Count().route_bytes;
 }
 
+std::uint64_t BytesOfPast(const WorldImpl& world) {
+  constexpr std::uint64_t kForEachCohort = 48;
+  return world.bytes_of_past + world.undo_log.end().bytes +
+         world.past.size() * (sizeof(PastTick) + world.entities.cohorts().size() * kForEachCohort);
+}
+
+// Chained rules change their entities on every tick, and a frame cannot be refused for its memory.
+std::uint64_t BytesOfChainedPast(const CompiledConfig& config, const Archetype* archetype,
+                                 std::uint64_t count) {
+  if (archetype == nullptr || !archetype->has_chained_rules) return 0;
+  return count * config.rewind_ticks *
+         (UndoLog::kBytesOfRecord + archetype->column_count * sizeof(double));
+}
+
 // Of the world's entities and tables, once they are carried over to another config.
 std::uint64_t BytesUnder(const CompiledConfig& config, const WorldImpl& world) {
   std::uint64_t bytes = BytesOfTables(world);
@@ -102,11 +117,12 @@ std::uint64_t BytesOfSpareRoom(const WorldImpl& world) {
 
 std::uint64_t Footprint::OfWorld() const {
   return BytesOfEmptyWorld(world_.config) + BytesOfSpareRoom(world_) + BytesOfTables(world_) +
-         copies_ * OccupancyOf(world_.entities).bytes + (copies_ - 1) * OfTablesInImage();
+         BytesOfPast(world_) + copies_ * OccupancyOf(world_.entities).bytes +
+         (copies_ - 1) * OfTablesInImage();
 }
 
 std::uint64_t Footprint::OfTablesInImage() const {
-  return BytesOfTables(world_) +
+  return BytesOfTables(world_) + BytesOfPast(world_) +
          world_.entities.CountInstances().capacity * kExtraBytesOfSavedInstance;
 }
 
@@ -114,7 +130,9 @@ std::uint64_t Footprint::OfSpawn(std::string_view entity_config, std::uint64_t c
   const Archetype* archetype = world_.config.ArchetypeNamed(entity_config);
   const bool is_indexed =
       archetype != nullptr && !archetype->lod && world_.octrees[archetype->layer];
-  return copies_ * BytesOfNewEntities(archetype, count) + (is_indexed ? count * kBytesInOctree : 0);
+  return copies_ * (BytesOfNewEntities(archetype, count) +
+                    BytesOfChainedPast(world_.config, archetype, count)) +
+         (is_indexed ? count * kBytesInOctree : 0);
 }
 
 std::uint64_t Footprint::OfKey(std::string_view key) const {
@@ -167,23 +185,31 @@ std::uint64_t Footprint::OfSpatialIndex(std::span<const std::string> entity_conf
 // Unless only its tuning changes, the new world is built beside the old.
 std::uint64_t Footprint::OfNewConfig(const World& empty) const {
   const CompiledConfig& config = empty.impl().config;
-  if (DifferOnlyInTuning(world_.config, config)) return BytesOfEmptyWorld(config);
+  std::uint64_t bytes = BytesOfEmptyWorld(config);
+  for (const Cohort& cohort : world_.entities.cohorts()) {
+    if (cohort.size == 0) continue;
+    bytes += copies_ *
+             BytesOfChainedPast(config, config.ArchetypeNamed(cohort.archetype->name), cohort.size);
+  }
+  bytes -= std::min(bytes, copies_ * world_.bytes_of_past);
+  if (DifferOnlyInTuning(world_.config, config)) return bytes;
   const std::uint64_t before = OccupancyOf(world_.entities).bytes + BytesOfTables(world_);
   const std::uint64_t after = BytesUnder(config, world_);
   const std::uint64_t at_peak = std::max(before + after, copies_ * after);
-  return BytesOfEmptyWorld(config) + at_peak - std::min(at_peak, copies_ * before);
+  return bytes + at_peak - std::min(at_peak, copies_ * before);
 }
 
-// A transaction saves each entity once, however many of its commands name it.
+// The log is compacted before it has the world's entities much over twice.
 std::uint64_t Footprint::OfUndoLog(std::uint64_t more_entities) const {
   // So that a full server still takes ordinary transactions.
   constexpr std::uint64_t kNotCounted = 1'024;
-  // A node of the table with its bucket, and the allocator's overhead for that and the cells.
-  constexpr std::uint64_t kOfRecord = sizeof(UndoLog::Saved) + 64;
-  if (!world_.undo_log || !world_.undo_log->saves_entities) return 0;
-  const std::uint64_t saved = world_.undo_log->entities.size();
+  // Its vector grows by doubling.
+  constexpr std::uint64_t kOfRecord = UndoLog::kBytesOfRecord + sizeof(EntityRecord) / 2;
+  if (SavepointInUse(world_) == nullptr) return 0;
+  const std::size_t records = world_.undo_log.end().records;
   const std::uint64_t count =
-      std::min(saved + more_entities, std::max<std::uint64_t>(saved, world_.entities.size()));
+      more_entities +
+      (world_.transactions.empty() ? 0 : records - world_.transactions.front().mark.records);
   if (count <= kNotCounted) return 0;
   std::uint64_t columns = 0;
   for (const Cohort& cohort : world_.entities.cohorts()) {

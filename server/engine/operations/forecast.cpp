@@ -82,7 +82,8 @@ class Forecaster {
       SortEvents(std::span(events_).subspan(first_event));
       folder.Fold(events_, first_event);
     }
-    FinishEventsOfCopy(events_, world_.tick() + step, key_, copy.PresentPosition());
+    FinishEventsOfCopy(events_, world_.tick() + step, key_, copy.PresentPosition(),
+                       RaisedBy::kFrame);
     sink_.AddEvents(events_);
     return {};
   }

@@ -26,9 +26,6 @@ void ClearEvents(World& world) { world.impl().ClearEvents(); }
 
 void SetEvents(World& world, std::vector<Event> events) { world.impl().events = std::move(events); }
 
-bool IsInTransaction(const World& world) { return world.impl().undo_log != nullptr; }
-void NoteLastCommand(World& world) { world.impl().undo_log->saves_entities = false; }
-
 Status ValidateRequirements(const World& world, const std::vector<AttributeTest>& require) {
   Problems problems;
   ResolveTests(world.impl().config, require, FieldPath("require"), problems);

@@ -24,6 +24,7 @@
 #include "engine/world/routes.h"
 #include "engine/world/targets.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -108,9 +109,10 @@ Result<Skipped> Move(World& world, const MoveCommand& command) {
   NoteTouched(impl, ids);
   EndRoutes(impl, ids);
   std::vector<Position> origins;
-  MoveEntities(impl, movers, command.positions, impl.undo_log || impl.touched ? &origins : nullptr);
+  const bool needs_origins = impl.touched || SavepointInUse(impl) != nullptr;
+  MoveEntities(impl, movers, command.positions, needs_origins ? &origins : nullptr);
   if (impl.touched) impl.touched->AddOrigins(ids, origins);
-  if (impl.undo_log) impl.undo_log->moves.push_back({{ids.begin(), ids.end()}, std::move(origins)});
+  SaveMoveForUndo(impl, ids, std::move(origins));
   return std::move(targets.skipped);
 }
 

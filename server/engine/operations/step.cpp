@@ -14,6 +14,7 @@
 #include "engine/world/catch_up.h"
 #include "engine/world/records.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -116,14 +117,16 @@ Status CheckFastForward(const World& world, Micros duration) {
 }
 
 Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
-                            const ProcessorListener& on_finished) {
+                            const ProcessorListener& on_finished, Transaction* inputs) {
   WorldImpl& impl = world.impl();
-  TICKWELL_RETURN_IF_ERROR(impl.CheckNoTransaction("a frame"));
+  if (inputs == nullptr) TICKWELL_RETURN_IF_ERROR(impl.CheckNoTransaction("a frame"));
   const Micros length = delta ? *delta : DurationOfFrames(world.tick_rate(), world.tick(), 1);
   const FrameSpan frame{world.time(), world.time() + length};
   FrameStats stats;
   TICKWELL_ASSIGN_OR_RETURN(std::vector<Event> of_beats,
                             BeginFrame(world, frame, stats, on_finished));
+  if (inputs != nullptr) inputs->Commit();
+  SaveFrameForUndo(impl, frame);
   impl.beat_checkpoint.reset();
   ++impl.tick;
   impl.time = frame.end;
@@ -137,11 +140,12 @@ Result<FrameStats> RunFrame(World& world, std::optional<Micros> delta,
   impl.regeneration.Run(impl.entities, frame, *impl.checkpoints, impl.workers, events, impl.notices,
                         stats);
   events.Finish();
-  FinishEvents(impl, 0);
+  FinishEvents(impl, 0, RaisedBy::kFrame);
   AddEventsOfBeats(impl, std::move(of_beats));
   CountDistanceWalked(impl, length);
   TrackWalkers(impl);
   MoveFollowers(impl);
+  BeginTick(world);
   if (on_finished) on_finished(Processor::kRegeneration);
   return stats;
 }

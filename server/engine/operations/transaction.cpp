@@ -1,90 +1,122 @@
-#include "engine/commands.h"
-
+// Taking changes back: those of a transaction, or all since an earlier tick.
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
-#include <memory>
+#include <cstdint>
+#include <optional>
 #include <utility>
-#include <vector>
 
-#include "engine/world/mover.h"
-#include "engine/world/records.h"
+#include "common/refusals.h"
+#include "engine/base/floating_point.h"
+#include "engine/commands.h"
+#include "engine/hosting.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
 namespace {
 
-void RollBackEntities(WorldImpl& world, const UndoLog& undo) {
-  // Remove all before restoring any, since a key may have passed from one entity to another.
-  for (EntityId id = undo.next_id; id < world.entities.next_id(); id = id + 1) {
-    if (world.entities.Contains(id)) RemoveEntity(world, id);
-  }
-  for (const auto& [id, saved] : undo.entities) {
-    if (world.entities.Contains(id)) RemoveEntity(world, id);
-  }
-  for (const auto& [id, saved] : undo.entities) InsertEntity(world, saved.record);
-  world.entities.set_next_id(undo.next_id);
+void EndTransaction(WorldImpl& world) {
+  constexpr std::size_t kSpareRecords = 16;
+  world.transactions.pop_back();
+  if (!world.transactions.empty() || !world.past.empty()) return;
+  world.undo_log.Truncate({});
+  world.undo_log.Shrink(kSpareRecords);
 }
 
-// Must run after RollBackEntities, whose records may have been saved between two moves.
-void RollBackMove(WorldImpl& world, const UndoLog& undo, std::size_t index) {
-  const UndoLog::Moved& moved = undo.moves[index];
-  std::vector<EntityId> ids;
-  PositionColumns origins;
-  for (std::size_t i = 0; i < moved.ids.size(); ++i) {
-    const auto saved = undo.entities.find(moved.ids[i]);
-    if (saved != undo.entities.end() && saved->second.moves_before <= index) continue;
-    ids.push_back(moved.ids[i]);
-    for (std::size_t axis = 0; axis < kAxes; ++axis)
-      origins[axis].push_back(moved.origins[i][axis]);
-  }
-  MoveEntities(world, CheckMovers(world, ids), origins);
+Status CheckRewind(const WorldImpl& world, std::uint64_t tick) {
+  const auto refuse = [&](const std::string& why) {
+    return Refusal(StatusCode::kFailedPrecondition, "tick: {} is out of reach, since {}", tick,
+                   why);
+  };
+  if (tick > world.tick)
+    return refuse(fmt::format("the world is at tick {}; give that or an earlier one", world.tick));
+  if (world.config.rewind_ticks == 0)
+    return refuse("the config's `rewind_ticks` is 0; set it to how far you need to go back");
+  if (world.past.empty())
+    return refuse("the config has changed after the last frame; run another first");
+  if (tick >= world.past.front().tick) return {};
+  return refuse(fmt::format(
+      "`rewind_ticks` is {} and no rewind passes a change of config; give {} or a later one",
+      world.config.rewind_ticks, world.past.front().tick));
 }
 
-void RollBackViewers(WorldImpl& world, const UndoLog& undo) {
-  for (const auto& [name, viewer] : undo.viewers) {
-    if (viewer) {
-      world.viewers.Set(name, *viewer);
-    } else {
-      world.viewers.Remove(name);
-    }
+// Entities go back while the time still stands, since a route cannot be read before it began.
+void UndoTicks(WorldImpl& world, std::uint64_t tick) {
+  Undo(world, world.undo_log, world.past.back().savepoint);
+  while (world.past.back().tick > tick) {
+    world.past.pop_back();
+    PastTick& earlier = world.past.back();
+    Undo(world, earlier.log, earlier.savepoint);
+    world.bytes_of_past -= earlier.log.end().bytes;
+    world.spare_logs.push_back(std::exchange(earlier.log, {}));
   }
+  world.undo_log.Truncate({});
+  world.past.back().savepoint.count_when_compacted = 0;
 }
 
-// Where both have saved something, the outer one has the older state.
-void AddToOuter(UndoLog& inner, UndoLog& outer) {
-  std::erase_if(inner.entities, [&](const auto& saved) { return saved.first >= outer.next_id; });
-  for (auto& [id, saved] : inner.entities) saved.moves_before += outer.moves.size();
-  outer.entities.merge(inner.entities);
-  outer.viewers.merge(inner.viewers);
-  std::ranges::move(inner.moves, std::back_inserter(outer.moves));
+void SetClocks(WorldImpl& world, const PastTick& past) {
+  world.tick = past.tick;
+  world.time = past.time;
+  for (Cohort& cohort : world.entities.cohorts())
+    cohort.updated_at = past.cohorts_updated_at[cohort.index];
 }
 
 }  // namespace
 
-Transaction::Transaction(World& world) : world_(&world), outer_(std::move(world.impl().undo_log)) {
-  world.impl().undo_log = std::make_unique<UndoLog>(
-      UndoLog{.next_id = world.impl().entities.next_id(), .paused = world.paused});
+Transaction::Transaction(World& world) : world_(&world) {
+  WorldImpl& impl = world.impl();
+  CompactUndoLogIfLong(impl);
+  impl.transactions.push_back({impl.undo_log.end(), impl.entities.next_id(), world.paused});
 }
 
 Transaction::~Transaction() {
   if (world_ == nullptr) return;
   WorldImpl& world = world_->impl();
-  const std::unique_ptr<UndoLog> undo = std::exchange(world.undo_log, std::move(outer_));
-  RollBackEntities(world, *undo);
-  RollBackViewers(world, *undo);
-  for (std::size_t move = undo->moves.size(); move-- > 0;) RollBackMove(world, *undo, move);
+  const Savepoint& savepoint = world.transactions.back();
+  Undo(world, world.undo_log, savepoint);
   MoveFollowers(world);
-  world_->paused = undo->paused;
+  world_->paused = savepoint.paused;
   world.events.clear();
+  world.undo_log.Truncate(savepoint.mark);
+  EndTransaction(world);
 }
 
 void Transaction::Commit() {
-  if (world_ == nullptr) return;
-  std::unique_ptr<UndoLog>& undo = std::exchange(world_, nullptr)->impl().undo_log;
-  if (outer_) AddToOuter(*undo, *outer_);
-  undo = std::move(outer_);
+  if (world_ != nullptr) EndTransaction(std::exchange(world_, nullptr)->impl());
+}
+
+bool IsInTransaction(const World& world) { return !world.impl().transactions.empty(); }
+void NoteLastCommand(World& world) { world.impl().transactions.back().saves_entities = false; }
+
+std::optional<std::uint64_t> EarliestRewindTick(const World& world) {
+  const auto& past = world.impl().past;
+  return past.empty() ? std::nullopt : std::optional(past.front().tick);
+}
+
+Status Rewind(World& world, std::uint64_t tick) {
+  WorldImpl& impl = world.impl();
+  TICKWELL_RETURN_IF_ERROR(CheckFloatingPoint());
+  TICKWELL_RETURN_IF_ERROR(impl.CheckNoTransaction("a rewind"));
+  TICKWELL_RETURN_IF_ERROR(CheckRewind(impl, tick));
+  const std::size_t walkers = CountWalkers(world);
+  const Micros time = impl.time;
+  impl.entities.hash().Drop();
+  UndoTicks(impl, tick);
+  const PastTick& past = impl.past.back();
+  SetClocks(impl, past);
+  impl.entities.hash() = past.hash;
+  world.paused = past.savepoint.paused;
+  impl.DropCheckpoints();
+  // What the indexes know of a walker holds only from the time when they filed it.
+  if (impl.time != time && walkers + CountWalkers(world) > 0) {
+    const auto exists = [](const std::optional<Octree>& octree) { return octree.has_value(); };
+    if (std::ranges::any_of(impl.octrees, exists)) RetrackAllWalkers(impl);
+    impl.auras.NoteChangeOfAll();
+  }
+  MoveFollowers(impl);
+  impl.events = {{.type = EventType::kRewound, .time = impl.time, .tick = tick, .by_call = true}};
+  return {};
 }
 
 }  // namespace tickwell

@@ -23,6 +23,7 @@
 #include "engine/storage/hash_terms.h"
 #include "engine/world/catch_up.h"
 #include "engine/world/records.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -238,6 +239,7 @@ void SwitchFormatVersion(World& world, std::uint32_t version) {
   const std::vector<Archetype> old_archetypes = impl.config.archetypes;
   impl.config.SetSemantics(Semantics::OfVersion(version));
   impl.DropCheckpoints();
+  ForgetPast(impl);
   impl.ClearEvents();
   KeptHash& hash = impl.entities.hash();
   for (Cohort& cohort : impl.entities.cohorts()) {

@@ -9,6 +9,7 @@
 #include "engine/config.h"
 #include "engine/config/compile.h"
 #include "engine/query/entity_reader.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -26,6 +27,7 @@ Result<World> CreateWorld(const WorldConfig& config, Problems& problems, WorldOp
   TICKWELL_RETURN_IF_ERROR(UpdateViewers(world, {.set = config.viewers}));
   // The starting entities are how the world begins, and not something that happened in it.
   world.impl().events = {};
+  BeginTick(world);
   return world;
 }
 

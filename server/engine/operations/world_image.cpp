@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <deque>
+#include <map>
 
 #include "engine/base/parallel.h"
 #include "engine/entity/entity_view.h"
@@ -16,9 +18,13 @@ std::vector<double> CopyOfColumn(ConstRow rows, std::size_t count, Column column
   return {&rows[column], &rows[column] + count};
 }
 
-// In an image, three columns for the position follow the others.
-void SaveColumns(const Archetype& archetype, ConstRow rows, std::size_t count,
-                 Micros cohort_updated_at, SavedEntities& saved) {
+Micros StampOf(const Archetype& archetype, ConstRow row) {
+  return archetype.stamp_column ? row.time(*archetype.stamp_column) : 0;
+}
+
+// In an image, three columns for the position follow the others. `saved` has its `updated_at`.
+void SaveColumns(const Archetype& archetype, ConstRow rows, std::size_t count, bool can_rewind,
+                 SavedEntities& saved) {
   for (std::size_t axis = 0; axis < kAxes; ++axis)
     saved.positions[axis] = CopyOfColumn(rows, count, archetype.column_count + axis);
   for (Slot slot = 0; slot < archetype.initial.size(); ++slot) {
@@ -31,8 +37,7 @@ void SaveColumns(const Archetype& archetype, ConstRow rows, std::size_t count,
         CopyOfColumn(rows, count, AttributeColumnOf(archetype.initial.size() + i)));
   for (std::size_t i = 0; i < count; ++i) {
     saved.ids.push_back((rows + i).id());
-    saved.updated_at.push_back(std::max(
-        cohort_updated_at, archetype.stamp_column ? (rows + i).time(*archetype.stamp_column) : 0));
+    if (can_rewind) saved.updated_alone_at.push_back(StampOf(archetype, rows + i));
   }
   for (const Rule& rule : archetype.rules) {
     SavedRuns& runs = saved.runs.emplace_back();
@@ -50,12 +55,96 @@ SavedRoute SaveRoute(EntityId id, const Route& route) {
   return {id, walker.WaypointsFrom(0), walker.loops(), route.speed(), route.start, route.anchor};
 }
 
-void SaveInstances(const ConstEntity& entity, std::vector<SavedEffect>& saved) {
-  for (const Instance& instance : entity.instances()) {
-    const Effect& effect = entity.archetype().effects[instance.effect];
-    saved.push_back({entity.row().id(), instance.effect, instance.strength, instance.ends_at(),
-                     instance.source, instance.ProgressAt(effect, entity.updated_at())});
+void SaveInstances(const EntityView& entity, std::span<const Instance> instances,
+                   std::vector<SavedEffect>& saved) {
+  for (const Instance& instance : instances) {
+    const Effect& effect = entity.archetype.effects[instance.effect];
+    saved.push_back({entity.row.id(), instance.effect, instance.strength, instance.ends_at(),
+                     instance.source, instance.ProgressAt(effect, entity.updated_at)});
   }
+}
+
+// They must have one archetype and tier.
+SavedEntities SaveRecords(std::span<const EntityRecord* const> records) {
+  const Archetype& common = *records.front()->archetype;
+  SavedEntities saved{.entity_config = common.index, .tier = records.front()->tier};
+  std::vector<double> columns(records.size() * (common.column_count + kAxes));
+  Row row(columns.data(), records.size());
+  for (const EntityRecord* record : records) {
+    const auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+        *record;
+    const EntityId id = record->row().id();
+    CopyRow(record->row(), row, cells.size());
+    for (std::size_t axis = 0; axis < kAxes; ++axis) row[cells.size() + axis] = position[axis];
+    row = row + 1;
+    SaveInstances(record->view(), instances.items(), saved.effects);
+    if (route.is_active()) saved.routes.push_back(SaveRoute(id, route));
+    if (pin) saved.pins.push_back({id, *pin});
+    if (!key.empty()) saved.keys.push_back({id, key.text()});
+    saved.dice.push_back(dice);
+    saved.updated_at.push_back(updated_at);
+  }
+  SaveColumns(common, {columns.data(), records.size()}, records.size(), /*can_rewind=*/true, saved);
+  return saved;
+}
+
+void SaveRecords(std::uint64_t tick, const UndoLog& log, std::deque<SavedTick>& pieces) {
+  std::map<std::pair<std::size_t, Tier>, std::pair<std::vector<const EntityRecord*>, std::size_t>>
+      groups;
+  const auto flush = [&](auto& group) {
+    if (!group.first.empty())
+      pieces.push_back({.head = {.tick = tick}, .entities = SaveRecords(group.first)});
+    group = {};
+  };
+  for (const EntityRecord& record : log.records()) {
+    auto& group = groups[{record.archetype->index, record.tier}];
+    group.first.push_back(&record);
+    group.second += UndoLog::BytesOf(record) + record.route.bytes();
+    if (group.second >= kSideTableBytesAtOnce) flush(group);
+  }
+  for (auto& [kind, group] : groups) flush(group);
+}
+
+// The log must be compact.
+void SaveTick(const PastTick& past, const UndoLog& log, std::deque<SavedTick>& pieces) {
+  constexpr std::size_t kMovesAtOnce = 32'768;
+  SavedTick& first = pieces.emplace_back();
+  first.head = {.tick = past.tick,
+                .time = past.time,
+                .paused = past.savepoint.paused,
+                .next_id = past.savepoint.next_id,
+                .groups_updated_at = past.cohorts_updated_at};
+  for (const auto& [name, state] : log.viewers()) {
+    if (state) first.head.viewers.emplace(name, *state);
+    if (!state) first.new_viewers.push_back(name);
+  }
+  for (const auto& [ids, origins, records_before] : log.moves()) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (pieces.back().moved_ids.size() == kMovesAtOnce) pieces.push_back({{.tick = past.tick}});
+      pieces.back().moved_ids.push_back(ids[i]);
+      for (std::size_t axis = 0; axis < kAxes; ++axis)
+        pieces.back().origins[axis].push_back(origins[i][axis]);
+    }
+  }
+  SaveRecords(past.tick, log, pieces);
+}
+
+// Compacting would move the marks of an open transaction.
+bool HasPastToSave(const WorldImpl& world) {
+  return !world.past.empty() && world.transactions.empty();
+}
+
+std::deque<SavedTick> SavePast(WorldImpl& world) {
+  std::deque<SavedTick> pieces;
+  if (!HasPastToSave(world)) return pieces;
+  world.bytes_of_past = 0;
+  for (PastTick& past : world.past) {
+    UndoLog& log = past.tick == world.tick ? world.undo_log : past.log;
+    log.Compact({}, past.savepoint.next_id);
+    world.bytes_of_past += past.log.end().bytes;
+    SaveTick(past, log, pieces);
+  }
+  return pieces;
 }
 
 }  // namespace
@@ -71,7 +160,9 @@ std::size_t CellsForImage(const World& world) {
 class WorldImage::Entities {
  public:
   Entities(WorldImpl& world, ImageRoom room)
-      : archetypes_(world.config.archetypes), cells_(std::move(room)) {
+      : archetypes_(world.config.archetypes),
+        can_rewind_(HasPastToSave(world)),
+        cells_(std::move(room)) {
     CopyChunks(world);
     CopySideTables(world);
     CopyInstances(world);
@@ -98,6 +189,7 @@ class WorldImage::Entities {
   std::size_t AddFromSideTables(EntityId id, SavedEntities& entities);
 
   std::vector<Archetype> archetypes_;
+  bool can_rewind_;
   ImageRoom cells_;
   std::vector<Block> blocks_;
   std::size_t blocks_taken_ = 0;
@@ -121,12 +213,24 @@ WorldImage::WorldImage(World& world, ImageRoom room)
             .viewers = world.viewers(),
             .hash = StateHash(world),
             .format_version = FormatVersionOf(world)},
-      entities_(std::make_unique<Entities>(world.impl(), std::move(room))) {}
+      entities_(std::make_unique<Entities>(world.impl(), std::move(room))),
+      ticks_(SavePast(world.impl())) {
+  if (ticks_.empty()) return;
+  for (const Cohort& cohort : world.impl().entities.cohorts())
+    head_.groups_updated_at.push_back(cohort.updated_at);
+}
 
 WorldImage::WorldImage(WorldImage&& other) noexcept = default;
 WorldImage::~WorldImage() = default;
 
 std::optional<SavedEntities> WorldImage::TakeEntities() { return entities_->Take(); }
+
+std::optional<SavedTick> WorldImage::TakeTick() {
+  if (ticks_.empty()) return std::nullopt;
+  SavedTick piece = std::move(ticks_.front());
+  ticks_.pop_front();
+  return piece;
+}
 
 std::optional<SavedEntities> WorldImage::Entities::Take() {
   if (blocks_taken_ == blocks_.size()) return std::nullopt;
@@ -140,7 +244,10 @@ std::optional<SavedEntities> WorldImage::Entities::Take() {
   std::size_t count = 0;
   for (std::size_t bytes = 0; bytes < kSideTableBytesAtOnce && rows_taken_ + count < block.rows;)
     bytes += AddFromSideTables((rows + count++).id(), saved);
-  SaveColumns(archetypes_[block.entity_config], rows, count, block.cohort_updated_at, saved);
+  const Archetype& archetype = archetypes_[block.entity_config];
+  for (std::size_t i = 0; i < count; ++i)
+    saved.updated_at.push_back(std::max(block.cohort_updated_at, StampOf(archetype, rows + i)));
+  SaveColumns(archetype, rows, count, can_rewind_, saved);
   if (!block.dice.empty())
     saved.dice.assign(&block.dice[rows_taken_], &block.dice[rows_taken_] + count);
   rows_taken_ = (rows_taken_ + count) % block.rows;
@@ -197,8 +304,10 @@ void WorldImage::Entities::CopyInstances(const WorldImpl& world) {
   effects_.reserve(world.entities.CountInstances().capacity);
   for (const Cohort& cohort : world.entities.cohorts()) {
     for (const Chunk& chunk : cohort.chunks) {
-      for (std::size_t row = 0; !chunk.instances.empty() && row < chunk.rows.size(); ++row)
-        SaveInstances({cohort, chunk, row}, effects_);
+      for (std::size_t row = 0; !chunk.instances.empty() && row < chunk.rows.size(); ++row) {
+        const ConstEntity entity{cohort, chunk, row};
+        SaveInstances(entity.view(), entity.instances(), effects_);
+      }
     }
   }
 }

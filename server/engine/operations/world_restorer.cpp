@@ -91,21 +91,34 @@ Status CheckSavedHead(const SavedHead& head) {
   return {};
 }
 
-// Checks each column on its own. `world` must already have the saved time and next id.
-Status CheckSavedColumns(const WorldImpl& world, const SavedEntities& saved) {
+bool CanLag(const Archetype& archetype) { return archetype.lod && archetype.lod->variable_ticking; }
+
+Status CheckGroups(const WorldImpl& world, const SavedHead& head) {
+  const auto fits = [&](const Cohort& cohort, Micros time) {
+    return time <= head.time && time >= (CanLag(*cohort.archetype) ? 0 : head.time);
+  };
+  if (std::ranges::equal(world.entities.cohorts(), head.groups_updated_at, fits)) return {};
+  return Impossible("update times");
+}
+
+// Checks each column on its own, for a world with this time and next id.
+Status CheckSavedColumns(const WorldImpl& world, Micros now, EntityId next_id,
+                         const SavedEntities& saved) {
   if (saved.entity_config >= world.config.archetypes.size()) return Impossible("entity config");
   const Archetype& archetype = world.config.archetypes[saved.entity_config];
   if (saved.tier > (archetype.lod ? Tier::kOff : Tier::kHigh)) return Impossible("tier");
 
   const std::size_t rows = saved.ids.size();
-  const auto is_id = [&](EntityId id) {
-    return id >= EntityId{1} && id < world.entities.next_id();
-  };
+  const auto is_id = [&](EntityId id) { return id >= EntityId{1} && id < next_id; };
   if (!std::ranges::all_of(saved.ids, is_id)) return Impossible("ids");
 
-  const Micros earliest = archetype.lod && archetype.lod->variable_ticking ? 0 : world.time;
-  const auto is_update = [&](Micros time) { return time >= earliest && time <= world.time; };
+  const Micros earliest = CanLag(archetype) ? 0 : now;
+  const auto is_update = [&](Micros time) { return time >= earliest && time <= now; };
   if (saved.updated_at.size() != rows || !std::ranges::all_of(saved.updated_at, is_update))
+    return Impossible("update times");
+  const auto is_stamp = [](Micros alone, Micros last) { return alone >= 0 && alone <= last; };
+  if (!saved.updated_alone_at.empty() &&
+      !std::ranges::equal(saved.updated_alone_at, saved.updated_at, is_stamp))
     return Impossible("update times");
 
   const auto is_column = [&](const std::vector<double>& values) {
@@ -130,9 +143,9 @@ Status CheckSavedColumns(const WorldImpl& world, const SavedEntities& saved) {
 // Reads saved entities one after another.
 class SavedRows {
  public:
-  SavedRows(WorldImpl& world, const SavedEntities& saved)
+  SavedRows(WorldImpl& world, Micros now, const SavedEntities& saved)
       : sources_(world.sources),
-        now_(world.time),
+        now_(now),
         saved_(saved),
         archetype_(world.config.archetypes[saved.entity_config]),
         keys_(saved.keys),
@@ -159,11 +172,14 @@ class SavedRows {
     CheckConditions(entity);
     BeginRuns(entity, chained_);
     SetDerivedCells(entity);
+    if (archetype_.stamp_column && !saved_.updated_alone_at.empty())
+      entity.row.set_time(*archetype_.stamp_column, saved_.updated_alone_at[i]);
     return &record_;
   }
 
-  bool HasLeftovers() const {
-    return !keys_.empty() || !pins_.empty() || !effects_.empty() || !routes_.empty();
+  Status CheckEnd() const {
+    if (keys_.empty() && pins_.empty() && effects_.empty() && routes_.empty()) return {};
+    return Impossible("keys, pins, effects or routes");
   }
 
  private:
@@ -248,6 +264,40 @@ Status CheckFits(const WorldImpl& world, const EntityRecord& record) {
   return {};
 }
 
+Status BeginSavedTick(WorldImpl& world, const SavedTick& saved) {
+  const SavedHead& head = saved.head;
+  TICKWELL_RETURN_IF_ERROR(CheckSavedHead(head));
+  TICKWELL_RETURN_IF_ERROR(CheckGroups(world, head));
+  const PastTick* before = world.past.empty() ? nullptr : &world.past.back();
+  const bool follows =
+      before == nullptr || (head.tick == before->tick + 1 && head.time >= before->time &&
+                            head.next_id >= before->savepoint.next_id);
+  if (!follows || head.tick > world.tick || world.tick - head.tick > world.config.rewind_ticks ||
+      head.time > world.time || head.next_id > world.entities.next_id())
+    return Impossible("past ticks");
+  if (before != nullptr) {
+    world.bytes_of_past += world.undo_log.end().bytes;
+    world.past.back().log = std::exchange(world.undo_log, {});
+  }
+  world.past.push_back({.savepoint = {.next_id = head.next_id, .paused = head.paused},
+                        .tick = head.tick,
+                        .time = head.time,
+                        .cohorts_updated_at = head.groups_updated_at});
+  for (const auto& [name, viewer] : head.viewers) world.undo_log.AddViewer(name, viewer);
+  for (const std::string& name : saved.new_viewers) world.undo_log.AddViewer(name, std::nullopt);
+  return {};
+}
+
+Status AddSavedMoves(WorldImpl& world, const SavedTick& saved) {
+  std::vector<Position> origins(saved.moved_ids.size());
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (!HasNumbers(saved.origins[axis], origins.size())) return Impossible("positions");
+    for (std::size_t i = 0; i < origins.size(); ++i) origins[i][axis] = saved.origins[axis][i];
+  }
+  world.undo_log.AddMove(saved.moved_ids, std::move(origins));
+  return {};
+}
+
 }  // namespace
 
 Result<WorldRestorer> WorldRestorer::Begin(const WorldConfig& config, const SavedHead& head,
@@ -265,29 +315,48 @@ Result<WorldRestorer> WorldRestorer::Begin(const WorldConfig& config, const Save
   restored.paused = head.paused;
   world.entities.set_next_id(head.next_id);
   for (const auto& [name, viewer] : head.viewers) world.viewers.Set(name, viewer);
+  const std::vector<Micros>& groups = head.groups_updated_at;
+  if (!groups.empty()) TICKWELL_RETURN_IF_ERROR(CheckGroups(world, head));
   for (Cohort& cohort : world.entities.cohorts()) {
-    // Where entities may lag, each brings its own time.
-    const auto& lod = cohort.archetype->lod;
-    cohort.updated_at = lod && lod->variable_ticking ? 0 : head.time;
+    // Without the groups' times, each entity that may lag brings its own.
+    const Micros least = CanLag(*cohort.archetype) ? 0 : head.time;
+    cohort.updated_at = groups.empty() ? least : groups[cohort.index];
   }
   return WorldRestorer(std::move(restored), head.hash);
 }
 
 Status WorldRestorer::Add(const SavedEntities& saved) {
   WorldImpl& world = world_.impl();
-  TICKWELL_RETURN_IF_ERROR(CheckSavedColumns(world, saved));
+  TICKWELL_RETURN_IF_ERROR(CheckSavedColumns(world, world.time, world.entities.next_id(), saved));
   Occupancy occupancy = OccupancyOf(world.entities);
   occupancy.Count(world.config.archetypes[saved.entity_config], saved.ids.size());
   if (occupancy.entities > kMaxEntities || occupancy.bytes > kMaxEntityBytes)
     return Impossible("number of entities");
 
-  SavedRows rows(world, saved);
+  SavedRows rows(world, world.time, saved);
   for (std::size_t i = 0; i < saved.ids.size(); ++i) {
     TICKWELL_ASSIGN_OR_RETURN(const EntityRecord* record, rows.Read(i));
     TICKWELL_RETURN_IF_ERROR(CheckFits(world, *record));
     InsertEntity(world, *record, saved.ids.size() - i - 1);
   }
-  return rows.HasLeftovers() ? Impossible("keys, pins, effects or routes") : Status();
+  return rows.CheckEnd();
+}
+
+Status WorldRestorer::AddTick(const SavedTick& saved) {
+  WorldImpl& world = world_.impl();
+  if (world.past.empty() || world.past.back().tick != saved.head.tick)
+    TICKWELL_RETURN_IF_ERROR(BeginSavedTick(world, saved));
+  TICKWELL_RETURN_IF_ERROR(AddSavedMoves(world, saved));
+  if (!saved.entities) return {};
+  const PastTick& past = world.past.back();
+  TICKWELL_RETURN_IF_ERROR(
+      CheckSavedColumns(world, past.time, past.savepoint.next_id, *saved.entities));
+  SavedRows rows(world, past.time, *saved.entities);
+  for (std::size_t i = 0; i < saved.entities->ids.size(); ++i) {
+    TICKWELL_ASSIGN_OR_RETURN(const EntityRecord* record, rows.Read(i));
+    world.undo_log.AddRecord([&](EntityRecord& slot) { slot = *record; });
+  }
+  return rows.CheckEnd();
 }
 
 Result<World> WorldRestorer::Finish() && {
@@ -296,6 +365,10 @@ Result<World> WorldRestorer::Finish() && {
     if (id == EntityId{}) continue;
     if (!world_.Contains(id)) return Impossible("viewers");
   }
+  const auto& past = world_.impl().past;
+  if (!past.empty() &&
+      (past.back().tick != world_.tick() || world_.impl().config.rewind_ticks == 0))
+    return Impossible("past ticks");
   MoveFollowers(world_.impl());
   const std::uint64_t hash = StateHash(world_);
   if (hash == hash_) return std::move(world_);

@@ -24,6 +24,7 @@ struct CompiledConfig {
   std::optional<Micros> aura_interval;  // Only if some effect has an aura.
   SlotSet sides;                        // The attributes that auras compare.
   std::uint64_t hash = 0;               // Of all the above.
+  std::uint32_t rewind_ticks = 0;
   Semantics semantics;
   std::unordered_map<std::string_view, const Effect*> effects_by_name;
 

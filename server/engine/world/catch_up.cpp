@@ -9,6 +9,7 @@
 #include "engine/world/entity_write.h"
 #include "engine/world/records.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 
 namespace tickwell {
 namespace {
@@ -150,6 +151,7 @@ bool CatchUp(WorldImpl& world, EntityId id) {
 void CatchUpAll(World& world) { CatchUpAll(world.impl()); }
 
 void CatchUpAll(WorldImpl& world) {
+  ForgetPast(world);
   world.ClearEvents();
   FrameEvents events(world.events, world.event_limit);
   world.regeneration.CatchUpAll(world.entities, world.time, *world.checkpoints, world.workers,

@@ -47,6 +47,31 @@ void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more
   if (pin) world.lod.classifier().Pin(place, *archetype, pin);
 }
 
+// Most changes leave an entity's place in the indexes alone, and are put back in its row.
+void RestoreEntity(WorldImpl& world, const EntityRecord& record) {
+  const auto& [archetype, cells, updated_at, instances, position, route, dice, tier, pin, key] =
+      record;
+  const EntityId id = record.row().id();
+  const Place place = world.entities.Find(id);
+  if (!place.exists()) return InsertEntity(world, record);
+  const Entity entity = world.entities.At(place.location());
+  const Route* present_route = place.route();
+  if (&entity.archetype() != archetype || entity.cohort.tier != tier ||
+      place.position() != position || place.dice() != dice ||
+      (present_route != nullptr ? *present_route != route : route.is_active()) ||
+      world.lod.PinOf(*archetype, id) != pin) {
+    RemoveEntity(world, id);
+    return InsertEntity(world, record);
+  }
+  WithdrawFromHash(world.entities.hash(), entity);
+  CopyRow(record.row(), entity.row(), cells.size());
+  NoteDeadlines(entity);
+  entity.chunk.instances.Take(entity.index);
+  entity.chunk.instances.Put(entity.index, instances);
+  DepositInHash(world.entities.hash(), entity);
+  world.NoteForAuras({&id, 1});
+}
+
 void RemoveEntity(WorldImpl& world, EntityId id) {
   const Entity entity = world.entities[id];
   if (entity.archetype().lod) world.lod.classifier().Remove(id, entity.archetype());

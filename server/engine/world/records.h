@@ -21,18 +21,24 @@ EntityRecord RecordOf(const WorldImpl& world, EntityId id);
 // EntityStore::Add.
 void InsertEntity(WorldImpl& world, const EntityRecord& record, std::size_t more_to_come = 0);
 
+// Makes an entity what it was, whether or not it is still there.
+void RestoreEntity(WorldImpl& world, const EntityRecord& record);
+
 void RemoveEntity(WorldImpl& world, EntityId id);
 void RemoveWithFollowers(WorldImpl& world, EntityId id);
 // Gives the event its position, and removes its entity.
 void FinishDespawn(WorldImpl& world, Event& despawn);
 
+enum class RaisedBy : std::uint8_t { kCall, kFrame };
+
 // Finishes the world's events from `first` on: orders them, gives them their tick and key, and
 // removes the entities that they despawn. Entity loops leave this undone, as it is not thread-safe.
-inline void FinishEvents(WorldImpl& world, std::size_t first) {
+inline void FinishEvents(WorldImpl& world, std::size_t first, RaisedBy raiser = RaisedBy::kCall) {
   const std::span<Event> events = std::span(world.events).subspan(first);
   SortEvents(events);
   for (Event& event : events) {
     event.tick = world.tick;
+    event.by_call = raiser == RaisedBy::kCall;
     event.key = world.entities.keys().Of(event.id);
     if (event.type == EventType::kDespawned) FinishDespawn(world, event);
   }
@@ -40,9 +46,10 @@ inline void FinishEvents(WorldImpl& world, std::size_t first) {
 
 // Gives the same details to the events of one entity's copy, which no world holds.
 inline void FinishEventsOfCopy(std::span<Event> events, std::uint64_t tick, const Name& key,
-                               const Position& position) {
+                               const Position& position, RaisedBy raiser = RaisedBy::kCall) {
   for (Event& event : events) {
     event.tick = tick;
+    event.by_call = raiser == RaisedBy::kCall;
     event.key = key;
     if (event.type == EventType::kDespawned) event.position = position;
   }

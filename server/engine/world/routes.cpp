@@ -7,8 +7,8 @@
 #include "engine/entity/advance.h"
 #include "engine/entity/write.h"
 #include "engine/storage/hash_terms.h"
-#include "engine/world/targets.h"
 #include "engine/world/tracking.h"
+#include "engine/world/undo.h"
 
 namespace tickwell {
 
@@ -58,7 +58,7 @@ void EndRoutes(WorldImpl& world, std::span<const EntityId> ids) {
   for (const EntityId id : ids) {
     const Place place = world.entities.Find(id);
     if (!place.exists() || place.route() == nullptr) continue;
-    SaveForUndo(world, id);
+    SaveForUndo(world, {&id, 1});
     writer.Write(id, 0);
   }
   writer.Finish();

@@ -6,7 +6,7 @@
 #include "common/refusals.h"
 #include "common/text.h"
 #include "engine/base/floating_point.h"
-#include "engine/world/records.h"
+#include "engine/world/undo.h"
 #include "engine/world/world_impl.h"
 
 namespace tickwell {
@@ -45,26 +45,14 @@ void NoteTouched(WorldImpl& world, std::span<const EntityId> ids) {
   if (world.touched) world.touched->AddEntities(ids, world.entities.size());
 }
 
-void SaveForUndo(WorldImpl& world, EntityId id) {
-  if (!world.undo_log || !world.undo_log->saves_entities) return;
-  UndoLog& undo = *world.undo_log;
-  if (id == kMissing || id >= undo.next_id || undo.entities.contains(id)) return;
-  undo.entities.emplace(id, UndoLog::Saved{RecordOf(world, id), undo.moves.size()});
-}
-
 void PrepareToChangeViewer(WorldImpl& world, const std::string& name) {
   if (world.touched) world.touched->AddViewer(name);
-  if (!world.undo_log) return;
-  const ViewersByName& viewers = world.viewers.by_name();
-  const auto viewer = viewers.find(name);
-  world.undo_log->viewers.try_emplace(
-      name, viewer != viewers.end() ? std::optional(viewer->second) : std::nullopt);
+  SaveViewerForUndo(world, name);
 }
 
 void PrepareToChange(WorldImpl& world, const Targets& targets) {
   NoteTouched(world, targets.ids);
-  if (!world.undo_log) return;
-  for (const EntityId id : targets.ids) SaveForUndo(world, id);
+  SaveForUndo(world, targets.ids);
 }
 
 Result<EntityId> FindEntity(const EntityStore& entities, EntityId id, const std::string& key,

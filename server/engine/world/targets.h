@@ -33,13 +33,10 @@ Result<EntityId> FindEntity(const EntityStore& entities, EntityId id, const std:
 
 void NoteTouched(WorldImpl& world, std::span<const EntityId> ids);
 
-// Lets an open transaction remember the entity as it is.
-void SaveForUndo(WorldImpl& world, EntityId id);
-
-// Notes that the viewer is touched, and lets an open transaction remember it as it is.
+// Notes that the viewer is touched, and saves it for undo.
 void PrepareToChangeViewer(WorldImpl& world, const std::string& name);
 
-// Notes that the entities are touched, and lets an open transaction remember them as they are.
+// Notes that the entities are touched, and saves them for undo.
 void PrepareToChange(WorldImpl& world, const Targets& targets);
 
 // Lists a row of a command whose entity was despawned before its turn.

@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -27,31 +26,9 @@
 #include "engine/storage/entity_store.h"
 #include "engine/storage/name_tables.h"
 #include "engine/storage/octree.h"
+#include "engine/world/undo_log.h"
 
 namespace tickwell {
-
-// What it takes to roll back a transaction: the earlier state of all that it has touched.
-struct UndoLog {
-  // A move saves only where its entities were, which takes far less time than their records. Those
-  // whose route it ends have a record too.
-  struct Moved {
-    std::vector<EntityId> ids;
-    std::vector<Position> origins;
-  };
-
-  struct Saved {
-    EntityRecord record;
-    std::size_t moves_before = 0;  // Later moves of the entity need no undoing.
-  };
-
-  EntityId next_id{};
-  bool paused = false;
-  // Cleared for a last command, which changes nothing if it is refused and is otherwise kept.
-  bool saves_entities = true;
-  std::unordered_map<EntityId, Saved> entities;
-  std::vector<Moved> moves;  // Oldest first.
-  std::map<std::string, std::optional<ViewerState>> viewers;
-};
 
 // How far the beats of a frame had come when its slice ran out, and the world was rolled back.
 struct BeatCheckpoint {
@@ -106,7 +83,7 @@ struct WorldImpl {
 
   // Refuses `what` inside a transaction, which could not undo it.
   Status CheckNoTransaction(std::string_view what) const {
-    if (!undo_log) return {};
+    if (transactions.empty()) return {};
     return Refusal(StatusCode::kFailedPrecondition,
                    "{} cannot be taken back; commit or end the transaction first", what);
   }
@@ -133,7 +110,12 @@ struct WorldImpl {
   std::size_t event_limit = kNoEventLimit;  // For each frame or command.
   // While this has a value, commands record in it what they name. Whoever sets it must clear it.
   std::optional<Touched> touched;
-  std::unique_ptr<UndoLog> undo_log;  // While a Transaction is open.
+
+  UndoLog undo_log;                     // Since the last tick, or else the outermost transaction.
+  std::vector<Savepoint> transactions;  // Those that are open, from the outermost.
+  std::deque<PastTick> past;            // That it can be rewound to. The last is the present tick.
+  std::size_t bytes_of_past = 0;
+  std::vector<UndoLog> spare_logs;
 
   // Neither is part of the world's state, so even const reads change them. See Slice.
   std::unique_ptr<Checkpoints> checkpoints = std::make_unique<Checkpoints>();

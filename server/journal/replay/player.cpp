@@ -5,14 +5,24 @@
 #include "journal/snapshot.h"
 
 namespace tickwell::journal {
+namespace {
+
+// It stops at any damage, which the player reports when it comes to that.
+std::deque<Player::Rewind> FindLastingRewinds(RecordingReader reader) {
+  std::deque<Player::Rewind> rewinds;
+  for (auto record = reader.NextChange(); record.ok() && *record; record = reader.NextChange()) {
+    if (!calls::IsRewind(**record)) continue;
+    while (!rewinds.empty() && rewinds.back().tick >= (*record)->tick()) rewinds.pop_back();
+    rewinds.push_back({(*record)->sequence(), (*record)->tick()});
+  }
+  return rewinds;
+}
+
+}  // namespace
 
 Result<RecordingReader> RecordingReader::Open(FileSystem& files, const std::string& path) {
-  TICKWELL_ASSIGN_OR_RETURN(const auto file, files.Open(path, OpenMode::kRead));
-  TICKWELL_ASSIGN_OR_RETURN(const std::string header, file->Read(0, stored::kFileHeaderBytes));
-  const stored::FileKind kind = stored::KindOfFile(header) == stored::FileKind::kSnapshot
-                                    ? stored::FileKind::kSnapshot
-                                    : stored::FileKind::kRecording;
-  TICKWELL_ASSIGN_OR_RETURN(PartReader parts, PartReader::Open(files, path, kind));
+  TICKWELL_ASSIGN_OR_RETURN(PartReader parts,
+                            PartReader::Open(files, path, stored::FileKind::kRecording));
   return RecordingReader(std::move(parts));
 }
 
@@ -40,14 +50,38 @@ Result<std::unique_ptr<Player>> Player::Open(FileSystem& files, const std::strin
                                              WorldOptions options) {
   TICKWELL_ASSIGN_OR_RETURN(RecordingReader reader, RecordingReader::Open(files, path));
   TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, reader.ReadStart(std::move(options)));
-  return std::make_unique<Player>(std::move(reader), std::move(state));
+  TICKWELL_ASSIGN_OR_RETURN(RecordingReader scout, RecordingReader::Open(files, path));
+  auto player = std::make_unique<Player>(std::move(reader), std::move(state),
+                                         FindLastingRewinds(std::move(scout)));
+  if (!player->rewinds_.empty() && player->rewinds_.front().tick < player->state_.world.tick())
+    TICKWELL_RETURN_IF_ERROR(player->PlayThroughRewind());
+  return player;
 }
 
-Player::Player(RecordingReader reader, calls::WorldState state)
-    : reader_(std::move(reader)), state_(std::move(state)), replayer_(state_) {}
+Player::Player(RecordingReader reader, calls::WorldState state, std::deque<Rewind> rewinds)
+    : rewinds_(std::move(rewinds)),
+      reader_(std::move(reader)),
+      state_(std::move(state)),
+      replayer_(state_) {}
 
 Result<bool> Player::PlayChange() {
-  if (replayer_.has_frames()) return false;
+  if (rewinds_.empty() || rewinds_.front().tick > state_.world.tick())
+    return replayer_.has_frames() ? false : BeginNextChange();
+  TICKWELL_RETURN_IF_ERROR(PlayThroughRewind());
+  return true;
+}
+
+Status Player::PlayThroughRewind() {
+  const std::uint64_t last = rewinds_.front().sequence;
+  rewinds_.pop_front();
+  for (bool has_more = true; has_more && state_.sequence < last && replayer_.mismatch().ok();) {
+    while (replayer_.has_frames()) replayer_.RunFrame();
+    TICKWELL_ASSIGN_OR_RETURN(has_more, BeginNextChange());
+  }
+  return {};
+}
+
+Result<bool> Player::BeginNextChange() {
   TICKWELL_ASSIGN_OR_RETURN(auto record, reader_.NextChange());
   if (!record) return false;
   // Nobody will retry, so a long recording need not fill memory with request ids.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,13 +37,21 @@ class RecordingReader {
   int next_change_ = 0;
 };
 
-// Plays a recording or a snapshot, a command or a frame at a time.
+// Plays a recording or a snapshot, a command or a frame at a time. What a later rewind takes back
+// is played and checked in one go, with that rewind, so the caller sees each tick once, as it stood
+// in the end.
 class Player {
  public:
   static Result<std::unique_ptr<Player>> Open(FileSystem& files, const std::string& path,
                                               WorldOptions options = {});
 
-  Player(RecordingReader reader, calls::WorldState state);
+  struct Rewind {
+    std::uint64_t sequence = 0;
+    std::uint64_t tick = 0;
+  };
+
+  // `rewinds` are those that no later one undoes, in their order.
+  Player(RecordingReader reader, calls::WorldState state, std::deque<Rewind> rewinds);
 
   // Plays the next change, up to its first frame. Returns false, having done nothing, if a frame
   // or the end comes next.
@@ -56,6 +66,10 @@ class Player {
   const RecordReader& records() const { return reader_.records(); }
 
  private:
+  Result<bool> BeginNextChange();
+  Status PlayThroughRewind();
+
+  std::deque<Rewind> rewinds_;  // That are yet to come.
   RecordingReader reader_;
   calls::WorldState state_;
   Replayer replayer_;

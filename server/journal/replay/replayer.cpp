@@ -32,8 +32,13 @@ Status Replayer::Begin(v1::ChangeRecord record) {
   state_.SwitchTo(change_->record.format_version());
   if (change_->record.has_config_file()) state_.config_file = change_->record.config_file();
   state_.downtime_owed = change_->record.downtime_owed();
+  state_.recorded_refusals.clear();
+  for (const v1::RecordedRefusal& refusal : change_->record.refusals())
+    state_.recorded_refusals[{refusal.tick(), refusal.key()}] = refusal.reason();
   const bool continues = change_->record.change_case() == v1::ChangeRecord::CHANGE_NOT_SET;
-  if ((!continues && state_.step) || change_->record.tick() != state_.world.tick() ||
+  const bool is_at_tick =
+      change_->record.tick() == state_.world.tick() || calls::IsRewind(change_->record);
+  if ((!continues && state_.step) || !is_at_tick ||
       change_->record.sequence() != state_.sequence + (continues ? 0 : 1)) {
     return stored::Damage("change {} does not follow the one before it",
                           change_->record.sequence());

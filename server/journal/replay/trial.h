@@ -23,6 +23,8 @@ class Trial {
   // out a change of config.
   void TryChange(v1::ChangeRecord record);
   // Runs a frame that ends at this time.
+  // In place of a rewind and all that it took back, of which only the scheduling stands.
+  void TakeSchedule(const calls::Schedule& schedule) { state_.schedule = schedule; }
   void RunFrameUntil(Micros time);
 
   calls::WorldState& state() { return state_; }

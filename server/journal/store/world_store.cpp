@@ -10,6 +10,7 @@
 #include "engine/status.h"
 #include "journal/files/parts.h"
 #include "journal/store/journal.h"
+#include "journal/store/past.h"
 #include "journal/store/world_folder.h"
 
 namespace tickwell::journal {
@@ -30,7 +31,7 @@ class History {
         part->mutable_world()->clear_event_log();
         part->mutable_world()->clear_event_queues();
       }
-      if (part && (part->has_world() || part->has_entities())) return part;
+      if (part && !part->has_events() && !part->has_requests()) return part;
     }
     return NextChanges();
   }
@@ -95,11 +96,26 @@ void WorldStore::SaveSnapshot(PartSource image, std::function<void(Result<std::u
   });
 }
 
-std::function<Result<PartSource>()> WorldStore::HoldHistory() {
+std::shared_ptr<WorldStore> WorldStore::Hold() {
   ++history_holds_;
-  const std::shared_ptr<WorldStore> hold(
-      this, [self = shared_from_this()](WorldStore* store) { --store->history_holds_; });
-  return [hold, last_record = journal_->last_record()] {
+  return {this, [self = shared_from_this()](WorldStore* store) { --store->history_holds_; }};
+}
+
+std::function<Result<calls::WorldState>()> WorldStore::HoldPast(std::uint64_t tick,
+                                                                WorldOptions options) {
+  return [hold = Hold(), last_record = journal_->last_record(), tick,
+          options = std::move(options)]() -> Result<calls::WorldState> {
+    // It waits only for a removal that began before the hold.
+    std::unique_lock lock(hold->history_mutex_);
+    TICKWELL_ASSIGN_OR_RETURN(const FolderListing listing, hold->folder_.List());
+    lock.unlock();
+    return ReadPast(hold->folder_, listing,
+                    std::min(last_record, hold->journal_->last_safe_record()), tick, options);
+  };
+}
+
+std::function<Result<PartSource>()> WorldStore::HoldHistory() {
+  return [hold = Hold(), last_record = journal_->last_record()] {
     const std::scoped_lock lock(hold->history_mutex_);
     return OpenHistory(hold->folder_, std::min(last_record, hold->journal_->last_safe_record()));
   };

@@ -45,8 +45,11 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   // gives the parts of a recording up to the record that is now the latest, or the last that is
   // safe by then.
   std::function<Result<PartSource>()> HoldHistory();
+  // The same, but the function gives the world just after the frame that made this tick.
+  std::function<Result<calls::WorldState>()> HoldPast(std::uint64_t tick, WorldOptions options);
 
  private:
+  std::shared_ptr<WorldStore> Hold();
   Result<std::uint64_t> ReplaceHistory(std::uint64_t number, const PartSource& image);
 
   const WorldFolder folder_;

@@ -11,5 +11,6 @@ def tickwell_config():
 
 
 @pytest.fixture
-def client(tickwell_client):
+def client(tickwell_server, tickwell_client):
+    """With the server, so that it goes through gRPC."""
     return tickwell_client

@@ -1,6 +1,7 @@
 # Chained rules, intervals, pulses, stats, every Off policy and a population limit, with numbers that
 # round at every step.
 tick_rate: 7
+rewind_ticks: 8
 schemas:
   vital:
     attributes:

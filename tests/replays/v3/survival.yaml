@@ -1,6 +1,7 @@
 # Unchained rules, with effects that stack, pulse and modify a stat, which sets the pace of routes.
 # Actions roll, and auras reach one side or everyone.
 tick_rate: 30
+rewind_ticks: 8
 seed: 77
 aura_interval: 0.13s
 

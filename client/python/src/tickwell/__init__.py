@@ -30,6 +30,7 @@ from tickwell._errors import (
     UnavailableError,
     UnimplementedError,
 )
+from tickwell._in_process_client import InProcessClient
 from tickwell._table import Row, Table
 from tickwell._tls import Tls
 
@@ -45,6 +46,7 @@ __all__ = [
     "DeadlineExceededError",
     "Error",
     "FailedPreconditionError",
+    "InProcessClient",
     "InternalError",
     "InvalidArgumentError",
     "NotFoundError",

@@ -19,11 +19,10 @@ from tickwell._gatherer import (
     refusing,
     request_of,
 )
-from tickwell._methods import R, Unpack
+from tickwell._methods import Paged, R, Unpack
 from tickwell._retry import PAUSE_SECONDS, RetriedCall
 from tickwell._table import Table
 from tickwell.v1.reads_pb2 import QueryRequest
-from tickwell.v1.watch_pb2 import ListEventsRequest
 
 
 class AsyncClient(BaseClient):
@@ -111,9 +110,7 @@ class AsyncClient(BaseClient):
                 return
             await asyncio.sleep(PAUSE_SECONDS)
 
-    async def _pages(
-        self, request: QueryRequest | ListEventsRequest, unpack: Unpack[R]
-    ) -> AsyncIterator[R]:
+    async def _pages(self, request: Paged, unpack: Unpack[R]) -> AsyncIterator[R]:
         while True:
             page = await self.call(request)
             for item in unpack(page):

@@ -36,6 +36,12 @@ def _events(message: WatchResponse | ListEventsResponse) -> Iterable[Event]:
     return message.events
 
 
+def _scheduled(
+    page: batches.ListScheduledResponse,
+) -> Iterable[batches.ScheduleRequest]:
+    return page.scheduled
+
+
 def _watch_message(message: WatchResponse) -> Iterable[WatchResponse]:
     return [message]
 
@@ -104,6 +110,9 @@ class BaseClient:
     import_entities = unary(_requests.import_entities, transfer.ImportEntitiesResponse)
     step = unary(_requests.step, worlds.StepResponse)
     fast_forward = unary(_requests.fast_forward, worlds.FastForwardResponse)
+    schedule = unary(_requests.schedule, batches.ScheduleResponse)
+    list_scheduled = paged(by_fields(batches.ListScheduledRequest), _scheduled)
+    rewind = unary(_requests.rewind, worlds.RewindResponse)
     get_entities = unary(_requests.get_entities, GetEntitiesResponse)
     query = joined(_requests.query)
     query_pages = paged(_requests.query, _table)

@@ -19,11 +19,10 @@ from tickwell._gatherer import (
     refusing,
     request_of,
 )
-from tickwell._methods import R, Unpack
+from tickwell._methods import Paged, R, Unpack
 from tickwell._retry import PAUSE_SECONDS, RetriedCall
 from tickwell._table import Table
 from tickwell.v1.reads_pb2 import QueryRequest
-from tickwell.v1.watch_pb2 import ListEventsRequest
 
 
 class Client(BaseClient):
@@ -106,9 +105,7 @@ class Client(BaseClient):
                 return
             self._pause()
 
-    def _pages(
-        self, request: QueryRequest | ListEventsRequest, unpack: Unpack[R]
-    ) -> Iterator[R]:
+    def _pages(self, request: Paged, unpack: Unpack[R]) -> Iterator[R]:
         while True:
             page = self.call(request)
             yield from unpack(page)

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import grpc
+
 
 class Error(Exception):
     """A call failed. If the server refused it, nothing has changed."""
@@ -95,9 +97,14 @@ class DataLossError(Error):
 
 
 _BY_CODE = {kind.code: kind for kind in Error.__subclasses__()}
+_CODE_NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
 def error_for(code: str, message: str) -> Error:
     if code in _BY_CODE:
         return _BY_CODE[code](message)
     return InternalError(f"the call failed with gRPC status {code}: {message}")
+
+
+def error_for_number(code: int, message: str) -> Error:
+    return error_for(_CODE_NAMES[code], message)

@@ -12,10 +12,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-import grpc
 from google.protobuf.message import Message
 
-from tickwell._errors import AlreadyExistsError, Error, InternalError, error_for
+from tickwell._errors import AlreadyExistsError, Error, InternalError, error_for_number
 from tickwell.v1.apply_pb2 import (
     ApplyEachRequest,
     ApplyEachResponse,
@@ -36,7 +35,6 @@ _GATHERED = ("spawn", "despawn", "modify", "move", "walk", "update_viewers", "pi
 _FIELDS = {
     Command.DESCRIPTOR.fields_by_name[name].message_type: name for name in _GATHERED
 }
-_CODE_NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
 def can_be_gathered(request: Any) -> bool:  # noqa: ANN401
@@ -77,7 +75,7 @@ class Waiter:
 
     def take(self, result: TransactionResult) -> None:
         if result.code:
-            self.refuse(error_for(_CODE_NAMES[result.code], result.message))
+            self.refuse(error_for_number(result.code, result.message))
         elif result.omitted:
             lost = "the change was made, but its reply was lost"
             self.refuse(AlreadyExistsError(f"{lost}; read the world for its outcome"))

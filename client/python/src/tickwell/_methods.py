@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 from google.protobuf.message import Message
 
 from tickwell._table import Table
+from tickwell.v1.apply_pb2 import ListScheduledRequest
 from tickwell.v1.reads_pb2 import QueryRequest
+from tickwell.v1.watch_pb2 import ListEventsRequest
 
 if TYPE_CHECKING:
     from tickwell._async_client import AsyncClient
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+Paged = QueryRequest | ListEventsRequest | ListScheduledRequest
 
 Unpack = Callable[[Any], Iterable[R]]
 """Gives the items that one message or page holds."""

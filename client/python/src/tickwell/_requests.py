@@ -26,6 +26,7 @@ from tickwell._arguments import (
     listed,
 )
 from tickwell._messages import build, center
+from tickwell.v1.apply_pb2 import Command, ScheduleRequest
 from tickwell.v1.area_pb2 import WatchAreaRequest, WatchAreasRequest
 from tickwell.v1.changes_pb2 import (
     DespawnRequest,
@@ -44,7 +45,7 @@ from tickwell.v1.reply_pb2 import EventType
 from tickwell.v1.transfer_pb2 import ExportEntitiesRequest, ImportEntitiesRequest
 from tickwell.v1.types_pb2 import Lod, Route, Scatter, Viewer
 from tickwell.v1.watch_pb2 import ListEventsRequest, WatchRequest
-from tickwell.v1.worlds_pb2 import FastForwardRequest, StepRequest
+from tickwell.v1.worlds_pb2 import FastForwardRequest, RewindRequest, StepRequest
 
 Effect = str | Fields | EffectApplication
 Reduction = Fields | EffectReduction
@@ -230,6 +231,26 @@ def fast_forward(
 ) -> FastForwardRequest:
     """Lets that much time pass at once, on any clock and paused or not."""
     return build(FastForwardRequest, locals())
+
+
+def schedule(
+    tick: int,
+    key: str,
+    commands: Iterable[Fields | Command],
+    *,
+    world: str = "",
+    request_id: str = "",
+) -> ScheduleRequest:
+    """Has the commands run, as one, just before the frame that makes that tick.
+
+    They replace any for the same tick and key. An empty list only removes those.
+    """
+    return build(ScheduleRequest, locals())
+
+
+def rewind(tick: int, *, world: str = "", request_id: str = "") -> RewindRequest:
+    """Takes the world back to just after that tick's frame."""
+    return build(RewindRequest, locals())
 
 
 def get_entities(

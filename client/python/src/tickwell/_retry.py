@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import grpc
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from tickwell._connection import Connection
@@ -39,7 +40,7 @@ class RetriedCall:
     def __init__(self, connection: Connection, request: Message, streams: bool) -> None:
         self._connection = connection
         self._settings = connection.settings
-        self._name = _method_name(request, streams)
+        self._name = method_of(request, streams).name
         # The caller's request must not keep the id: sent again, it is a new change.
         self.request: Any = copy.deepcopy(request)
         self._default_to_own_world()
@@ -120,14 +121,13 @@ class RetriedCall:
         return error_for(error.code().name, error.details())
 
 
-def _method_name(request: object, streams: bool) -> str:
+def method_of(request: object, streams: bool) -> MethodDescriptor:
     method = isinstance(request, Message) and _METHODS.get(request.DESCRIPTOR.full_name)
     if not method:
         raise TypeError(f"expected a request of the service, not {type(request)}")
-    name: str = method.name
     if method.server_streaming != streams:
-        raise TypeError(f"{name} is a stream; use the client's method for it")
-    return name
+        raise TypeError(f"{method.name} is a stream; use the client's method for it")
+    return method
 
 
 def _refusal_by_proxy(error: grpc.RpcError, address: str) -> Error | None:

@@ -138,6 +138,9 @@ class Area {
   void NoteChange(Neighbourhood& neighbourhood, EntityId id);
   void NoteChangeOfViewers() { have_viewers_changed_ = true; }
   void NoteChangeOfAll();
+  // Call it right after a Rewind. If that took the area's viewer, the area is empty until the
+  // viewer is back.
+  void NoteRewind(const World& world);
   // When the area next needs an update, if no change is noted before then.
   Micros due_at() const {
     return std::min({first_expiry_, next_crossing_, ends_.empty() ? kNever : ends_.front().first});
@@ -174,6 +177,7 @@ class Area {
   std::map<std::string_view, std::unique_ptr<Neighbourhood>> neighbourhoods_;  // By viewer.
   std::vector<Neighbourhood*> active_;  // Those that may have news.
   bool have_viewers_changed_ = true;
+  bool awaits_viewer_ = false;
   Micros updated_at_ = 0;
   Micros first_expiry_ = kNever;   // Of a viewer.
   Micros next_crossing_ = kNever;  // No neighbour walks over a border before this.

@@ -8,7 +8,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -199,11 +198,16 @@ Result<std::vector<Event>> Step(World& world, const StepCommand& command);
 // to a microsecond, so that a second's worth lasts exactly a second.
 Micros DurationOfFrames(std::uint32_t tick_rate, std::uint64_t tick, std::uint64_t frames);
 
-struct UndoLog;
+// Takes the world back to just after the frame that made this tick, or for 0 to how it began. It
+// reaches `rewind_ticks` back from the latest tick that the world has had, but not past an
+// UpdateConfig. Its one event is kRewound.
+Status Rewind(World& world, std::uint64_t tick);
+// Nothing if it cannot be rewound at all.
+std::optional<std::uint64_t> EarliestRewindTick(const World& world);
 
 // Makes several commands one change: unless it is committed, its end takes them all back, and their
-// events with them. Inside it, Step and UpdateConfig are refused. One that is committed inside
-// another becomes part of that. The World object must not be moved meanwhile.
+// events with them. Inside it, Step, Rewind and UpdateConfig are refused. One that is committed
+// inside another becomes part of that. The World object must not be moved meanwhile.
 //
 //   Transaction transaction(world);
 //   TICKWELL_RETURN_IF_ERROR(Modify(world, pay_mana).status());
@@ -221,7 +225,6 @@ class Transaction {
 
  private:
   World* world_;  // Null once it is committed.
-  std::unique_ptr<UndoLog> outer_;
 };
 
 }  // namespace tickwell

@@ -177,6 +177,7 @@ struct WorldConfig {
   std::vector<EffectConfig> effects;
   std::uint64_t seed = 0;
   Micros aura_interval = 100'000;
+  std::uint32_t rewind_ticks = 0;  // How far Rewind can go back. It is not in the hash.
 };
 
 // Adds all that is wrong with a config to `problems`, warnings included.

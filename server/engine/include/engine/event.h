@@ -20,6 +20,9 @@ enum class EventType : std::uint8_t {
   // exact.
   kOutOfCuts,
   kDespawned,
+  // These two are of no entity. Only a server has scheduled commands to refuse.
+  kRefused,
+  kRewound,
 };
 
 // Something that happened to one entity. It is a plain value, and may outlive its world. A field
@@ -38,15 +41,16 @@ struct Event {
   Name threshold;       // That flipped, or that despawned the entity.
   double value = 0;     // Of the threshold's attribute, after the update or write.
   Name effect;          // That ended or was applied.
-  Name source;          // Of that instance.
+  Name source;          // Of that instance. Of a refusal, its reason.
   Name cause_effect;    // That pulsed or acted, or whose rate bonus moved the value.
   Name cause_source;    // Of that instance, or of the command.
   Position position{};  // Where it arrived, or was despawned.
 
   Micros time = 0;  // When it happened, which may be before the frame that reports it.
   std::uint64_t tick = 0;
+  bool by_call = false;  // Whether a command raised it, and so after the frame of its tick.
   // Events of one entity, time and type are ordered by `config_index`, and then by `serial`.
-  std::uint32_t config_index = 0;  // Of its threshold or effect.
+  std::uint16_t config_index = 0;  // Of its threshold or effect.
   std::uint32_t serial = 0;        // Counts the events of one update or write.
 
   // Whether it only stands for `count` events of its entity and type, whose details are lost. That

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,9 @@ struct SavedHead {
   ViewersByName viewers;
   std::uint64_t hash = 0;                         // Of the whole world.
   std::uint32_t format_version = kFormatVersion;  // Whose rules the world runs by.
+  // Only if it can be rewound: when each group of entities was last updated as a whole. The groups
+  // go by entity config, then by tier, then by spread group.
+  std::vector<Micros> groups_updated_at;
 };
 
 // One rule's runs.
@@ -86,6 +90,19 @@ struct SavedEntities {
 
   std::vector<std::vector<double>> bases;  // A column for each stat, in the order of their slots.
   std::vector<Dice> dice;                  // Empty if none has rolled or been imported.
+  // Only if the world can be rewound: when each was last updated apart from its group.
+  std::vector<Micros> updated_alone_at;
+};
+
+// What has changed between one tick's frame and the end of the next, as it was before. Pieces that
+// follow each other with the same tick add up, and only the first has the rest of the head.
+struct SavedTick {
+  SavedHead head;  // Without a hash, and only with the viewers that changed or went.
+  std::vector<std::string> new_viewers;
+  std::optional<SavedEntities> entities;
+  // Entities that were moved before any other change, and where they stood.
+  std::vector<EntityId> moved_ids;
+  PositionColumns origins;
 };
 
 // Memory for an image. The first touch of new memory takes longer than the copy, so for a large
@@ -105,12 +122,16 @@ class WorldImage {
 
   // Gives the entities a few MiB at a time. Nothing when all have been given.
   std::optional<SavedEntities> TakeEntities();
+  // Likewise what a rewind needs, from the earliest tick. A world that is restored without these
+  // cannot go back past the present.
+  std::optional<SavedTick> TakeTick();
 
  private:
   class Entities;
 
   SavedHead head_;
   std::unique_ptr<Entities> entities_;
+  std::deque<SavedTick> ticks_;
 };
 
 // Makes a world again from what a WorldImage gave. After a refusal it is of no more use.
@@ -121,6 +142,7 @@ class WorldRestorer {
                                      Problems& problems, WorldOptions options = {});
 
   Status Add(const SavedEntities& saved);
+  Status AddTick(const SavedTick& saved);
 
   const World& world_so_far() const { return world_; }
 

@@ -171,6 +171,7 @@ inline constexpr Micros kMaxTime = Micros{36'525} * 24 * 60 * 60 * kSecond;
 
 inline constexpr std::uint32_t kMaxTickRate = 10'000;
 inline constexpr std::uint32_t kMaxFramesPerStep = 10'000'000;
+inline constexpr std::uint32_t kMaxRewindTicks = 1'024;
 inline constexpr std::size_t kMaxNameBytes = 128;
 inline constexpr std::size_t kMaxAttributes = 256;
 inline constexpr std::size_t kMaxProfiles = 1'024;

@@ -41,7 +41,9 @@ class LodProcessor {
   void PrepareChanges(const EntityStore& entities, FrameSpan frame, Checkpoints& checkpoints,
                       std::size_t event_limit);
 
-  // Only after that.
+  const ViewersByName& expired_viewers() const { return expired_; }
+
+  // Only after PrepareChanges.
   bool ChangesTierOf(EntityId id) const;
 
   // The entities that freeze or thaw.

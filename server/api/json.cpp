@@ -1,4 +1,4 @@
-#include "web/codec.h"
+#include "api/json.h"
 
 #include <boost/json/basic_parser_impl.hpp>
 
@@ -8,15 +8,21 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "common/refusals.h"
 #include "common/text.h"
+#include "compat/protobuf.h"
+#include "wire/fields.h"
+#include "wire/json.h"
 
-namespace tickwell::web {
+namespace tickwell::api {
 namespace {
 
+namespace protobuf = google::protobuf;
 using boost::system::error_code;
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
@@ -114,8 +120,9 @@ class ItemChecker {
   Status first_fault_;
 };
 
-}  // namespace
-
+// Refuses JSON that protobuf's parser would misread as a message of this type. Depending on its
+// version, that skips a null in a list or map, flattens a list in a list, and takes hundreds of
+// bytes for each level of nesting.
 Status CheckJson(std::string_view json, const Descriptor& type) {
   boost::json::parse_options options;
   options.max_depth = kMaxDepth;
@@ -132,4 +139,34 @@ Status CheckJson(std::string_view json, const Descriptor& type) {
       error.message(), parsed);
 }
 
-}  // namespace tickwell::web
+}  // namespace
+
+Status ConvertJson(std::string& bytes, const protobuf::Message& prototype) {
+  // Windows' editors and shells put one at the start of a file.
+  constexpr std::string_view kByteOrderMark = "\ufeff";
+  if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+  const std::string json = IsBlank(bytes) ? "{}" : std::move(bytes);
+  bytes = {};
+  TICKWELL_RETURN_IF_ERROR(CheckJson(json, *prototype.GetDescriptor()));
+  const auto converted = protobuf::util::JsonToBinaryString(
+      wire::TypeResolver(), wire::TypeUrlOf(prototype), json, &bytes);
+  if (converted.ok()) return {};
+  return InvalidArgument("the body is no {} in JSON: {}", prototype.GetTypeName(),
+                         Printable(std::string(converted.message())));
+}
+
+Status ParseJson(std::string json, protobuf::Message& message) {
+  TICKWELL_RETURN_IF_ERROR(ConvertJson(json, message));
+  return message.ParseFromString(json) ? Status() : wire::Unparsable(message);
+}
+
+std::string ToJson(const protobuf::Message& message, bool is_verbose) {
+  protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = is_verbose;
+  compat::PrintDefaultValues(options, is_verbose);
+  std::string json;
+  std::ignore = protobuf::util::MessageToJsonString(message, &json, options);
+  return json;
+}
+
+}  // namespace tickwell::api

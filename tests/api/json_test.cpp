@@ -1,4 +1,4 @@
-#include "web/codec.h"
+#include "api/json.h"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include "support/status_matchers.h"
 #include "tickwell/v1/apply.pb.h"
 
-namespace tickwell::web {
+namespace tickwell::api {
 namespace {
 
 Status ParseCommand(const std::string& json) {
@@ -44,4 +44,4 @@ TEST(ParseJson, RefusesWhatIsNotJson) {
 }
 
 }  // namespace
-}  // namespace tickwell::web
+}  // namespace tickwell::api

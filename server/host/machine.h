@@ -6,12 +6,15 @@
 #include <cstdint>
 #include <filesystem>
 
-namespace tickwell {
+namespace tickwell::host {
 
 // In bytes.
 std::uint64_t MemoryOfMachine(const std::filesystem::path& root = "/");
 
+// What worlds may take of it by default. The rest is for requests and the allocator's slack.
+inline std::uint64_t MemoryForWorlds() { return MemoryOfMachine() / 5 * 4; }
+
 // It goes by the CPU affinity too. Part of a core counts as one.
 std::size_t CoresOfMachine(const std::filesystem::path& root = "/");
 
-}  // namespace tickwell
+}  // namespace tickwell::host

@@ -1,4 +1,4 @@
-#include "program/machine.h"
+#include "host/machine.h"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 
 #include "support/scratch_directory.h"
 
-namespace tickwell {
+namespace tickwell::host {
 namespace {
 
 TEST(MemoryOfMachine, IsTheLeastLimitOfTheCgroupsAbove) {
@@ -57,4 +57,4 @@ TEST(CoresOfMachine, FollowsTheQuotaOfTheCgroupsAboveAndTheAffinity) {
 }
 
 }  // namespace
-}  // namespace tickwell
+}  // namespace tickwell::host

@@ -1,4 +1,4 @@
-#include "program/machine.h"
+#include "host/machine.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-namespace tickwell {
+namespace tickwell::host {
 namespace {
 
 // The folders of the process's cgroups for a controller, and of those above them. A container sees
@@ -71,4 +71,4 @@ std::size_t CoresOfMachine(const std::filesystem::path& root) {
   return std::max<std::size_t>(cores, 1);
 }
 
-}  // namespace tickwell
+}  // namespace tickwell::host
