@@ -188,6 +188,11 @@ void PrintFutureEvents(const v1::ResponseHeader& now, const v1::EntityForecast& 
   table.columns[1] = "in";
   // The tick, the id, the key and the entity config tell nothing here.
   for (std::vector<Cell>& row : table.rows) row[0] = row[2] = row[3] = row[4] = Cell();
+  // Nor does a threshold's value, which is that at the end of the step.
+  for (std::size_t row = 0; const v1::Event& event : events) {
+    if (event.type() == v1::EVENT_TYPE_THRESHOLD) table.rows[row][7] = Cell();
+    ++row;
+  }
   if (!events.empty()) PrintAligned(table, std::cout);
   if (std::cmp_less(events.size(), entity.event_count()))
     std::cout << fmt::format("(the first {} of {} events)\n", events.size(), entity.event_count());
@@ -198,6 +203,10 @@ void PrintForecast(Format format, const v1::ForecastRequest& request,
   if (format != Format::kTable) Print(format, reply, "", TabulateForecast(request, reply));
   for (const v1::EntityForecast& entity : reply.entities()) {
     WarnIfOutOfCuts(entity.updates_out_of_cuts());
+    if (entity.frozen()) {
+      std::cerr << fmt::format("warning: entity {} is frozen; this is as if it thawed now\n",
+                               entity.id());
+    }
     if (format != Format::kTable) continue;
     std::cout << fmt::format("entity {}{}\n", entity.id(),
                              entity.key().empty() ? "" : " " + Quoted(entity.key()));

@@ -42,6 +42,7 @@ Status EventFilter::CheckNames(const v1::WorldConfig& config) const {
       CheckKnown(entity_configs_, entity_configs, "entity_configs", "entity config"));
   TICKWELL_RETURN_IF_ERROR(CheckKnown(effects_, effects, "effects", "effect"));
   SortAndDropRepeats(thresholds);
+  TICKWELL_RETURN_IF_ERROR(CheckKnown(despawned_by_, thresholds, "despawned_by", "threshold"));
   return CheckKnown(thresholds_, thresholds, "thresholds", "threshold");
 }
 
@@ -62,6 +63,8 @@ bool EventFilter::HasOtherName(const Event& event) const {
   if (event.is_folded()) return false;
   if (event.type == EventType::kThreshold)
     return !thresholds_.empty() && !thresholds_.contains(event.threshold.text());
+  if (event.type == EventType::kDespawned)
+    return !despawned_by_.empty() && !despawned_by_.contains(event.threshold.text());
   return !event.effect.empty() && !effects_.empty() && !effects_.contains(event.effect.text());
 }
 

@@ -23,6 +23,7 @@ class EventFilter {
     TICKWELL_ASSIGN_OR_RETURN(filter.types_, wire::ToEventTypes(request.types()));
     filter.thresholds_.insert(request.thresholds().begin(), request.thresholds().end());
     filter.effects_.insert(request.effects().begin(), request.effects().end());
+    filter.despawned_by_.insert(request.despawned_by().begin(), request.despawned_by().end());
     filter.entity_configs_.insert(request.entity_configs().begin(), request.entity_configs().end());
     filter.keys_.insert(request.keys().begin(), request.keys().end());
     filter.ids_ = wire::ToIds(request.ids());
@@ -51,6 +52,7 @@ class EventFilter {
   wire::EventTypes types_;
   std::set<std::string> thresholds_;
   std::set<std::string> effects_;
+  std::set<std::string> despawned_by_;
   std::set<std::string> entity_configs_;
   std::set<std::string> keys_;
   std::vector<EntityId> ids_;  // Ascending.

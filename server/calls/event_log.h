@@ -119,6 +119,7 @@ class EventLog {
   EventLog() : EventLog(0) {}
   explicit EventLog(std::uint64_t sequence);
 
+  std::uint64_t identity() const { return identity_; }
   std::uint64_t end() const { return end_; }
   // The position after the last event of these types that is no longer kept.
   std::uint64_t KeptFrom(wire::EventTypes types = kAllTypes) const;

@@ -155,6 +155,8 @@ class ForecastWriter final : public ForecastSink {
     }
   }
 
+  void NoteFrozen() override { entity_->set_frozen(true); }
+
   void AddPositions(const PositionColumns& positions) override {
     wire::Describe(positions, *entity_->mutable_positions());
   }
@@ -223,6 +225,8 @@ Status HandleGetWorld(WorldState& state, const v1::GetWorldRequest& request,
   response.set_updates_out_of_cuts(state.updates_out_of_cuts);
   response.set_scheduled_count(static_cast<std::uint32_t>(state.schedule.waiting_count()));
   if (const auto tick = EarliestRewindTick(state.world)) response.set_earliest_rewind_tick(*tick);
+  if (const auto tick = EarliestPastTick(state)) response.set_earliest_past_tick(*tick);
+  response.set_identity(state.log.identity());
   if (state.origin) *response.mutable_origin() = *state.origin;
   if (state.lag > 0) *response.mutable_lag() = wire::ToDuration(state.lag);
   response.set_paused(world.paused);

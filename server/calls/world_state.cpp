@@ -56,6 +56,13 @@ double TimeScaleNow(const WorldState& state) {
   return RunsInRealTime(state) ? state.clock_setting.time_scale : 0;
 }
 
+std::optional<std::uint64_t> EarliestPastTick(const WorldState& state) {
+  if (state.sequence == 0) return state.world.tick();
+  const auto rewound = EarliestRewindTick(state.world);
+  const auto stored = state.earliest_stored_tick ? state.earliest_stored_tick() : std::nullopt;
+  return stored && *stored <= rewound.value_or(state.world.tick()) ? stored : rewound;
+}
+
 v1::Clock ClockOf(const v1::WorldConfig& config) {
   return config.clock() == v1::CLOCK_UNSPECIFIED ? v1::CLOCK_MANUAL : config.clock();
 }

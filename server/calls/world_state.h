@@ -76,6 +76,8 @@ struct WorldState {
   FrameMeter meter;
   std::shared_ptr<Quota> quota;                // Null unless it is live.
   std::function<std::uint64_t()> free_memory;  // Under the server's limit. Empty if there is none.
+  // The earliest tick that its files can give. Empty if it has none.
+  std::function<std::optional<std::uint64_t>()> earliest_stored_tick;
   // Hears of each frame's or call's events, just before the log takes them.
   std::function<void(std::span<const Event>)> on_events;
   Status read_only_reason;
@@ -110,6 +112,8 @@ bool RunsInRealTime(const WorldState& state);
 
 // World seconds for each real second. 0 unless the world runs in real time.
 double TimeScaleNow(const WorldState& state);
+// The earliest tick that a rewind, the world's beginning or its files can give.
+std::optional<std::uint64_t> EarliestPastTick(const WorldState& state);
 // The clock that a config asks for.
 v1::Clock ClockOf(const v1::WorldConfig& config);
 

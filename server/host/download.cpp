@@ -56,6 +56,18 @@ Result<journal::PartSource> TakeImageAt(const Context& context, HostedWorld& wor
   return ImageOf(context, std::bind_front(journal::RewindImage, take(), *tick, options));
 }
 
+journal::PartSource WithOrigin(journal::PartSource image, const calls::WorldState& state) {
+  return [image = std::move(image), name = state.name, identity = state.log.identity()] {
+    Result<std::optional<v1::FilePart>> part = image();
+    if (!part.ok() || !*part || !(*part)->has_world()) return part;
+    v1::Origin& origin = *(*part)->mutable_world()->mutable_origin();
+    origin.set_world(name);
+    origin.set_identity(identity);
+    origin.set_tick((*part)->world().tick());
+    return part;
+  };
+}
+
 }  // namespace
 
 void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>& world,
@@ -69,7 +81,7 @@ void SubmitWithImage(const Context& context, const std::shared_ptr<HostedWorld>&
     TICKWELL_ASSIGN_OR_RETURN(journal::PartSource image,
                               TakeImageAt(context, hosted, state, at_tick, std::move(*room)));
     // The memory counts for as long as the image lives.
-    use([memory, image = std::move(image)] { return image(); });
+    use([memory, image = WithOrigin(std::move(image), state)] { return image(); });
     return {};
   };
   world->OnStrand([&context, world, at_tick, room, memory, take, done = std::move(done),

@@ -48,6 +48,7 @@ void HostedWorld::Install(Result<OpenedWorld> opened) {
   state.on_events = [this](std::span<const Event> events) {
     subscribers_.NoteEvents(*state_, events);
   };
+  state.earliest_stored_tick = [this] { return store_ ? store_->earliest_tick() : std::nullopt; };
   context_.LimitEventsOf(state);
   if (!state.quota) state.quota = context_.NewQuota();
   state.quota->Recount(state);

@@ -39,8 +39,7 @@ Status AddFork(const Context& context, Registry& registry, const v1::ForkWorldRe
   journal::StateLoader loader(journal::Scope::kSimulation, context.world_options(),
                               context.NewQuota());
   TICKWELL_ASSIGN_OR_RETURN(calls::WorldState state, loader.LoadAll(image));
-  state.origin.emplace().set_world(NameOrDefault(request.world()));
-  state.origin->set_tick(state.world.tick());
+  state.origin = loader.origin();
   return AddCopy(registry, ForkCall(request, response), std::move(state), request.clock(),
                  response);
 }

@@ -41,6 +41,7 @@ class StateLoader {
   Result<calls::WorldState> LoadAll(const PartSource& source, const RecordReader* file = nullptr);
 
   const google::protobuf::Timestamp& saved_at() const { return head_.saved_at(); }
+  const v1::Origin& origin() const { return head_.origin(); }
 
  private:
   Status Load(const v1::FilePart& part);

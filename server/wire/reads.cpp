@@ -66,6 +66,10 @@ void ListOnMap(std::vector<MapEntity> entities, v1::Map& map) {
     listed.set_y(entity.y);
     listed.set_lod(ToLod(entity.tier));
     if (entity.value) listed.set_value(*entity.value);
+    listed.set_entity_config_index(entity.entity_config);
+    if (entity.velocity != Position{}) *listed.mutable_velocity() = ToMessage(entity.velocity);
+    if (entity.straight_for) *listed.mutable_straight_for() = ToDuration(*entity.straight_for);
+    listed.set_aura_radius(entity.aura_radius);
   }
 }
 
@@ -126,17 +130,19 @@ SurveySpec ToSurveySpec(const v1::SurveyRequest& request) {
   spec.map = {.area = {Range{map.x().min(), map.x().max()}, Range{map.y().min(), map.y().max()}},
               .cells = {std::max(map.columns(), 1U), std::max(map.rows(), 1U)},
               .attribute = map.attribute(),
-              .max_entities = map.max_entities()};
+              .max_entities = map.max_entities(),
+              .list_after = If(map.has_list_after(), EntityId{map.list_after()})};
   return spec;
 }
 
 void Describe(const World& world, const Survey& survey, const v1::SurveyRequest& request,
               v1::SurveyResponse& response) {
   if (request.has_map()) DescribeMap(survey, request.map(), *response.mutable_map());
-  for (const auto& [slot, counts, extent] : survey.histograms) {
+  for (const auto& [slot, counts, extent, edges] : survey.histograms) {
     v1::Histogram& histogram = *response.add_histograms();
     histogram.set_attribute(world.attribute_names()[slot]);
     histogram.mutable_counts()->Add(counts.begin(), counts.end());
+    histogram.mutable_edges()->Add(edges.begin(), edges.end());
     if (extent.min <= extent.max) *histogram.mutable_extent() = RangeOf(extent);
   }
 }

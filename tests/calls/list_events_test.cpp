@@ -59,6 +59,10 @@ TEST_F(ListEventsCall, TellsWhyAnEntityDied) {
   EXPECT_EQ(page.next_page_token(), "");
   EXPECT_FALSE(page.older_events_gone());
   EXPECT_THAT(IdsListed("thresholds: ['full']"), ElementsAre(1));
+  world_.Apply("{despawn: {keys: ['ann']}}");
+  const std::string despawns = "types: ['EVENT_TYPE_DESPAWNED'], ";
+  EXPECT_THAT(IdsListed(despawns + "thresholds: ['dead']"), ElementsAre(1, 2));
+  EXPECT_THAT(IdsListed(despawns + "despawned_by: ['dead']"), ElementsAre(2));
 }
 
 TEST_F(ListEventsCall, PagesBackThroughAllTypesWhileMoreEventsCome) {

@@ -343,10 +343,18 @@ TEST_F(Lockstep, ForksThePastAsFarBackAsTheJournalReaches) {
     EXPECT_EQ(Must(HashAt(tick)), hashes[tick]);
   EXPECT_THAT(HashAt(34), IsRefused(kFailedPrecondition, "has not come"));
 
+  const std::uint64_t identity = server_->GetWorld().identity();
+  EXPECT_EQ(server_->GetWorld().earliest_past_tick(), 0);
   Must(Fork("kept", "at_tick: 7"));
   LosePowerAndStart({.snapshot_bytes = 1, .history_bytes = 0});
-  EXPECT_THAT(server_->GetWorld("kept").origin(), IsMessage("{world: 'default', tick: 7}"));
+  EXPECT_THAT(server_->GetWorld("kept").origin(),
+              IsMessage(fmt::format("{{world: 'default', tick: 7, identity: '{}'}}", identity)));
+  EXPECT_EQ(server_->GetWorld().identity(), identity);
+  EXPECT_NE(server_->GetWorld("kept").identity(), identity);
   Step();
+  const std::uint64_t earliest = server_->GetWorld().earliest_past_tick();
+  Must(HashAt(earliest));
+  EXPECT_THAT(HashAt(earliest - 1), IsRefused(kFailedPrecondition, "further back"));
   EXPECT_THAT(HashAt(7), IsRefused(kFailedPrecondition, "further back than the world's history"));
 }
 

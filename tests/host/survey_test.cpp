@@ -45,7 +45,8 @@ TEST_F(Surveying, BinsARectangleAndListsItsEntitiesIfTheyAreFew) {
   EXPECT_THAT(map.lods(), ElementsAre(v1::LOD_OFF, v1::LOD_HIGH, 0, v1::LOD_OFF));
   EXPECT_THAT(map.means(), ElementsAre(2, testing::IsNan(), testing::IsNan(), 6));
   ASSERT_EQ(map.entities_size(), 4);
-  EXPECT_THAT(map.entities(1), IsMessage("{id: 2, x: 1, y: 1, lod: 'LOD_OFF', value: 3}"));
+  EXPECT_THAT(map.entities(1),
+              IsMessage("{id: 2, x: 1, y: 1, lod: 'LOD_OFF', value: 3, entity_config_index: 1}"));
   EXPECT_THAT(map.entities(3), IsMessage("{id: 5, x: 9, lod: 'LOD_HIGH'}"));
   EXPECT_THAT(map.extent_y(), IsMessage("{min: -3, max: 10}"));
   EXPECT_EQ(Must(Survey(area + "3}}")).map().entities_size(), 0);
@@ -55,12 +56,35 @@ TEST_F(Surveying, HistogramsShowStoredOrProjectedValuesAndChangeNothing) {
   Must(Step("{delta: '4s'}"));
   const std::uint64_t hash = GetWorld().hash();
   const std::string ask = "{histograms: [{attribute: 'A', min: 2, max: 10}], bins: 2, projected: ";
-  EXPECT_THAT(Must(Survey(ask + "false}")).histograms(0),
-              IsMessage("{attribute: 'A', counts: [2, 2], extent: {min: 1, max: 99}}"));
+  EXPECT_THAT(
+      Must(Survey(ask + "false}")).histograms(0),
+      IsMessage("{attribute: 'A', counts: [2, 2], edges: [2, 6, 10], extent: {min: 1, max: 99}}"));
   EXPECT_THAT(Must(Survey(ask + "true}")).histograms(0).counts(), ElementsAre(1, 3));
   EXPECT_THAT(Must(Survey(ask + "true, entity_configs: ['rock']}")).histograms(0),
-              IsMessage("{attribute: 'A', counts: [0, 0]}"));
+              IsMessage("{attribute: 'A', counts: [0, 0], edges: [2, 6, 10]}"));
   EXPECT_EQ(GetWorld().hash(), hash);
+}
+
+TEST_F(Surveying, AValueOnAnEdgeCountsInTheBinThatStartsThere) {
+  Must(Send<v1::ModifyRequest, v1::ModifyResponse>(
+      "{ids: [1, 2, 3, 4], set: [{attribute: 'A', values: [1.2, 1.4, 1.1999999999999997, 2]}]}"));
+  const v1::Histogram histogram =
+      Must(Survey("{histograms: [{attribute: 'A', min: 1, max: 2}], bins: 5}")).histograms(0);
+  EXPECT_THAT(histogram.edges(), ElementsAre(1, 1.2, 1.4, 1.6, 1.8, 2));
+  EXPECT_THAT(histogram.counts(), ElementsAre(1, 1, 1, 0, 1));
+}
+
+TEST_F(Surveying, ListsACrowdPageByPage) {
+  const auto ids_after = [&](int id) {
+    std::vector<std::uint64_t> ids;
+    const v1::SurveyResponse page = Must(Survey(fmt::format(
+        "{{map: {{x: {{max: 10}}, y: {{max: 10}}, max_entities: 2, list_after: {}}}}}", id)));
+    for (const v1::MapEntity& entity : page.map().entities()) ids.push_back(entity.id());
+    return ids;
+  };
+  EXPECT_THAT(ids_after(0), ElementsAre(1, 2));
+  EXPECT_THAT(ids_after(2), ElementsAre(3, 5));
+  EXPECT_THAT(ids_after(5), ElementsAre());
 }
 
 TEST_F(Surveying, LetsOtherCallsInBetweenChunksAndStartsAgainOnANewConfig) {

@@ -50,6 +50,7 @@ class Forecaster {
 
     PositionColumns positions;
     sink_.BeginEntity(id, key_);
+    if (IsFrozen(entity.cohort)) sink_.NoteFrozen();
     for (std::uint32_t step = 1; step <= steps_.frames; ++step) {
       TICKWELL_RETURN_IF_ERROR(RunStep(copy, step));
       for (auto& [slot, values] : columns) values.push_back(copy.view().Value(slot));

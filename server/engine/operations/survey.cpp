@@ -1,12 +1,14 @@
 #include "engine/queries.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
 
 #include "common/refusals.h"
+#include "engine/processors/aura/motion.h"
 #include "engine/query/selection.h"
 #include "engine/query/tiles.h"
 #include "engine/rules/rule.h"
@@ -31,6 +33,49 @@ std::array<std::uint32_t, simd::kTileRows> BinsOf(std::span<const double> values
   for (std::size_t i = 0; i < values.size(); ++i)
     found[i] = static_cast<std::uint32_t>(allowed.Clamp((values[i] - range.min) * scale));
   return found;
+}
+
+// They are rounded to 14 digits, so that an edge which reads as 1.2 is the same number as a 1.2
+// that was written.
+std::vector<double> EdgesOf(Range range, std::uint32_t bins) {
+  constexpr double kLargestExactPower = 1e22;
+  const double magnitude = std::max(std::abs(range.min), std::abs(range.max));
+  double scale = 1;
+  while (magnitude * scale < 1e13 && scale < kLargestExactPower) scale *= 10;
+  std::vector<double> edges = {range.min};
+  for (std::uint32_t bin = 1; bin < bins; ++bin) {
+    const double edge = range.min + (range.max - range.min) * bin / bins;
+    edges.push_back(std::clamp(std::round(edge * scale) / scale + 0.0, range.min, range.max));
+  }
+  edges.push_back(range.max);
+  return edges;
+}
+
+// Rounding can put a value that is on an edge in the wrong bin.
+std::size_t CorrectedBin(std::span<const double> edges, double value, std::size_t bin) {
+  const auto inner = edges.subspan(1, edges.size() - 2);
+  if ((bin == 0 || value >= inner[bin - 1]) && (bin == inner.size() || value < inner[bin]))
+    return bin;
+  return static_cast<std::size_t>(std::ranges::upper_bound(inner, value) - inner.begin());
+}
+
+MapEntity OnMap(const WorldImpl& world, EntityId id, std::optional<double> value) {
+  const ConstEntity entity = world.entities[id];
+  const Motion motion = MotionOf(world.entities, entity.place(), world.time);
+  MapEntity listed{id,
+                   motion.position[0],
+                   motion.position[1],
+                   entity.cohort.tier,
+                   value,
+                   static_cast<std::uint32_t>(entity.archetype().index),
+                   motion.velocity};
+  if (motion.end != kNever) listed.straight_for = motion.end - world.time;
+  for (const Instance& instance : entity.instances()) {
+    const std::optional<Aura>& aura = entity.archetype().effects[instance.effect].aura;
+    if (aura && instance.is_awake)
+      listed.aura_radius = std::max(listed.aura_radius, aura->radius.value_or(0));
+  }
+  return listed;
 }
 
 simd::RowSet RowsWithin(Range range, std::span<const double> values) {
@@ -100,7 +145,8 @@ Result<Surveyor> Surveyor::Begin(const World& world, const SurveySpec& spec) {
   for (const auto& [attribute, range] : spec.histograms) {
     TICKWELL_RETURN_IF_ERROR(CheckSurveyRange("histograms", range));
     TICKWELL_ASSIGN_OR_RETURN(const Slot slot, SlotToSurvey(world, attribute));
-    surveyor.survey_.histograms.push_back({slot, std::vector<std::uint32_t>(spec.bins)});
+    surveyor.survey_.histograms.push_back(
+        {slot, std::vector<std::uint32_t>(spec.bins), {}, EdgesOf(range, spec.bins)});
   }
   return surveyor;
 }
@@ -150,11 +196,31 @@ void Surveyor::AddToMap(const Cohort& cohort, TileReader& tile) {
       cell_of(i).sum += values[i];
     });
   }
-  if (survey_.entities.size() > map.max_entities) return;
+  if (survey_.entities.size() > map.max_entities && !map.list_after) return;
   inside.ForEach([&](std::size_t i) {
-    survey_.entities.push_back({(tile.rows() + i).id(), xs[i], ys[i], cohort.tier,
-                                values != nullptr ? std::optional(values[i]) : std::nullopt});
+    if (Lists(tile.id(i)))
+      List(OnMap(tile.world(), tile.id(i),
+                 values != nullptr ? std::optional(values[i]) : std::nullopt));
   });
+}
+
+// Under `list_after`, the list is a heap with the greatest id at its front.
+bool Surveyor::Lists(EntityId id) const {
+  const MapSpec& map = *spec_.map;
+  const std::vector<MapEntity>& list = survey_.entities;
+  if (!map.list_after) return true;
+  return id > *map.list_after &&
+         (list.size() < map.max_entities || (!list.empty() && id < list.front().id));
+}
+
+void Surveyor::List(const MapEntity& entity) {
+  std::vector<MapEntity>& list = survey_.entities;
+  list.push_back(entity);
+  if (!spec_.map->list_after) return;
+  std::ranges::push_heap(list, {}, &MapEntity::id);
+  if (list.size() <= spec_.map->max_entities) return;
+  std::ranges::pop_heap(list, {}, &MapEntity::id);
+  list.pop_back();
 }
 
 void Surveyor::AddToHistograms(TileReader& tile) {
@@ -163,7 +229,8 @@ void Surveyor::AddToHistograms(TileReader& tile) {
     const std::span values(tile.Values(histogram.slot), tile.size());
     histogram.extent.Add(values);
     const auto bins = BinsOf(values, spec_.histograms[i].range, spec_.bins);
-    for (const std::uint32_t bin : std::span(bins).first(values.size())) ++histogram.counts[bin];
+    for (std::size_t row = 0; row < values.size(); ++row)
+      ++histogram.counts[CorrectedBin(histogram.edges, values[row], bins[row])];
   }
 }
 

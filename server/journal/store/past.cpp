@@ -96,8 +96,7 @@ Result<calls::WorldState> RewindImage(const PartSource& image, std::uint64_t tic
 
 Status CheckReachesBack(const calls::WorldState& state, std::uint64_t tick,
                         std::optional<std::uint64_t> recorded) {
-  const std::optional<std::uint64_t> own =
-      state.sequence == 0 ? state.world.tick() : EarliestRewindTick(state.world);
+  const std::optional<std::uint64_t> own = calls::EarliestPastTick(state);
   if (own && tick >= *own && tick <= state.world.tick()) return {};
   const std::optional<std::uint64_t> earliest = own ? own : recorded;
   return Refusal(StatusCode::kFailedPrecondition,

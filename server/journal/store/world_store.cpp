@@ -17,6 +17,7 @@ namespace tickwell::journal {
 namespace {
 
 constexpr std::size_t kChangeBytesInPart = std::size_t{1} << 20;
+constexpr std::uint64_t kNoTick = UINT64_MAX;
 
 class History {
  public:
@@ -69,6 +70,19 @@ Result<PartSource> OpenHistory(const WorldFolder& folder, std::uint64_t last_rec
   return PartSource([history] { return history->Next(); });
 }
 
+// Calls may have come between the oldest snapshot and its tick's frame, unless the world was new.
+// Damage there must not keep the world from opening.
+std::uint64_t EarliestTickIn(const WorldFolder& folder) {
+  const auto listing = folder.List();
+  if (!listing.ok() || listing->snapshots.empty()) return kNoTick;
+  const std::string oldest = folder.SnapshotPath(listing->snapshots.begin()->first);
+  auto reader = PartReader::Open(*folder.files, oldest, stored::FileKind::kSnapshot);
+  const auto part = reader.ok() ? reader->Next() : reader.status();
+  if (!part.ok() || !*part) return kNoTick;
+  const v1::SavedWorld& world = (*part)->world();
+  return world.tick() + (world.sequence() > 0 ? 1 : 0);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<WorldStore>> WorldStore::Open(const WorldFolder& folder,
@@ -83,7 +97,15 @@ Result<std::shared_ptr<WorldStore>> WorldStore::Open(const WorldFolder& folder,
 
 WorldStore::WorldStore(WorldFolder folder, std::shared_ptr<JournalWriter> journal,
                        StoreOptions options)
-    : folder_(std::move(folder)), journal_(std::move(journal)), options_(std::move(options)) {}
+    : folder_(std::move(folder)),
+      journal_(std::move(journal)),
+      options_(std::move(options)),
+      earliest_tick_(EarliestTickIn(folder_)) {}
+
+std::optional<std::uint64_t> WorldStore::earliest_tick() const {
+  const std::uint64_t tick = earliest_tick_;
+  return tick == kNoTick ? std::nullopt : std::optional(tick);
+}
 
 void WorldStore::SaveSnapshot(PartSource image, std::function<void(Result<std::uint64_t>)> done) {
   journal_->StartSegment([self = shared_from_this(), number = journal_->last_record(),
@@ -127,6 +149,7 @@ Result<std::uint64_t> WorldStore::ReplaceHistory(std::uint64_t number, const Par
       WriteSnapshot(*folder_.files, folder_.SnapshotPath(number), image, give_up_.get_token()));
   const std::scoped_lock lock(history_mutex_);
   if (history_holds_ == 0) TICKWELL_RETURN_IF_ERROR(folder_.DropHistory(options_.history_bytes));
+  earliest_tick_ = EarliestTickIn(folder_);
   return size;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 
 #include "engine/status.h"
@@ -34,6 +35,9 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   const WorldFolder& folder() const { return folder_; }
   JournalWriter& journal() { return *journal_; }
 
+  // Of those that HoldPast can give, or will once it has come.
+  std::optional<std::uint64_t> earliest_tick() const;
+
   // Saves the world as of the latest record, and drops old history. Only one at a time. After a
   // failure the journal goes on, unless it has failed too. `done` gets the snapshot's size.
   void SaveSnapshot(PartSource image, std::function<void(Result<std::uint64_t>)> done);
@@ -56,6 +60,7 @@ class WorldStore : public std::enable_shared_from_this<WorldStore> {
   const std::shared_ptr<JournalWriter> journal_;
   const StoreOptions options_;
   std::stop_source give_up_;
+  std::atomic<std::uint64_t> earliest_tick_;
   std::atomic<int> history_holds_ = 0;
   std::mutex history_mutex_;  // Held while old files are removed or opened.
 };

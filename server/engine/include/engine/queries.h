@@ -188,6 +188,8 @@ class ForecastSink {
   virtual void EndEntity(const std::vector<ValueColumn>& columns) = 0;
   // Likewise, just before EndEntity, and only for an entity with the movement trait.
   virtual void AddPositions(const PositionColumns& /*positions*/) {}
+  // Just after BeginEntity, for one that is forecast as if it thawed now.
+  virtual void NoteFrozen() {}
 
  protected:
   ~ForecastSink() = default;
@@ -203,6 +205,8 @@ struct MapSpec {
   std::array<std::uint32_t, 2> cells = {1, 1};
   std::string attribute;  // May be empty.
   std::uint32_t max_entities = 0;
+  // With this, the first `max_entities` with greater ids are listed, however many there are.
+  std::optional<EntityId> list_after;
 };
 
 struct SurveySpec {
@@ -233,12 +237,17 @@ struct MapEntity {
   double y = 0;
   Tier tier = Tier::kOff;
   std::optional<double> value;
+  std::uint32_t entity_config = 0;  // Its index in the config.
+  Position velocity{};
+  std::optional<Micros> straight_for;
+  double aura_radius = 0;  // The largest of those that are awake.
 };
 
 struct Histogram {
   Slot slot = 0;
   std::vector<std::uint32_t> counts;
   Extent extent;
+  std::vector<double> edges;  // A bin holds the values from its edge to under the next.
 };
 
 struct Survey {
@@ -264,6 +273,8 @@ class Surveyor {
 
  private:
   void AddToMap(const Cohort& cohort, TileReader& tile);
+  bool Lists(EntityId id) const;
+  void List(const MapEntity& entity);
   void AddToHistograms(TileReader& tile);
 
   SurveySpec spec_;
