@@ -114,6 +114,7 @@ entities:
   - entity_config: villager
     keys: [alice, bob, carol]
     positions: {x: [0, 2_500, -6_000], y: [0, -1_200, 4_000]}
+    attributes: {Health: 40}
     walk:
       waypoints:
         - {x: [100, 1_500, 0], y: [0, 0, -3_000]}
@@ -123,17 +124,22 @@ entities:
       relative: true
       loop: true
   - entity_config: villager
-    count: 399_997
-    walk:
-      waypoints: [{x: 20}, {y: 15}, {x: 0}, {y: 0}]
-      relative: true
-      loop: true
-    scatter:
+    count: 133_333
+    walk: {waypoints: [{x: 20}, {y: 15}, {x: 0}, {y: 0}], relative: true, loop: true}
+    scatter: &villagers
       x: &map {min: -10_000, max: 10_000}
       y: *map
       attributes:
         - {attribute: Health, min: 10, max: 100}
         - {attribute: Hunger, min: 20, max: 100}
+  - entity_config: villager
+    count: 133_332
+    walk: {waypoints: [{x: -12, y: 20}, {x: -25, y: 5}, {x: 0, y: 0}], relative: true, loop: true}
+    scatter: *villagers
+  - entity_config: villager
+    count: 133_332
+    walk: {waypoints: [{x: -8, y: -26}, {x: 0, y: 0}], relative: true, loop: true}
+    scatter: *villagers
   - entity_config: wolf
     count: 90_000
     walk:

@@ -84,17 +84,25 @@ HttpResponse ShowMetrics(const Site& site, const api::Permissions& permissions) 
           .body = site.metrics.Render(site.context, site.usage())};
 }
 
-HttpResponse ShowAsset(const std::string& path) {
+// Null unless the request is for a file of the inspector.
+const Asset* AssetFor(const HttpRequest& request) {
+  if (request.method != "GET" && request.method != "HEAD") return nullptr;
+  const auto asset = std::ranges::find_if(AllAssets(), [&](const Asset& candidate) {
+    return "/" + std::string(candidate.name) ==
+           (request.path == "/" ? "/index.html" : request.path);
+  });
+  return asset == AllAssets().end() ? nullptr : &*asset;
+}
+
+// The page holds nothing of any world, and asks for a token itself. A browser would keep one that
+// it had asked for, so that nobody could sign out.
+HttpResponse ShowAsset(const Asset& asset) {
   static const std::map<std::string_view, std::string> kTypes = {{".html", "text/html"},
                                                                  {".css", "text/css"},
                                                                  {".js", "text/javascript"},
                                                                  {".svg", "image/svg+xml"}};
-  const auto asset = std::ranges::find_if(AllAssets(), [&](const Asset& candidate) {
-    return "/" + std::string(candidate.name) == (path == "/" ? "/index.html" : path);
-  });
-  if (asset == AllAssets().end()) return Text(404, "there is no such page");
-  return {.content_type = kTypes.at(asset->name.substr(asset->name.rfind('.'))) + "; charset=utf-8",
-          .body = std::string(asset->contents)};
+  return {.content_type = kTypes.at(asset.name.substr(asset.name.rfind('.'))) + "; charset=utf-8",
+          .body = std::string(asset.contents)};
 }
 
 // What the inspector needs beyond the API. These routes change with the page, and are no part of
@@ -183,6 +191,9 @@ awaitable<void> Site::operator()(Exchange* exchange) const {
 void Site::Route(const HttpRequest& request, const Reply& reply) const {
   if (request.path == "/healthz" || request.path == "/readyz") {
     reply(ShowHealth(*this, request.path));
+  } else if (const Asset* asset = AssetFor(request);
+             asset != nullptr && CheckCaller(*this, request).ok()) {
+    reply(ShowAsset(*asset));
   } else if (const auto permissions = Authenticate(*this, request); !permissions.ok()) {
     reply(FrameOutcome(kPlainProtocol, permissions.status()));
   } else if (request.method == "POST" && request.path.starts_with(kInspectorPath)) {
@@ -197,7 +208,7 @@ void Site::Route(const HttpRequest& request, const Reply& reply) const {
       reply(ShowMetrics(site, *permissions));
     });
   } else {
-    reply(ShowAsset(request.path));
+    reply(Text(404, "there is no such page"));
   }
 }
 

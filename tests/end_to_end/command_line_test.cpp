@@ -177,7 +177,7 @@ TEST_F(CommandLine, ValidatePrintsTheConfigAsUnderstood) {
   EXPECT_THAT(Run("validate config/minimal.yaml"), HasSubstr("is usable"));
   EXPECT_EQ(
       FromJson<v1::WorldConfig>(Run("validate config/survival.yaml --json")).entities(1).count(),
-      399'997);
+      133'333);
   EXPECT_THAT(Run("validate CMakePresets.json", 1), HasSubstr("CMakePresets.json:2:3: error:"));
 }
 

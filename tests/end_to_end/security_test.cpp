@@ -101,22 +101,21 @@ TEST_F(Tokens, AConfinedTokenSeesAndReachesOnlyItsWorlds) {
       IsRefused(StatusCode::kPermissionDenied, "`other`"));
 }
 
-TEST_F(Tokens, OnlyHealthIsOpen) {
+TEST_F(Tokens, OnlyHealthAndTheInspectorsFilesAreOpen) {
   EXPECT_EQ(CallAnyMethod(server_, "/grpc.health.v1.Health/Check", ""), grpc::OK);
-  for (const char* path : {"/healthz", "/readyz"})
+  for (const char* path : {"/healthz", "/readyz", "/", "/main.js"})
     EXPECT_EQ(Curl(server_.url() + path).status, 200);
-  for (const char* path : {"/", "/main.js", "/v1/ListWorlds", "/metrics", "/anything"})
+  for (const char* path : {"/inspector/access", "/v1/ListWorlds", "/metrics", "/anything"})
     EXPECT_EQ(Curl(server_.url() + path).status, 401) << path;
   EXPECT_EQ(Curl(server_.url() + "/metrics", {"--oauth2-bearer", kReader}).status, 200);
   EXPECT_EQ(Curl(server_.url() + "/metrics", {"--oauth2-bearer", kArena}).status, 403);
 }
 
-TEST_F(Tokens, TheInspectorTakesOneAsAPasswordAndIsConfinedByIt) {
+TEST_F(Tokens, HttpTakesOneAsAPasswordAndIsConfinedByIt) {
   const auto as = [](const char* token) {
     return std::vector<std::string>{"--user", std::string("anyone:") + token};
   };
-  EXPECT_EQ(Curl(server_.url() + "/", as(kReader)).status, 200);
-  EXPECT_EQ(Curl(server_.url() + "/", as("secret-of-a-stranger")).status, 401);
+  EXPECT_EQ(Curl(server_.url() + "/v1/GetWorld", as("secret-of-a-stranger")).status, 401);
   EXPECT_EQ(Curl(server_.url() + "/v1/GetWorld", as(kReader)).status, 200);
   EXPECT_EQ(Curl(server_.url() + "/v1/GetWorld", as(kArena)).status, 403);
 }

@@ -47,6 +47,7 @@ inspect(
     await setHidden(false);
     await gone("#events td");
     await shown("#events-note", "none yet");
+    await shown("#notice", "Another world has replaced default");
   },
 );
 
@@ -96,7 +97,7 @@ inspect(
   { opensItself: true },
   async ({ page, json, open, shown, pixelOf }) => {
     const { x, y } = json("get", "77").entities[0].position;
-    for (const view of ["", "&view=90000_0_9", "&view=nonsense"]) {
+    for (const view of ["", "&view=nonsense"]) {
       await open("healthz");
       await open(`#world=default&id=77${view}`);
       await shown("#map-note", /\d in sight$/);
@@ -125,6 +126,27 @@ inspect(
     assert.equal(await part("view"), view);
     await find("77");
     await shown("#map-note", /\d in sight$/);
+  },
+);
+
+inspect(
+  "a view away from the chosen entity outlasts a link, a reload and Back",
+  { opensItself: true },
+  async ({ page, open, shown, find, part }) => {
+    const view = "90000_0_9";
+    const expectView = async () => {
+      await shown("#entity-facts", "id77");
+      for (let i = 0; i < 4; i++) await page.waitForRequest("**/v1/Survey");
+      assert.equal(await part("view"), view);
+    };
+    await open(`#world=default&id=77&view=${view}`);
+    await expectView();
+    await page.reload();
+    await expectView();
+    await find("far");
+    await shown("#map-note", /^[1-9].* in sight/);
+    await page.evaluate(() => history.back());
+    await expectView();
   },
 );
 

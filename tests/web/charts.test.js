@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventually, inspect } from "./session.js";
+import { eventually, HEALTH, inspect } from "./session.js";
 
 const ARMOUR = "#histograms figure:nth-child(2) canvas";
 
@@ -43,6 +43,43 @@ inspect(
       ["5 to under 5.1", 5.05, 20_001],
       ["8.9 to 9", 8.95, 1],
     ]);
+  },
+);
+
+inspect("a histogram's bins agree with queries", async ({ page, tickwell, json, plotted }) => {
+  tickwell("despawn", "under", "over");
+  await page.selectOption("#kind", "rock");
+  for (let tenths = 10; tenths <= 20; tenths++)
+    tickwell("spawn", "rock", "--count", "10", "--set", `Armour=${tenths / 10}`);
+  const bars = await eventually(async () => {
+    const filled = (await plotted(ARMOUR))[""].filter(({ y }) => y > 0);
+    assert.equal(filled.length, 11);
+    return filled;
+  });
+  for (const { text, y } of bars) {
+    const [, from, under, to] = text.match(/^(\S+) to (under )?(\S+)$/);
+    const tests = ["--where", `Armour>=${from}`, "--where", `Armour${under ? "<" : "<="}${to}`];
+    assert.equal(json("query", "Armour", ...tests).ids?.length, y, text);
+  }
+});
+
+inspect(
+  "those at their maximum have the top colour",
+  async ({ page, tickwell, shown, colourAt }) => {
+    await page.selectOption("#kind", "rock");
+    await page.selectOption("#colour", HEALTH);
+    for (const [under, legend] of [
+      [100, /^0100$/],
+      [99.3, /^99\.\d+100$/],
+    ]) {
+      tickwell("modify", "over", "--set", `${HEALTH}=100`);
+      tickwell("modify", "under", "--set", `${HEALTH}=${under}`);
+      await shown("#legend", legend);
+      await eventually(async () => {
+        const { red, green, blue } = await colourAt(20, 20);
+        assert.ok(red > 200 && green > 200 && blue < 50);
+      });
+    }
   },
 );
 

@@ -7,21 +7,16 @@ const [ADMIN, WRITER, READER] = ["admin", "writer", "reader"].map(
 );
 const SIGNED_IN = {
   tokens: `admin ${ADMIN}\nwrite ${WRITER}\nread ${READER}`,
-  page: { httpCredentials: { username: "anyone", password: READER } },
+  signsInWith: READER,
 };
-
-async function signIn(page, token) {
-  await page.fill("#token", token);
-  await page.press("#token", "Enter");
-}
 
 inspect(
   "each role has its controls, and the others say what they need",
   SIGNED_IN,
-  async ({ page, shown }) => {
+  async ({ page, shown, signIn }) => {
     await shown("header .why", "it needs the role write, and your token has read");
     await page.click("#other-token");
-    await signIn(page, ` ${WRITER} `);
+    await signIn(` ${WRITER} `);
     await shown("header .why", "Forks are off: it needs the role admin, and your token has write");
     await page.click("#step");
     await shown("#facts", "tick2");
@@ -33,7 +28,7 @@ inspect(
   "a revoked token is asked for once, and nothing is sent meanwhile",
   SIGNED_IN,
   async (session) => {
-    const { page, shown, gone } = session;
+    const { page, shown, gone, signIn } = session;
     const challenges = [];
     page.on(
       "response",
@@ -47,14 +42,22 @@ inspect(
     const refused = challenges.length;
     await sleep(1_500);
     assert.deepEqual(challenges, Array(refused).fill("Bearer"));
-    await signIn(page, "secret-of-a-stranger");
-    await shown("#sign-in");
-    await signIn(page, ADMIN);
+    await signIn("secret-of-a-stranger");
+    await shown("#sign-in-refusal", /Not signed in: .*token/);
+    await signIn(ADMIN);
     await shown("#other-token", "Role admin");
     await gone("#problem");
     assert.equal(await page.isHidden("#sign-in"), true);
   },
 );
+
+inspect("signing out forgets the token and the world", SIGNED_IN, async (session) => {
+  await session.page.click("#sign-out");
+  await session.shown("#sign-in-reason", "needs a token");
+  await session.open("?again");
+  await session.shown("#sign-in-reason", "needs a token");
+  assert.equal(await session.page.locator("#facts dd, #worlds td").count(), 0);
+});
 
 inspect("a server that hangs is shown before any call gives up", async (session) => {
   session.server.kill("SIGSTOP");

@@ -1,11 +1,6 @@
 import assert from "node:assert/strict";
 import { eventually, HEALTH, inspect } from "./session.js";
 
-async function edit(page, from, to) {
-  await eventually(async () => assert.ok((await page.inputValue("#config")).includes(from)));
-  await page.fill("#config", (await page.inputValue("#config")).replace(from, to));
-}
-
 const rateIn = (status) => status.config.regeneration_profiles[0].rules[0].constant_rate;
 
 inspect(
@@ -20,7 +15,7 @@ inspect(
     await gone("[aria-busy]");
     await page.selectOption("#forward-by", "3600");
     await page.click("#forward");
-    await shown("#time-outcome", "1h passed");
+    await shown("#forward-outcome", "1h passed");
     const { clock, paused, header } = json("status");
     assert.deepEqual([clock, paused, header.time], ["CLOCK_REALTIME", true, "3600.033333s"]);
     await page.click("#pause");
@@ -35,7 +30,7 @@ inspect(
     await page.locator("#hit-amount").selectText();
     await page.keyboard.type("-25.5");
     await page.press("#hit-amount", "Enter");
-    await shown("#history tr", "entered <i>wounded</i> at 24.5inspector");
+    await shown("#history tr", "entered <i>wounded</i>, then at 24.5inspector");
     await page.selectOption("#effect", "guard");
     await page.click("#apply-effect button");
     await shown("#entity-effects tr", "guardinspector");
@@ -52,9 +47,9 @@ inspect(
 
 inspect(
   "a config is applied only after its dry run, which shows errors and changes",
-  async ({ page, json, hash, shown }) => {
+  async ({ page, edit, json, hash, shown }) => {
     const before = hash();
-    await edit(page, "constant_rate: 2", "constant_rat: 7");
+    await edit("constant_rate: 2", "constant_rat: 7");
     await page.click("#check-config");
     await shown("#config-report .alarm", "did you mean `constant_rate`");
     await page.click("#config-report .alarm button");
@@ -65,7 +60,7 @@ inspect(
       /constant_rat:/,
     );
     assert.equal(await page.isDisabled("#apply-config"), true);
-    await edit(page, "constant_rat:", "constant_rate:");
+    await edit("constant_rat:", "constant_rate:");
     await page.click("#check-config");
     await shown("#config-report li", `rules[${HEALTH}].constant_rate: 2 -> 7`);
     assert.equal(await page.locator("#config-report li:not(.caution)").count(), 1);
@@ -76,41 +71,19 @@ inspect(
   },
 );
 
-inspect("a loss has to be accepted", async ({ page, tickwell, shown }) => {
+inspect("a loss has to be accepted", async ({ page, edit, tickwell, shown }) => {
   tickwell("modify", "far", "--set", "Armour=900");
-  await edit(page, "max: 1000000000", "max: 800");
+  await edit("max: 1000000000", "max: 800");
   await page.click("#check-config");
   await shown("#config-outcome.alarm", "clamp");
   await page.check("#accept-loss");
   await page.click("#check-config");
   await shown("#config-report .alarm", "loss: ");
+  tickwell("fork", "other");
+  await page.selectOption("#world", "other");
+  await shown("#config-target", "a fork of default");
+  assert.equal(await page.isChecked("#accept-loss"), false);
 });
-
-inspect(
-  "a fork takes the edit and the hits, and the live world neither",
-  async ({ page, tickwell, json, hash, find, shown, gone, part }) => {
-    tickwell("modify", "far", "--set", "Armour=900");
-    const before = hash();
-    await find("1");
-    await edit(page, "max: 1000000000", "max: 800");
-    await page.click("#fork-config");
-    await shown("#config-outcome.alarm", "clamp");
-    assert.equal(json("worlds").worlds.length, 1);
-    await page.click("#revert-config");
-    await edit(page, "constant_rate: 2", "constant_rate: 7");
-    await page.click("#fork-config");
-    await shown("#fork-banner", "a fork of default");
-    await shown("#entity-values tr", "7/s");
-    await page.click("#hit button");
-    await shown("#entity-values td", /^40$/);
-    assert.equal(rateIn(json("status", "--world", await part("world"))), 7);
-    await page.click("#drop-fork");
-    await gone("#fork-banner");
-    await shown("#entity-values tr", "2/s");
-    assert.deepEqual([json("worlds").worlds.length, hash()], [1, before]);
-    assert.match(await page.inputValue("#config"), /constant_rate: 7/);
-  },
-);
 
 inspect(
   "without --http-writes the controls are off, and say why",
@@ -130,8 +103,8 @@ inspect(
 
 inspect(
   "an edit stays as it is, and warns when the config changes under it",
-  async ({ page, tickwell, write, shown }) => {
-    await edit(page, "constant_rate: 2", "constant_rate: 7");
+  async ({ page, edit, tickwell, write, shown }) => {
+    await edit("constant_rate: 2", "constant_rate: 7");
     await page.click("#check-config");
     await shown("#config-report", "2 -> 7");
     for (const tick of [2, 3, 4, 5]) {
@@ -150,10 +123,80 @@ inspect(
 
 inspect(
   "an entity config that the world started with can be removed",
-  async ({ page, tickwell, shown }) => {
+  async ({ page, edit, tickwell, shown }) => {
     tickwell("despawn", "under", "over");
-    await edit(page, "name: rock", "name: stone");
+    await edit("name: rock", "name: stone");
     await page.click("#check-config");
     await shown("#config-report", "entity_configs[rock]: removed");
   },
 );
+
+inspect("an edit outlasts a reload, which asks first", async ({ page, edit, shown }) => {
+  await page.click("#config");
+  await edit("constant_rate: 2", "constant_rate: 7");
+  const dialogs = [];
+  page.on("dialog", (dialog) => dialogs.push(dialog.type()) && dialog.accept());
+  await page.reload();
+  await shown("#config-state", "Edited, and not applied");
+  assert.match(await page.inputValue("#config"), /constant_rate: 7/);
+  assert.deepEqual(dialogs, ["beforeunload"]);
+});
+
+inspect("the clock's chooser drops a setting that failed", async ({ page, shown }) => {
+  await page.route("**/SetClock", (route) =>
+    route.fulfill({
+      status: 429,
+      json: { code: "resource_exhausted", message: "the disk is full" },
+    }),
+  );
+  await page.selectOption("#speed", "× 60");
+  await shown("#time-outcome.alarm", "the disk is full");
+  assert.equal(await page.inputValue("#speed"), "manual");
+});
+
+/** Begins a fast-forward of a day, whose third piece waits for the function that this gives. */
+async function holdFastForward({ page, shown }) {
+  let [pieces, release] = [0];
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/FastForward", async (route) => {
+    if (++pieces === 3) await released;
+    await route.continue();
+  });
+  await page.selectOption("#forward-by", "86400");
+  await page.click("#forward");
+  await shown("#forward-outcome", /\d s of 24h…/);
+  await eventually(() => assert.equal(pieces, 3));
+  assert.ok((await page.locator("#forward-progress").evaluate((bar) => bar.value)) > 0);
+  return release;
+}
+
+for (const [button, paused] of [
+  ["#stop-forward", false],
+  ["#pause", true],
+]) {
+  inspect(`a fast-forward shows its progress, and ${button} stops it`, async (session) => {
+    const release = await holdFastForward(session);
+    await session.page.click(button);
+    release();
+    await session.shown("#forward-outcome", "Stopped after");
+    await eventually(() => assert.equal(session.json("status").paused, paused));
+    assert.ok(Number.parseFloat(session.json("status").header.time) < 60);
+  });
+}
+
+inspect("a fast-forward's result shows only over its own world", async (session) => {
+  const { page, tickwell, json, shown } = session;
+  tickwell("fork", "other");
+  const release = await holdFastForward(session);
+  await page.selectOption("#world", "other");
+  await shown("#fork-banner");
+  release();
+  await eventually(() => assert.equal(json("status").header.time, "86400s"));
+  await shown("#worlds tr", /^default.*24h/);
+  assert.equal(await page.textContent("#forward-outcome"), "");
+  assert.equal(json("status", "--world", "other").header.time, "0s");
+  await page.selectOption("#world", "default");
+  await shown("#forward-outcome", "24h passed");
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { eventually, HEALTH, here, inspect } from "./session.js";
 
 inspect(
@@ -37,6 +38,7 @@ inspect(
     tickwell("step", "--delta", "1s");
     await find("1");
     await shown("#coming", "+8 s: <i>bleed</i> ended");
+    await shown("#coming div", `+19 s: left <i>wounded</i> (${HEALTH} below 30)`);
     const series = await plotted("#entity-plot");
     const points = (label) => series[label].map(({ x, y }) => [Number(x.toFixed(3)), y]);
     const times = (label) => points(label).map(([x]) => x);
@@ -98,7 +100,7 @@ inspect(
     await find("1");
     await shown("#entity-note", "There is no entity 1");
     await shown("#history tr", "despawned");
-    await shown("#history tr", "entered <i>wounded</i> at 22<i>bleed</i> from bo6 s");
+    await shown("#history tr", "entered <i>wounded</i>, then at 22<i>bleed</i> from bo6 s");
   },
 );
 
@@ -111,5 +113,24 @@ inspect(
     await shown("#coming", "fortified ended");
     const { wounded } = await plotted("#entity-plot");
     assert.deepEqual([wounded[0].y, wounded.at(-1).y], [45, 30]);
+  },
+);
+
+inspect(
+  "a frozen entity's forecast says that it is",
+  async ({ tickwell, write, find, shown, plotted }) => {
+    const world = readFileSync(here("world.yaml"), "utf8").replace(
+      "policy: defer",
+      "policy: freeze",
+    );
+    tickwell("reload", write("frozen.yaml", world));
+    tickwell("step");
+    await find("far");
+    await shown("#coming", "It is frozen");
+    assert.deepEqual(Object.keys(await plotted("#entity-plot")).slice(0, 3), [
+      "stored",
+      "past",
+      "if it thawed",
+    ]);
   },
 );

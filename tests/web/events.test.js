@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { eventually, HEALTH, inspect } from "./session.js";
+import { readFileSync } from "node:fs";
+import { eventually, HEALTH, here, inspect } from "./session.js";
 
 const rowsOf = (page) => page.locator("#events tbody tr").allTextContents();
 const woundAll = (tickwell, value) => tickwell("modify", "3..20002", "--set", `${HEALTH}=${value}`);
@@ -10,10 +11,10 @@ inspect(
     tickwell("modify", "far", "--set", `${HEALTH}=5`, "--source", "<i>ann</i>");
     woundAll(tickwell, 1);
     await page.fill("#event-text", "far");
-    await shown("#events tr", "entered <i>wounded</i> at 5<i>ann</i>");
+    await shown("#events tr", "entered <i>wounded</i>, then at 5<i>ann</i>");
     tickwell("modify", "far", "--set", `${HEALTH}=60`);
     woundAll(tickwell, 99);
-    await shown("#events tr", "left <i>wounded</i> at 60");
+    await shown("#events tr", "left <i>wounded</i>, then at 60");
     await page.check("#projected");
     assert.equal((await rowsOf(page)).length, 2);
   },
@@ -94,7 +95,7 @@ inspect(
   "all filters apply at once, and a row brings the chosen entity back into sight",
   async ({ page, tickwell, open, shown }) => {
     tickwell("modify", "far", "--set", `${HEALTH}=5`);
-    await open("#world=default&id=2&types=spawns+and+despawns&find=wounded");
+    await open("#world=default&id=2&types=arrivals&find=wounded");
     await shown("#events-note", "No event can pass");
     await shown("#entity-facts", "far");
     await open("#world=default&id=2&find=wounded&view=0_900_0.1");
@@ -103,3 +104,29 @@ inspect(
     await shown("#map-note", /^1 in sight/);
   },
 );
+
+const WORLD = readFileSync(here("world.yaml"), "utf8");
+
+inspect(
+  "a filter takes a threshold that a reload adds, with the despawns that it causes",
+  async ({ page, tickwell, write, shown }) => {
+    await page.fill("#event-text", "dead");
+    await shown("#events-filter", "keys: dead");
+    const dead = `      - {name: dead, attribute: "${HEALTH}", at_most: 0, despawn: true}\n`;
+    tickwell("reload", write("new.yaml", WORLD.replace("  - {name: rock", `${dead}$&`)));
+    tickwell("despawn", "under");
+    tickwell("modify", "far", "--set", `${HEALTH}=0`);
+    await shown("#events tr", "despawned by dead");
+    assert.equal((await rowsOf(page)).length, 2);
+  },
+);
+
+inspect("a refusal and a rewind have their rows", async ({ page, tickwell, write, shown }) => {
+  tickwell("reload", write("new.yaml", `rewind_ticks: 4\n${WORLD}`));
+  const input = "{tick: 3, key: ann, commands: [{despawn: {keys: nobody}}]}";
+  tickwell("apply", write("input.yaml", `commands: [{schedule: ${input}}, {step: {frames: 3}}]`));
+  await shown("#events tr", /^annscheduled commands refused: .*nobody/);
+  tickwell("rewind", "2");
+  await shown("#events .remark", "rewound to tick 2");
+  assert.equal(await page.locator("#events a").count(), 0);
+});

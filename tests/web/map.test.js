@@ -17,11 +17,12 @@ inspect(
     const before = hash();
     await page.selectOption("#colour", HEALTH);
     await page.check("#projected");
-    await shown("#legend", "40120");
+    await shown("#legend", /^0100$/);
     await page.click("#fit");
     await shown("#map-note", "20,004 in sight, as density");
     await page.click("#next-viewer");
     await shown("#map-note", /^3 in sight/);
+    await page.selectOption("#colour", "(tier)");
     await shown("#without-lod", "rock");
     assert.equal(hash(), before);
   },
@@ -49,22 +50,27 @@ inspect(
 );
 
 inspect(
-  "entities on one spot are listed, however many",
-  async ({ page, tickwell, shown, pixelOf }) => {
+  "entities on one spot are listed, however many and at any height",
+  async ({ page, tickwell, shown, gone, pixelOf }) => {
     await page.mouse.click(...(await pixelOf(20, 20)));
     await shown("#entity-facts", "under");
     await page.click("#stack a:text('over')");
     await shown("#entity-facts", "height20; 20; 3");
     // Until the user moves it, the map would close in on the chosen entity and lose sight of the crowd.
     await page.click("#zoom-out");
-    tickwell("spawn", "rock", "--count", "30000", "--at", "-20,0");
+    tickwell("spawn", "rock", "--count", "30000", "--at", "-20,0,500");
     await shown("#map-note", "as density");
-    await eventually(async () => {
-      await page.mouse.click(...(await pixelOf(-20, 0)));
-      await page.locator("#stack", { hasText: "30,000 on this spot" }).waitFor({ timeout: 2_000 });
-    });
-    await page.click("#stack a:text('20007')");
-    await shown("#entity-facts", "20007");
+    await page.mouse.click(...(await pixelOf(5, 0)));
+    await shown("#entity-facts", "<img src=x>");
+    await gone("#spot");
+    await page.mouse.click(...(await pixelOf(-20, 0)));
+    await shown("#spot-count", "30,000 on this spot");
+    tickwell("despawn", "20005");
+    await shown("#spot-count", "29,999 on this spot");
+    await gone("#stack a", "20005");
+    await page.click("#spot-next");
+    await page.click("#stack a:text('20205')");
+    await shown("#entity-facts", "20205");
   },
 );
 

@@ -41,8 +41,9 @@ class Session {
   complaints = [];
   http = "127.0.0.1:0";
 
-  constructor({ world = here("world.yaml"), flags = ["--http-writes"], tokens }) {
-    this.flags = ["--in-memory", "--listen", "127.0.0.1:0", "--config", world, ...flags];
+  constructor({ world = here("world.yaml"), flags = ["--http-writes"], tokens, isStored }) {
+    const storage = isStored ? ["--data-dir", join(this.folder, "data")] : ["--in-memory"];
+    this.flags = [...storage, "--listen", "127.0.0.1:0", "--config", world, ...flags];
     if (tokens) this.flags.push("--tokens", this.write("tokens", tokens));
     this.token = tokens?.match(/admin (\S+)/)[1];
   }
@@ -111,6 +112,35 @@ class Session {
     await this.page.press("#find-text", "Enter");
   };
 
+  signIn = async (token) => {
+    await this.page.fill("#token", token);
+    await this.page.press("#token", "Enter");
+  };
+
+  /** Replaces a text in the config's editor. */
+  edit = async (from, to) => {
+    const text = await eventually(async () => {
+      const value = await this.page.inputValue("#config");
+      assert.ok(value.includes(from));
+      return value;
+    });
+    await this.page.fill("#config", text.replace(from, to));
+  };
+
+  /** The colour that the map has at a place in the world, and with what opacity of 255. */
+  colourAt = async (x, y) => {
+    const [left, top] = await this.pixelOf(x, y);
+    return this.page.locator("#map").evaluate(
+      (canvas, [left, top]) => {
+        const box = canvas.getBoundingClientRect();
+        const { data } = canvas.getContext("2d").getImageData(left - box.x, top - box.y, 1, 1);
+        const [red, green, blue, opacity] = data;
+        return { red, green, blue, opacity };
+      },
+      [left, top],
+    );
+  };
+
   /** The series of a chart, by label. */
   plotted = (selector) =>
     this.page
@@ -161,6 +191,7 @@ export function inspect(name, ...rest) {
     await session.newPage(options.page);
     if (!options.opensItself) {
       await session.open();
+      if (options.signsInWith) await session.signIn(options.signsInWith);
       await session.shown("#map-note", "in sight");
     }
     await body(session);

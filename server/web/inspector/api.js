@@ -16,12 +16,20 @@ export class Refusal extends Error {
 }
 
 export const NOT_FOUND = 5;
-export const OUT_OF_RANGE = 11;
 
-/** @param {string} token For this tab, in place of the password that the browser has. */
-export function signIn(token) {
+export const storedToken = () => sessionStorage.getItem("token");
+
+/** @param {string} token It is kept for this tab, unless the server refuses it. */
+export async function signIn(token) {
+  const access = await post("inspector/access", "", withTimeout(), token);
   sessionStorage.setItem("token", token);
-  update({ isSignedOut: false, access: undefined });
+  update({ tokenRefusal: "", access });
+}
+
+/** Forgets the token, and all that the page has read with it. */
+export function signOut() {
+  sessionStorage.clear();
+  location.reload();
 }
 
 /**
@@ -29,8 +37,7 @@ export function signIn(token) {
  * @param {string} body
  * @param {AbortSignal} [signal]
  */
-async function post(path, body, signal) {
-  const token = sessionStorage.getItem("token");
+async function post(path, body, signal, token = storedToken()) {
   // The page's own address may hold a password, which fetch would refuse.
   const response = await fetch(new URL(path, location.origin + location.pathname), {
     method: "POST",
@@ -47,8 +54,10 @@ async function post(path, body, signal) {
   const reply = isJson ? await response.json() : { message: await response.text() };
   signal?.throwIfAborted();
   if (response.ok) return reply;
-  if (response.status === 401 && token === sessionStorage.getItem("token"))
-    update({ isSignedOut: true });
+  if (response.status === 401 && token === storedToken())
+    update({
+      tokenRefusal: token ? "The server no longer takes your token." : "This server needs a token.",
+    });
   const isOutOfReach = response.status >= 502 && response.status <= 504;
   throw isOutOfReach ? new Error(reply.message) : new Refusal(reply.code, reply.message);
 }
@@ -72,10 +81,11 @@ export const read = (method, request, signal) =>
  * @template {keyof Changes} Method
  * @param {Method} method
  * @param {object} request
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Changes[Method]>}
  */
-export const change = (method, request) =>
-  post(`tickwell.v1.TickwellService/${method}`, JSON.stringify(request));
+export const change = (method, request, signal) =>
+  post(`tickwell.v1.TickwellService/${method}`, JSON.stringify(request), signal);
 
 /**
  * For the routes that only this page uses.

@@ -7,14 +7,31 @@ export const BINS = 40;
 export const tidy = (/** @type {number} */ value) => Number(value.toPrecision(14));
 
 /**
+ * One value has no spread to fit, so it gets as much again on either side as its bounds allow.
+ * @param {Interval} extent
+ * @param {Interval} bounds
+ */
+function spreadOut(extent, bounds) {
+  if (extent.min < extent.max) return extent;
+  const reach = Math.abs(extent.max) || 1;
+  const spread = overlap({ min: extent.min - reach, max: extent.max + reach }, bounds);
+  return spread.min < spread.max ? spread : { min: extent.min - reach, max: extent.max };
+}
+
+/**
+ * @param {Interval} a
+ * @param {Interval} b
+ */
+export const overlap = (a, b) => ({ min: Math.max(a.min, b.min), max: Math.min(a.max, b.max) });
+
+/**
  * The narrowest range of round bins that holds the values.
  * @param {Interval} extent
  * @returns {Interval}
  */
 function fit({ min, max }) {
   // Doubles can't tell finer bins apart.
-  const spread = Math.max(max - min, Math.abs(max) * 1e-9);
-  const least = (max > min ? spread : Math.abs(max) || 1) / BINS;
+  const least = Math.max(max - min, Math.abs(max) * 1e-9) / BINS;
   for (let power = 10 ** Math.floor(Math.log10(least)); ; power *= 10) {
     for (const width of [power, 2 * power, 2.5 * power, 5 * power]) {
       // A start at ten bins gives the axis rounder labels.
@@ -31,10 +48,11 @@ function fit({ min, max }) {
 /**
  * It keeps the present range while that still suits the values, so that the axis does not flutter.
  * @param {Interval} extent
+ * @param {Interval} bounds Of the attribute.
  * @param {Interval} [present]
  */
-export function rangeFor(extent, present) {
-  const best = fit(extent);
+export function rangeFor(extent, bounds, present) {
+  const best = fit(spreadOut(extent, bounds));
   const suits =
     present &&
     present.min <= extent.min &&
@@ -44,19 +62,13 @@ export function rangeFor(extent, present) {
 }
 
 /**
- * @param {Interval} range
- * @param {number} bin A fraction gives a place inside it.
- */
-export const edgeOf = ({ min, max }, bin) => tidy(min + ((max - min) * bin) / BINS);
-
-/**
- * @param {Interval} range
- * @param {Interval} extent Values that have just left the range count in its outer bins.
+ * Values that have just left the range count in its outer bins.
+ * @param {Histogram} histogram
  * @param {number} bin
  */
-export function describeBin(range, extent, bin) {
-  const [from, to] = [bin, bin + 1].map((edge) => exact(edgeOf(range, edge)));
-  if (bin === 0 && extent.min < range.min) return `under ${to}`;
+export function describeBin({ edges, extent }, bin) {
+  const [from, to] = [edges[bin], edges[bin + 1]].map(exact);
+  if (bin === 0 && extent && extent.min < edges[0]) return `under ${to}`;
   if (bin < BINS - 1) return `${from} to under ${to}`;
-  return extent.max > range.max ? `${from} or more` : `${from} to ${to}`;
+  return extent && extent.max > edges[BINS] ? `${from} or more` : `${from} to ${to}`;
 }

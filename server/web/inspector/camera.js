@@ -10,6 +10,8 @@ export class Camera {
   center = { x: 0, y: 0 };
   /** World units to a CSS pixel. */
   scale = 1;
+  /** @type {Point} Of the canvas. Asking that for each dot would be slow. */
+  middle;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -18,6 +20,13 @@ export class Camera {
   constructor(canvas, onMove) {
     this.canvas = canvas;
     this.onMove = onMove;
+    this.middle = this.measure();
+  }
+
+  /** For when the canvas may have another size. */
+  measure() {
+    this.middle = { x: this.canvas.clientWidth / 2, y: this.canvas.clientHeight / 2 };
+    return this.middle;
   }
 
   /** As the address holds it, to within a fraction of a pixel. */
@@ -44,11 +53,6 @@ export class Camera {
   sees(place) {
     const [pixel, middle] = [this.toPixel(place), this.middle];
     return Math.abs(pixel.x - middle.x) <= middle.x && Math.abs(pixel.y - middle.y) <= middle.y;
-  }
-
-  /** @returns {Point} */
-  get middle() {
-    return { x: this.canvas.clientWidth / 2, y: this.canvas.clientHeight / 2 };
   }
 
   /** @param {Point} place */

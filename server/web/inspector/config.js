@@ -13,6 +13,10 @@ export const effects = () => state.world?.config.effects ?? [];
 export const effectNamed = (/** @type {string} */ name) =>
   effects().find((effect) => effect.name === name);
 
+/** Those whose aura gives this one. */
+export const effectsGranting = (/** @type {string} */ name) =>
+  effects().filter(({ aura }) => aura?.effect === name);
+
 const foldCase = (/** @type {string} */ name) =>
   name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
@@ -35,6 +39,11 @@ function lineage(name) {
 
 export const thresholdsOf = (/** @type {string} */ kind) =>
   lineage(kind).find(({ thresholds }) => thresholds.length > 0)?.thresholds ?? [];
+
+export const thresholdOf = (/** @type {WorldEvent} */ event) =>
+  thresholdsOf(event.entity_config).find(({ name }) => name === event.threshold);
+
+export const canWalk = (/** @type {string} */ kind) => lineage(kind).some((each) => each.movement);
 
 /**
  * As a fraction of a tier's distance.

@@ -1,5 +1,5 @@
 // Whether what the page shows can be trusted: the server answers, and knows who is asking.
-import { ask, Refusal, signIn } from "./api.js";
+import { ask, Refusal, signIn, signOut, storedToken } from "./api.js";
 import { byId, showText } from "./dom.js";
 import { follow, refreshAll } from "./follow.js";
 import { state, update, when } from "./state.js";
@@ -32,19 +32,33 @@ export function awaitSignOfLife(reply) {
 function startSignIn() {
   const dialog = byId("sign-in", "dialog");
   const token = byId("token", "input");
+  const open = (/** @type {string} */ reason) => {
+    showText("sign-in-reason", reason);
+    showText("sign-in-refusal", "");
+    if (!dialog.open) dialog.showModal();
+  };
   when(
-    () => state.isSignedOut,
-    (isSignedOut) => isSignedOut && !dialog.open && dialog.showModal(),
+    () => state.tokenRefusal,
+    (reason) => reason && open(reason),
   );
-  dialog.addEventListener("close", () => state.isSignedOut && !dialog.open && dialog.showModal());
-  dialog.addEventListener("submit", (event) => {
-    event.preventDefault();
-    signIn(token.value.trim());
+  dialog.addEventListener("close", () => {
     token.value = "";
-    dialog.close();
-    refreshAll();
+    if (state.tokenRefusal) open(state.tokenRefusal);
   });
-  byId("other-token", "button").addEventListener("click", () => dialog.showModal());
+  dialog.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    try {
+      await signIn(token.value.trim());
+      dialog.close();
+      refreshAll();
+    } catch (error) {
+      const reason = error instanceof Refusal ? error.message : "the server does not answer";
+      showText("sign-in-refusal", `Not signed in: ${reason}`);
+      token.select();
+    }
+  });
+  byId("other-token", "button").addEventListener("click", () => open("Give another token."));
+  byId("sign-out", "button").addEventListener("click", signOut);
 }
 
 export function startConnection() {
@@ -59,6 +73,7 @@ export function startConnection() {
     () => state.access,
     (access) => {
       byId("other-token", "button").hidden = !access?.has_tokens;
+      byId("sign-out", "button").hidden = !storedToken();
       showText("other-token", `Role ${access?.role}: change token`);
     },
   );

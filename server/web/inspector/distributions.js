@@ -1,7 +1,7 @@
 // A histogram of each attribute, and the counts by entity config and tier.
 import { read } from "./api.js";
-import { BINS, describeBin, edgeOf, rangeFor, tidy } from "./bins.js";
-import { attributeNames } from "./config.js";
+import { BINS, describeBin, overlap, rangeFor, tidy } from "./bins.js";
+import { attributeNames, attributes, spell } from "./config.js";
 import { explain } from "./connection.js";
 import { byId, make, showTable, showText } from "./dom.js";
 import { follow } from "./follow.js";
@@ -12,6 +12,8 @@ import { scope, state, update, when, worldKey } from "./state.js";
 
 /** @type {Map<string, import("chart.js").Chart<"bar", Bar[]>>} By attribute. */
 const charts = new Map();
+/** @type {Map<string, Interval>} What each histogram spans. */
+let spans = new Map();
 
 /** @param {string} attribute */
 function addChart(attribute) {
@@ -73,19 +75,33 @@ function dropCharts() {
   byId("histograms", "div").replaceChildren();
 }
 
-/**
- * @param {Histogram} histogram
- * @param {Interval} range
- */
-function showHistogram({ attribute, counts, extent }, range) {
+/** @param {Histogram} histogram */
+function showHistogram(histogram) {
+  const { attribute, counts, edges } = histogram;
   const chart = charts.get(attribute) ?? addChart(attribute);
   chart.data.datasets[0].data = counts.map((y, bin) => ({
-    x: edgeOf(range, bin + 0.5),
+    x: tidy((edges[bin] + edges[bin + 1]) / 2),
     y,
-    text: describeBin(range, extent ?? range, bin),
+    text: describeBin(histogram, bin),
   }));
-  Object.assign(chart.options.scales?.x ?? {}, range);
+  Object.assign(chart.options.scales?.x ?? {}, { min: edges[0], max: edges[BINS] });
   chart.update();
+}
+
+/**
+ * The least and the most that any of the surveyed entities can have. An attribute with `clamp: false` can
+ * lie beyond its bounds.
+ * @param {Histogram} histogram
+ * @param {Histogram[]} all
+ */
+function boundsOf({ attribute, extent }, all) {
+  const declared = attributes().find(({ name }) => name === attribute);
+  const cap = all.find((each) => each.attribute === spell(declared?.max_attribute ?? ""));
+  const max = Math.min(declared?.max ?? Infinity, cap?.extent?.max ?? Infinity);
+  return {
+    min: Math.min(declared?.min ?? -Infinity, extent?.min ?? Infinity),
+    max: Math.max(max, extent?.max ?? -Infinity),
+  };
 }
 
 /**
@@ -103,18 +119,21 @@ async function survey(ranges, signal) {
  */
 async function load(signal) {
   const guess = { min: 0, max: 1 };
-  const tried = new Map(attributeNames().map((name) => [name, state.ranges.get(name) ?? guess]));
+  const tried = new Map(attributeNames().map((name) => [name, spans.get(name) ?? guess]));
   let histograms = await survey(tried, signal);
-  const ranges = new Map(
-    histograms.map(({ attribute, extent }) => [
-      attribute,
-      extent ? rangeFor(extent, state.ranges.get(attribute)) : guess,
-    ]),
-  );
-  if ([...ranges].some(([name, range]) => range !== tried.get(name)))
-    histograms = await survey(ranges, signal);
-  for (const histogram of histograms)
-    showHistogram(histogram, ranges.get(histogram.attribute) ?? guess);
+  const [fitted, ranges] = [new Map(), new Map()];
+  for (const histogram of histograms) {
+    const { attribute, extent } = histogram;
+    const bounds = boundsOf(histogram, histograms);
+    const range = extent ? rangeFor(extent, bounds, spans.get(attribute)) : guess;
+    fitted.set(attribute, range);
+    // So that whoever is at a bound has the colour at that end.
+    ranges.set(attribute, extent && bounds.min < bounds.max ? overlap(range, bounds) : range);
+  }
+  if ([...fitted].some(([name, range]) => range !== tried.get(name)))
+    histograms = await survey(fitted, signal);
+  spans = fitted;
+  histograms.forEach(showHistogram);
   showText("histograms-note", "counts on a log scale");
   update({ ranges });
 }
@@ -138,7 +157,10 @@ export function startDistributions() {
   follow({
     key: () => (attributeNames().length > 0 ? [worldKey(), scope(), attributeNames()] : undefined),
     interval: 1_000,
-    clear: () => update({ ranges: new Map() }),
+    clear: () => {
+      spans = new Map();
+      update({ ranges: new Map() });
+    },
     load,
     fail: (error) => showText("histograms-note", explain(error)),
   });

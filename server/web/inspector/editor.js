@@ -2,6 +2,7 @@
 import { ask, change, Refusal } from "./api.js";
 import { explain } from "./connection.js";
 import { byId, make, patch, showText } from "./dom.js";
+import { draftOf, printConfig, setDraft, splitConfig } from "./drafts.js";
 import { follow } from "./follow.js";
 import { tryOnFork } from "./forks.js";
 import { onUse } from "./rights.js";
@@ -10,19 +11,8 @@ import { canonical, state, when, worldKey } from "./state.js";
 const editor = byId("config", "textarea");
 const acceptLoss = byId("accept-loss", "input");
 
-/**
- * Edits that are not applied, by world, with the config that each began from. They outlast a visit to a fork.
- * @type {Map<string, { text: string, base: string }>}
- */
-const drafts = new Map();
 /** The config in force. */
 let original = "";
-
-/** Only a new world uses the starting entities and viewers, which can be many, so they are not shown. */
-function splitConfig() {
-  const { entities, viewers, ...tuning } = state.world?.config ?? {};
-  return { tuning, start: { entities, viewers } };
-}
 
 /** @param {Node[]} lines */
 function showReport(lines) {
@@ -31,7 +21,7 @@ function showReport(lines) {
 }
 
 function showDraft() {
-  const draft = drafts.get(state.address.world);
+  const draft = draftOf(state.address.world);
   const text = draft?.text ?? original;
   if (editor.value !== text) editor.value = text;
   const isOutdated = draft && original && draft.base !== original;
@@ -68,12 +58,13 @@ function selectLine(line) {
 /** It shows what is wrong with the text, and throws if that is unusable. */
 async function readRequest() {
   const { world } = state.address;
-  const { start } = splitConfig();
+  const { start } = splitConfig(state.world);
+  const acceptsLoss = acceptLoss.checked;
   const { config, diagnostics } = await ask("parse", editor.value);
   const lines = diagnostics.map(describeDiagnostic);
-  showReport(lines);
+  if (world === state.address.world) showReport(lines);
   if (!config) throw new Refusal(0, "The config has errors. Nothing was changed.");
-  return { lines, request: { world, config, start, accept_loss: acceptLoss.checked } };
+  return { lines, request: { world, config, start, accept_loss: acceptsLoss } };
 }
 
 /**
@@ -110,20 +101,34 @@ async function check() {
 async function apply() {
   const { request } = await readRequest();
   await updateConfig(request);
-  drafts.delete(request.world);
-  showDraft();
+  acceptLoss.checked = false;
+  // Until the world is read again, or else the old config would show.
+  if (request.world === state.address.world) original = editor.value;
+  setDraft(request.world, undefined);
   return "Applied to this world. Your world file is as it was, so copy the change there too.";
 }
 
+/** The edit moves to the fork, so that no older one waits here while that is tuned further. */
 async function applyToFork() {
   const { request } = await readRequest();
-  return tryOnFork((world) => updateConfig({ ...request, world }));
+  return tryOnFork(request.world, async (world) => {
+    await updateConfig({ ...request, world });
+    setDraft(request.world, undefined);
+  });
+}
+
+function showTarget() {
+  const origin = state.world?.origin;
+  const kind = origin ? `a fork of ${origin.world}` : "a live world";
+  showText("config-target", state.world ? `of ${state.address.world}, ${kind}` : "");
+  byId("config-target", "span").classList.toggle("caution", !origin);
+  showText("apply-config", origin ? "Apply to the fork" : "Apply to the live world");
 }
 
 function followConfig() {
   let isLoaded = false;
   follow({
-    key: () => worldKey() && [worldKey(), canonical(splitConfig().tuning)],
+    key: () => worldKey() && [worldKey(), canonical(splitConfig(state.world).tuning)],
     interval: 2_000,
     clear: () => {
       [original, isLoaded, editor.readOnly] = ["", false, true];
@@ -131,7 +136,7 @@ function followConfig() {
     },
     load: async (signal) => {
       if (isLoaded) return;
-      original = (await ask("print", JSON.stringify(splitConfig().tuning), signal)).text;
+      original = await printConfig(state.world, signal);
       [isLoaded, editor.readOnly] = [true, false];
       showDraft();
     },
@@ -141,19 +146,23 @@ function followConfig() {
 
 export function startEditor() {
   followConfig();
-  when(() => state.address.world, showDraft);
+  when(() => [state.address.world, draftOf(state.address.world)], showDraft);
+  when(worldKey, () => {
+    acceptLoss.checked = false;
+    showTarget();
+  });
   const forgetCheck = () => {
     showDraft();
     showText("config-outcome", "");
   };
   editor.addEventListener("input", () => {
     const { world } = state.address;
-    drafts.set(world, { text: editor.value, base: drafts.get(world)?.base ?? original });
+    setDraft(world, { text: editor.value, base: draftOf(world)?.base ?? original });
     forgetCheck();
   });
   acceptLoss.addEventListener("change", forgetCheck);
   byId("revert-config", "button").addEventListener("click", () => {
-    drafts.delete(state.address.world);
+    setDraft(state.address.world, undefined);
     forgetCheck();
   });
   byId("config-report", "ul").addEventListener("click", ({ target }) => {

@@ -1,9 +1,16 @@
 // The panel of the chosen entity. Its stored values move in steps, at its tier's cadence, and its
 // present ones smoothly.
 import { Refusal, read } from "./api.js";
+import { followCarriers } from "./auras.js";
 import { byId, showText } from "./dom.js";
 import { showEntity } from "./entity_tables.js";
-import { ALL_BUT_TIERS, describeCause, describeEvent, startEventTable } from "./event_table.js";
+import {
+  ALL_BUT_TIERS,
+  describeCause,
+  describeOutcome,
+  startEventTable,
+  withActions,
+} from "./event_table.js";
 import { follow } from "./follow.js";
 import { duration, isId, secondsIn, unquote } from "./format.js";
 import { chosenEntity, go, state, update, worldKey } from "./state.js";
@@ -63,6 +70,7 @@ function startFinding() {
 
 export function startEntity() {
   startTimeline();
+  followCarriers();
   startFinding();
   follow({
     key: entityKey,
@@ -76,6 +84,10 @@ export function startEntity() {
     key: entityKey,
     filter: async () => ({ ...chosenEntity(), types: ALL_BUT_TIERS }),
     headings: ["<event", "<cause", "time"],
-    cells: (event) => [describeEvent(event), describeCause(event), duration(event.time)],
+    cells: (event) => [
+      withActions(describeOutcome(event), event),
+      describeCause(event),
+      duration(event.time),
+    ],
   });
 }

@@ -1,10 +1,20 @@
 // What the entity panel says in words and numbers. States and present values come from one reply, so
 // they agree.
+import { describeActions } from "./actions.js";
 import { describeTest, describeValue, whyDormant } from "./conditions.js";
-import { attributesOf, effectNamed, thresholdsOf } from "./config.js";
+import { attributesOf, effectNamed, effectsGranting, thresholdsOf } from "./config.js";
 import { byId, make, patch, showFacts, showTable } from "./dom.js";
 import { duration, number, secondsIn, span, tier } from "./format.js";
+import { linkToEntity } from "./navigation.js";
 import { state } from "./state.js";
+
+/** @param {Route} route */
+function describeRoute({ waypoints, loop, pace, arrives_at: arrival }) {
+  const { x, y } = waypoints[waypoints.length - 1];
+  const wait = secondsIn(arrival) - secondsIn(state.world?.header.time);
+  const way = loop ? `a loop of ${waypoints.length}` : `to ${number(x)}; ${number(y)}`;
+  return `${way}, at ${number(pace)}/s${arrival ? `, for ${span(Math.max(0, wait))}` : ""}`;
+}
 
 /**
  * @param {Entity} stored
@@ -24,6 +34,7 @@ function showIdentity(stored, entity) {
       : "no LOD",
     [z ? "x; y; height" : "x; y"]: (z ? [x, y, z] : [x, y]).map(number).join("; "),
     "last update": stored.pending === "0s" ? "now" : `${duration(stored.pending)} ago`,
+    ...(entity.route && { walks: describeRoute(entity.route) }),
   });
 }
 
@@ -84,13 +95,36 @@ function describeState(instance, entity) {
   return pulsesAgain ? `pulses in ${span(wait)}` : "awake";
 }
 
+/** @param {Instance} instance */
+function describeSource({ name, source }) {
+  if (effectsGranting(name).length === 0) return source;
+  const carrier = state.carriers.get(name);
+  if (!carrier) return `granted by an aura of ${source}`;
+  return make("span", "", `granted by ${carrier.entity_config} `, linkToEntity(carrier));
+}
+
+/**
+ * What it does by itself.
+ * @param {Instance} instance
+ */
+function describeDeeds({ name }) {
+  const { aura, on_pulse: onPulse, on_end: onEnd } = effectNamed(name) ?? {};
+  const reach = aura?.radius === undefined ? "everywhere" : `within ${number(aura.radius)}`;
+  const lines = [
+    aura && `grants ${aura.effect} ${reach}`,
+    onPulse?.length && `on each pulse: ${describeActions(onPulse)}`,
+    onEnd?.length && `on running out: ${describeActions(onEnd)}`,
+  ];
+  return lines.flatMap((line) => (line ? [make("div", "action", line)] : []));
+}
+
 /** @param {Entity} entity */
 function showInstances(entity) {
   const rows = entity.effects.map((instance) => [
     instance.name + (instance.strength === 1 ? "" : ` × ${number(instance.strength)}`),
-    instance.source,
+    describeSource(instance),
     instance.time_left ? duration(instance.time_left) : "no end",
-    describeState(instance, entity),
+    make("div", "", describeState(instance, entity), ...describeDeeds(instance)),
   ]);
   showTable("entity-effects", ["<effect", "<source", "left", "<state"], rows);
 }

@@ -1,18 +1,38 @@
 // A feed as a table whose rows stand still while they are read.
-import { describeValue } from "./conditions.js";
-import { spell, thresholdsOf } from "./config.js";
+import { actionsAfter } from "./actions.js";
+import { describeTest, describeValue } from "./conditions.js";
+import { spell, thresholdOf } from "./config.js";
 import { explain } from "./connection.js";
-import { byId, showTable, showText } from "./dom.js";
+import { byId, make, showTable, showText } from "./dom.js";
 import { Feed } from "./feed.js";
 import { follow } from "./follow.js";
 import { count, exact, TIERS } from "./format.js";
 
 /** @param {WorldEvent} event */
-function describeCrossing({ entity_config: kind, threshold, entered, value }) {
-  const test = thresholdsOf(kind).find(({ name }) => name === threshold);
-  const attribute = spell(test?.attribute ?? "");
-  const shown = test ? describeValue(kind, attribute, { [attribute]: value }) : exact(value);
-  return `${entered ? "entered" : "left"} ${threshold} at ${shown}`;
+function describeCrossing(event) {
+  const test = thresholdOf(event);
+  return `${event.entered ? "entered" : "left"} ${event.threshold}${test ? ` (${describeTest(test)})` : ""}`;
+}
+
+/**
+ * An event's value is not that at the crossing, but that after the update or write which found it.
+ * @param {WorldEvent} event One that has happened.
+ */
+export function describeOutcome(event) {
+  if (event.type !== "EVENT_TYPE_THRESHOLD") return describeEvent(event);
+  const { entity_config: kind, threshold, entered, value } = event;
+  const attribute = spell(thresholdOf(event)?.attribute ?? "");
+  const shown = attribute ? describeValue(kind, attribute, { [attribute]: value }) : exact(value);
+  return `${entered ? "entered" : "left"} ${threshold}, then at ${shown}`;
+}
+
+/**
+ * @param {string} text
+ * @param {WorldEvent} event
+ */
+export function withActions(text, event) {
+  const actions = actionsAfter(event);
+  return make("div", "", text, ...(actions ? [make("div", "action", actions)] : []));
 }
 
 /** @param {WorldEvent} event */
@@ -30,8 +50,12 @@ export function describeEvent(event) {
       return `${event.effect}${event.source ? ` from ${event.source}` : ""} applied`;
     case "EVENT_TYPE_ARRIVED":
       return "arrived";
-    default:
+    case "EVENT_TYPE_DESPAWNED":
       return event.threshold ? `despawned by ${event.threshold}` : "despawned";
+    case "EVENT_TYPE_REFUSED":
+      return `scheduled commands refused: ${event.reason}`;
+    default:
+      return event.type;
   }
 }
 

@@ -5,7 +5,7 @@ import { byId, patch, showText } from "./dom.js";
 import {
   ALL_BUT_TIERS,
   describeCause,
-  describeEvent,
+  describeOutcome,
   eventTypes,
   startEventTable,
 } from "./event_table.js";
@@ -22,6 +22,7 @@ const TYPES = new Map([
   ["ends of effects", eventTypes("EFFECT_ENDED")],
   ["arrivals", eventTypes("ARRIVED")],
   ["tier changes", eventTypes("LOD_CHANGED")],
+  ["refused commands", eventTypes("REFUSED")],
 ]);
 
 /** @typedef {Partial<Record<"ids" | "keys" | "thresholds" | "effects" | "entity_configs", string[]>>} Match */
@@ -82,17 +83,20 @@ async function filter(signal) {
   const { world, kind, types, find } = state.address;
   const match = await interpret(find.trim(), signal);
   const named = [
-    ...(match.thresholds?.length ? eventTypes("THRESHOLD") : []),
+    ...(match.thresholds?.length ? eventTypes("THRESHOLD", "DESPAWNED") : []),
     ...(match.effects?.length ? eventTypes("EFFECT_APPLIED", "EFFECT_ENDED") : []),
   ];
   const parts = Object.entries(match).filter(([, names]) => names.length > 0);
+  // A refusal is about no entity, and would pass every filter.
+  const usual = [...ALL_BUT_TIERS, ...(kind || parts.length > 0 ? [] : eventTypes("REFUSED"))];
   const meaning = parts.map(([field, names]) => `${field.replace("_", " ")}: ${names.join(", ")}`);
   showText("events-filter", meaning.join("; "));
   return {
     ...match,
     world,
+    despawned_by: match.thresholds,
     entity_configs: both(kind ? [kind] : [], match.entity_configs ?? []),
-    types: both(TYPES.get(types) ?? ALL_BUT_TIERS, named),
+    types: both(TYPES.get(types) ?? usual, named),
   };
 }
 
@@ -125,13 +129,18 @@ export function startEvents() {
   startEventTable({
     id: "events",
     key: () =>
-      worldKey() && [worldKey(), state.address.kind, state.address.types, state.address.find],
+      worldKey() && [
+        worldKey(),
+        state.address.kind,
+        state.address.types,
+        state.address.find && [state.address.find, namesThat(() => true)],
+      ],
     filter,
     headings: ["<entity", "<config", "<event", "<cause", "tick", "time"],
     cells: (event) => [
-      linkToEntity(event),
+      event.type === "EVENT_TYPE_REFUSED" ? event.key : linkToEntity(event),
       event.entity_config,
-      describeEvent(event),
+      describeOutcome(event),
       describeCause(event),
       count(event.tick),
       duration(event.time),

@@ -1,8 +1,7 @@
 // The events that pass a filter, newest first. The server does the filtering, and wherever events are
 // missing between two rows, a gap says so.
-import { OUT_OF_RANGE, Refusal, read } from "./api.js";
+import { read } from "./api.js";
 import { count } from "./format.js";
-import { forgetWorld } from "./state.js";
 
 const PAGE_SIZE = 100;
 /** One call looks through only so many events, and a rare one can lie many pages back. */
@@ -10,7 +9,7 @@ const MOST_PAGES_AT_ONCE = 20;
 /** Past this many new rows, the feed begins again at the newest. The others are then among the older. */
 const MOST_NEW_ROWS = 400;
 
-/** @typedef {WorldEvent | string} Row Text is a gap. */
+/** @typedef {WorldEvent | string} Row Text is a gap or a rewind. */
 
 /**
  * @param {string} missed
@@ -20,6 +19,12 @@ const gapOf = (missed) =>
   missed === "0"
     ? []
     : [`Gap: about here, up to ${count(missed)} events came faster than the server keeps them.`];
+
+/** @param {WorldEvent} event */
+const rowOf = (event) =>
+  event.type === "EVENT_TYPE_REWOUND"
+    ? `The world was rewound to tick ${count(event.tick)}. What came after that tick's frame is void in the rows below.`
+    : event;
 
 export class Feed {
   /** @type {Row[]} */
@@ -90,7 +95,7 @@ export class Feed {
       );
       sequence ||= page.header.sequence;
       token = page.next_page_token;
-      rows.push(...page.events, ...gapOf(page.missed_events));
+      rows.push(...page.events.map(rowOf), ...gapOf(page.missed_events));
       if (page.older_events_gone) rows.push("Gap: the server no longer keeps what came before.");
       if (!token) break;
     }
@@ -100,13 +105,10 @@ export class Feed {
   /** @param {AbortSignal} signal */
   async #readNewer(signal) {
     const request = { ...this.#filter, ...this.#start, allow_gaps: true };
-    const message = await read("Watch", request, signal).catch((error) => {
-      // Since gaps are allowed, only another world would refuse the cursor.
-      if (error instanceof Refusal && error.code === OUT_OF_RANGE) forgetWorld();
-      throw error;
-    });
+    const message = await read("Watch", request, signal);
     this.#start = { cursor: message.cursor };
-    const rows = [...message.events.reverse(), ...gapOf(message.missed_events)];
+    /** @type {Row[]} */
+    const rows = [...message.events.map(rowOf).reverse(), ...gapOf(message.missed_events)];
     this.#newRows += rows.length;
     if (!this.isOverrun) this.waiting.unshift(...rows);
   }

@@ -41,7 +41,7 @@ export function follow({ key, clear, load, fail, interval }) {
     while (!signal.aborted) {
       const start = performance.now();
       isWanted = false;
-      if (!document.hidden && !state.isSignedOut)
+      if (!document.hidden && !state.tokenRefusal)
         await load(signal).catch((error) => signal.aborted || fail(error));
       if (signal.aborted || isWanted) continue;
       const rest = Math.max(interval, Math.min(3 * (performance.now() - start), LONGEST_REST));

@@ -1,48 +1,125 @@
-// Trying things out on a copy of the world.
-import { change } from "./api.js";
-import { byId, patch } from "./dom.js";
+// Trying things out on a copy of the world, and leaving it again.
+import { change, NOT_FOUND, Refusal, read } from "./api.js";
+import { byId, patch, showText } from "./dom.js";
+import { draftOf, printConfig, setDraft, splitConfig } from "./drafts.js";
+import { follow } from "./follow.js";
+import { count } from "./format.js";
 import { link } from "./navigation.js";
-import { onUse } from "./rights.js";
-import { go, state, when } from "./state.js";
+import { onUse, perform } from "./rights.js";
+import { canonical, go, state, update, when, worldKey } from "./state.js";
 
 /** The server takes 64, and the rest is for the suffix. */
 const LONGEST_STEM = 50;
-const FORK_NAME = /^(.+)-try-[0-9a-f]{8}$/;
+
+/**
+ * @param {string} world
+ * @param {object} [options] More of the request.
+ * @returns {Promise<{ name: string, sequence: string }>}
+ */
+export async function fork(world, options) {
+  const suffix = crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
+  const name = `${world.slice(0, LONGEST_STEM)}-try-${suffix}`;
+  const { header } = await change("ForkWorld", { world, new_world: name, ...options });
+  return { name, sequence: header?.sequence ?? "0" };
+}
 
 /**
  * Copies the world, and shows the copy from the same point of view.
+ * @param {string} world
  * @param {(fork: string) => Promise<unknown>} [prepare] If it fails, the copy is deleted.
  */
-export async function tryOnFork(prepare) {
-  const { address } = state;
-  const suffix = crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
-  const fork = `${address.world.slice(0, LONGEST_STEM)}-try-${suffix}`;
-  await change("ForkWorld", { world: address.world, new_world: fork });
-  await prepare?.(fork).catch(async (error) => {
-    await change("DeleteWorld", { world: fork });
+export async function tryOnFork(world, prepare) {
+  const { name } = await fork(world);
+  await prepare?.(name).catch(async (error) => {
+    await change("DeleteWorld", { world: name });
     throw error;
   });
-  go({ ...address, world: fork });
+  if (state.address.world !== world) return `The fork ${name} is ready.`;
+  return go({ ...state.address, world: name });
 }
 
-/** The same place in the world that the one on show is a fork of. Unset if that is no fork. */
-function original() {
-  const stem = state.world && state.address.world.match(FORK_NAME)?.[1];
-  if (!stem) return undefined;
-  const named = state.worlds.find(({ name }) => name.slice(0, LONGEST_STEM) === stem);
-  return { ...state.address, world: named?.name ?? stem };
+/** The world that the one on show is a fork of, as long as that is there. */
+export const livingOriginal = () => (state.original === "gone" ? undefined : state.original);
+
+/** The same place in that world. */
+const wayBack = () => ({ ...state.address, world: state.world?.origin?.world ?? "" });
+
+/** Whether the fork has a config or an edit that its original lacks. */
+function isTuned() {
+  const tuningOf = (/** @type {World | undefined} */ world) => canonical(splitConfig(world).tuning);
+  const differs =
+    draftOf(state.address.world) || tuningOf(state.world) !== tuningOf(livingOriginal());
+  return Boolean(livingOriginal() && differs);
+}
+
+/** Makes the fork's config the original's edit, which still needs its dry run. */
+async function takeConfigBack() {
+  const [back, draft] = [wayBack(), draftOf(state.address.world)];
+  const [text, base] = await Promise.all([printConfig(state.world), printConfig(livingOriginal())]);
+  setDraft(back.world, { text: draft?.text ?? text, base });
+}
+
+/**
+ * @param {string} world
+ * @param {boolean} keepsConfig
+ */
+async function drop(world, keepsConfig) {
+  const back = livingOriginal() ? wayBack() : { world: "" };
+  if (keepsConfig) await takeConfigBack();
+  await change("DeleteWorld", { world });
+  setDraft(world, undefined);
+  if (state.address.world === world) go(back);
+  if (keepsConfig) byId("config", "textarea").scrollIntoView({ block: "center" });
+}
+
+function startDropping() {
+  const dialog = byId("drop-dialog", "dialog");
+  byId("drop-fork", "button").addEventListener("click", () => {
+    const { world } = wayBack();
+    const older = draftOf(world) ? ", in place of the one that you began there" : "";
+    const offer = ` Its config is not that of ${world}. You can take it back as an edit${older}.`;
+    showText(
+      "drop-question",
+      `Delete ${state.address.world}, with all that was done in it?${isTuned() ? offer : ""}`,
+    );
+    byId("drop-keeping", "button").hidden = !isTuned();
+    dialog.showModal();
+  });
+  dialog.addEventListener("click", ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    dialog.close();
+    if (target.id !== "drop-cancel")
+      perform("time-outcome", (world) => drop(world, target.id === "drop-keeping"));
+  });
+  when(worldKey, () => dialog.close());
+}
+
+function showBanner() {
+  const origin = state.world?.origin;
+  byId("fork-banner", "div").hidden = !origin;
+  if (!origin) return;
+  const isGone = state.original === "gone";
+  const rest = isGone ? "That world is gone." : "Nothing here changes that world.";
+  patch(byId("original", "span"), [
+    isGone ? new Text(origin.world) : link(origin.world, wayBack()),
+    new Text(` at tick ${count(origin.tick)}. ${rest}`),
+  ]);
+  showText("drop-fork", isGone ? "Delete the fork" : "Delete the fork and go back");
 }
 
 export function startForks() {
-  onUse("fork", "time-outcome", () => tryOnFork());
-  onUse("drop-fork", "time-outcome", async () => {
-    const back = original();
-    if (!back) return;
-    await change("DeleteWorld", { world: state.address.world });
-    go(back);
+  onUse("fork", "time-outcome", (world) => tryOnFork(world));
+  startDropping();
+  follow({
+    key: () => state.world?.origin && worldKey(),
+    interval: 1_000,
+    load: async (signal) => {
+      const { world, identity } = state.world?.origin ?? {};
+      const original = await read("GetWorld", { world }, signal);
+      update({ original: original.identity === identity ? original : "gone" });
+    },
+    fail: (error) =>
+      error instanceof Refusal && error.code === NOT_FOUND && update({ original: "gone" }),
   });
-  when(original, (address) => {
-    byId("fork-banner", "div").hidden = !address;
-    patch(byId("original", "span"), address ? [link(address.world, address)] : []);
-  });
+  when(() => [state.world?.origin, state.original === "gone", state.address], showBanner);
 }

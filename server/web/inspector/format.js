@@ -73,9 +73,14 @@ export function clock(world) {
 export const isId = (/** @type {string} */ text) => /^\d{1,19}$/.test(text);
 export const unquote = (/** @type {string} */ text) => text.replace(/^"(.*)"$/, "$1");
 
-/** @param {Lod} lod */
-export function tier(lod) {
-  const swatch = make("span", "swatch");
-  swatch.style.background = TIERS[lod].colour;
-  return make("span", "", swatch, TIERS[lod].name);
+/**
+ * @param {string} colour
+ * @param {string} name
+ */
+export function swatch(colour, name) {
+  const dot = make("span", "swatch");
+  dot.style.background = colour;
+  return make("span", "", dot, name);
 }
+
+export const tier = (/** @type {Lod} */ lod) => swatch(TIERS[lod].colour, TIERS[lod].name);

@@ -1,8 +1,9 @@
 // What will become of one attribute of an entity, if nothing is done to it. Times are the world's.
+import { attributesWrittenBy } from "./actions.js";
 import { read } from "./api.js";
 import { holds } from "./conditions.js";
 import { effectNamed, spell, thresholdsOf } from "./config.js";
-import { eventTypes } from "./event_table.js";
+import { ALL_BUT_TIERS } from "./event_table.js";
 import { secondsIn, toDuration } from "./format.js";
 import { state } from "./state.js";
 
@@ -11,7 +12,7 @@ const STEPS = 240;
 const MOST_PULSES = 120;
 
 /** @typedef {{ time: number, values: Record<string, number> }} Moment */
-/** @typedef {{ moments: Moment[], events: WorldEvent[], pulses: { time: number, effect: string }[] }} Future */
+/** @typedef {{ moments: Moment[], events: WorldEvent[], pulses: { time: number, effect: string }[], isFrozen: boolean }} Future */
 
 /**
  * The forecast has no event for a pulse, so they are counted on from an awake instance's progress, for
@@ -49,9 +50,11 @@ function pulsesOf(instance, entity, moments) {
  * @param {string} attribute
  */
 function instancesThatPulse(entity, attribute) {
-  const adds = (/** @type {Instance} */ { name }) =>
-    effectNamed(name)?.add.some((each) => spell(each.attribute) === attribute);
-  return entity.effects.filter((instance) => !instance.dormant && adds(instance));
+  return entity.effects.filter(({ name, dormant }) => {
+    const { add = [], on_pulse: actions = [] } = effectNamed(name) ?? {};
+    const written = [{ set: [], add }, ...actions].flatMap(attributesWrittenBy);
+    return !dormant && written.includes(attribute);
+  });
 }
 
 /**
@@ -80,12 +83,12 @@ export async function readFuture(id, attribute, seconds, signal) {
       attributes: [...new Set([attribute, ...others.filter(Boolean).map(spell)])],
       step,
       steps: STEPS,
-      types: eventTypes("THRESHOLD", "EFFECT_ENDED", "DESPAWNED"),
+      types: ALL_BUT_TIERS,
     },
     signal,
   );
   if (entities.length === 0) return undefined;
-  const [{ columns, events, despawns_at: end }] = entities;
+  const [{ columns, events, despawns_at: end, frozen }] = entities;
   const moments = [{ time: secondsIn(present.header.time), values: entity.attributes }];
   for (let i = 0; i < STEPS && !(end && moments[i].time >= secondsIn(end)); i++) {
     const time = Math.min(
@@ -100,6 +103,7 @@ export async function readFuture(id, attribute, seconds, signal) {
   return {
     moments,
     events,
+    isFrozen: frozen,
     pulses: pulsing.flatMap((instance) => pulsesOf(instance, entity, moments)),
   };
 }

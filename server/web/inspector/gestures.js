@@ -16,7 +16,7 @@ const ARROWS = {
 
 /**
  * @typedef {object} Actions
- * @property {(pixel: Point, reach: number) => void} pick
+ * @property {(pixel: Point, reach: number, isShifted: boolean) => void} pick
  * @property {(pixel: Point, reach: number) => ((to: Point) => void) | undefined} grab Gives what moves
  *   the thing at that pixel, if there is one.
  */
@@ -60,7 +60,7 @@ function listenToPointers(camera, { pick, grab }) {
   canvas.addEventListener("pointerup", (event) => {
     const pressed = pointers.get(event.pointerId);
     pointers.delete(event.pointerId);
-    if (pressed && isClick) pick(pressed, tolerancesOf(event).reach);
+    if (pressed && isClick) pick(pressed, tolerancesOf(event).reach, event.shiftKey);
   });
 }
 
@@ -76,7 +76,7 @@ function press({ key, shiftKey }, camera, { pick, grab }) {
     const [right, down] = [arrow.x * KEY_STRIDE, arrow.y * KEY_STRIDE];
     if (shiftKey) grab(middle, FINGER.reach)?.({ x: middle.x + right, y: middle.y + down });
     camera.slide(-right, -down);
-  } else if (key === "Enter") pick(middle, Infinity);
+  } else if (key === "Enter") pick(middle, Infinity, shiftKey);
   else if (key === "+" || key === "=") camera.zoom(2);
   else if (key === "-") camera.zoom(0.5);
   else return false;

@@ -1,13 +1,15 @@
 import { startConnection } from "./connection.js";
-import { startControls } from "./controls.js";
 import { startDistributions } from "./distributions.js";
 import { startEditor } from "./editor.js";
 import { startEntity } from "./entity.js";
+import { startEntityControls } from "./entity_controls.js";
 import { startEvents } from "./events.js";
 import { startForks } from "./forks.js";
 import { startFrames } from "./frames.js";
 import { startMap } from "./map.js";
+import { startPast } from "./past.js";
 import { startRights } from "./rights.js";
+import { startTimeControls } from "./time_controls.js";
 import { startWorlds } from "./worlds.js";
 
 // These greys read well on both the light and the dark page.
@@ -28,7 +30,9 @@ startEntity();
 startDistributions();
 startFrames();
 startEvents();
-startControls();
+startTimeControls();
+startEntityControls();
 startForks();
+startPast();
 startEditor();
 startWorlds();

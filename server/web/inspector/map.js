@@ -1,36 +1,55 @@
 // The map panel: what to ask the server for, and where to look.
 import { read } from "./api.js";
 import { Camera } from "./camera.js";
+import { BY_TIER, colouringAttribute, showLegend } from "./colours.js";
 import { attributeNames } from "./config.js";
 import { explain } from "./connection.js";
 import { byId, showText } from "./dom.js";
+import { walkOnClick } from "./entity_controls.js";
 import { follow } from "./follow.js";
 import { count } from "./format.js";
 import { listenToGestures } from "./gestures.js";
-import { startLegend } from "./legend.js";
 import { bindSelect } from "./navigation.js";
-import { develop, paint } from "./paint.js";
-import { pick, startPicking } from "./picking.js";
+import { paint } from "./paint.js";
+import { chosenSpot, pick, startPicking } from "./picking.js";
+import { Picture } from "./picture.js";
 import { amend, chosenEntity, scope, state, when, worldKey } from "./state.js";
 import { grabViewer, rings, viewers } from "./viewers.js";
 
 const MOST_ENTITIES = 15_000;
 const MOST_CELLS_ACROSS = 250;
 const TIME_TO_SETTLE = 150;
+/** In pixels: how far the fastest walker goes before the map is painted again. */
+const LEAST_STRIDE = 0.2;
 
 const camera = new Camera(byId("map", "canvas"), onMove);
 
-/** @type {import("./paint.js").Picture | undefined} */
+/** @type {Picture | undefined} */
 let picture;
 /** Whether the camera has had a reason to be where it is, in this world. */
 let isAimed = false;
-/** Whether to close in until the chosen entity is a dot of its own. */
+/** Whether to go to the chosen entity, and close in until it is a dot of its own. */
 let isClosingIn = false;
 let viewersVisited = 0;
 let settling = 0;
 let refreshNow = () => {};
 
-const repaint = () => paint(camera, picture);
+let paintedAge = 0;
+
+function repaint() {
+  camera.measure();
+  paintedAge = picture?.age ?? 0;
+  paint(camera, picture);
+}
+
+function animate() {
+  const stride = picture ? picture.topSpeed * Math.abs(picture.age - paintedAge) : 0;
+  if (stride >= LEAST_STRIDE * camera.scale) repaint();
+  requestAnimationFrame(animate);
+}
+
+const showFailure = (/** @type {Error} */ error) =>
+  showText("map-note", `Not up to date: ${explain(error)}`);
 
 function onMove() {
   [isAimed, isClosingIn] = [true, false];
@@ -59,7 +78,7 @@ function gridInSight() {
     y: y.range,
     columns: x.cells,
     rows: y.cells,
-    attribute: state.address.colour,
+    attribute: colouringAttribute(),
   };
 }
 
@@ -70,45 +89,48 @@ function showEveryone() {
   camera.frame({ x: (x.min + x.max) / 2, y: (y.min + y.max) / 2 }, { x: reach(x), y: reach(y) });
 }
 
+/** Out to the end of its Medium tier. */
 function showNextViewer() {
   const { position } = viewers()[viewersVisited++ % viewers().length];
-  const reach = Math.max(0, ...rings().map(({ enter }) => enter));
+  const reach = Math.max(0, ...rings().map(({ tier, stay }) => (tier <= 1 ? stay : 0)));
   if (reach > 0) camera.frame(position, { x: reach, y: reach });
   else camera.look(position);
 }
 
-/** @param {number} inSight */
-function aim(inSight) {
-  const { entity } = state;
-  if (!isAimed) {
-    if (viewers().length > 0 && rings().length > 0) showNextViewer();
-    else showEveryone();
-    if (entity) showEntity(entity);
-    isClosingIn = Boolean(chosenEntity());
-  } else if (isClosingIn && entity) {
-    // Once or twice is enough, unless the crowd stands on one spot.
-    const isCrowded = inSight > MOST_ENTITIES;
-    if (isCrowded)
-      camera.look(entity.position, camera.scale / Math.sqrt((10 * inSight) / MOST_ENTITIES));
-    isClosingIn = isCrowded && camera.scale > 0.01;
-  }
+/** A newcomer starts with the first viewer, and with the entity that it follows. */
+function aimAtStart() {
+  const follow = viewers()[0]?.follow ?? "0";
+  if (viewers().length > 0 && rings().length > 0) showNextViewer();
+  else showEveryone();
+  if (!chosenEntity() && follow !== "0") amend({ id: follow });
+  isClosingIn = Boolean(chosenEntity());
+  seekEntity();
 }
 
-/**
- * A view that has the entity in sight stays as it is, since a link may have asked for it.
- * @param {Entity} entity
- */
-function showEntity({ position }) {
-  if (!isAimed || camera.sees(position)) return;
-  camera.look(position);
+/** @param {number} inSight */
+function closeIn(inSight) {
+  const { entity } = state;
+  if (!isClosingIn || !entity) return;
+  // Once or twice is enough, unless the crowd stands on one spot.
+  const isCrowded = inSight > MOST_ENTITIES;
+  if (isCrowded)
+    camera.look(entity.position, camera.scale / Math.sqrt((10 * inSight) / MOST_ENTITIES));
+  isClosingIn = isCrowded && camera.scale > 0.01;
+}
+
+function seekEntity() {
+  const { entity, address } = state;
+  const isChosen = address.id ? entity?.id === address.id : entity?.key === address.key;
+  if (!entity || !isChosen || !isAimed || !isClosingIn || camera.sees(entity.position)) return;
+  camera.look(entity.position);
   isClosingIn = true;
 }
 
-/** An address without a view leads to its entity, even if that is the chosen one already. */
+/** Only an address without a view leads to its entity, even if that is the chosen one already. */
 function chooseView() {
   if (isAimed) amend({ view: camera.view });
-  if (state.entity) showEntity(state.entity);
   isClosingIn = Boolean(chosenEntity());
+  seekEntity();
 }
 
 /** @param {AbortSignal} signal */
@@ -119,14 +141,15 @@ async function load(signal) {
     { ...scope(), map: { ...grid, max_entities: MOST_ENTITIES } },
     signal,
   );
-  picture = develop(grid, map);
-  const inSight = map.counts.reduce((sum, cell) => sum + cell, 0);
-  if (view === camera.view) aim(inSight);
+  picture = new Picture(grid, map);
+  const { inSight, isDensity } = picture;
+  if (view === camera.view) (isAimed ? closeIn : aimAtStart)(inSight);
   if (view === camera.view)
     showText(
       "map-note",
-      `${count(inSight)} in sight${inSight > MOST_ENTITIES ? ", as density; zoom in to pick one" : ""}`,
+      `${count(inSight)} in sight${isDensity ? ", as density; zoom in to pick one" : ""}`,
     );
+  showLegend(picture);
   repaint();
 }
 
@@ -141,6 +164,7 @@ function followAddress() {
   when(worldKey, () => {
     picture = undefined;
     showText("map-note", "");
+    showLegend(picture);
     repaint();
   });
   when(
@@ -150,10 +174,7 @@ function followAddress() {
       else chooseView();
     },
   );
-  when(
-    () => state.entity?.id,
-    () => state.entity && showEntity(state.entity),
-  );
+  when(() => state.entity?.id, seekEntity);
 }
 
 function listenToButtons() {
@@ -170,23 +191,32 @@ function listenToButtons() {
 }
 
 export function startMap() {
-  bindSelect("colour", attributeNames, "tier");
-  startLegend();
+  bindSelect("colour", () => [...new Set([BY_TIER, ...attributeNames()])], "(entity config)");
   startPicking();
   followAddress();
   listenToButtons();
   listenToGestures(camera, {
-    pick: (pixel, reach) =>
-      picture && pick(camera, picture.map, { pixel, reach, mostEntities: MOST_ENTITIES }),
+    pick: (pixel, reach, isShifted) => {
+      if (walkOnClick(camera.toPlace(pixel), isShifted)) return;
+      if (picture) pick(camera, picture, pixel, reach).catch(showFailure);
+    },
     grab: (pixel, reach) => grabViewer(camera, pixel, reach),
   });
   refreshNow = follow({
     key: () => worldKey() && [worldKey(), scope(), state.address.colour],
     interval: 500,
     load,
-    fail: (error) => showText("map-note", `Not up to date: ${explain(error)}`),
+    fail: showFailure,
   });
-  when(() => [viewers(), rings(), state.entity?.position], repaint);
+  when(() => [viewers(), rings(), state.entity, [...state.carriers], chosenSpot()], repaint);
+  when(
+    () => state.ranges.get(state.address.colour),
+    () => {
+      showLegend(picture);
+      repaint();
+    },
+  );
+  animate();
   for (const type of ["focus", "blur"]) camera.canvas.addEventListener(type, repaint);
   new ResizeObserver(() => {
     repaint();

@@ -24,18 +24,33 @@ type Test = Partial<Record<Comparison, number>> & {
   has_effect?: string;
   lacks_effect?: string;
 };
+type Amount = { attribute: string; amount: number; of: string };
+type Action = {
+  require: Test[];
+  chance?: number;
+  set: Amount[];
+  add: Amount[];
+  remove_effects: string[];
+  apply_effects: { name: string }[];
+  repeat: boolean;
+};
+type Aura = { effect: string; radius?: number; same: string; other: string; include_self: boolean };
 type EntityConfig = {
   name: string;
   parent: string;
   simulation_lod?: { hysteresis?: number };
-  thresholds: (Test & { name: string })[];
+  movement?: object;
+  thresholds: (Test & { name: string; on_enter: Action[]; on_exit: Action[] })[];
 };
 type Effect = {
   name: string;
   every?: string;
   stacking: string;
-  add: { attribute: string }[];
+  add: Amount[];
   while: Test[];
+  on_pulse: Action[];
+  on_end: Action[];
+  aura?: Aura;
 };
 type Config = {
   schemas?: Record<string, { attributes: Attribute[] }>;
@@ -44,7 +59,7 @@ type Config = {
   entities: object[];
   viewers: object[];
 };
-type Viewer = { name: string; position: Point & { z: number }; ttl?: string };
+type Viewer = { name: string; position: Point & { z: number }; ttl?: string; follow: string };
 type Population = {
   entity_config: string;
   count: number;
@@ -76,6 +91,9 @@ type World = {
   populations: Population[];
   frame_timings: FrameTimings;
   viewers: Viewer[];
+  identity: string;
+  origin?: { world: string; tick: string; identity: string };
+  earliest_past_tick?: string;
 };
 
 type Instance = {
@@ -86,6 +104,7 @@ type Instance = {
   progress?: string;
   time_left?: string;
 };
+type Route = { waypoints: Point[]; loop: boolean; pace: number; arrives_at?: string };
 type Entity = {
   id: string;
   key: string;
@@ -99,9 +118,18 @@ type Entity = {
   base_attributes: Record<string, number>;
   effects: Instance[];
   thresholds: { name: string; holds: boolean; flips_in?: string }[];
+  route?: Route;
 };
 
-type MapEntity = Point & { id: string; lod: Lod; value?: number };
+type MapEntity = Point & {
+  id: string;
+  lod: Lod;
+  value?: number;
+  entity_config_index: number;
+  velocity?: Point;
+  straight_for?: string;
+  aura_radius: number;
+};
 type SurveyMap = {
   counts: number[];
   lods: number[];
@@ -110,7 +138,7 @@ type SurveyMap = {
   extent_x?: Interval;
   extent_y?: Interval;
 };
-type Histogram = { attribute: string; counts: number[]; extent?: Interval };
+type Histogram = { attribute: string; counts: number[]; edges: number[]; extent?: Interval };
 
 type WorldEvent = {
   type: string;
@@ -127,12 +155,14 @@ type WorldEvent = {
   previous_lod: Lod;
   count: number;
   source: string;
+  reason: string;
   cause?: { effect: string; source: string };
 };
 type EntityForecast = {
   columns: { attribute: string; values: number[] }[];
   events: WorldEvent[];
   despawns_at?: string;
+  frozen: boolean;
 };
 
 type Reads = {
@@ -154,9 +184,10 @@ type Reads = {
 
 // These go over Connect, whose replies have other names and leave out what is empty.
 type Changes = Record<
-  "Pause" | "Resume" | "SetClock" | "UpdateViewers" | "ForkWorld" | "DeleteWorld",
+  "Pause" | "Resume" | "SetClock" | "UpdateViewers" | "Walk" | "DeleteWorld",
   object
 > & {
+  ForkWorld: { header?: Partial<Header> };
   FastForward: { eventCount?: string; updatesOutOfCuts?: string };
   Modify: { columns?: { values?: number[] }[] };
   UpdateConfig: { changes?: string[]; losses?: string[] };

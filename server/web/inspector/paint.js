@@ -1,40 +1,25 @@
 // Drawing the map.
+import { aurasOf } from "./auras.js";
+import { AURA_COLOUR, colourOf, colourOfValue, TIER_COLOURS } from "./colours.js";
 import { number, TIERS } from "./format.js";
+import { chosenSpot } from "./picking.js";
+import { dotOf } from "./picture.js";
 import { state } from "./state.js";
 import { rings, viewers } from "./viewers.js";
 
 /** @typedef {import("./camera.js").Camera} Camera */
-/** @typedef {{ x: Interval, y: Interval, columns: number, rows: number, attribute: string }} Grid */
-/** @typedef {{ grid: Grid, map: SurveyMap, density: HTMLCanvasElement }} Picture */
+/** @typedef {import("./picture.js").Picture} Picture */
 
-const TIER_COLOURS = Object.values(TIERS).map(({ colour }) => colour);
+const TIER_NAMES = Object.values(TIERS).map(({ name }) => name);
 
-/** From purple to yellow, rising in lightness, and clear of both black and white. */
-export const RAMP = Array.from(
-  { length: 32 },
-  (_, i) => `hsl(${285 - i * 7.5} ${55 + i}% ${46 + i / 8}%)`,
-);
-
-/**
- * @param {string} attribute
- * @param {number | "NaN" | undefined} value
- */
-function colourOfValue(attribute, value) {
-  if (typeof value !== "number") return TIERS.LOD_OFF.colour;
-  const { min, max } = state.ranges.get(attribute) ?? { min: 0, max: 1 };
-  const step = Math.floor((RAMP.length * (value - min)) / (max - min));
-  return RAMP[Math.max(0, Math.min(RAMP.length - 1, step))];
-}
+/** @type {WeakMap<Picture, HTMLCanvasElement>} With a pixel for each cell. */
+const densities = new WeakMap();
 
 const penOf = (/** @type {HTMLCanvasElement} */ canvas) =>
   /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-/**
- * @param {Grid} grid
- * @param {SurveyMap} map
- * @returns {Picture}
- */
-export function develop(grid, map) {
+/** @param {Picture} picture */
+function develop({ grid, map }) {
   const density = Object.assign(document.createElement("canvas"), {
     width: grid.columns,
     height: grid.rows,
@@ -50,7 +35,7 @@ export function develop(grid, map) {
       : TIER_COLOURS[map.lods[i] - 1];
     pen.fillRect(i % grid.columns, grid.rows - 1 - Math.floor(i / grid.columns), 1, 1);
   });
-  return { grid, map, density };
+  return density;
 }
 
 /**
@@ -68,25 +53,55 @@ function circle(pen, pixel, radius) {
  * @param {Camera} camera
  * @param {Picture} picture
  */
-function paintEntities(pen, camera, { grid, map, density }) {
-  if (map.entities.length === 0) {
-    const corner = camera.toPixel({ x: grid.x.min, y: grid.y.max });
-    const opposite = camera.toPixel({ x: grid.x.max, y: grid.y.min });
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(density, corner.x, corner.y, opposite.x - corner.x, opposite.y - corner.y);
-    return;
-  }
-  const room = Math.sqrt((camera.middle.x * camera.middle.y) / map.entities.length);
-  const radius = Math.max(1.2, Math.min(4.5, room / 2.6));
-  for (const entity of map.entities) {
-    pen.globalAlpha = !grid.attribute && entity.lod === "LOD_OFF" ? 0.5 : 1;
-    pen.fillStyle = grid.attribute
-      ? colourOfValue(grid.attribute, entity.value)
-      : TIERS[entity.lod].colour;
-    circle(pen, camera.toPixel(entity), radius);
+function paintDensity(pen, camera, picture) {
+  const { x, y } = picture.grid;
+  const density = densities.get(picture) ?? develop(picture);
+  densities.set(picture, density);
+  const corner = camera.toPixel({ x: x.min, y: y.max });
+  const opposite = camera.toPixel({ x: x.max, y: y.min });
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(density, corner.x, corner.y, opposite.x - corner.x, opposite.y - corner.y);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Point} pixel
+ * @param {number} size
+ * @param {Point} heading In the world, where y runs up.
+ */
+function arrowhead(pen, pixel, size, heading) {
+  const scale = size / Math.hypot(heading.x, heading.y);
+  const [x, y] = [heading.x * scale, -heading.y * scale];
+  pen.beginPath();
+  pen.moveTo(pixel.x + 1.6 * x, pixel.y + 1.6 * y);
+  pen.lineTo(pixel.x - x - y, pixel.y - y + x);
+  pen.lineTo(pixel.x - x + y, pixel.y - y - x);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Picture} picture
+ */
+function paintEntities(pen, camera, picture) {
+  const { age, map } = picture;
+  const pixels = map.entities.map((entity) => camera.toPixel(picture.placeOf(entity, age)));
+  Object.assign(pen, { globalAlpha: 0.18, fillStyle: AURA_COLOUR });
+  map.entities.forEach(({ aura_radius: radius }, i) => {
+    if (radius < 2 * camera.scale) return;
+    circle(pen, pixels[i], radius / camera.scale);
     pen.fill();
-  }
+  });
   pen.globalAlpha = 1;
+  const room = Math.sqrt((camera.middle.x * camera.middle.y) / map.entities.length);
+  const size = Math.max(1.2, Math.min(4.5, room / 3.2));
+  map.entities.forEach((entity, i) => {
+    const { velocity } = entity;
+    pen.fillStyle = colourOf(picture, entity);
+    if (velocity && (velocity.x || velocity.y)) arrowhead(pen, pixels[i], size, velocity);
+    else circle(pen, pixels[i], 0.85 * size);
+    pen.fill();
+  });
 }
 
 /**
@@ -110,13 +125,14 @@ function label(pen, pixel, text) {
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
+ * @param {Picture | undefined} picture
  */
-function paintViewers(pen, camera) {
+function paintViewers(pen, camera, picture) {
   const MOST_LABELS = 100;
   const [all, allRings] = [viewers(), rings()];
   const ink = getComputedStyle(pen.canvas).color;
   for (const viewer of all) {
-    const pixel = camera.toPixel(viewer.position);
+    const pixel = camera.toPixel(dotOf(picture, { id: viewer.follow, position: viewer.position }));
     for (const { tier, enter, stay } of allRings) {
       Object.assign(pen, { lineWidth: 1.25, strokeStyle: TIER_COLOURS[tier] });
       circle(pen, pixel, enter / camera.scale);
@@ -127,6 +143,8 @@ function paintViewers(pen, camera) {
       circle(pen, pixel, stay / camera.scale);
       pen.stroke();
       pen.setLineDash([]);
+      const top = { x: pixel.x - 12, y: pixel.y - enter / camera.scale + 13 };
+      if (all.length <= 10 && enter > 30 * camera.scale) label(pen, top, TIER_NAMES[tier]);
     }
     pen.fillStyle = ink;
     circle(pen, pixel, 3.5);
@@ -137,14 +155,56 @@ function paintViewers(pen, camera) {
 
 /**
  * @param {CanvasRenderingContext2D} pen
+ * @param {Point[]} pixels
+ */
+function line(pen, pixels) {
+  pen.beginPath();
+  for (const { x, y } of pixels) pen.lineTo(x, y);
+  pen.stroke();
+}
+
+/**
+ * The chosen entity's auras, the carriers that grant it effects, and its route.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Picture | undefined} picture
+ * @param {Entity} entity
+ */
+function paintChosen(pen, camera, picture, entity) {
+  const pixel = camera.toPixel(dotOf(picture, entity));
+  for (const { effect, radius } of aurasOf(entity)) {
+    if (radius === undefined) continue;
+    Object.assign(pen, { lineWidth: 2, strokeStyle: AURA_COLOUR });
+    circle(pen, pixel, radius / camera.scale);
+    pen.stroke();
+    label(pen, { x: pixel.x + radius / camera.scale + 4, y: pixel.y + 4 }, effect);
+  }
+  for (const [effect, carrier] of state.carriers) {
+    if (!aurasOf(carrier).some((aura) => aura.effect === effect && aura.radius)) continue;
+    Object.assign(pen, { lineWidth: 2, strokeStyle: AURA_COLOUR });
+    line(pen, [camera.toPixel(dotOf(picture, carrier)), pixel]);
+  }
+  const ink = getComputedStyle(pen.canvas).color;
+  Object.assign(pen, { lineWidth: 1.25, strokeStyle: ink, fillStyle: ink });
+  const points = entity.route?.waypoints.map((point) => camera.toPixel(point)) ?? [];
+  line(pen, [pixel, ...points, ...(entity.route?.loop ? [pixel] : [])]);
+  for (const { x, y } of points) pen.fillRect(x - 2.5, y - 2.5, 5, 5);
+  pen.lineWidth = 2;
+  circle(pen, pixel, 8);
+  pen.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
  */
 function paintMarks(pen, camera) {
-  const ink = getComputedStyle(pen.canvas).color;
-  if (state.entity) {
-    Object.assign(pen, { lineWidth: 2, strokeStyle: ink });
-    circle(pen, camera.toPixel(state.entity.position), 8);
-    pen.stroke();
+  const spot = chosenSpot();
+  if (spot) {
+    const corner = camera.toPixel({ x: spot.x.min, y: spot.y.max });
+    const side = (spot.x.max - spot.x.min) / camera.scale;
+    Object.assign(pen, { lineWidth: 1, strokeStyle: getComputedStyle(pen.canvas).color });
+    pen.strokeRect(corner.x, corner.y, side, side);
   }
   if (pen.canvas.matches(":focus-visible"))
     label(pen, { x: camera.middle.x - 4, y: camera.middle.y + 4 }, "+");
@@ -164,7 +224,8 @@ export function paint(camera, picture) {
   canvas.height = canvas.clientHeight * devicePixelRatio;
   const pen = penOf(canvas);
   pen.scale(devicePixelRatio, devicePixelRatio);
-  if (picture) paintEntities(pen, camera, picture);
-  paintViewers(pen, camera);
+  if (picture) (picture.isDensity ? paintDensity : paintEntities)(pen, camera, picture);
+  paintViewers(pen, camera, picture);
+  if (state.entity) paintChosen(pen, camera, picture, state.entity);
   paintMarks(pen, camera);
 }

@@ -20,44 +20,60 @@ export function whyNot(right) {
   return right === "fork" && access.is_confined ? "your token is confined to some worlds" : "";
 }
 
+/** @type {Map<string, () => void>} Outcomes that came after the user had left their world, by that. */
+const untold = new Map();
+
+/**
+ * An outcome is shown only over its own world.
+ * @param {string} id Of the element that tells.
+ * @param {string} world
+ * @param {string} text
+ */
+export function tell(id, world, text, isAlarm = false) {
+  const show = () => {
+    showText(id, text);
+    byId(id, "p").classList.toggle("alarm", isAlarm);
+  };
+  if (world === state.address.world) show();
+  else if (text) untold.set(world, show);
+}
+
+/**
+ * It gets the world that was on show when the user asked. If it gives text, that tells of its success.
+ * @typedef {(world: string) => Promise<unknown>} Task
+ */
+
 /**
  * Runs what the user asked for, and tells how it went.
  * @param {string} id Of the element that tells.
- * @param {() => Promise<unknown>} action If it gives text, that tells of its success.
+ * @param {Task} task
  */
-export async function perform(id, action) {
-  const outcome = byId(id, "p");
+export async function perform(id, task) {
+  const { world } = state.address;
   try {
-    const result = await action();
-    showText(id, typeof result === "string" ? result : "");
-    outcome.classList.remove("alarm");
+    const result = await task(world);
+    tell(id, world, typeof result === "string" ? result : "");
   } catch (error) {
-    const isRefused = error instanceof Refusal;
-    showText(
-      id,
-      isRefused ? error.message : "The connection was lost, so this may or may not have been done.",
-    );
-    outcome.classList.add("alarm");
+    const lost = "The connection was lost, so this may or may not have been done.";
+    tell(id, world, error instanceof Refusal ? error.message : lost, true);
   }
   refreshAll();
 }
 
 /**
- * Ties a button, or a form's submission, to a change. Those that tell their outcome in the same place take
- * no other click until it is done.
+ * Ties a button, or a form's submission, to a change. It takes no other click until that is done.
  * @param {string} id
  * @param {string} outcomeId
- * @param {() => Promise<unknown>} action
+ * @param {Task} task
  */
-export function onUse(id, outcomeId, action) {
+export function onUse(id, outcomeId, task) {
   const control = byId(id, "button");
   control.addEventListener(control.matches("form") ? "submit" : "click", async (event) => {
     event.preventDefault();
-    const outcome = byId(outcomeId, "p");
-    if (outcome.hasAttribute("aria-busy")) return;
-    for (const each of [control, outcome]) each.setAttribute("aria-busy", "true");
-    await perform(outcomeId, action);
-    for (const each of [control, outcome]) each.removeAttribute("aria-busy");
+    if (control.hasAttribute("aria-busy")) return;
+    control.setAttribute("aria-busy", "true");
+    await perform(outcomeId, task);
+    control.removeAttribute("aria-busy");
   });
 }
 
@@ -75,8 +91,10 @@ export function startRights() {
   }
   when(
     () => state.address.world,
-    () => {
+    (world) => {
       for (const outcome of document.querySelectorAll(".outcome")) outcome.replaceChildren();
+      untold.get(world)?.();
+      untold.delete(world);
     },
   );
 }

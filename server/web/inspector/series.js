@@ -1,4 +1,5 @@
 // The lines and marks of an entity's plot. Their x counts in seconds from the present.
+import { actionsAfter } from "./actions.js";
 import { describeTest, limitOf } from "./conditions.js";
 import { spell, thresholdsOf } from "./config.js";
 import { describeEvent } from "./event_table.js";
@@ -16,6 +17,7 @@ import { secondsIn, TIERS } from "./format.js";
  */
 
 const PULSE_COLOUR = "#a06be0";
+const ACTION_COLOUR = "#12a594";
 
 /**
  * @param {string} label
@@ -53,7 +55,9 @@ function curves(plot) {
   return [
     series("stored", TIERS.LOD_OFF.colour, past("stored"), { stepped: true, order: 1, segment }),
     series("past", TIERS.LOD_LOW.colour, past("present"), { segment }),
-    series("forecast", TIERS.LOD_LOW.colour, ahead, { borderDash: [4, 3] }),
+    series(future.isFrozen ? "if it thawed" : "forecast", TIERS.LOD_LOW.colour, ahead, {
+      borderDash: [4, 3],
+    }),
   ];
 }
 
@@ -112,6 +116,9 @@ function marks(plot) {
     .filter(({ type }) => type === "EVENT_TYPE_EFFECT_ENDED")
     .map((event) => atFoot(secondsIn(event.time), describeEvent(event)));
   const beats = pulses.map(({ time, effect }) => atFoot(time, `${effect} pulses`));
+  const actions = events
+    .filter(actionsAfter)
+    .map((event) => ({ ...atFoot(secondsIn(event.time), actionsAfter(event)), y: 2 }));
   const dots = { showLine: false, pointRadius: 5 };
   return [
     series("crossing", TIERS.LOD_HIGH.colour, crossings(plot), { ...dots, pointStyle: "rectRot" }),
@@ -126,6 +133,7 @@ function marks(plot) {
       yAxisID: "foot",
       pointStyle: "triangle",
     }),
+    series("action", ACTION_COLOUR, actions, { ...dots, yAxisID: "foot", pointStyle: "star" }),
   ].filter(({ data }) => data.length > 0);
 }
 

@@ -8,7 +8,7 @@
  * @property {string} key
  * @property {string} kind An entity config, which filters the map, the histograms and the events.
  * @property {string} projected
- * @property {string} colour The attribute that colours the map.
+ * @property {string} colour What colours the map: an attribute, the tier, or else the entity config.
  * @property {string} view The map's x, y and scale.
  * @property {string} plot The attribute in the entity's plot.
  * @property {string} ahead How many seconds that plot looks ahead.
@@ -39,25 +39,27 @@ function readAddress() {
 }
 
 /** What is known of the world in the address. */
-const unknownWorld = () => ({
+export const unknownWorld = () => ({
   /** @type {World | undefined} */
   world: undefined,
+  /** @type {World | "gone" | undefined} The one that it is a fork of. */
+  original: undefined,
   /** @type {Entity | undefined} The chosen one, as it is at present. */
   entity: undefined,
-  /** @type {Map<string, Interval>} What each attribute's histogram spans. */
+  /** @type {Map<string, Entity>} By each effect that an aura grants that entity. */
+  carriers: new Map(),
+  /** @type {Map<string, Interval>} What each attribute's colours span. */
   ranges: new Map(),
 });
 
 export const state = {
   address: readAddress(),
-  /** Counts the times that the world has turned out to be another of the same name. */
-  generation: 0,
   /** @type {WorldSummary[]} */
   worlds: [],
   /** @type {Access | undefined} */
   access: undefined,
-  /** Whether the server has refused the token. Nothing is asked until there is another. */
-  isSignedOut: false,
+  /** Why the server wants another token. Nothing is asked meanwhile. */
+  tokenRefusal: "",
   ...unknownWorld(),
 };
 
@@ -102,9 +104,7 @@ export function when(select, effect) {
 }
 
 /** Tells one world from another, even of the same name. It is unset until the world has been read. */
-export const worldKey = () => state.world && `${state.generation} ${state.address.world}`;
-
-export const forgetWorld = () => update({ ...unknownWorld(), generation: state.generation + 1 });
+export const worldKey = () => state.world && `${state.world.identity} ${state.address.world}`;
 
 function takeAddress() {
   const address = readAddress();

@@ -2,8 +2,8 @@
 import { describeValue } from "./conditions.js";
 import { attributeNames, attributesOf, effectNamed, spell } from "./config.js";
 import { explain } from "./connection.js";
-import { byId, showText } from "./dom.js";
-import { describeEvent } from "./event_table.js";
+import { byId, make, patch, showText } from "./dom.js";
+import { describeEvent, withActions } from "./event_table.js";
 import { follow } from "./follow.js";
 import { secondsIn, span } from "./format.js";
 import { readFuture } from "./future.js";
@@ -15,7 +15,7 @@ const SECONDS_AHEAD = [10, 60, 600, 3_600, 28_800, 86_400];
 const SAMPLES_IN_PAST = 300;
 const MOST_COMING = 4;
 
-const NO_FUTURE = { moments: [], events: [], pulses: [] };
+const NO_FUTURE = { moments: [], events: [], pulses: [], isFrozen: false };
 
 /** @typedef {import("./series.js").Sample} Sample */
 /** @typedef {import("./series.js").Mark} Mark */
@@ -70,16 +70,22 @@ function draw() {
 function showComing() {
   const now = future?.moments[0].time ?? 0;
   const events = future?.events ?? [];
-  const told = events
-    .slice(0, MOST_COMING)
-    .map(
-      (event) => `${relative(Math.max(0, secondsIn(event.time) - now))}: ${describeEvent(event)}`,
-    );
-  showText("coming", [...told, ...(events.length > MOST_COMING ? ["…"] : [])].join(" · "));
+  const told = events.slice(0, MOST_COMING).map((event) => {
+    const wait = relative(Math.max(0, secondsIn(event.time) - now));
+    return withActions(`${wait}: ${describeEvent(event)}`, event);
+  });
+  const frozen = "It is frozen, so nothing happens to it. The forecast is as if it thawed now.";
+  patch(byId("coming", "div"), [
+    ...(future?.isFrozen ? [make("div", "caution", frozen)] : []),
+    ...told,
+    ...(events.length > MOST_COMING ? [new Text("…")] : []),
+  ]);
 }
 
 /** @param {Sample} sample */
 export function addSample(sample) {
+  // A rewind takes back what came later.
+  samples = samples.filter(({ time }) => time <= sample.time);
   const [beforeLast, last] = [samples.at(-2), samples.at(-1)];
   const isAtRest = canonical(last) === canonical(sample);
   if (isAtRest) return;
@@ -154,7 +160,7 @@ function bindChoosers() {
 export function startTimeline() {
   chart = makeChart();
   when(
-    () => state.entity?.id,
+    () => [worldKey(), state.entity?.id],
     () => {
       samples = [];
       likeliest = state.entity ? likeliestAttribute(state.entity) : "";

@@ -46,13 +46,14 @@ async function sendMoves() {
 }
 
 /**
+ * One that follows an entity stays with that.
  * @param {import("./camera.js").Camera} camera
  * @param {Point} pixel
  * @param {number} reach
  */
 export function grabViewer(camera, pixel, reach) {
   const viewer = viewers().find(
-    ({ position }) => distance(camera.toPixel(position), pixel) <= reach,
+    ({ position, follow }) => follow === "0" && distance(camera.toPixel(position), pixel) <= reach,
   );
   if (!viewer || whyNot("write")) return undefined;
   return (/** @type {Point} */ to) => {

@@ -2,11 +2,11 @@
 import { NOT_FOUND, Refusal, read } from "./api.js";
 import { kinds } from "./config.js";
 import { awaitSignOfLife, explain, showProblem } from "./connection.js";
-import { byId, make, patch, showFacts, showTable } from "./dom.js";
+import { byId, make, patch, showFacts, showTable, showText } from "./dom.js";
 import { follow } from "./follow.js";
 import { clock, count, duration, number } from "./format.js";
 import { bindSelect, link } from "./navigation.js";
-import { amend, forgetWorld, go, state, update, when } from "./state.js";
+import { amend, go, state, unknownWorld, update, when } from "./state.js";
 
 const MOST_ROWS = 200;
 
@@ -45,6 +45,24 @@ function warnings() {
   return [...(problem ? [problem] : []), ...(state.world?.warnings ?? [])];
 }
 
+/** @type {Map<string, string>} The identity that each name had when it was last on show. */
+const identities = new Map();
+
+/** @param {string} text */
+function announce(text) {
+  showText("notice-text", text);
+  byId("notice", "div").hidden = !text;
+}
+
+/** @param {World} world */
+function takeWorld(world) {
+  const name = state.address.world;
+  const isReplaced = (identities.get(name) ?? world.identity) !== world.identity;
+  identities.set(name, world.identity);
+  if (isReplaced) announce(`Another world has replaced ${name}. What you see now is the new one.`);
+  update({ ...(isReplaced && unknownWorld()), world });
+}
+
 /** @param {AbortSignal} signal */
 async function load(signal) {
   const { worlds } = await read("ListWorlds", {}, signal);
@@ -57,7 +75,7 @@ async function load(signal) {
       throw new Refusal(NOT_FOUND, "There is no world yet. `tickwell create FILE` makes one.");
     return amend({ world: first.name });
   }
-  update({ world: await read("GetWorld", { world, with_frames: true }, signal) });
+  takeWorld(await read("GetWorld", { world, with_frames: true }, signal));
   showProblem("");
 }
 
@@ -65,16 +83,18 @@ async function load(signal) {
 function fail(error) {
   showProblem(explain(error));
   const isGone = error instanceof Refusal && error.code === NOT_FOUND;
-  if (isGone && state.world) forgetWorld();
+  if (isGone && state.world) update(unknownWorld());
 }
 
 export function startWorlds() {
   follow({
-    key: () => [state.address.world, state.generation],
+    key: () => state.address.world,
     interval: 500,
+    clear: () => announce(""),
     load: (signal) => awaitSignOfLife(load(signal)),
     fail,
   });
+  byId("dismiss", "button").addEventListener("click", () => announce(""));
   bindSelect("world", () => state.worlds.map(({ name }) => name));
   bindSelect("kind", () => kinds().map(({ name }) => name), "all entity configs");
   when(
