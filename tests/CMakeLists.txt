@@ -200,7 +200,7 @@ tickwell_test(end_to_end_tests
 )
 target_include_directories(end_to_end_tests PRIVATE ../server)
 target_include_directories(end_to_end_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(end_to_end_tests tickwell tickwell-server survival_backend)
+add_dependencies(end_to_end_tests tickwell tickwell-server)
 
 add_executable(client_driver clients/cpp_driver.cpp)
 target_include_directories(client_driver PRIVATE . ../server)

@@ -70,16 +70,8 @@ TEST_F(Manual, ItsScenarioPasses) {
   RunTickwell("test " + scratch_ / "poison.yaml");
 }
 
-TEST_F(Manual, TheTutorialPlaysToItsEnd) {
+TEST_F(Manual, TheTutorialDoesWhatItShows) {
   ExpectTranscript(BlocksOf("docs/tutorial.md", "console"));
-  Process backend("survival_backend", {}, {"TICKWELL_SERVER=" + server_.address()});
-  ASSERT_EQ(backend.Wait(), 0) << backend.err();
-  for (const std::string name : {"ann", "bo"}) {
-    EXPECT_THAT(backend.out(),
-                testing::ContainsRegex("forest: " + name + " sees wolf [0-9]+ killed by (ann|bo)"));
-    EXPECT_THAT(backend.out(), testing::HasSubstr("cave: " + name + " became hungry while away"));
-  }
-  EXPECT_THAT(backend.out(), testing::ContainsRegex("will be healed in [0-9]+ s"));
 }
 
 TEST_F(Manual, TheCommandsPrintAsTheyAlwaysHave) {

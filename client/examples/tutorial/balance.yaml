@@ -1,19 +1,14 @@
 # yaml-language-server: $schema=../../../config/schemas/scenario.json
-name: Two blows leave a wolf to bleed to death, and a night away makes a player hungry
+name: A player who stands in the den dies within four seconds, and is back five later
 world: zone.yaml
 
 steps:
-  - spawn: {entity_config: wolf, keys: prey}
-  - modify: &blow {keys: prey, add: {Health: -40}, apply_effects: bleeding, source: ann}
-  - wait: 250ms
-  - modify: *blow
-  - expect: {keys: prey, values: {Health: 20}, within: 1, effects: [bleeding]}
-  - wait: 3s
+  - spawn: {entity_config: player, keys: ann, positions: {x: 26, y: -15}}
+  - wait: 4s
   - expect:
-      keys: prey
-      count: 0
-      events: [{threshold: dead, cause: {effect: bleeding, source: ann}}]
-
-  - spawn: {entity_config: player, keys: ann}
-  - wait: 8h
-  - expect: {keys: ann, values: {Hunger: 20}, events: [{threshold: hungry}]}
+      keys: ann
+      values: {Health: 0}
+      events: [{threshold: dead, entered: true, cause: {effect: bitten, source: fang}}]
+  - move: {keys: ann, positions: {x: 0, y: -30}}
+  - wait: 5s
+  - expect: {keys: ann, values: {Health: 100}, events: [{threshold: dead, entered: false}]}

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 
 export interface Site {
   /** Reaches the site under a name, which Chromium maps to loopback if it ends in `.test`. */
@@ -15,13 +15,16 @@ export interface Site {
   close(): Promise<void>;
 }
 
-export async function startSite(module: URL): Promise<Site> {
-  const server = serve(await bundle(module));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const browser = await chromium.launch({
+export const launchChromium = (): Promise<Browser> =>
+  chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--no-proxy-server", "--host-resolver-rules=MAP *.test 127.0.0.1"],
   });
+
+export async function startSite(module: URL): Promise<Site> {
+  const server = serve(await bundle(module));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const browser = await launchChromium();
   const page = await browser.newPage();
   return {
     origin: (host = "127.0.0.1") => `http://${host}:${(server.address() as AddressInfo).port}`,
