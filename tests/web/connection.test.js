@@ -52,6 +52,12 @@ inspect(
 );
 
 inspect("signing out forgets the token and the world", SIGNED_IN, async (session) => {
+  await session.edit("constant_rate: 2", "constant_rate: 7");
+  session.page.once("dialog", (dialog) => dialog.dismiss());
+  await session.page.click("#sign-out");
+  await session.page.reload();
+  await session.shown("#config-state", "Edited");
+  session.page.once("dialog", (dialog) => dialog.accept());
   await session.page.click("#sign-out");
   await session.shown("#sign-in-reason", "needs a token");
   await session.open("?again");

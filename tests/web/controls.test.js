@@ -173,7 +173,7 @@ async function holdFastForward({ page, shown }) {
 }
 
 for (const [button, paused] of [
-  ["#stop-forward", false],
+  ["#forward", false],
   ["#pause", true],
 ]) {
   inspect(`a fast-forward shows its progress, and ${button} stops it`, async (session) => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { eventually, HEALTH, here, inspect } from "./session.js";
 
 const rateIn = (status) => status.config.regeneration_profiles[0].rules[0].constant_rate;
@@ -93,8 +94,35 @@ inspect(
     await shown("#entity-outcome", "at 4");
     await slideTo(3);
     assert.deepEqual([json("worlds").worlds.length, hash()], [3, before]);
+    await find("over");
+    await page.focus("#past");
+    for (const tick of [2, 1]) {
+      await page.keyboard.press("ArrowLeft");
+      await shown("#fork-banner", `at tick ${tick}`);
+      await page.locator("#past:focus").waitFor();
+      await shown("#past-note", "of default");
+    }
+    await eventually(() => assert.equal(json("worlds").worlds.length, 3));
+    await page.evaluate(() => history.back());
+    await shown("#notice", "is deleted");
+    await slideTo(2);
+    await page.fill("#past", "5");
+    await shown("#config-target", "default, a live world");
+    await eventually(() => assert.equal(json("worlds").worlds.length, 2));
   },
 );
+
+inspect("a config that is taken back warns of what it would undo", async (session) => {
+  const { page, edit, tickwell, write, shown } = session;
+  await edit("constant_rate: 2", "constant_rate: 7");
+  await page.click("#fork-config");
+  await shown("#fork-banner a", "default");
+  const world = readFileSync(here("world.yaml"), "utf8");
+  tickwell("reload", write("new.yaml", world.replace("below: 30", "below: 31")));
+  await page.click("#drop-fork");
+  await page.click("#drop-keeping");
+  await shown("#config-state.alarm", "has changed since");
+});
 
 inspect("without a history the slider is off, and says why", async ({ page, shown }) => {
   await shown("#past-note", "none is kept");

@@ -21,7 +21,8 @@ const isAmber = ({ red, blue, opacity }) => opacity > 100 && red > 200 && blue <
 inspect("an entity shows who grants it what, and a carrier its ring", LATER, async (session) => {
   const { page, tickwell, shown, colourAt } = session;
   await enter(session, "key=ann&view=0_0_0.05");
-  await shown("#entity-effects tr", "warmgranted by campfire campfire");
+  await shown("#entity-effects tr", "warmgranted by campfire");
+  await shown("#coming", "as if it kept warm");
   await eventually(async () => assert.ok(isAmber(await colourAt(0, -2.5))));
   // The source of what it grants no longer names the carrier.
   tickwell("modify", "campfire", "--remove-effect", "burning");

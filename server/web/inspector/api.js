@@ -26,12 +26,6 @@ export async function signIn(token) {
   update({ tokenRefusal: "", access });
 }
 
-/** Forgets the token, and all that the page has read with it. */
-export function signOut() {
-  sessionStorage.clear();
-  location.reload();
-}
-
 /**
  * @param {string} path
  * @param {string} body

@@ -1,6 +1,7 @@
 // Whether what the page shows can be trusted: the server answers, and knows who is asking.
-import { ask, Refusal, signIn, signOut, storedToken } from "./api.js";
+import { ask, Refusal, signIn, storedToken } from "./api.js";
 import { byId, showText } from "./dom.js";
+import { discardDrafts } from "./drafts.js";
 import { follow, refreshAll } from "./follow.js";
 import { state, update, when } from "./state.js";
 
@@ -27,6 +28,13 @@ export function awaitSignOfLife(reply) {
     PATIENCE,
   );
   return reply.finally(() => clearTimeout(alarm));
+}
+
+/** Forgets the token, and all that the page has read with it. */
+function signOut() {
+  if (!discardDrafts()) return;
+  sessionStorage.clear();
+  location.reload();
 }
 
 function startSignIn() {

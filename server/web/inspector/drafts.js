@@ -20,6 +20,14 @@ export function setDraft(world, draft) {
   sessionStorage.setItem("drafts", JSON.stringify([...drafts]));
 }
 
+/** @returns {boolean} False if the user would rather keep them. */
+export function discardDrafts() {
+  const worlds = [...drafts.keys()].join(", ");
+  if (worlds && !confirm(`Discard your edit of the config of ${worlds}?`)) return false;
+  drafts.clear();
+  return true;
+}
+
 // Closing the tab would lose them, and a page cannot tell that from a reload.
 addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 

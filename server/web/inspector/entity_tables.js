@@ -100,7 +100,12 @@ function describeSource({ name, source }) {
   if (effectsGranting(name).length === 0) return source;
   const carrier = state.carriers.get(name);
   if (!carrier) return `granted by an aura of ${source}`;
-  return make("span", "", `granted by ${carrier.entity_config} `, linkToEntity(carrier));
+  return make(
+    "span",
+    "",
+    carrier.key ? "granted by " : `granted by ${carrier.entity_config} `,
+    linkToEntity(carrier),
+  );
 }
 
 /**

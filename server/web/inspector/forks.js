@@ -10,17 +10,38 @@ import { canonical, go, state, update, when, worldKey } from "./state.js";
 
 /** The server takes 64, and the rest is for the suffix. */
 const LONGEST_STEM = 50;
+const MOST_REMEMBERED = 20;
+
+/**
+ * @typedef {object} OwnFork One that this tab has made, as it began.
+ * @property {string} source
+ * @property {string} sequence
+ * @property {string} config
+ * @property {boolean} isPast Whether it is of an earlier tick.
+ */
+
+/** @type {Map<string, OwnFork>} By name. */
+export const ownForks = new Map(JSON.parse(sessionStorage.getItem("forks") ?? "[]"));
 
 /**
  * @param {string} world
- * @param {object} [options] More of the request.
- * @returns {Promise<{ name: string, sequence: string }>}
+ * @param {string} [tick] Of the past, where the fork stands still.
  */
-export async function fork(world, options) {
+export async function fork(world, tick) {
   const suffix = crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
   const name = `${world.slice(0, LONGEST_STEM)}-try-${suffix}`;
-  const { header } = await change("ForkWorld", { world, new_world: name, ...options });
-  return { name, sequence: header?.sequence ?? "0" };
+  const past = tick && { at_tick: tick, clock: "CLOCK_MANUAL" };
+  await change("ForkWorld", { world, new_world: name, ...past });
+  const copy = await read("GetWorld", { world: name });
+  const { sequence } = copy.header;
+  ownForks.set(name, {
+    source: world,
+    sequence,
+    config: await printConfig(copy),
+    isPast: Boolean(tick),
+  });
+  sessionStorage.setItem("forks", JSON.stringify([...ownForks].slice(-MOST_REMEMBERED)));
+  return name;
 }
 
 /**
@@ -29,7 +50,7 @@ export async function fork(world, options) {
  * @param {(fork: string) => Promise<unknown>} [prepare] If it fails, the copy is deleted.
  */
 export async function tryOnFork(world, prepare) {
-  const { name } = await fork(world);
+  const name = await fork(world);
   await prepare?.(name).catch(async (error) => {
     await change("DeleteWorld", { world: name });
     throw error;
@@ -55,7 +76,11 @@ function isTuned() {
 /** Makes the fork's config the original's edit, which still needs its dry run. */
 async function takeConfigBack() {
   const [back, draft] = [wayBack(), draftOf(state.address.world)];
-  const [text, base] = await Promise.all([printConfig(state.world), printConfig(livingOriginal())]);
+  const began = ownForks.get(state.address.world)?.config;
+  const [text, base] = await Promise.all([
+    printConfig(state.world),
+    began ?? printConfig(livingOriginal()),
+  ]);
   setDraft(back.world, { text: draft?.text ?? text, base });
 }
 

@@ -184,10 +184,9 @@ type Reads = {
 
 // These go over Connect, whose replies have other names and leave out what is empty.
 type Changes = Record<
-  "Pause" | "Resume" | "SetClock" | "UpdateViewers" | "Walk" | "DeleteWorld",
+  "Pause" | "Resume" | "SetClock" | "UpdateViewers" | "Walk" | "ForkWorld" | "DeleteWorld",
   object
 > & {
-  ForkWorld: { header?: Partial<Header> };
   FastForward: { eventCount?: string; updatesOutOfCuts?: string };
   Modify: { columns?: { values?: number[] }[] };
   UpdateConfig: { changes?: string[]; losses?: string[] };

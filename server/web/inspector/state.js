@@ -137,7 +137,9 @@ export function go(changes) {
  * @param {Partial<Address>} changes
  */
 export function amend(changes) {
-  history.replaceState(null, "", fullAddressWith(changes));
+  // The user may have just left for another address, whose event is still to come.
+  if (canonical(readAddress()) === canonical(state.address))
+    history.replaceState(null, "", fullAddressWith(changes));
   takeAddress();
 }
 

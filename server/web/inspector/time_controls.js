@@ -1,6 +1,6 @@
 // The controls of time.
 import { change, read } from "./api.js";
-import { byId, showOptions } from "./dom.js";
+import { byId, showOptions, showText } from "./dom.js";
 import { count, span, toDuration } from "./format.js";
 import { onUse, perform, tell } from "./rights.js";
 import { state, when } from "./state.js";
@@ -28,8 +28,7 @@ async function step(world) {
 
 function showForward() {
   const forward = forwards.get(state.address.world);
-  byId("forward", "button").hidden = Boolean(forward);
-  byId("stop-forward", "button").hidden = !forward;
+  showText("forward", forward ? "Cancel" : "Fast-forward");
   Object.assign(byId("forward-progress", "progress"), {
     hidden: !forward,
     value: forward?.share ?? 0,
@@ -121,9 +120,8 @@ export function startTimeControls() {
   });
   onUse("step", "time-outcome", step);
   byId("forward", "button").addEventListener("click", () =>
-    perform("forward-outcome", fastForward),
+    forwards.has(state.address.world) ? stopForward() : perform("forward-outcome", fastForward),
   );
-  byId("stop-forward", "button").addEventListener("click", stopForward);
   when(() => state.address.world, showForward);
   byId("forward-by", "select").append(
     ...SECONDS_FORWARD.map(

@@ -1,6 +1,13 @@
 // The plot of an entity's past beside its future.
 import { describeValue } from "./conditions.js";
-import { attributeNames, attributesOf, effectNamed, spell } from "./config.js";
+import {
+  attributeNames,
+  attributesOf,
+  effectNamed,
+  effects,
+  effectsGranting,
+  spell,
+} from "./config.js";
 import { explain } from "./connection.js";
 import { byId, make, patch, showText } from "./dom.js";
 import { describeEvent, withActions } from "./event_table.js";
@@ -67,6 +74,22 @@ function draw() {
   chart.update();
 }
 
+/** What the forecast takes for granted. */
+function caveats() {
+  if (!future) return [];
+  const granted = (state.entity?.effects ?? [])
+    .map(({ name }) => name)
+    .filter((name) => effectsGranting(name).length > 0);
+  const frozen = "It is frozen, so nothing happens to it. The forecast is as if it thawed now.";
+  const kept = `The forecast is as if it kept ${granted.join(" and ")}, though an aura may end or move away.`;
+  const lacksAuras = granted.length === 0 && effects().some(({ aura }) => aura);
+  return [
+    ...(future.isFrozen ? [make("div", "caution", frozen)] : []),
+    ...(granted.length > 0 ? [make("div", "caution", kept)] : []),
+    ...(lacksAuras ? [make("div", "", "The forecast is as if no aura reached it.")] : []),
+  ];
+}
+
 function showComing() {
   const now = future?.moments[0].time ?? 0;
   const events = future?.events ?? [];
@@ -74,9 +97,8 @@ function showComing() {
     const wait = relative(Math.max(0, secondsIn(event.time) - now));
     return withActions(`${wait}: ${describeEvent(event)}`, event);
   });
-  const frozen = "It is frozen, so nothing happens to it. The forecast is as if it thawed now.";
   patch(byId("coming", "div"), [
-    ...(future?.isFrozen ? [make("div", "caution", frozen)] : []),
+    ...caveats(),
     ...told,
     ...(events.length > MOST_COMING ? [new Text("…")] : []),
   ]);

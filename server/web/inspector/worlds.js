@@ -4,6 +4,7 @@ import { kinds } from "./config.js";
 import { awaitSignOfLife, explain, showProblem } from "./connection.js";
 import { byId, make, patch, showFacts, showTable, showText } from "./dom.js";
 import { follow } from "./follow.js";
+import { ownForks } from "./forks.js";
 import { clock, count, duration, number } from "./format.js";
 import { bindSelect, link } from "./navigation.js";
 import { amend, go, state, unknownWorld, update, when } from "./state.js";
@@ -84,6 +85,11 @@ function fail(error) {
   showProblem(explain(error));
   const isGone = error instanceof Refusal && error.code === NOT_FOUND;
   if (isGone && state.world) update(unknownWorld());
+  const { world } = state.address;
+  const source = isGone && ownForks.get(world)?.source;
+  if (!source) return;
+  amend({ ...state.address, world: source });
+  announce(`The fork ${world} is deleted. This is the world that it was made from.`);
 }
 
 export function startWorlds() {
