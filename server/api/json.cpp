@@ -151,7 +151,7 @@ Status ConvertJson(std::string& bytes, const protobuf::Message& prototype) {
   const auto converted = protobuf::util::JsonToBinaryString(
       wire::TypeResolver(), wire::TypeUrlOf(prototype), json, &bytes);
   if (converted.ok()) return {};
-  return InvalidArgument("the body is no {} in JSON: {}", prototype.GetTypeName(),
+  return InvalidArgument("the body is no {} in JSON: {}", prototype.GetDescriptor()->name(),
                          Printable(std::string(converted.message())));
 }
 

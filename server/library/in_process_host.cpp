@@ -48,7 +48,7 @@ InProcessHost::InProcessHost(std::size_t threads)
   host_.StartClocks();
 }
 
-InProcessHost::~InProcessHost() {
+void InProcessHost::Stop() {
   while (!streams_.empty()) CloseStream(streams_.begin()->first);
   host_.Stop([] {});
   io_.poll();

@@ -29,7 +29,9 @@ class InProcessHost {
 
   // `threads` counts the caller's.
   explicit InProcessHost(std::size_t threads);
-  ~InProcessHost();
+
+  // Must come before the destructor.
+  void Stop();
 
   // The pieces of a file are joined into one.
   Result<std::unique_ptr<Message>> Call(const Method& method, api::OwnedMessage request);

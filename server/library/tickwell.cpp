@@ -144,7 +144,7 @@ int Serve(tickwell_host* host, const char** reply, std::size_t* reply_size,
     if (!host->is_broken) {
       Reply outcome = function(*host);
       if (outcome.ok() && !*outcome) return Answer(StatusCode::kOk, nullptr, 0, reply, reply_size);
-      host->reply = outcome.ok() ? **std::move(outcome) : outcome.status().message();
+      host->reply = outcome.ok() ? std::move(**outcome) : outcome.status().message();
       return Answer(outcome.status().code(), host->reply.c_str(), host->reply.size(), reply,
                     reply_size);
     }
@@ -157,8 +157,10 @@ int Serve(tickwell_host* host, const char** reply, std::size_t* reply_size,
 }  // namespace
 }  // namespace tickwell::library
 
-using namespace tickwell;           // NOLINT(google-build-using-namespace)
-using namespace tickwell::library;  // NOLINT(google-build-using-namespace)
+// NOLINTBEGIN(google-build-using-namespace,google-global-names-in-headers): for the C functions.
+using namespace tickwell;
+using namespace tickwell::library;
+// NOLINTEND(google-build-using-namespace,google-global-names-in-headers)
 
 tickwell_host* tickwell_open() { return tickwell_open_with_threads(1); }
 
@@ -171,7 +173,11 @@ tickwell_host* tickwell_open_with_threads(uint32_t threads) try {
 
 // A broken host may have tasks that point into calls which have ended, so its memory is given up.
 void tickwell_close(tickwell_host* host) {
-  if (host != nullptr && !host->is_broken) delete host;
+  const auto stop = [](tickwell_host& own) -> Reply {
+    own.host.Stop();
+    return std::optional<std::string>();
+  };
+  if (Serve(host, nullptr, nullptr, stop) == 0) delete host;
 }
 
 int tickwell_call_json(tickwell_host* host, const char* call, const char* request,

@@ -168,7 +168,7 @@ double MeasureRewindInProcess(const v1::WorldConfig& config, int turns,
       config, turns, counters);
 }
 
-double MeasureSmallCall(benchmark::UserCounters& counters) {
+double MeasureLibraryCall(benchmark::UserCounters& counters) {
   constexpr int kCalls = 200'000;
   constexpr const char* kJson = R"({"ids": [7], "add": [{"attribute": "Mana", "values": [1]}]})";
   v1::CreateWorldRequest create;
@@ -206,7 +206,7 @@ void RegisterLockstepBenchmarks() {
                      "walk: {waypoints: [{x: 30}, {y: 20}], relative: true, loop: true}"),
       50);
   add("chained", LockstepConfig("rate_attribute: Mana", ""), 7);
-  Register("library/small_call", MeasureSmallCall);
+  Register("library/small_call", MeasureLibraryCall);
 }
 
 }  // namespace tickwell::bench

@@ -102,6 +102,32 @@ TEST(Cluster, AWorldTakesItsInstancesAlongWhenItMovesOrIsForked) {
   EXPECT_EQ(On(0, "get troll --world copy"), before);
 }
 
+TEST(Cluster, RewindsRightAfterAFailoverAndForksThePastOnAnyNode) {
+  TestCluster cluster({});
+  cluster.StartNodes();
+  On(0, "create client/examples/rollback/duel.yaml");
+  On(0, "walk ann --to 9,9");
+  On(0, "step --frames 5");
+  const std::string hash = HashAt(TestCluster::AddressOf(0), "default");
+  On(0, "modify ann --effect swinging");
+  On(0, "step --frames 9");
+  const std::uint64_t identity = Must(TestCluster::ClientOf(0).GetWorld({})).identity();
+  for (std::size_t node = 0; node < 3; ++node) {
+    v1::GetWorldRequest past;
+    past.set_world(fmt::format("past{}", node));
+    On(node, "fork --at-tick 5 " + past.world());
+    EXPECT_EQ(HashAt(TestCluster::AddressOf(node), past.world()), hash);
+    EXPECT_EQ(Must(TestCluster::ClientOf(node).GetWorld(past)).origin().identity(), identity);
+  }
+
+  const std::size_t owner = TestCluster::OwnerOf("default");
+  const std::size_t other = (owner + 1) % 3;
+  cluster.node(owner).Signal(SIGKILL);
+  On(other, "rewind 5");
+  EXPECT_EQ(HashAt(TestCluster::AddressOf(other), "default"), hash);
+  EXPECT_EQ(Must(TestCluster::ClientOf(other).GetWorld({})).identity(), identity);
+}
+
 TEST(Cluster, TakesInASingleServersWorldsAndOutlivesEtcdsData) {
   TestCluster cluster({.node_flags = {"--config", "config/minimal.yaml"}});
   std::string hash;

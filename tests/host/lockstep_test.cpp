@@ -256,7 +256,7 @@ TEST_F(Lockstep, RefusesARewindThatIsOutOfReach) {
   Begin();
   Step(6);
   EXPECT_THAT(Rewind(7), IsRefused(kFailedPrecondition, "is at tick 6"));
-  EXPECT_THAT(Rewind(1), IsRefused(kFailedPrecondition, "give 2 or a later one"));
+  EXPECT_THAT(Rewind(1), IsRefused(kFailedPrecondition, "the earliest is 2"));
   EXPECT_THAT(Do("{rewind: {tick: 5}}, {step: {}}"), IsRefused(kInvalidArgument, "only command"));
   Must(Do("{rewind: {tick: 2}}"));
   EXPECT_EQ(server_->GetWorld().earliest_rewind_tick(), 2);
@@ -268,7 +268,7 @@ TEST_F(Lockstep, RefusesARewindThatIsOutOfReach) {
   const std::uint64_t hash = Hash();
   reload("rewind_ticks: 8");
   EXPECT_EQ(Hash(), hash);
-  EXPECT_THAT(Rewind(2), IsRefused(kFailedPrecondition, "config has changed"));
+  EXPECT_THAT(Rewind(2), IsRefused(kFailedPrecondition, "since the last UpdateConfig"));
   Step(2);
   Must(Rewind(3));
   reload("rewind_ticks: 0");

@@ -34,11 +34,12 @@ Status CheckRewind(const WorldImpl& world, std::uint64_t tick) {
   if (world.config.rewind_ticks == 0)
     return refuse("the config's `rewind_ticks` is 0; set it to how far you need to go back");
   if (world.past.empty())
-    return refuse("the config has changed after the last frame; run another first");
+    return refuse("no frame has run since the last UpdateConfig; run one first");
   if (tick >= world.past.front().tick) return {};
-  return refuse(fmt::format(
-      "`rewind_ticks` is {} and no rewind passes a change of config; give {} or a later one",
-      world.config.rewind_ticks, world.past.front().tick));
+  return refuse(
+      fmt::format("the earliest is {}; a rewind goes back `rewind_ticks`, which is {}, or to the "
+                  "last UpdateConfig",
+                  world.past.front().tick, world.config.rewind_ticks));
 }
 
 // Entities go back while the time still stands, since a route cannot be read before it began.

@@ -53,16 +53,19 @@ void RestoreEntity(WorldImpl& world, const EntityRecord& record) {
       record;
   const EntityId id = record.row().id();
   const Place place = world.entities.Find(id);
-  if (!place.exists()) return InsertEntity(world, record);
-  const Entity entity = world.entities.At(place.location());
-  const Route* present_route = place.route();
-  if (&entity.archetype() != archetype || entity.cohort.tier != tier ||
-      place.position() != position || place.dice() != dice ||
-      (present_route != nullptr ? *present_route != route : route.is_active()) ||
-      world.lod.PinOf(*archetype, id) != pin) {
-    RemoveEntity(world, id);
-    return InsertEntity(world, record);
+  const auto fits = [&](const Entity& entity, const Route* present_route) {
+    return &entity.archetype() == record.archetype && entity.cohort.tier == record.tier &&
+           place.position() == record.position && place.dice() == record.dice &&
+           (present_route != nullptr ? *present_route == record.route
+                                     : !record.route.is_active()) &&
+           world.lod.PinOf(*record.archetype, id) == record.pin;
+  };
+  if (!place.exists() || !fits(world.entities.At(place.location()), place.route())) {
+    if (place.exists()) RemoveEntity(world, id);
+    InsertEntity(world, record);
+    return;
   }
+  const Entity entity = world.entities.At(place.location());
   WithdrawFromHash(world.entities.hash(), entity);
   CopyRow(record.row(), entity.row(), cells.size());
   NoteDeadlines(entity);

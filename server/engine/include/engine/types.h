@@ -21,7 +21,7 @@ inline constexpr Micros kNever = Micros{1} << 53;
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// Counts up from 1 and is never reused.
+// Counts up from 1 and is never reused, unless a rewind takes its spawn back.
 enum class EntityId : std::uint64_t {};
 
 constexpr std::uint64_t ToNumber(EntityId id) { return static_cast<std::uint64_t>(id); }
