@@ -7,7 +7,7 @@ no timer, no position and no random generator here.
 import contextlib
 
 import tickwell
-from tickwell.v1.reply_pb2 import Event, EventType
+from tickwell.v1 import reply_pb2
 
 GATE = (-20, -20)
 CAMPFIRE = (0, 0)
@@ -60,32 +60,32 @@ def return_to_the_fire(client: tickwell.Client, player: str) -> None:
 # What the players are told, and what they do about it.
 
 
-def tell(event: Event) -> str | None:
+def tell(event: reply_pb2.Event) -> str | None:
     who = event.key or f"{event.entity_config} {event.id}"
     match event.type, event.threshold or event.effect:
-        case EventType.EVENT_TYPE_THRESHOLD, "dead" if event.entered:
+        case reply_pb2.EVENT_TYPE_THRESHOLD, "dead" if event.entered:
             return f"{who} is killed by {event.cause.source or event.cause.effect}"
-        case EventType.EVENT_TYPE_THRESHOLD, "dead":
+        case reply_pb2.EVENT_TYPE_THRESHOLD, "dead":
             return f"{who} is back"
-        case EventType.EVENT_TYPE_EFFECT_APPLIED, "warm":
+        case reply_pb2.EVENT_TYPE_EFFECT_APPLIED, "warm":
             return f"{who} is by the fire"
-        case EventType.EVENT_TYPE_EFFECT_APPLIED, "bleeding":
+        case reply_pb2.EVENT_TYPE_EFFECT_APPLIED, "bleeding":
             return f"{who} bleeds"
-        case EventType.EVENT_TYPE_EFFECT_APPLIED, "night":
+        case reply_pb2.EVENT_TYPE_EFFECT_APPLIED, "night":
             return "night falls"
-        case EventType.EVENT_TYPE_EFFECT_APPLIED, "day":
+        case reply_pb2.EVENT_TYPE_EFFECT_APPLIED, "day":
             return "day breaks"
     return None
 
 
-def react(client: tickwell.Client, event: Event) -> None:
+def react(client: tickwell.Client, event: reply_pb2.Event) -> None:
     """In a real game, this comes from the players' keyboards."""
     match event.type, event.threshold or event.effect:
-        case EventType.EVENT_TYPE_EFFECT_APPLIED, "warm":
+        case reply_pb2.EVENT_TYPE_EFFECT_APPLIED, "warm":
             strike(client, event.key)
-        case EventType.EVENT_TYPE_EFFECT_ENDED, "cooldown":
+        case reply_pb2.EVENT_TYPE_EFFECT_ENDED, "cooldown":
             strike(client, event.key)
-        case EventType.EVENT_TYPE_THRESHOLD, "dead":
+        case reply_pb2.EVENT_TYPE_THRESHOLD, "dead":
             if event.entity_config == "player" and not event.entered:
                 return_to_the_fire(client, event.key)
 
@@ -96,9 +96,9 @@ def play(client: tickwell.Client) -> None:
     client.walk("ann", [CAMPFIRE])
     client.walk("bo", [DEN])
     types = [
-        EventType.EVENT_TYPE_THRESHOLD,
-        EventType.EVENT_TYPE_EFFECT_APPLIED,
-        EventType.EVENT_TYPE_EFFECT_ENDED,
+        reply_pb2.EVENT_TYPE_THRESHOLD,
+        reply_pb2.EVENT_TYPE_EFFECT_APPLIED,
+        reply_pb2.EVENT_TYPE_EFFECT_ENDED,
     ]
     for event in client.watch(types=types, after_sequence=start):
         if news := tell(event):
