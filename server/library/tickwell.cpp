@@ -144,7 +144,8 @@ int Serve(tickwell_host* host, const char** reply, std::size_t* reply_size,
     if (!host->is_broken) {
       Reply outcome = function(*host);
       if (outcome.ok() && !*outcome) return Answer(StatusCode::kOk, nullptr, 0, reply, reply_size);
-      host->reply = outcome.ok() ? std::move(**outcome) : outcome.status().message();
+      host->reply = outcome.status().message();
+      if (outcome.ok()) host->reply = std::move(**outcome);
       return Answer(outcome.status().code(), host->reply.c_str(), host->reply.size(), reply,
                     reply_size);
     }

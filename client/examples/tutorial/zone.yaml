@@ -51,7 +51,7 @@ entity_configs:
     thresholds:
       - {name: dead, attribute: Health, at_most: 0, on_enter: [{apply_effects: corpse}]}
   - {name: wolf, parent: player, movement: {speed: 2, speed_attribute: Pace}, effects: [hungry]}
-  # An area that watches Health leaves out whatever has no attributes.
+  # An area leaves out whatever has no attributes, and the page should see the fire.
   - {name: campfire, attributes: {initial: {Health: 0}}, effects: [burning]}
   - {name: sky, effects: [day]}
 
